@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: run test setup lint
+
+run: setup
+	$(BIN)/fleetlens serve --demo $(if $(PORT),--port $(PORT))
+
+test: .venv/.dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py makemigrations --check --dry-run
+
+setup: .venv/.app
+
+.venv/.app: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Fleetlens needs Python 3.11 or later. Try: make run PYTHON=python3.12")'
+	@echo "Setting up .venv; the first time takes about a minute."
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(INSTALL) --requirement requirements.txt --editable .
+	@touch $@
+
+.venv/.dev: .venv/.app requirements-dev.txt
+	@$(INSTALL) --requirement requirements-dev.txt
+	@touch $@

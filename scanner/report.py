@@ -1,0 +1,81 @@
+"""The report that a laptop sends. It holds no time, so an unchanged laptop sends the same bytes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from scanner.facts import Facts
+
+REPORT_VERSION = 1
+
+MAX_REPORT_BYTES = 5 * 1024 * 1024
+MAX_TOOLS = 5000
+MAX_PROBLEMS = 1000
+MAX_TEXT_LENGTH = 2000
+MAX_LIST_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Evidence:
+    path: str
+    line: int | None = None
+    excerpt: str = ""
+
+
+@dataclass(frozen=True)
+class Tool:
+    """One entry in one file, however many clients read that file; or one agent, for a user or a project."""
+
+    kind: str
+    name: str
+    identity: str
+    user: str
+    source: Source
+    facts: Facts
+    project: str | None = None
+    clients: tuple[str, ...] = ()
+    enabled_in: tuple[str, ...] = ()
+    enabled: bool = True
+    evidence: dict[str, Evidence] = field(default_factory=dict)
+    # Where the entry sits in its file, when the name alone would not tell it from another. Never a line number.
+    entry: str = ""
+    # The other files that led to it or shaped its facts. While one is unread, the tool's absence proves nothing.
+    depends_on: tuple[str, ...] = ()
+    # One of those files could not be read, so the facts may look better than they are.
+    partial: bool = False
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something that was not read: everything at or beneath `path` or, with `entry`, only the tool of that name."""
+
+    code: str
+    path: str
+    message: str
+    user: str | None = None
+    line: int | None = None
+    entry: str | None = None
+
+
+@dataclass(frozen=True)
+class Coverage:
+    users: tuple[str, ...]
+    kinds: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Report:
+    version: int
+    tools: tuple[Tool, ...]
+    problems: tuple[Problem, ...]
+    facts_revision: int = 1
+    scanner_version: str = ""
+    os: str = ""
+    # None claims the whole laptop: every user and every kind.
+    covered: Coverage | None = None
