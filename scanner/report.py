@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import json
+import re
+from dataclasses import dataclass, field, is_dataclass
+from typing import Any
 
 from scanner.facts import Facts
 
@@ -13,6 +16,8 @@ MAX_TOOLS = 5000
 MAX_PROBLEMS = 1000
 MAX_TEXT_LENGTH = 2000
 MAX_LIST_LENGTH = 200
+
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -79,3 +84,23 @@ class Report:
     os: str = ""
     # None claims the whole laptop: every user and every kind.
     covered: Coverage | None = None
+
+
+def to_dict(report: Report) -> dict[str, Any]:
+    return {name: _plain(value) for name, value in vars(report).items()}
+
+
+def to_json(report: Report) -> str:
+    return json.dumps(to_dict(report), indent=2)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, str):
+        return _LONE_SURROGATE.sub("\ufffd", value)  # strict JSON parsers refuse them, even escaped
+    if isinstance(value, (tuple, list)):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _plain(value[key]) for key in sorted(value)}
+    if is_dataclass(value):
+        return {name: _plain(item) for name, item in vars(value).items()}
+    return value

@@ -1,0 +1,149 @@
+"""Lists each client as an agent: once for the user, and once more for each project that overrides its settings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from scanner.discovery import Found, Scope
+from scanner.endpoints import Endpoint
+from scanner.facts import AgentFacts
+from scanner.files.document import Node
+from scanner.laptop import Laptop
+from scanner.launch.words import program_name
+from scanner.paths import FOLDER_SCOPES, Paths, folder_scope
+from scanner.redaction import REDACTED, holds_credential, redact_text
+from scanner.report import Evidence, Source, Tool
+from scanner.settings import Match, Settings
+
+# Programs that run whatever they are given, alone or with the option that says so.
+_OPEN_ENDED = re.compile(
+    r"(bash|sh|zsh|fish|dash|cmd|powershell|pwsh|python[\d.]*|py|node|deno|bun|ruby|perl|php|osascript|tsx|ts-node|"
+    r"npx|bunx|pnpx|uvx|uv|pipx|eval|exec|env|xargs|sudo|ssh|wsl|docker|podman)( (-[cemy]|/c|-command|run|exec|x))?"
+    r"|(npm|pnpm|yarn|poetry) (exec|dlx)|poetry run"
+)
+_TEXT_FACTS = ("approval_mode", "sandbox")
+_DEFAULTS = AgentFacts()
+
+
+def agents(scopes: list[Scope], laptop: Laptop, paths: Paths) -> Iterator[Tool]:
+    for scope in scopes:
+        if source := _source(scope, scopes, laptop):
+            yield _agent(scope, source, laptop, paths)
+
+
+def _source(scope: Scope, scopes: list[Scope], laptop: Laptop) -> Found | None:
+    """The file that the agent is listed under, or None if this scope does not list it."""
+    if scope.project is None:
+        if laptop.home is None:
+            return None
+        files = [found for each in scopes if each.client is scope.client for found in each.own_files]
+        showing = [found for found in files if found.shows_client]
+        return next((found for found in reversed(scope.settings_files) if found in showing), showing[0])
+    overriding = [found for found in scope.own_files if _overrides(found)]
+    if overriding or laptop.home:
+        return max(overriding, key=lambda found: found.layer.strength, default=None)
+    return next((found for found in scope.own_files if found.shows_client), None)
+
+
+def _overrides(found: Found) -> bool:
+    settings = Settings([found.layer], found.client.profile)
+    return found.row.settings and (settings.sets_any(found.client.agent_rules) or any(_credentials(found)))
+
+
+def _agent(scope: Scope, source: Found, laptop: Laptop, paths: Paths) -> Tool:
+    client, facts = scope.client, _Facts(scope, paths)
+    documents = [*(found.document for found in scope.settings_files), *source.found_through]
+    return Tool(
+        kind="agent",
+        name=client.name,
+        identity=f"client:{client.id}",
+        user=laptop.user,
+        source=Source(source.document.path, source.node.line),
+        facts=AgentFacts(**facts.values),
+        project=scope.project,
+        clients=(client.id,),
+        enabled_in=(client.id,),
+        evidence=facts.evidence,
+        depends_on=tuple(sorted({document.path for document in documents})),
+        partial=any(document.unread for document in (*documents, source.document)),
+    )
+
+
+def _credentials(found: Found) -> Iterator[Node]:
+    pattern = found.client.credentials_in
+    for setting in found.node.children():
+        if pattern and re.fullmatch(pattern, setting.name):
+            yield from (leaf for leaf in setting.leaves() if holds_credential(leaf.name, leaf.text))
+
+
+class _Facts:
+    def __init__(self, scope: Scope, paths: Paths) -> None:
+        self.values: dict[str, Any] = {"agent_type": scope.client.agent_type, "sandbox": scope.client.default_sandbox}
+        self.evidence: dict[str, Evidence] = {}
+        self._scope = scope
+        self._matches = scope.settings.matches(scope.client.agent_rules)
+        self._add_plain_facts()
+        self._add_sandbox_holes()
+        self._add_open_ended_commands()
+        self._add_folder_scope(paths)
+        self._add_model_endpoint()
+        self._add_credentials()
+
+    def _set(self, fact: str, value: object, match: Match) -> None:
+        self.values[fact] = value
+        self.evidence[fact] = match.evidence
+
+    def _add_plain_facts(self) -> None:
+        for fact, (first, *_) in self._matches.items():
+            if fact in _TEXT_FACTS:
+                self._set(fact, first.text, first)
+            elif getattr(_DEFAULTS, fact) is False and fact != "sandbox_network":
+                self._set(fact, True, first)
+            if fact in ("approval_off", "approves_project_servers"):
+                self._set("auto_approve", True, first)
+
+    def _add_sandbox_holes(self) -> None:
+        if self.values["sandbox"] not in ("on", "default-on"):
+            return
+        if matches := self._matches.get("sandbox_network"):
+            self._set("sandbox_network", True, matches[0])
+        if matches := self._matches.get("sandbox_weakeners"):
+            self._set("sandbox_weakeners", tuple(sorted({match.text for match in matches})), matches[0])
+
+    def _add_open_ended_commands(self) -> None:
+        commands: dict[str, Match] = {}
+        for match in self._matches.get("open_ended_commands", ()):
+            program, _, rest = match.text.strip().partition(" ")
+            command = f"{program_name(program)} {rest.lower()}".strip()
+            if _OPEN_ENDED.fullmatch(command):
+                commands.setdefault(command, match)
+        if commands:
+            self._set("open_ended_commands", tuple(sorted(commands)), next(iter(commands.values())))
+
+    def _add_folder_scope(self, paths: Paths) -> None:
+        base = self._scope.project or "."
+        scopes = {folder_scope(paths.resolve(each.text, base)): each for each in self._matches.get("folder_scope", ())}
+        if scopes:
+            widest = max(scopes, key=FOLDER_SCOPES.index)
+            self._set("folder_scope", widest, scopes[widest])
+
+    def _add_model_endpoint(self) -> None:
+        for match in self._matches.get("model_endpoint", ())[:1]:
+            endpoint = Endpoint.parse(match.text)
+            self._set("model_endpoint", redact_text(match.text), match)
+            if endpoint.insecure:
+                self._set("insecure_http", True, match)
+            if self._is_shared_project_file(match.node) and not endpoint.on_laptop:
+                self._set("model_endpoint_from_project", True, match)
+
+    def _is_shared_project_file(self, node: Node) -> bool:
+        in_project = any(found.row.in_project and found.document is node.document for found in self._scope.own_files)
+        return in_project and not node.document.path.endswith(".local.json")
+
+    def _add_credentials(self) -> None:
+        holders = [leaf for found in self._scope.settings_files for leaf in _credentials(found)]
+        if holders:
+            self.values.update(plaintext_secret=True, secret_names=tuple(sorted({leaf.name for leaf in holders})))
+            self.evidence.update(dict.fromkeys(("plaintext_secret", "secret_names"), holders[0].evidence(REDACTED)))

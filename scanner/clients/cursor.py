@@ -1,0 +1,60 @@
+from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, Rule
+
+
+def _allows(fact: str, pattern: str) -> Rule:
+    return Rule(fact, "permissions.allow", pattern, unless=(("permissions.deny", pattern),))
+
+
+_ANY_SHELL = r"Shell\(\*+\)"
+
+CURSOR = Client(
+    id="cursor",
+    name="Cursor",
+    files=(
+        ConfigFile(("~/.cursor/mcp.json",), servers=SERVER_FILE_KEYS),
+        ConfigFile(
+            (
+                "~/.cursor/cli-config.json",
+                "$CURSOR_CONFIG_DIR/cli-config.json",
+                "$XDG_CONFIG_HOME/cursor/cli-config.json",
+            ),
+            settings=True,
+        ),
+        ConfigFile(("~/.cursor/permissions.json", "~/.cursor/sandbox.json"), settings=True),
+        ConfigFile(("APP/Cursor/User/settings.json",), settings=True),
+        ConfigFile(("APP/Cursor/User/workspaceStorage/*/workspace.json",), projects="folder"),
+        ConfigFile(("./.cursor/mcp.json",), servers=SERVER_FILE_KEYS),
+        ConfigFile(("./.cursor/cli.json", "./.cursor/permissions.json", "./.cursor/sandbox.json"), settings=True),
+    ),
+    credentials_in="permissions|terminalAllowlist",
+    agent_rules=(
+        Rule("approval_mode", "approvalMode", ".+"),
+        Rule("approval_off", "approvalMode", "unrestricted"),
+        _allows("edits_unasked", r"Write\(\*+(?:/\*)?\)"),
+        _allows("shell_unasked", _ANY_SHELL),
+        _allows("web_unasked", r"WebFetch\(\*\)"),
+        _allows("mcp_tools_unasked", r"Mcp\(\*(?:[:,] ?\*)?\)"),
+        Rule("shell_unasked", "terminalAllowlist", r"\*"),
+        Rule("mcp_tools_unasked", "mcpAllowlist", r"\*(?::\*)?"),
+        Rule(
+            "open_ended_commands",
+            "permissions.allow",
+            r"Shell\((.+?)(?:[: ]\*)?\)",
+            unless=(("permissions.deny", _ANY_SHELL),),
+        ),
+        Rule("open_ended_commands", "terminalAllowlist", r"(.+?)(?:[: ]\*)?"),
+        Rule("sandbox", "type", "insecure_none", gives="off"),
+        Rule("sandbox", "sandbox.mode", "disabled", gives="off"),
+        Rule("sandbox", "sandbox.mode", "enabled", gives="on"),
+        Rule("sandbox", "type", "workspace_read(?:write|only)", gives="on"),
+        Rule("sandbox_network", "sandbox.networkAccess", "allow_all"),
+        Rule("sandbox_network", "networkPolicy.default", "allow"),
+        Rule("folder_scope", "additionalReadwritePaths", ".+"),
+        Rule("folder_trust_off", "security.workspace.trust.enabled", "false"),
+        Rule("tls_verification_off", "http.proxyStrictSSL", "false"),
+    ),
+    server_rules=(
+        Rule("tools_unasked", "mcpAllowlist", r"(?i:{server}):\*"),
+        _allows("tools_unasked", r"Mcp\({server}[:,] ?\*\)"),
+    ),
+)

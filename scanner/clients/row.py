@@ -1,0 +1,68 @@
+"""The shape of a client's row. Keys are dotted, and patterns are regular expressions that match a whole value."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+# In place of a key: the file's top level.
+TOP_LEVEL = ""
+# The keys of a file that holds nothing but servers. People paste one client's form into another's file.
+SERVER_FILE_KEYS = ("mcpServers", "servers")
+
+
+@dataclass(frozen=True)
+class ConfigFile:
+    # Places of equal strength, as `Places.matching` reads them. The ending gives the syntax.
+    paths: tuple[str, ...]
+    # The keys under which it defines MCP servers.
+    servers: tuple[str, ...] = ()
+    # The client's rules apply to it.
+    settings: bool = False
+    # The key under which it names projects: one address, or a map from their paths.
+    projects: str | None = None
+    # That map holds each project's private servers and settings.
+    project_sections: bool = False
+    # Another program or an administrator writes it, so it does not show that this client is there...
+    shared: bool = False
+    # ...unless it has a key that starts like this.
+    own_prefix: str | None = None
+
+    @property
+    def in_project(self) -> bool:
+        return self.paths[0].startswith("./")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Sets a fact when a setting, or an item of it, matches.
+
+    A fact that is text takes `gives`, else the pattern's first group, else the value. `{server}` stands for a
+    server's name; in a key, any other `{setting}` stands for that setting's value.
+    """
+
+    fact: str
+    key: str
+    pattern: str = "true"
+    gives: str | None = None
+    # Pairs of a key and a pattern that overrule it.
+    unless: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Client:
+    id: str
+    name: str
+    # Weakest first.
+    files: tuple[ConfigFile, ...]
+    agent_type: str = "coding"
+    # `default-on` or `default-off`, for a client that has a sandbox.
+    default_sandbox: str = ""
+    # The key of a table of settings that replace those around it.
+    profile: str | None = None
+    # A pattern for the top-level settings that are searched for credentials.
+    credentials_in: str | None = None
+    # Rules for the agent's facts. For a fact that is one text, the first that matches wins.
+    agent_rules: tuple[Rule, ...] = ()
+    # Rules for a server's `disabled` and `tools_unasked`: over the client's settings, and over the entry itself.
+    server_rules: tuple[Rule, ...] = ()
+    entry_rules: tuple[Rule, ...] = ()

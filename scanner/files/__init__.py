@@ -1,0 +1,1 @@
+"""Reads configuration files from a disk that cannot be trusted."""

@@ -1,0 +1,89 @@
+"""A parsed file, whose values remember where they stand."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from scanner.files.syntax import Keys, Parsed
+from scanner.report import Evidence
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    path: str
+    real_path: str
+    # None when it could not be read; a problem then says why.
+    parsed: Parsed | None = None
+    # False when a folder above it is closed, so that it may not exist at all.
+    seen: bool = True
+
+    @property
+    def unread(self) -> bool:
+        return self.parsed is None
+
+    @property
+    def root(self) -> Node:
+        return Node(self, (), self.parsed.value if self.parsed else {})
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    document: Document
+    keys: Keys
+    value: object
+
+    @property
+    def name(self) -> str:
+        """Its key or, for an item of a list, the list's."""
+        return next((key for key in reversed(self.keys) if isinstance(key, str)), "")
+
+    @property
+    def text(self) -> str:
+        """A plain value as text; empty for anything else."""
+        if isinstance(self.value, bool):
+            return str(self.value).lower()
+        return str(self.value) if isinstance(self.value, (str, int, float)) else ""
+
+    @property
+    def line(self) -> int | None:
+        return self.document.parsed.line_of(self.keys) if self.document.parsed else None
+
+    def children(self) -> list[Node]:
+        if isinstance(self.value, dict):
+            return [Node(self.document, (*self.keys, key), value) for key, value in self.value.items()]
+        if isinstance(self.value, list):
+            return [Node(self.document, (*self.keys, index), value) for index, value in enumerate(self.value)]
+        return []
+
+    def leaves(self) -> Iterator[Node]:
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            pending += reversed(node.children())
+            if node.text:
+                yield node
+
+    def find(self, *keys: str) -> Node | None:
+        """Follows keys that may be nested, dotted (`"a.b": 1`) or a mix of both. Null counts as not set."""
+        if not keys:
+            return None if self.value is None else self
+        if isinstance(self.value, dict):
+            for depth in range(len(keys), 0, -1):
+                key = ".".join(keys[:depth])
+                if key in self.value:
+                    found = Node(self.document, (*self.keys, key), self.value[key]).find(*keys[depth:])
+                    if found:
+                        return found
+        return None
+
+    def excerpt(self, shown: object) -> str:
+        """Written afresh from the key and `shown`: in a minified file, the line itself holds everything else too."""
+        written = json.dumps(shown, ensure_ascii=False, default=str)
+        if self.keys and isinstance(self.keys[-1], int):
+            written = f"[{written}]"
+        return self.document.parsed.show(self.name, written) if self.document.parsed else ""
+
+    def evidence(self, shown: object) -> Evidence:
+        return Evidence(self.document.path, self.line, self.excerpt(shown))

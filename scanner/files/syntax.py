@@ -1,0 +1,36 @@
+"""What the parsers share."""
+
+from __future__ import annotations
+
+import json
+from typing import Protocol, Union
+
+Keys = tuple[Union[str, int], ...]
+
+
+class UnreadableError(Exception):
+    def __init__(self, code: str, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+        self.line = line
+
+
+class Parsed(Protocol):
+    value: object
+
+    def line_of(self, keys: Keys) -> int | None:
+        """The line of the value at `keys`, or of the nearest one around it."""
+
+    def show(self, key: str, value: str) -> str:
+        """A key and its written value, in the file's syntax."""
+
+
+def decode(content: bytes) -> str:
+    encoding = json.detect_encoding(content)  # by the byte order mark, else by where the zero bytes fall
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError:
+        if not encoding.startswith("utf-8"):
+            raise UnreadableError("invalid_encoding", f"It starts as {encoding.upper()} text, but is not.") from None
+        text = content.removeprefix(b"\xef\xbb\xbf").decode("cp1252", "replace")
+    return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,66 @@
+"""TOML, with the line of each key."""
+
+from __future__ import annotations
+
+import re
+import sys
+from functools import cached_property
+
+from scanner.files.syntax import Keys, UnreadableError
+
+_KEY_PART = r"""[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
+_KEY = rf"(?:{_KEY_PART})(?:[ \t]*\.[ \t]*(?:{_KEY_PART}))*"
+# Strings and comments are matched only to be stepped over.
+_STATEMENT = re.compile(
+    rf"^[ \t]*(?:\[\[?[ \t]*(?P<table>{_KEY})[ \t]*\]\]?[ \t]*(?=#|$)|(?P<key>{_KEY})[ \t]*=)"
+    r'''|"""(?:[^\\]|\\[\s\S])*?"""|'{3}[\s\S]*?'{3}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*''',
+    re.MULTILINE,
+)
+
+
+class TomlFile:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.value: object = _load(text)
+
+    def line_of(self, keys: Keys) -> int | None:
+        return next((self._lines[keys[:depth]] for depth in range(len(keys), 0, -1) if keys[:depth] in self._lines), 1)
+
+    def show(self, key: str, value: str) -> str:
+        return f"{key} = {value}"
+
+    @cached_property
+    def _lines(self) -> dict[Keys, int]:
+        lines: dict[Keys, int] = {}
+        table: Keys = ()
+        line, position = 1, 0
+        for statement in _STATEMENT.finditer(self._text):
+            line += self._text.count("\n", position, statement.start())
+            position = statement.start()
+            if statement["table"]:
+                table = _split(statement["table"])
+            keys = table + _split(statement["key"] or "")
+            for depth in range(len(keys)):
+                lines.setdefault(keys[: depth + 1], line)
+        return lines
+
+
+def _split(dotted: str) -> Keys:
+    parts = re.findall(_KEY_PART, dotted)
+    return tuple(re.sub(r'\\([\\"])', r"\1", part[1:-1]) if part[0] == '"' else part.strip("'") for part in parts)
+
+
+def _load(text: str) -> object:
+    try:
+        if sys.version_info >= (3, 11):
+            import tomllib
+        else:
+            import tomli as tomllib
+    except ImportError:
+        raise UnreadableError("missing_parser", "Reading TOML needs Python 3.11, or the tomli package.") from None
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        message = f"It is not valid TOML: {error}."
+        raise UnreadableError("invalid_syntax", message, int(line[1]) if line else None) from None

@@ -1,0 +1,22 @@
+"""What a scan is asked to read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+OPERATING_SYSTEMS = ("linux", "macos", "windows")
+
+
+@dataclass(frozen=True)
+class Laptop:
+    # Without a home, only `projects` are read.
+    home: Path | None
+    os: str
+    user: str
+    # Where system paths are looked for. Without it, nothing outside the home and `projects` is read.
+    root: Path | None = None
+    projects: tuple[Path, ...] = ()
+    # Variables that move a client's files, such as CODEX_HOME.
+    environment: Mapping[str, str] = field(default_factory=dict, repr=False)

@@ -1,0 +1,83 @@
+"""What is learnt about a command while its layers come off."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from scanner.endpoints import Endpoint
+from scanner.paths import Paths, is_temporary
+from scanner.redaction import redact_args
+
+
+@dataclass(frozen=True)
+class Package:
+    ecosystem: str
+    name: str
+    version: str
+    pinned: bool
+    written: str
+
+
+@dataclass
+class Launch:
+    paths: Paths
+    # The working folder, in a report's form.
+    cwd: str
+    env: dict[str, str]
+    identity: str = ""
+    launcher: str = ""
+    bridge: str = ""
+    package: Package | None = None
+    url: str = ""
+    header_names: list[str] = field(default_factory=list)
+    # What the server itself is given.
+    arguments: list[str] = field(default_factory=list)
+    # The container or host that the rest of the command runs in, if not the laptop.
+    elsewhere: str = ""
+    # Facts that hold, and folders that are given; each with the word that shows it.
+    signals: dict[str, str] = field(default_factory=dict)
+    folders: dict[str, str] = field(default_factory=dict)
+
+    def signal(self, fact: str, word: str) -> None:
+        self.signals.setdefault(fact, word)
+
+    def resolve(self, path: str) -> str:
+        return self.paths.resolve(path, self.cwd)
+
+    def fetches(self, launcher: str, package: Package | None = None) -> None:
+        """The outermost launcher and package are the ones reported: they run first."""
+        self.launcher = self.launcher or launcher
+        self.package = self.package or package
+
+    def runs_file(self, written: str, selector: str = "") -> None:
+        path = self.resolve(written)
+        if is_temporary(path + "/") and not self.elsewhere:
+            self.signal("temporary_location", written)
+        self.runs_local(f"local:{path}", selector)
+
+    def runs_local(self, identity: str, selector: str = "") -> None:
+        """`selector` tells apart the servers that one program or folder offers."""
+        identity = f"{identity}#{selector}" if selector else identity
+        self.identity = f"{self.elsewhere}#{identity.partition(':')[2]}" if self.elsewhere else identity
+
+    def runs_text(self, words: Sequence[str]) -> None:
+        """Code with no name of its own is known by its digest."""
+        text = "\0".join([self.cwd, *map(self.paths.without_home, redact_args(words))])
+        self.identity = "inline:" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+    def connects_to(self, url: str) -> None:
+        variable = re.fullmatch(r"\$\{?(?:env:)?(\w+)\}?", url)
+        name = variable[1] if variable and self.env.get(variable[1]) else None
+        self.url = self.env[name] if name else url
+        self.identity = remote_identity(self.url, self.cwd)
+        if Endpoint.parse(self.url).insecure:
+            self.signal("insecure_http", url)
+
+
+def remote_identity(url: str, base: str) -> str:
+    """`${MCP_URL}` is another server in every project, so an unknown host is tied to the place that names it."""
+    endpoint = Endpoint.parse(url)
+    return f"remote:{endpoint.address}#{base}" if endpoint.host_is_unknown else f"remote:{endpoint.address}"

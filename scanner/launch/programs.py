@@ -1,0 +1,116 @@
+"""Code that is already on the laptop: scripts, modules and plain programs."""
+
+from __future__ import annotations
+
+import re
+
+from scanner.launch.bridges import is_bridge, through_bridge
+from scanner.launch.launch import Launch
+from scanner.launch.packages import address_without_version, purl, remote_source
+from scanner.launch.words import program_name, read_options
+from scanner.redaction import redact_args
+
+# Each interpreter's options that take a value, and among them those whose value is code.
+_NODE = (
+    r"-[rC]|--(require|import|(experimental-)?loader|env-file|conditions|tsconfig|project|preload)",
+    ("-e", "-p", "--eval", "--print"),
+)
+INTERPRETERS = {
+    **dict.fromkeys(("node", "nodejs", "bun", "tsx", "ts-node", "vite-node", "nodemon"), _NODE),
+    **dict.fromkeys(("python", "pythonw", "py", "pypy"), (r"-[WXm]", ("-c",))),
+    **dict.fromkeys(("ruby", "perl", "rscript", "osascript"), (r"-[Ir]", ("-e",))),
+    **dict.fromkeys(("java", "javaw"), (r"-(cp|classpath|p)|--(class-path|module-path|add-.*)", ())),
+    **dict.fromkeys(("mcp", "fastmcp"), (r"-[te]|--(transport|with|with-editable|python|project)", ())),
+    "php": (r"-[dc]", ("-r",)),
+}
+_INSTALLED = re.compile(
+    r"(?i)((/usr(/local)?|/opt/(homebrew|local)|/snap|/home/linuxbrew/\.linuxbrew|/run/current-system/sw)?/s?bin"
+    r"|~/(go|\.(local|cargo|bun|deno|volta|npm-global|nix-profile)|\.nvm/versions/node/[^/]+)/bin|~/\.dotnet/tools"
+    r"|~/.*/shims|~/AppData/Roaming/npm|~/AppData/.*/Python\d*/Scripts|[A-Z]:/Program Files/nodejs)/[^/]+"
+)
+_IN_NODE_MODULES = re.compile(r".*(?:^|/)node_modules/((?:@[^/]+/)?[^./][^/]*)(?:/.*)?")
+_SAYS_NOTHING = re.compile(r"(?i)mcp|server?|start|run|stdio|mcp-server|sse|http")
+_SUBCOMMAND = re.compile(r"@?[A-Za-z][\w:-]{0,60}(/[\w-]{1,60})?")
+_CODE_OR_ENDPOINT = re.compile(r"https?://\S{1,500}?(\.([cm]?js|ts|py)|/mcp|/sse)\b")
+_GENERIC_MODULE = re.compile(r"(_?(src|app|main|server|servers|mcp|tools?|scripts|backend|api|lib|core|agent|my|run))+")
+
+
+def interpreter_name(word: str) -> str:
+    return re.sub(r"(?<=[a-z])[\d.]+$", "", program_name(word))
+
+
+def interpreter(launch: Launch, words: list[str]) -> list[str]:
+    name = interpreter_name(words[0])
+    valued, code_options = INTERPRETERS.get(name, ("", ()))
+    args = words[2:] if words[1:2] in (["run"], ["watch"], ["exec"], ["dev"]) else words[1:]
+    if "-m" in args and name.startswith("py") and not read_options(args[: args.index("-m")], valued).rest:
+        return python_module(launch, args[args.index("-m") + 1 :], ".")
+    options = read_options(args, "|".join([valued, *code_options]))
+    if code := options.value(*code_options):
+        launch.signal("inline_code", code)
+        return []
+    if name.startswith("java") and not options.values("-jar") and options.rest:
+        launch.runs_file(options.value("-cp", "-classpath", "--class-path") or ".", options.rest[0])
+        return []
+    return runs_script(launch, options.rest) if options.rest else []
+
+
+def python_module(launch: Launch, words: list[str], project: str) -> list[str]:
+    if not words:
+        return []
+    module, *args = words
+    if module in ("uv", "pipx", "mcp", "fastmcp") and args:
+        return words
+    if is_bridge(module.replace("_", "-"), args):
+        return through_bridge(launch, module.replace("_", "-"), args)
+    launch.arguments = args
+    if _GENERIC_MODULE.fullmatch(module.partition(".")[0][:60]):
+        # Every other project has a `server` or a `src.main`.
+        search_path = re.split(r";|(?<!^\w):(?![^{]*\})", launch.env.get("PYTHONPATH", ""))[0]
+        launch.runs_file(search_path or project, module)
+    else:
+        launch.runs_local(f"python:{module.removesuffix('.__main__')}", selector(args))
+    return []
+
+
+def runs_script(launch: Launch, words: list[str]) -> list[str]:
+    script, *args = words
+    launch.arguments = args
+    if re.match(r"https?://", script):
+        remote_source(launch, script, script)
+    elif installed := _IN_NODE_MODULES.fullmatch(launch.resolve(script)[-1000:]):
+        launch.identity = purl("npm", installed[1])
+        if is_bridge(installed[1], args):
+            return through_bridge(launch, installed[1], args)
+    else:
+        launch.runs_file(script, selector(args))
+    return []
+
+
+def program(launch: Launch, words: list[str]) -> list[str]:
+    command, *args = words
+    name = program_name(command)
+    if is_bridge(name, args):
+        launch.runs_local(f"program:{name}")
+        return through_bridge(launch, name, args)
+    if re.search(r"[\\/]", command) and not _INSTALLED.fullmatch(launch.resolve(command)[:1000]):
+        return runs_script(launch, [re.sub(r"(?i)\.exe$", "", command), *args])
+    launch.arguments = args
+    if name in ("make", "just", "task", "bundle", "mix", "mvn", "gradle") or name.startswith(("$", "%")):
+        launch.runs_file(".", " ".join([name, *_subcommands(args)]))
+    else:
+        launch.runs_local(f"program:{name}", selector(args))
+    return []
+
+
+def selector(args: list[str]) -> str:
+    """What tells apart the servers that one program starts: its subcommands, or the code or endpoint it is given."""
+    shown = redact_args(args)
+    urls = [address_without_version(url[0]) for arg in shown if (url := _CODE_OR_ENDPOINT.search(arg[:1000]))]
+    return " ".join([*(word for word in _subcommands(args) if not _SAYS_NOTHING.fullmatch(word)), *urls[:1]])
+
+
+def _subcommands(args: list[str]) -> list[str]:
+    shown = redact_args(args[:4])
+    count = next((index for index, arg in enumerate(shown) if not _SUBCOMMAND.fullmatch(arg)), len(shown))
+    return list(shown[:count])

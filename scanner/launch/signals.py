@@ -1,0 +1,117 @@
+"""Risky signs that can stand anywhere in a command or its environment."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from scanner.endpoints import Endpoint
+from scanner.launch.launch import Launch
+
+_DOWNLOADER = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod|downloadstring|urlopen|fetch(?=\())\b"
+_DECODER = (
+    r"\bbase64 +(?:-d|--decode)\b|\bxxd +-r|\bopenssl +(?:enc|base64)\b.{0,40} -d\b|frombase64string|b64decode|"
+    r"\batob\(|buffer\.from\([^()]{1,4000}base64"
+)
+_INTERPRETER = (
+    r"(?:sudo +(?:-\w+ +){0,3})?(?:/[\w/]{1,30}/)?(?:(?:ba|z|da)?sh|python[\d.]*|node|perl|ruby|pwsh|powershell)"
+)
+_PIPED_INTO_CODE = re.compile(
+    rf"(?i)(?<!\|)\| *(?:{_INTERPRETER}(?= *(?:$|[;&|)\"'\n]|-s\b|-(?: |$)))|iex\b|invoke-expression)|\.then\(eval\)"
+)
+_RUNS_WHAT_FOLLOWS = rf"(?:\b(?:eval|exec|iex|invoke-expression)\b *[(\"'$]|"
+    rf"(?:\b{_INTERPRETER}|\bsource|(?<!\S)\.) +(?:-c +[\"']?\$|<)\()"
+_FETCH_AND_RUN = {"download_and_run": _DOWNLOADER, "encoded_command": _DECODER}
+
+_CHECKS_OFF = re.compile(
+    r"(?i)(?:--?|\w{0,60}_)?(?:"
+    r"(?:(?:ssl|tls)[_-]?verify|verify[_-]?(?:ssl|tls|certs?)|reject[_-]unauthorized|strict[_-]ssl|pythonhttpsverify)"
+    r"=(?:0|false|no|off)"
+    r"|(?:(?:no|skip|disable)[_-](?:ssl|tls)[_-]verif(?:y|ication)|(?:ssl|tls)[_-](?:skip|no)[_-]verify|skip[_-]verify|"
+    r"no[_-]verify[_-]ssl|no-strict-ssl|no-check-certificate|ignore[_-](?:certificate|https|ssl)[_-]errors|"
+    r"insecure(?:[_-]skip[_-](?:tls[_-])?verify)?|(?:tls|ssl)[_-]insecure)=(?:1|true|yes|)"
+    r"|(?:allow-insecure-host|trusted-host|unsafely-ignore-certificate-errors)=.*)"
+)
+_REGISTRY = re.compile(
+    r"(?i)--registry|--(default-|extra-)?index(-url)?|--find-links|npm_config_registry|(pip|uv)_\w*index(_url)?"
+)
+_LISTEN_ADDRESS = re.compile(r"(?i)(--(sse-|http-)?|(\w*mcp_|http_|server_)?)(host|bind|listen)([_-]addr(ess)?)?")
+_ALL_INTERFACES = re.compile(r"(0\.0\.0\.0|\[?::\]?)(:\d+)?")
+_GIVES_FOLDERS = re.compile(r"(?i).*(allowed\w*_(dir|path|folder|root)\w*|(root|base|workspace|vault)_(dir|path)\w*)")
+_NOT_FOR_A_FOLDER = re.compile(
+    r"(?i)-.*(url|http|sse|endpoint|prefix|route|message|base-?path|exec|bin|python|exclude|deny|block|ignore).*"
+)
+_FILE = re.compile(r".*[^/.]\.[A-Za-z]\w{0,6}")
+
+
+def note_signals(launch: Launch, words: list[str]) -> None:
+    line = " ".join(words)
+    for sign, pattern in _FETCH_AND_RUN.items():
+        source = re.search(pattern, line, re.IGNORECASE)
+        if source and _is_run(line, source):
+            launch.signal(sign, source[0])
+    for name, value, word in (*_options(words), *((name, value, name) for name, value in launch.env.items())):
+        fact = signal_of_variable(name, value)
+        in_container = launch.package and launch.package.ecosystem == "docker"
+        if fact and not (
+            fact == "listens_on_network" and in_container and "container_host_network" not in launch.signals
+        ):
+            launch.signal(fact, word)
+    _note_folders(launch)
+
+
+def signal_of_variable(name: str, value: str) -> str | None:
+    """The fact that a variable or an option makes true."""
+    if (value or name.startswith("-")) and _CHECKS_OFF.fullmatch(f"{name}={value}"):
+        return "tls_verification_off"
+    if _REGISTRY.fullmatch(name) and Endpoint.parse(value).insecure:
+        return "insecure_source"
+    if _ALL_INTERFACES.fullmatch(value) and _LISTEN_ADDRESS.fullmatch(name):
+        return "listens_on_network"
+    return None
+
+
+def _options(words: list[str]) -> Iterator[tuple[str, str, str]]:
+    """Each option with its value, also inside a script. A switch looks like an option with the next word as value."""
+    pieces = [piece for word in words for piece in word.split()]
+    for piece, following in zip(pieces, [*pieces[1:], ""]):
+        name, equals, value = piece.partition("=")
+        if name.startswith("--"):
+            is_value = not following.startswith("-") and not re.search(r"(?i)insecure$|errors$|skip|no-|disable", name)
+            yield name, value if equals or not is_value else following, piece
+
+
+def _is_run(line: str, source: re.Match[str]) -> bool:
+    before, after = line[max(0, source.start() - 80) : source.start()], line[source.start() :]
+    is_substituted_script = re.search(r"sh +-\w*c +[\"']?(\$\(|`)$", before)
+    in_same_command = re.split(r"&&|;", before)[-1]
+    if _PIPED_INTO_CODE.search(after) or is_substituted_script or re.search(_RUNS_WHAT_FOLLOWS, in_same_command, re.I):
+        return True
+    return _is_saved_and_run(after)
+
+
+def _is_saved_and_run(script: str) -> bool:
+    download, *later = re.split(r"&&|;|\n", script, maxsplit=20)
+    names = {word.strip("\"'").rpartition("/")[2] for word in download.split()[1:20] if not word.startswith("-")}
+    for command in later:
+        started = re.match(
+            rf" *(?:exec +)?(?:(?:{_INTERPRETER}|source|chmod +\S+) +|(?=[./~]))[\"']?([^\s\"']+)", command
+        )
+        if started and started[1].rpartition("/")[2] in names:
+            return True
+    return False
+
+
+def _note_folders(launch: Launch) -> None:
+    if launch.elsewhere or (launch.package and launch.package.ecosystem == "docker"):
+        return
+    given = [(value, name) for name, value in launch.env.items() if _GIVES_FOLDERS.fullmatch(name[:100])]
+    for previous, arg in zip(["", *launch.arguments], launch.arguments):
+        option, value = arg.split("=", 1) if re.match(r"--?[\w-]+=", arg) else (previous, arg)
+        if not _NOT_FOR_A_FOLDER.fullmatch(option[:100]):
+            given.append((value, arg))
+    for value, word in given:
+        for path in filter(launch.paths.is_path, value.split(",")):
+            folder = launch.resolve(path)
+            if not _FILE.fullmatch(folder[-100:]) and not re.fullmatch(r"/(mcp|sse|[A-Za-z])", folder):
+                launch.folders.setdefault(folder, word)

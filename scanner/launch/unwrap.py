@@ -1,0 +1,92 @@
+"""Takes a command apart, layer by layer, until the server is left."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from scanner.launch import containers, programs, runners, shells
+from scanner.launch.bridges import is_bridge
+from scanner.launch.launch import Launch
+from scanner.launch.packages import remote_source
+from scanner.launch.signals import note_signals
+from scanner.launch.words import join_script, program_name
+from scanner.paths import Paths
+
+_MAX_LAYERS = 16
+
+_Reader = Callable[[Launch, list[str]], list[str]]
+_READERS: dict[str, _Reader] = {
+    **dict.fromkeys(programs.INTERPRETERS, programs.interpreter),
+    **dict.fromkeys(shells.WRAPPERS, shells.wrapper),
+    **dict.fromkeys(("sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "csh", "tcsh", "nu"), shells.posix_shell),
+    **dict.fromkeys(("$shell", "${shell}"), shells.posix_shell),
+    **dict.fromkeys(("cmd", "%comspec%"), shells.cmd),
+    **dict.fromkeys(("powershell", "pwsh"), shells.powershell),
+    **dict.fromkeys(("npx", "bunx", "pnpx"), runners.npx),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), runners.node_manager),
+    **dict.fromkeys(("uv", "poetry", "pdm", "pipenv", "hatch", "pixi", "conda", "rye"), runners.python_manager),
+    **dict.fromkeys(("go", "cargo", "dotnet"), runners.project_builder),
+    **dict.fromkeys(("docker", "podman", "nerdctl", "docker-compose", "podman-compose"), containers.container_engine),
+    "uvx": runners.uvx,
+    "pipx": runners.pipx,
+    "deno": runners.deno,
+    "ssh": containers.ssh,
+}
+# Version and secret managers, which run what follows their `--`.
+_RUNS_AFTER_DASHES = re.compile(
+    r"mise|rtx|fnm|volta|op|doppler|infisical|dotenvx?|dotenv-cli|env-cmd|aws-vault|chamber|bws|devbox|flox|direnv"
+)
+_SURELY_A_LAUNCHER = re.compile(r"npx|bunx|pnpx|uvx|pipx|uv|node|python3?|deno|bun|docker|podman")
+
+
+def unwrap(words: list[str], cwd: str, env: dict[str, str], paths: Paths) -> Launch:
+    launch = Launch(paths, cwd, env)
+    command = (
+        shells.server_command(launch, join_script(words)) if {"&&", "|"} & set(words[:8]) and _is_bare(words) else words
+    )
+    for _ in range(_MAX_LAYERS):
+        command = shells.take_assignments(launch, command)
+        if not command or re.match(r"[$<]\(.*\)$|`", command[0][:5000]):
+            break
+        command = _reader(command)(launch, command)
+    note_signals(launch, words)
+    if "download_and_run" in launch.signals:
+        _name_by_download(launch, words)
+    if not launch.identity:
+        launch.runs_text(words)
+    return launch
+
+
+def _is_bare(words: list[str]) -> bool:
+    """A script with no shell before it, as in `cd server && node index.js`."""
+    return words[0] in ("cd", "source", "export", "curl", "wget")
+
+
+def _reader(words: list[str]) -> _Reader:
+    name = programs.interpreter_name(words[0])
+    is_own_script = re.match(r"\.[\\/][^\\/]+$|.*\.(bat|cmd)$", words[0]) and name in ("start", "mcp", "env", "exec")
+    is_own_program = name in ("mcp", "fastmcp") and words[1:2] not in (["run"], ["dev"])
+    if name in _READERS and not is_own_script and not is_own_program:
+        return _READERS[name]
+    return _wrapper_or_program
+
+
+def _wrapper_or_program(launch: Launch, words: list[str]) -> list[str]:
+    """There are more wrappers than can be listed, but a launcher among a program's arguments gives one away."""
+    if not is_bridge(program_name(words[0]), words[1:]):
+        if _RUNS_AFTER_DASHES.fullmatch(program_name(words[0])) and "--" in words[:-1]:
+            return words[words.index("--") + 1 :]
+        for index in range(1, len(words) - 1):
+            is_option_value = words[index - 1].startswith("-") and words[index - 1] not in ("--", "-c", "--command")
+            if _SURELY_A_LAUNCHER.fullmatch(program_name(words[index])) and not is_option_value:
+                return words[index:]
+    return programs.program(launch, words)
+
+
+def _name_by_download(launch: Launch, words: list[str]) -> None:
+    url = re.search(r"https?://[^\s\"'|;&)]+", " ".join(words))
+    if url:
+        identity = launch.identity
+        remote_source(launch, url[0], url[0])
+        launch.identity = identity if identity.startswith(("pkg:", "remote:")) else launch.identity

@@ -1,0 +1,59 @@
+"""Replaces credentials before anything is hashed, printed or sent. The server runs it again on all that it receives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from scanner.redaction.arguments import secrets_in_args
+from scanner.redaction.names import names_a_secret
+from scanner.redaction.secret import Secret
+from scanner.redaction.text import secrets_in_text
+from scanner.redaction.values import REDACTED, is_credential
+
+__all__ = ["REDACTED", "credentials_in_args", "holds_credential", "redact_args", "redact_text"]
+
+# Hiding one secret can bare the edge of another. Text that has not settled by then is hidden whole.
+_MAX_PASSES = 4
+
+
+def redact_text(text: str) -> str:
+    for _ in range(_MAX_PASSES):
+        previous, text = text, _hide(text, secrets_in_text(text))
+        if text == previous:
+            return text
+    return REDACTED
+
+
+def redact_args(args: Sequence[str]) -> tuple[str, ...]:
+    current = tuple(args)
+    for _ in range(_MAX_PASSES):
+        previous, current = current, tuple(map(_hide, current, secrets_in_args(current)))
+        if current == previous:
+            return current
+    return (REDACTED,) * len(current)
+
+
+def holds_credential(name: str, value: str) -> bool:
+    """Whether a variable, header or setting holds a literal credential, and not a reference or a placeholder."""
+    if names_a_secret(name) and not value.lstrip().startswith("{") and is_credential(name, value):
+        return True
+    return any(secret.certain for secret in secrets_in_text(value))
+
+
+def credentials_in_args(args: Sequence[str]) -> dict[int, str]:
+    """The position of each argument that holds a literal credential, and its name if it has one."""
+    return {
+        index: next((secret.name for secret in secrets if secret.certain and secret.name), "")
+        for index, secrets in enumerate(secrets_in_args(args))
+        if any(secret.certain for secret in secrets)
+    }
+
+
+def _hide(text: str, secrets: Iterable[Secret]) -> str:
+    pieces: list[str] = []
+    position = 0
+    for secret in sorted(secrets):
+        if not pieces or secret.start > position:
+            pieces += text[position : secret.start], REDACTED
+        position = max(position, secret.end)
+    return "".join(pieces) + text[position:]

@@ -1,0 +1,58 @@
+"""Finds credentials in a command's arguments, where a value's name is often the argument before it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from scanner.redaction.names import names_a_secret
+from scanner.redaction.secret import Secret
+from scanner.redaction.text import lone_words, secrets_in_text
+from scanner.redaction.values import is_credential, is_hex_or_uuid, is_literal, is_placeholder, looks_random
+
+_OPTION = re.compile(r"--?[\w.-]+")
+_WHOLE_ASSIGNMENT = re.compile(r"(?:--?[\w-]+=)??([\w.-]+)(?:=|: )\s*(?:(?:Bearer|Basic|Token) +)?")
+_NAMES_AN_ID = re.compile(r"(?i)(rev|ref|commit|sha|sha256|digest|id|tenant|project)[\s=\"']*$")
+_PORTS_OR_PACKAGE = re.compile(r"[\d.:]+(/\w+)?|@.*")
+_SCRIPT_OPTION = re.compile(r"(?i)-[a-z]*c|/c|-command")
+
+
+def secrets_in_args(args: Sequence[str]) -> list[list[Secret]]:
+    """The secrets of each argument, in the same order."""
+    return [
+        [*_named(arg, args[max(0, index - 3) : index]), *secrets_in_text(arg), *_unnamed(arg, args[index - 1 : index])]
+        for index, arg in enumerate(args)
+    ]
+
+
+def _named(arg: str, before: Sequence[str]) -> Iterator[Secret]:
+    name, start = _name_before(arg, before), 0
+    if not name and not (before and _SCRIPT_OPTION.fullmatch(before[-1])):
+        assignment = _WHOLE_ASSIGNMENT.match(arg)
+        if assignment and names_a_secret(assignment[1]):
+            name, start = assignment[1], assignment.end()
+    if name and is_literal(arg[start:]):
+        yield Secret(start, len(arg), is_credential("password" if name == "-p" else name, arg[start:]), name)
+
+
+def _name_before(arg: str, before: Sequence[str]) -> str:
+    third, second, last = ["", "", "", *before][-3:]
+    if _OPTION.fullmatch(arg.partition("=")[0]) and not looks_random(arg):
+        return ""
+    if last == "-p" and third in ("-u", "--user") and not _PORTS_OR_PACKAGE.fullmatch(arg):
+        return last
+    if last in ("-u", "--user") and re.fullmatch(r"[A-Za-z][^:]*:[^$]{6,}", arg):
+        return "password"
+    names_a_value = _OPTION.fullmatch(last) or last == "Bearer" or second in ("-H", "--headers")
+    return last if names_a_value and re.fullmatch(r"[\w.-]+", last) and names_a_secret(last) else ""
+
+
+def _unnamed(arg: str, before: Sequence[str]) -> Iterator[Secret]:
+    """Many servers take their key as a bare argument."""
+    previous = before[0] if before else ""
+    for word in lone_words(arg):
+        lead = arg[max(0, word.start() - 20) : word.start()] or previous[-20:]
+        if is_hex_or_uuid(word[0]) and not _NAMES_AN_ID.search(lead):
+            yield Secret(*word.span(), certain=False)
+    if re.fullmatch(r"\w[\w-]{29,}", arg) and looks_random(arg) and not previous.startswith("-"):
+        yield Secret(0, len(arg), certain=not is_placeholder(arg) and not ("-" in arg and is_hex_or_uuid(arg)))

@@ -1,0 +1,137 @@
+"""Finds credentials in free text. Every pattern is anchored or bounded, so that time grows only with length."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from scanner.redaction.names import names_a_secret
+from scanner.redaction.secret import Secret
+from scanner.redaction.urls import secrets_in_urls
+from scanner.redaction.values import (
+    REFERENCE,
+    is_credential,
+    is_hex_or_uuid,
+    is_literal,
+    is_placeholder,
+    looks_random,
+)
+
+_VENDOR_TOKEN = re.compile(
+    r"(?:(?<![A-Za-z0-9])|(?<=%20)|(?<=%3D))(?:"
+    r"(?:gh[pousr]_|github_pat_|glpat-|gl(?:sa|c)_|xox[a-z]-|xapp-|sk-|[sr]k_(?:live|test)_|whsec_|sbp_|sb_secret_|"
+    r"npm_|pypi-|hf_|pplx-|tvly-|fc-|ctx7sk-|napi_|ntn_|secret_|lin_api_|fig[du]_|xai-|gsk_|r8_|dop_v1_|shp[a-z]{2}_|"
+    r"sntry[su]_|ph[xs]_|pcsk_|nvapi-|apify_api_|e2b_|lsv2_|jina_|dckr_pat_|sq[apu]_|GOCSPX-|ATATT|AIza|NRAK-|PMAK-|"
+    r"ya29\.|hv[sb]\.|SG\.[\w-]{22}\.)(?P<body>[\w=-]{16,})"
+    r"|(?P<exact>(?:AKIA|ASIA)[A-Z0-9]{16}\b|dapi[0-9a-f]{32}|\d{8,10}:AA[\w-]{33})"
+    r"|(?<![\w-])(?P<jwt>eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*))",
+    re.ASCII,
+)
+_TOKEN_BODY = re.compile(r"[A-Za-z0-9]{20}")
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,9}-----(?:[^-]|-(?!----))*(?:-----END[A-Z ]+-+)?"
+)
+_AUTHORIZATION = re.compile(r"\b(?:[Bb]earer|Basic) {1,4}([\w.~+/=|:-]{8,})")
+_LOGIN = re.compile(
+    r"(?<![^\s\"'=])(?:(?:-u|--user)[ =][\"']?[^\s:\"']{1,100}:(?!\d+\b|\$)([^\s\"']+)"
+    r"|[\w.-]{1,64}[:/](?!/)([^\s@\"'=]{1,200})@(?=tcp\(|[\w.-]{1,200}:\d{2,5}(?:/|$)))"
+)
+
+_ASSIGNMENT = re.compile(
+    r"(?<![\w.-])(?P<name>[\w.-]{1,100})(?P<sign>\\{0,8}[\"']?[ \t]{0,4}(?::-|=(?!=)|:(?!//))[ \t]{0,4}|[ \t]{1,4})"
+)
+_QUOTED = re.compile(r"(\\{0,8}[\"'])((?:(?!\1)(?:\\.|.)){0,4000})", re.DOTALL)
+_BARE = re.compile(
+    rf"(?:(?i:bearer|basic|token|api-?key) +)?((?:{REFERENCE.pattern}|<[\w -]{{1,80}}>|[^\s\"';&|}}\\]|\\(?![\"'])|"
+    r"[;&|](?![\s&|\"']|[\w ]{1,40}=|$))+)"
+)
+_VERSION = re.compile(r"v?\d+(\.\d+)+\S*")
+
+_LONE_WORD = re.compile(r"(?<![^\s\"'=,(])[\w+/.:~-]{20,}={0,2}(?![^\s\"',;)\\])", re.ASCII)
+_BASE64 = re.compile(r"[A-Za-z0-9+]{2}[A-Za-z0-9+/]{38,}={0,2}")
+
+
+def secrets_in_text(text: str) -> list[Secret]:
+    finders = (_vendor_tokens, _private_keys, _authorizations, _logins, secrets_in_urls, _assignments, _random_words)
+    return [secret for find in finders for secret in find(text)]
+
+
+def lone_words(text: str) -> Iterator[re.Match[str]]:
+    """Long words that stand alone, and are no part of a path or an address."""
+    return _LONE_WORD.finditer(text)
+
+
+def _vendor_tokens(text: str) -> Iterator[Secret]:
+    for token in _VENDOR_TOKEN.finditer(text):
+        body = token["body"]
+        if body is None:
+            yield Secret(*token.span(), certain="EXAMPLE" not in token[0])
+        elif looks_random(body) or _TOKEN_BODY.search(body):
+            yield Secret(*token.span(), certain=not is_placeholder(body) and "1234567890" not in body)
+
+
+def _private_keys(text: str) -> Iterator[Secret]:
+    return (Secret(*key.span(), certain=len(key[0]) > 120) for key in _PRIVATE_KEY.finditer(text))
+
+
+def _authorizations(text: str) -> Iterator[Secret]:
+    for header in _AUTHORIZATION.finditer(text):
+        is_prose = header[1].rstrip(".:").isalpha() and not looks_random(header[1])
+        if is_literal(header[1]) and not is_prose:
+            yield Secret(*header.span(1), is_credential("token", header[1]))
+
+
+def _logins(text: str) -> Iterator[Secret]:
+    for login in _LOGIN.finditer(text):
+        group = 1 if login[1] else 2
+        if is_literal(login[group]):
+            yield Secret(*login.span(group), is_credential("password", login[group]))
+
+
+def _assignments(text: str) -> Iterator[Secret]:
+    """`NAME=value`, `"name": "value"`, `Name: value` and `--name value`."""
+    position = 0
+    while assignment := _ASSIGNMENT.search(text, position):
+        position = assignment.end()
+        value = _assigned_value(text, assignment)
+        if value:
+            start, position = value
+            if is_literal(text[start:position]):
+                name = assignment["name"]
+                yield Secret(start, position, is_credential(name, text[start:position]), name)
+
+
+def _assigned_value(text: str, assignment: re.Match[str]) -> tuple[int, int] | None:
+    name, sign, start = assignment["name"], assignment["sign"], assignment.end()
+    if sign.isspace() and (not name.startswith("-") or text.startswith("-", start)):
+        return None
+    in_path_or_identity = sign == ":" and text[assignment.start() - 1 : assignment.start()] in ("/", "\\", ":", "#")
+    if in_path_or_identity or not names_a_secret(name):
+        return None
+    if quoted := _QUOTED.match(text, start):
+        return quoted.span(2)
+    bare = _BARE.match(text, start)
+    if not bare:
+        return None
+    # Prose, image tags and labels have colons too.
+    if sign.strip() == ":" and (len(bare[1]) < 8 or _VERSION.fullmatch(bare[1])):
+        return None
+    return bare.span(1)
+
+
+def _random_words(text: str) -> Iterator[Secret]:
+    """Hex and UUIDs stay: alone in a text they are digests and ids."""
+    for word in lone_words(text):
+        if "/" in word[0]:
+            hidden = _BASE64.fullmatch(word[0]) and _is_mixed_case(word[0]) and looks_random(word[0].replace("/", "-"))
+        elif "." in word[0] or ":" in word[0]:
+            parts = re.split(r"[.:]", word[0])
+            hidden = any(len(part) >= 20 and _is_mixed_case(part) and looks_random(part) for part in parts)
+        else:
+            hidden = looks_random(word[0]) and not is_hex_or_uuid(word[0])
+        if hidden:
+            yield Secret(*word.span(), certain=False)
+
+
+def _is_mixed_case(word: str) -> bool:
+    return min(sum(map(str.isupper, word)), sum(map(str.islower, word))) >= len(word) / 6

@@ -1,0 +1,1 @@
+"""MCP servers: their entries, their facts, and which clients have them on."""

@@ -1,0 +1,144 @@
+"""What an entry says of its server: the identity, the facts, and the evidence for each."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from scanner.endpoints import Endpoint
+from scanner.files.document import Node
+from scanner.launch.launch import Launch, remote_identity
+from scanner.launch.signals import signal_of_variable
+from scanner.launch.unwrap import unwrap
+from scanner.launch.words import split_command
+from scanner.paths import FOLDER_SCOPES, Paths, folder_scope, is_credential_folder
+from scanner.redaction import REDACTED, credentials_in_args, holds_credential, redact_args, redact_text
+from scanner.report import Evidence
+from scanner.servers.entry import Entry
+
+_WORDS_IN_AN_EXCERPT = 6
+
+
+@dataclass(frozen=True)
+class Description:
+    identity: str
+    facts: dict[str, Any]
+    evidence: dict[str, Evidence]
+
+
+def describe(entry: Entry, project: str | None, paths: Paths) -> Description:
+    notes = _Notes(entry)
+    base = paths.resolve(entry.cwd or ".", project or ".")
+    if url := entry.url:
+        identity = remote_identity(url.text, base)
+        notes.add_remote(url)
+    else:
+        launch = unwrap(notes.words, base, {variable.name: variable.text for variable in entry.env}, paths)
+        identity = launch.identity
+        notes.add_launch(launch)
+    notes.add_credentials()
+    return Description(identity, notes.facts, notes.evidence)
+
+
+class _Notes:
+    def __init__(self, entry: Entry) -> None:
+        self._entry = entry
+        written = [] if entry.url else entry.command
+        # A whole command line in one string gives the same facts as a command with arguments.
+        placed = [(word, node) for text, node in written[:1] for word in split_command(text)] + written[1:]
+        self.words = [word for word, _ in placed]
+        self._nodes = [node for _, node in placed]
+        self._shown = redact_args(self.words)
+        self.facts: dict[str, Any] = {
+            "env_names": tuple(sorted(entry.env_names)),
+            "header_names": tuple(sorted(entry.header_names)),
+        }
+        self.evidence: dict[str, Evidence] = {}
+
+    def add_remote(self, url: Node) -> None:
+        shown = _redact_url(url.text)
+        self.facts["transport"] = "remote"
+        self._set("url", shown, url.evidence(shown))
+        if Endpoint.parse(url.text).insecure:
+            self._set("insecure_http", True, url.evidence(shown))
+        self._add_variables()
+
+    def add_launch(self, launch: Launch) -> None:
+        self.facts.update(
+            command=self._shown[0],
+            args=self._shown[1:],
+            launcher=launch.launcher,
+            bridge=launch.bridge,
+            env_names=tuple(sorted({*self.facts["env_names"], *launch.env})),
+            header_names=tuple(sorted({*self.facts["header_names"], *launch.header_names})),
+        )
+        if package := launch.package:
+            self.facts.update(ecosystem=package.ecosystem, version=package.version)
+            self._set("package", package.name, self._evidence_for(package.written))
+            self._set("pinned", package.pinned, self._evidence_for(package.written))
+        if launch.url:
+            self._set("url", _redact_url(launch.url), self._evidence_for(launch.url))
+        for fact, word in launch.signals.items():
+            self._set(fact, True, self._evidence_for(word))
+        self._add_folders(launch.folders)
+
+    def add_credentials(self) -> None:
+        holders = [
+            (name or self._nodes[index].name, self._evidence_at(index))
+            for index, name in credentials_in_args(self.words).items()
+        ]
+        for value in self._entry.other_values:
+            if holds_credential(value.name, value.text):
+                is_url = (
+                    "url" in self.evidence and len(value.keys) == len(self._entry.node.keys) + 1 and "://" in value.text
+                )
+                holders.append((value.name, value.evidence(_redact_url(value.text) if is_url else REDACTED)))
+        if holders:
+            self._set("plaintext_secret", True, holders[0][1])
+            self._set("secret_names", tuple(sorted({name for name, _ in holders})), holders[0][1])
+
+    def _add_variables(self) -> None:
+        for variable in self._entry.env:
+            if signal_of_variable(variable.name, variable.text) == "tls_verification_off":
+                self._set("tls_verification_off", True, variable.evidence(variable.value))
+
+    def _add_folders(self, folders: dict[str, str]) -> None:
+        if folders:
+            widest = max(folders, key=lambda folder: FOLDER_SCOPES.index(folder_scope(folder)))
+            self._set("folder_scope", folder_scope(widest), self._evidence_for(folders[widest]))
+        for folder in filter(is_credential_folder, folders):
+            self._set("credential_folder", True, self._evidence_for(folders[folder]))
+
+    def _set(self, fact: str, value: object, evidence: Evidence) -> None:
+        self.facts[fact] = value
+        self.evidence[fact] = evidence
+
+    def _evidence_for(self, word: str) -> Evidence:
+        """The variable of that name, else the argument that is or holds the word, else the command."""
+        for variable in self._entry.env:
+            if variable.name == word:
+                return variable.evidence(redact_args([variable.text])[0])
+        if word in self.words:
+            return self._evidence_at(self.words.index(word))
+        return self._evidence_at(next((index for index, whole in enumerate(self.words) if word in whole), 0))
+
+    def _evidence_at(self, index: int) -> Evidence:
+        """A word with its neighbours, under the keys that hold them."""
+        start = 0 if sum(map(len, self._shown[:index])) < 60 else index - 1
+        end = max(start + _WORDS_IN_AN_EXCERPT, index + 2)
+        by_key: dict[str, list[str]] = {}
+        for node, word in zip(self._nodes[start:end], self._shown[start:end]):
+            by_key.setdefault(node.name, []).append(word)
+        members = [(self._entry.node.find(key), words) for key, words in by_key.items()]
+        excerpts = [
+            member.excerpt(words if isinstance(member.value, list) else " ".join(words))
+            for member, words in members
+            if member
+        ]
+        return Evidence(self._entry.node.document.path, self._nodes[index].line, ", ".join(excerpts))
+
+
+def _redact_url(url: str) -> str:
+    """Also when the scheme is missing, or hidden in a variable."""
+    url = url.strip()
+    return redact_text(url) if "://" in url else redact_text("://" + url).removeprefix("://")
