@@ -19,8 +19,10 @@ _INTERPRETER = (
 _PIPED_INTO_CODE = re.compile(
     rf"(?i)(?<!\|)\| *(?:{_INTERPRETER}(?= *(?:$|[;&|)\"'\n]|-s\b|-(?: |$)))|iex\b|invoke-expression)|\.then\(eval\)"
 )
-_RUNS_WHAT_FOLLOWS = rf"(?:\b(?:eval|exec|iex|invoke-expression)\b *[(\"'$]|"
+_RUNS_WHAT_FOLLOWS = (
+    rf"(?:\b(?:eval|exec|iex|invoke-expression)\b *[(\"'$]|"
     rf"(?:\b{_INTERPRETER}|\bsource|(?<!\S)\.) +(?:-c +[\"']?\$|<)\()"
+)
 _FETCH_AND_RUN = {"download_and_run": _DOWNLOADER, "encoded_command": _DECODER}
 
 _CHECKS_OFF = re.compile(
