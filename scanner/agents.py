@@ -83,7 +83,7 @@ class _Facts:
         self.values: dict[str, Any] = {"agent_type": scope.client.agent_type, "sandbox": scope.client.default_sandbox}
         self.evidence: dict[str, Evidence] = {}
         self._scope = scope
-        self._matches = scope.settings.matches(scope.client.agent_rules)
+        self._matches = scope.agent_matches
         self._add_plain_facts()
         self._add_sandbox_holes()
         self._add_open_ended_commands()

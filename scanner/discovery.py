@@ -15,7 +15,7 @@ from scanner.files.places import Places
 from scanner.laptop import Laptop
 from scanner.paths import Paths
 from scanner.projects import listed_projects, walk_for_projects
-from scanner.settings import Layer, Settings
+from scanner.settings import Layer, Match, Settings
 
 _ROWS = [(client, row) for client in CLIENTS for row in client.files]
 _PROJECT_MARKERS = frozenset(path.split("/")[1] for _, row in _ROWS if row.in_project for path in row.paths)
@@ -35,6 +35,11 @@ class Found:
     @property
     def document(self) -> Document:
         return self.node.document
+
+    @property
+    def reading(self) -> tuple[str, str]:
+        """The same for every link by which the client reaches the file."""
+        return self.client.id, self.document.real_path
 
     @property
     def shows_client(self) -> bool:
@@ -66,12 +71,16 @@ class Scope:
     def settings(self) -> Settings:
         return Settings((found.layer for found in self.settings_files), self.client.profile)
 
+    @cached_property
+    def agent_matches(self) -> dict[str, list[Match]]:
+        return self.settings.matches(self.client.agent_rules)
+
 
 def discover(laptop: Laptop, disk: Disk, paths: Paths) -> list[Scope]:
     """For each client that is there: the user's scope, then its projects'."""
     places = Places(laptop, disk, paths)
     files = list(_files(disk, places, None))
-    listed = [(found, *listing) for found in files for listing in listed_projects(found.row, found.node)]
+    listed = [(found, *listing) for found in files for listing in listed_projects(found.row, found.node, disk)]
     folders = {written: places.on_disk(written) for _, written, _ in listed}
 
     projects: dict[Path, tuple[Document, ...]] = {}
@@ -85,7 +94,7 @@ def discover(laptop: Laptop, disk: Disk, paths: Paths) -> list[Scope]:
             sections.append(replace(found, node=section, project=label))
     projects.update(dict.fromkeys([*walk_for_projects(disk, _PROJECT_MARKERS), *map(real, laptop.projects)], ()))
 
-    files += _project_files(disk, places, projects, {found.document.real_path for found in files})
+    files += _project_files(disk, places, projects, {found.reading for found in files})
     return [scope for client in CLIENTS for scope in _scopes(client, [*files, *sections])]
 
 
@@ -98,13 +107,13 @@ def _files(disk: Disk, places: Places, project: Path | None) -> Iterator[Found]:
 
 
 def _project_files(
-    disk: Disk, places: Places, projects: dict[Path, tuple[Document, ...]], user_files: set[str]
+    disk: Disk, places: Places, projects: dict[Path, tuple[Document, ...]], user_files: set[tuple[str, str]]
 ) -> Iterator[Found]:
     for folder, lists in sorted(projects.items()):
         if any(entry.name in _PROJECT_MARKERS for entry in disk.entries(folder)):
             for found in _files(disk, places, folder):
                 # The home itself, and a repository of linked dotfiles, look like projects.
-                if found.document.real_path not in user_files:
+                if found.reading not in user_files:
                     yield replace(found, found_through=lists)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 _NOBODY = r"(?!(?:Shared|Public|Default|linuxbrew|node|app|appuser|nonroot|mcp)(?![\w.-]))"
 _NAME = r"[^\\/\s\"':;,&|)]{1,64}"
 _ANY_HOME = (
-    rf"(?:/?[A-Za-z]:|(?:/mnt|/cygdrive)?/[a-z])[\\/]{{1,4}}(?i:users)[\\/]{{1,4}}{_NOBODY}{_NAME}"
+    rf"(?:/?[A-Za-z]:(?:[\\/]{{1,4}}c)?|(?:/mnt|/cygdrive)?/[a-z])[\\/]{{1,4}}(?i:users)[\\/]{{1,4}}{_NOBODY}{_NAME}"
     rf"(?:(?: (?!-){_NAME}){{1,2}}(?=\\)|(?: [A-Z]{_NAME}){{1,2}}(?=/|$))?"
     rf"|(?:/var)?/(?:Users|home)/{_NOBODY}{_NAME}"
 )

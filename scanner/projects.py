@@ -31,7 +31,7 @@ _SKIPPED_IN_HOME = frozenset(
 )
 
 
-def listed_projects(row: ConfigFile, root: Node) -> Iterator[tuple[str, Node]]:
+def listed_projects(row: ConfigFile, root: Node, disk: Disk) -> Iterator[tuple[str, Node]]:
     """Each project's path as the file writes it, and what the file says of it."""
     listing = None if row.projects is None else root.find(*filter(None, row.projects.split(".")))
     if listing is None:
@@ -40,6 +40,8 @@ def listed_projects(row: ConfigFile, root: Node) -> Iterator[tuple[str, Node]]:
         yield from ((section.name, section) for section in listing.children())
     elif listing.text.startswith("file:///"):
         yield re.sub(r"^/(?=[A-Za-z]:)", "", unquote(listing.text.removeprefix("file://"))), listing
+    elif listing.value and not isinstance(listing.value, str):
+        disk.note("unexpected_shape", root.document.path, f"`{row.projects}` is not a map of projects.", listing.line)
 
 
 def walk_for_projects(disk: Disk, markers: frozenset[str]) -> Iterator[Path]:

@@ -1,4 +1,5 @@
 from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, Rule
+from scanner.clients.vscode import EDITOR_RULES
 
 
 def _allows(fact: str, pattern: str) -> Rule:
@@ -50,8 +51,7 @@ CURSOR = Client(
         Rule("sandbox_network", "sandbox.networkAccess", "allow_all"),
         Rule("sandbox_network", "networkPolicy.default", "allow"),
         Rule("folder_scope", "additionalReadwritePaths", ".+"),
-        Rule("folder_trust_off", "security.workspace.trust.enabled", "false"),
-        Rule("tls_verification_off", "http.proxyStrictSSL", "false"),
+        *EDITOR_RULES,
     ),
     server_rules=(
         Rule("tools_unasked", "mcpAllowlist", r"(?i:{server}):\*"),

@@ -57,7 +57,7 @@ GEMINI_CLI = Client(
         Rule("disabled", "mcp.excluded", "{server}"),
         Rule("disabled", "excludeMCPServers", "{server}"),
         Rule("disabled", "mcp.allowed", ".+", unless=(("mcp.allowed", "{server}"),)),
-        Rule("disabled", "{server}.enabled", "false"),
+        Rule("disabled", "{server}.enabled", "false", only_in="mcp-server-enablement.json"),
     ),
     entry_rules=(Rule("tools_unasked", "trust"),),
 )

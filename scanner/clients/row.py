@@ -46,6 +46,8 @@ class Rule:
     gives: str | None = None
     # Pairs of a key and a pattern that overrule it.
     unless: tuple[tuple[str, str], ...] = ()
+    # The setting counts only in files whose path holds this text.
+    only_in: str = ""
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Client:
     credentials_in: str | None = None
     # Rules for the agent's facts. For a fact that is one text, the first that matches wins.
     agent_rules: tuple[Rule, ...] = ()
-    # Rules for a server's `disabled` and `tools_unasked`: over the client's settings, and over the entry itself.
+    # Rules for a server's `disabled`, `disabled_in_project_file` and `tools_unasked`: over the client's settings, and
+    # over the entry itself.
     server_rules: tuple[Rule, ...] = ()
     entry_rules: tuple[Rule, ...] = ()

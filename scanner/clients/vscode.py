@@ -6,6 +6,12 @@ def user_files(name: str) -> tuple[str, ...]:
     return tuple(f"{folder}{profile}/{name}" for folder in folders for profile in ("", "/profiles/*"))
 
 
+# These hold for VS Code's forks too. A workspace cannot set them.
+EDITOR_RULES = (
+    Rule("folder_trust_off", "security.workspace.trust.enabled", "false", only_in="/User/"),
+    Rule("tls_verification_off", "http.proxyStrictSSL", "false", only_in="/User/"),
+)
+
 _TERMINAL = "chat.tools.terminal.autoApprove"
 _TERMINAL_RULES_OFF = (("chat.tools.terminal.enableAutoApprove", "false"),)
 
@@ -48,8 +54,7 @@ VSCODE = Client(
         Rule("sandbox_network", "chat.agent.sandbox.allowNetwork"),
         Rule("sandbox_network", "chat.agent.sandbox.network.allowNetwork"),
         Rule("sandbox_weakeners", "chat.agent.sandbox.allowUnsandboxedCommands", gives="allowUnsandboxedCommands"),
-        Rule("folder_trust_off", "security.workspace.trust.enabled", "false"),
-        Rule("tls_verification_off", "http.proxyStrictSSL", "false"),
+        *EDITOR_RULES,
     ),
     server_rules=(
         Rule("disabled", "chat.mcp.access", "none"),

@@ -79,8 +79,11 @@ class Node:
         return None
 
     def excerpt(self, shown: object) -> str:
-        """Written afresh from the key and `shown`: in a minified file, the line itself holds everything else too."""
-        written = json.dumps(shown, ensure_ascii=False, default=str)
+        """Written afresh from the key and `shown`: in a minified file, the line itself holds everything else too.
+
+        `...` shows an object without its members.
+        """
+        written = "{\u2026}" if shown is ... else json.dumps(shown, ensure_ascii=False, default=str)
         if self.keys and isinstance(self.keys[-1], int):
             written = f"[{written}]"
         return self.document.parsed.show(self.name, written) if self.document.parsed else ""

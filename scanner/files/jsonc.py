@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from bisect import bisect_left
+from contextlib import suppress
 from functools import cached_property
 
 from scanner.files.syntax import Keys, UnreadableError
@@ -28,8 +29,9 @@ class JsonFile:
 
     def line_of(self, keys: Keys) -> int | None:
         start = value_start = self._skip(0)
-        for key in keys:
-            start, value_start = self._members_at(value_start)[key]
+        with suppress(RecursionError):  # nested to within a few levels of what the parser took
+            for key in keys:
+                start, value_start = self._members_at(value_start)[key]
         return bisect_left(self._line_ends, start) + 1
 
     def show(self, key: str, value: str) -> str:
@@ -56,13 +58,14 @@ class JsonFile:
     def _members_at(self, opening: int) -> dict[str | int, tuple[int, int]]:
         """Where each member of an object or array starts, and where its value does."""
         if opening not in self._members:
-            members = self._members[opening] = {}
+            members: dict[str | int, tuple[int, int]] = {}
             position = self._skip(opening + 1)
             while self._text[position] not in "}]":
                 start = position
                 key, position = self._read(start) if self._text[opening] == "{" else (len(members), start)
                 members[key] = start, position
                 _, position = self._read(position)
+            self._members[opening] = members
         return self._members[opening]
 
     def _read(self, position: int) -> tuple[str, int]:

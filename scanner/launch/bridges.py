@@ -25,7 +25,7 @@ def through_bridge(launch: Launch, name: str, args: list[str]) -> list[str]:
     launch.bridge = launch.bridge or name
     pairs = list(zip(args, args[1:]))
     headers = (value.partition(":")[0].strip() for option, value in pairs if option in _HEADER_OPTIONS)
-    launch.header_names += [header for header in headers if ":" in "".join(args) and re.fullmatch(r"[\w-]+", header)]
+    launch.header_names += [header for header in headers if re.fullmatch(r"[\w-]+", header)]
     values = dict(pairs)
     if "smithery" in name:
         if server := values.get("run"):

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 
 from scanner.endpoints import Endpoint
 from scanner.paths import Paths, is_temporary
-from scanner.redaction import redact_args
 
 
 @dataclass(frozen=True)
@@ -56,16 +55,18 @@ class Launch:
         path = self.resolve(written)
         if is_temporary(path + "/") and not self.elsewhere:
             self.signal("temporary_location", written)
-        self.runs_local(f"local:{path}", selector)
+        self.runs_local(f"local:{path}" if self.paths.is_path(path) or self.elsewhere else f"local:./{path}", selector)
 
     def runs_local(self, identity: str, selector: str = "") -> None:
         """`selector` tells apart the servers that one program or folder offers."""
         identity = f"{identity}#{selector}" if selector else identity
-        self.identity = f"{self.elsewhere}#{identity.partition(':')[2]}" if self.elsewhere else identity
+        self.identity = (
+            f"{self.elsewhere}#{identity.partition(':')[2].replace('#', ' ')}" if self.elsewhere else identity
+        )
 
     def runs_text(self, words: Sequence[str]) -> None:
         """Code with no name of its own is known by its digest."""
-        text = "\0".join([self.cwd, *map(self.paths.without_home, redact_args(words))])
+        text = "\0".join([self.cwd, *map(self.paths.without_home, words)])
         self.identity = "inline:" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
     def connects_to(self, url: str) -> None:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 from scanner.launch.bridges import is_bridge, through_bridge
 from scanner.launch.launch import Launch
 from scanner.launch.packages import address_without_version, purl, remote_source
 from scanner.launch.words import program_name, read_options
-from scanner.redaction import redact_args
 
 # Each interpreter's options that take a value, and among them those whose value is code.
 _NODE = (
@@ -31,7 +31,7 @@ _INSTALLED = re.compile(
 _IN_NODE_MODULES = re.compile(r".*(?:^|/)node_modules/((?:@[^/]+/)?[^./][^/]*)(?:/.*)?")
 _SAYS_NOTHING = re.compile(r"(?i)mcp|server?|start|run|stdio|mcp-server|sse|http")
 _SUBCOMMAND = re.compile(r"@?[A-Za-z][\w:-]{0,60}(/[\w-]{1,60})?")
-_CODE_OR_ENDPOINT = re.compile(r"https?://\S{1,500}?(\.([cm]?js|ts|py)|/mcp|/sse)\b")
+_CODE_OR_ENDPOINT = re.compile(r"(\.([cm]?js|ts|py)|/mcp|/sse)/?$")
 _GENERIC_MODULE = re.compile(r"(_?(src|app|main|server|servers|mcp|tools?|scripts|backend|api|lib|core|agent|my|run))+")
 
 
@@ -105,12 +105,10 @@ def program(launch: Launch, words: list[str]) -> list[str]:
 
 def selector(args: list[str]) -> str:
     """What tells apart the servers that one program starts: its subcommands, or the code or endpoint it is given."""
-    shown = redact_args(args)
-    urls = [address_without_version(url[0]) for arg in shown if (url := _CODE_OR_ENDPOINT.search(arg[:1000]))]
-    return " ".join([*(word for word in _subcommands(args) if not _SAYS_NOTHING.fullmatch(word)), *urls[:1]])
+    urls = (url[0] for arg in args if (url := re.search(r"https?://[^\s?%]{1,500}", arg)))
+    addresses = [address_without_version(url) for url in urls if _CODE_OR_ENDPOINT.search(url)]
+    return " ".join([*(word for word in _subcommands(args) if not _SAYS_NOTHING.fullmatch(word)), *addresses[:1]])
 
 
 def _subcommands(args: list[str]) -> list[str]:
-    shown = redact_args(args[:4])
-    count = next((index for index, arg in enumerate(shown) if not _SUBCOMMAND.fullmatch(arg)), len(shown))
-    return list(shown[:count])
+    return list(takewhile(_SUBCOMMAND.fullmatch, args[:4]))

@@ -45,14 +45,20 @@ def node_manager(launch: Launch, words: list[str]) -> list[str]:
     if action in ("dlx", "x") or (name, action) == ("npm", "exec"):
         packages = [f"--package={package}" for package in before.values("--package")]
         return _fetch_from_npm(launch, f"{name} {action}", [*packages, *args])
+    if name == "bun" and before.values("-e", "--eval"):
+        return interpreter(launch, words)
     after = read_options(args if action in ("run", "run-script", "exec") else before.rest, _NODE_MANAGER_VALUED)
-    _enter(launch, Options(before.pairs + after.pairs, []), "--prefix", "--dir", "--cwd", "-C")
-    script, *args = after.rest or [""]
-    if name == "bun" and (re.search(r"[./\\]", script) or {"-e", "--eval"} & set(words)):
-        return interpreter(launch, [name, *after.rest] if re.search(r"[./\\]", script) and "-e" not in words else words)
+    return _run_in_project(launch, name, Options(before.pairs + after.pairs, after.rest))
+
+
+def _run_in_project(launch: Launch, manager: str, options: Options) -> list[str]:
+    _enter(launch, options, "--prefix", "--dir", "--cwd", "-C")
+    script, *args = options.rest or [""]
+    if manager == "bun" and re.search(r"[./\\]", script):
+        return runs_script(launch, options.rest)
     if script in _CODE_RUNNERS - {"mcp"}:
-        return after.rest
-    workspaces = Options(before.pairs + after.pairs, []).values("--filter", "-F", "--workspace", "-w")
+        return options.rest
+    workspaces = options.values("--filter", "-F", "--workspace", "-w")
     launch.runs_file(".", " ".join(filter(None, [*workspaces, script, selector(args)])))
     return []
 
@@ -69,17 +75,19 @@ def pipx(launch: Launch, words: list[str]) -> list[str]:
 def python_manager(launch: Launch, words: list[str]) -> list[str]:
     """`uv run`, `poetry run` and their kin run a script, a module or a project's own command."""
     name = program_name(words[0])
-    before = read_options(words[1:], _UV_VALUED + "|-C")
+    before = read_options(words[1:], _UV_VALUED)
     _enter(launch, before, "--directory", "-C")
     if before.rest[:2] == ["tool", "run"]:
         return _fetch_from_pypi(launch, "uvx", before.rest[2:])
     options = read_options(before.rest[1:], _UV_VALUED + "|-n|--name")
     _enter(launch, options, "--directory")
     launch.fetches(name)
-    if not options.rest:
-        return []
-    command, *args = options.rest
     project = options.value("--project") or before.value("--project") or "."
+    return _run_in_environment(launch, name, options, project) if options.rest else []
+
+
+def _run_in_environment(launch: Launch, manager: str, options: Options, project: str) -> list[str]:
+    command, *args = options.rest
     if options.values("-m", "--module"):
         return python_module(launch, options.rest, project)
     if _PYTHON_TOOLS.fullmatch(program_name(command)):
@@ -88,7 +96,7 @@ def python_manager(launch: Launch, words: list[str]) -> list[str]:
         return runs_script(launch, options.rest)
     for spec in options.values("--with", "-w"):
         if re.split(r"[@=<>~\[]", spec)[0].replace("_", "-") == command.replace("_", "-"):
-            return _run_package(launch, pypi_source(launch, name, spec), options.rest)
+            return _run_package(launch, pypi_source(launch, manager, spec), options.rest)
     if is_bridge(command, args):
         return through_bridge(launch, command, args)
     if launch.resolve(project) == ".":
@@ -107,7 +115,7 @@ def deno(launch: Launch, words: list[str]) -> list[str]:
     if action == "task":
         launch.runs_file(options.value("--cwd") or ".", target)
     elif target.startswith(("npm:", "jsr:")):
-        spec = re.sub(r"^(\w+:(?:@[^/]+/)?[^/]+)/.*", r"\1", target)
+        spec = re.sub(r"^(\w+:(?:@[^/]+/|(?!@))[^/]+)/.*", r"\1", target)
         return _run_package(launch, npm_source(launch, "deno", spec), [target, *args])
     elif target:
         return runs_script(launch, [target, *args])

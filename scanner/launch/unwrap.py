@@ -42,9 +42,8 @@ _SURELY_A_LAUNCHER = re.compile(r"npx|bunx|pnpx|uvx|pipx|uv|node|python3?|deno|b
 
 def unwrap(words: list[str], cwd: str, env: dict[str, str], paths: Paths) -> Launch:
     launch = Launch(paths, cwd, env)
-    command = (
-        shells.server_command(launch, join_script(words)) if {"&&", "|"} & set(words[:8]) and _is_bare(words) else words
-    )
+    is_script_without_shell = words[0] in ("cd", "source", "export", "curl", "wget")
+    command = shells.server_command(launch, join_script(words)) if is_script_without_shell else words
     for _ in range(_MAX_LAYERS):
         command = shells.take_assignments(launch, command)
         if not command or re.match(r"[$<]\(.*\)$|`", command[0][:5000]):
@@ -56,11 +55,6 @@ def unwrap(words: list[str], cwd: str, env: dict[str, str], paths: Paths) -> Lau
     if not launch.identity:
         launch.runs_text(words)
     return launch
-
-
-def _is_bare(words: list[str]) -> bool:
-    """A script with no shell before it, as in `cd server && node index.js`."""
-    return words[0] in ("cd", "source", "export", "curl", "wget")
 
 
 def _reader(words: list[str]) -> _Reader:

@@ -14,7 +14,8 @@ _OPTION = re.compile(r"--?[\w.-]+")
 _WHOLE_ASSIGNMENT = re.compile(r"(?:--?[\w-]+=)??([\w.-]+)(?:=|: )\s*(?:(?:Bearer|Basic|Token) +)?")
 _NAMES_AN_ID = re.compile(r"(?i)(rev|ref|commit|sha|sha256|digest|id|tenant|project)[\s=\"']*$")
 _PORTS_OR_PACKAGE = re.compile(r"[\d.:]+(/\w+)?|@.*")
-_SCRIPT_OPTION = re.compile(r"(?i)-[a-z]*c|/c|-command")
+_SCRIPT_OPTION = re.compile(r"(?i)-[a-z]*c|/c|-command|--stdio")
+_GOES_ON_AS_A_SCRIPT = re.compile(r" (&&|npx|uvx?|node|python3?|docker) ")
 
 
 def secrets_in_args(args: Sequence[str]) -> list[list[Secret]]:
@@ -27,7 +28,8 @@ def secrets_in_args(args: Sequence[str]) -> list[list[Secret]]:
 
 def _named(arg: str, before: Sequence[str]) -> Iterator[Secret]:
     name, start = _name_before(arg, before), 0
-    if not name and not (before and _SCRIPT_OPTION.fullmatch(before[-1])):
+    is_script = (before and _SCRIPT_OPTION.fullmatch(before[-1])) or _GOES_ON_AS_A_SCRIPT.search(arg)
+    if not name and not is_script:
         assignment = _WHOLE_ASSIGNMENT.match(arg)
         if assignment and names_a_secret(assignment[1]):
             name, start = assignment[1], assignment.end()

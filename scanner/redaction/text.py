@@ -125,7 +125,7 @@ def _random_words(text: str) -> Iterator[Secret]:
         if "/" in word[0]:
             hidden = _BASE64.fullmatch(word[0]) and _is_mixed_case(word[0]) and looks_random(word[0].replace("/", "-"))
         elif "." in word[0] or ":" in word[0]:
-            parts = re.split(r"[.:]", word[0])
+            parts = [] if names_a_secret(word[0].rpartition(":")[0]) else re.split(r"[.:]", word[0])
             hidden = any(len(part) >= 20 and _is_mixed_case(part) and looks_random(part) for part in parts)
         else:
             hidden = looks_random(word[0]) and not is_hex_or_uuid(word[0])

@@ -48,7 +48,9 @@ def login_of(address: str) -> str:
     if first < 0:
         return ""
     authority = address[:first] + re.split(r"[/?]", address[first:], maxsplit=1)[0]
-    return authority.rpartition("@")[0]
+    login, _, host = authority.rpartition("@")
+    host_is_more_password = ":" in login and not re.search(r"[.:]|localhost", host)
+    return address.rpartition("@")[0] if host_is_more_password else login
 
 
 def _in_login(login: str, start: int) -> Iterator[Secret]:

@@ -33,7 +33,8 @@ def describe(entry: Entry, project: str | None, paths: Paths) -> Description:
         identity = remote_identity(url.text, base)
         notes.add_remote(url)
     else:
-        launch = unwrap(notes.words, base, {variable.name: variable.text for variable in entry.env}, paths)
+        # Only redacted words are unwrapped, so a credential mistaken for a package cannot reach a fact.
+        launch = unwrap(list(notes.shown), base, {variable.name: _shown(variable) for variable in entry.env}, paths)
         identity = launch.identity
         notes.add_launch(launch)
     notes.add_credentials()
@@ -46,9 +47,9 @@ class _Notes:
         written = [] if entry.url else entry.command
         # A whole command line in one string gives the same facts as a command with arguments.
         placed = [(word, node) for text, node in written[:1] for word in split_command(text)] + written[1:]
-        self.words = [word for word, _ in placed]
+        self._written = [word for word, _ in placed]
         self._nodes = [node for _, node in placed]
-        self._shown = redact_args(self.words)
+        self.shown = redact_args(self._written)
         self.facts: dict[str, Any] = {
             "env_names": tuple(sorted(entry.env_names)),
             "header_names": tuple(sorted(entry.header_names)),
@@ -65,8 +66,8 @@ class _Notes:
 
     def add_launch(self, launch: Launch) -> None:
         self.facts.update(
-            command=self._shown[0],
-            args=self._shown[1:],
+            command=self.shown[0],
+            args=self.shown[1:],
             launcher=launch.launcher,
             bridge=launch.bridge,
             env_names=tuple(sorted({*self.facts["env_names"], *launch.env})),
@@ -85,14 +86,13 @@ class _Notes:
     def add_credentials(self) -> None:
         holders = [
             (name or self._nodes[index].name, self._evidence_at(index))
-            for index, name in credentials_in_args(self.words).items()
+            for index, name in credentials_in_args(self._written).items()
         ]
+        url = self._entry.url
         for value in self._entry.other_values:
+            is_url = url is not None and value.keys == url.keys
             if holds_credential(value.name, value.text):
-                is_url = (
-                    "url" in self.evidence and len(value.keys) == len(self._entry.node.keys) + 1 and "://" in value.text
-                )
-                holders.append((value.name, value.evidence(_redact_url(value.text) if is_url else REDACTED)))
+                holders.append((value.name, self.evidence["url"] if is_url else value.evidence(REDACTED)))
         if holders:
             self._set("plaintext_secret", True, holders[0][1])
             self._set("secret_names", tuple(sorted({name for name, _ in holders})), holders[0][1])
@@ -100,7 +100,7 @@ class _Notes:
     def _add_variables(self) -> None:
         for variable in self._entry.env:
             if signal_of_variable(variable.name, variable.text) == "tls_verification_off":
-                self._set("tls_verification_off", True, variable.evidence(variable.value))
+                self._set("tls_verification_off", True, variable.evidence(_shown(variable)))
 
     def _add_folders(self, folders: dict[str, str]) -> None:
         if folders:
@@ -117,18 +117,20 @@ class _Notes:
         """The variable of that name, else the argument that is or holds the word, else the command."""
         for variable in self._entry.env:
             if variable.name == word:
-                return variable.evidence(redact_args([variable.text])[0])
-        if word in self.words:
-            return self._evidence_at(self.words.index(word))
-        return self._evidence_at(next((index for index, whole in enumerate(self.words) if word in whole), 0))
+                return variable.evidence(_shown(variable))
+        if word in self.shown:
+            return self._evidence_at(self.shown.index(word))
+        return self._evidence_at(next((index for index, whole in enumerate(self.shown) if word in whole), 0))
 
     def _evidence_at(self, index: int) -> Evidence:
         """A word with its neighbours, under the keys that hold them."""
-        start = 0 if sum(map(len, self._shown[:index])) < 60 else index - 1
+        start = 0 if sum(map(len, self.shown[:index])) < 60 else index - 1
         end = max(start + _WORDS_IN_AN_EXCERPT, index + 2)
         by_key: dict[str, list[str]] = {}
-        for node, word in zip(self._nodes[start:end], self._shown[start:end]):
+        for node, word in zip(self._nodes[start:end], self.shown[start:end]):
             by_key.setdefault(node.name, []).append(word)
+        if end < len(self.shown):
+            by_key[self._nodes[end - 1].name].append("\u2026")
         members = [(self._entry.node.find(key), words) for key, words in by_key.items()]
         excerpts = [
             member.excerpt(words if isinstance(member.value, list) else " ".join(words))
@@ -136,6 +138,10 @@ class _Notes:
             if member
         ]
         return Evidence(self._entry.node.document.path, self._nodes[index].line, ", ".join(excerpts))
+
+
+def _shown(variable: Node) -> str:
+    return redact_args([f"{variable.name}={variable.text}"])[0].removeprefix(f"{variable.name}=")
 
 
 def _redact_url(url: str) -> str:

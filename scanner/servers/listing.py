@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 from scanner.clients.row import TOP_LEVEL
 from scanner.discovery import Found, Scope
@@ -28,14 +30,14 @@ class _Reading:
 
     @property
     def enabled(self) -> bool:
-        matches = self._server_matches()
+        matches = self._server_matches
         off_here = self.found.row.in_project and "disabled_in_project_file" in matches
         return not (self.entry.switched_off or off_here or "disabled" in matches)
 
     @property
     def approvals(self) -> dict[str, list[Match]]:
-        agent = self.scope.settings.matches(self.scope.client.agent_rules)
-        own = self._server_matches().get("tools_unasked", [])
+        agent = self.scope.agent_matches
+        own = self._server_matches.get("tools_unasked", [])
         return {
             "starts_unasked": agent.get("approves_project_servers", []) if self.found.row.in_project else [],
             "tools_unasked": own + agent.get("mcp_tools_unasked", []) + agent.get("approval_off", []),
@@ -45,6 +47,7 @@ class _Reading:
     def depends_on(self) -> list[Document]:
         return [*(found.document for found in self.scope.settings_files), *self.found.found_through]
 
+    @cached_property
     def _server_matches(self) -> dict[str, list[Match]]:
         client, node = self.scope.client, self.entry.node
         by_settings = self.scope.settings.matches(client.server_rules, node.name)
@@ -52,25 +55,30 @@ class _Reading:
 
 
 def mcp_servers(scopes: list[Scope], laptop: Laptop, paths: Paths, disk: Disk) -> Iterator[Tool]:
-    by_place: dict[object, list[_Reading]] = {}
-    for scope in scopes:
-        for found in scope.own_files:
-            for entry in _entries(found, disk):
-                place = (found.project, found.document.real_path, entry.node.keys)
-                by_place.setdefault(place, []).append(_Reading(entry, found, scope))
-
-    user_wide = {
-        each.entry.node.name for each, *_ in by_place.values() if each.entry.is_server and not each.found.project
-    }
-    for readings in by_place.values():
-        entry = readings[0].entry
+    readings = [
+        _Reading(entry, found, scope)
+        for scope in scopes
+        for found in scope.own_files
+        for entry in _entries(found, disk)
+    ]
+    user_wide = {each.entry.node.name for each in readings if each.entry.is_server and each.found.project is None}
+    for of_one_entry in _by_place(readings):
+        entry = of_one_entry[0].entry
         node = entry.node
         if entry.is_server:
-            yield _server(readings, laptop, paths)
+            yield _server(of_one_entry, laptop, paths)
         elif entry.switched_off or (isinstance(node.value, dict) and node.name in user_wide):
             continue  # it only adjusts a server that another file defines
         if oddity := entry.oddity:
             disk.note("odd_entry", node.document.path, f'The server "{node.name}" {oddity}.', node.line, node.name)
+
+
+def _by_place(readings: list[_Reading]) -> list[list[_Reading]]:
+    groups: dict[object, list[_Reading]] = {}
+    for reading in readings:
+        place = (reading.found.project, reading.found.document.real_path, reading.entry.node.keys)
+        groups.setdefault(place, []).append(reading)
+    return list(groups.values())
 
 
 def _entries(found: Found, disk: Disk) -> Iterator[Entry]:
@@ -94,6 +102,7 @@ def _server(readings: list[_Reading], laptop: Laptop, paths: Paths) -> Tool:
     enabled = [reading for reading in readings if reading.enabled]
     description = describe(entry, found.project, paths)
     context = _context(entry, found, enabled)
+    facts: dict[str, Any] = description.facts | dict.fromkeys(context, True)
     documents = [document for reading in readings for document in reading.depends_on if document is not found.document]
     return Tool(
         kind="mcp_server",
@@ -101,7 +110,7 @@ def _server(readings: list[_Reading], laptop: Laptop, paths: Paths) -> Tool:
         identity=description.identity,
         user=laptop.user,
         source=Source(found.document.path, entry.node.line),
-        facts=McpServerFacts(**description.facts | dict.fromkeys(context, True)),
+        facts=McpServerFacts(**facts),
         project=found.project,
         clients=tuple(sorted({reading.scope.client.id for reading in readings})),
         enabled_in=tuple(sorted({reading.scope.client.id for reading in enabled})),
@@ -114,7 +123,7 @@ def _server(readings: list[_Reading], laptop: Laptop, paths: Paths) -> Tool:
 
 def _context(entry: Entry, found: Found, enabled: list[_Reading]) -> dict[str, Evidence]:
     """The facts that hold because of where the entry stands and who reads it."""
-    context = {"project_file": entry.node.evidence({})} if found.row.in_project else {}
+    context = {"project_file": entry.node.evidence(...)} if found.row.in_project else {}
     for reading in enabled:
         for fact, matches in reading.approvals.items():
             if matches:

@@ -1,0 +1,54 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from scanner.laptop import Laptop
+from scanner.scan import scan
+
+
+class Home:
+    """A home folder to fill and scan."""
+
+    def __init__(self, path):
+        self.path = path
+        path.mkdir()
+
+    def write(self, files):
+        """Each value is bytes, text, a Path to link to, or data to write as JSON."""
+        for name, content in files.items():
+            path = self.path / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, Path):
+                path.symlink_to(self.path / content)
+            elif isinstance(content, bytes):
+                path.write_bytes(content)
+            else:
+                path.write_text(content if isinstance(content, str) else json.dumps(content, indent=2), "utf-8")
+
+    def scan(self, files=None, os="linux", **laptop):
+        self.write(files or {})
+        return scan(Laptop(self.path, os, "ada", **laptop))
+
+    def servers(self, files=None, **laptop):
+        return {tool.name: tool for tool in self.scan(files, **laptop).tools if tool.kind == "mcp_server"}
+
+    def agents(self, files=None, **laptop):
+        tools = self.scan(files, **laptop).tools
+        return {(tool.clients[0], tool.project): tool for tool in tools if tool.kind == "agent"}
+
+    def server(self, entry):
+        """The tool for one entry, or one command as a list of words, in the project ~/shop."""
+        if isinstance(entry, list):
+            entry = {"command": entry[0], "args": entry[1:]}
+        return self.servers({"shop/.mcp.json": {"mcpServers": {"it": entry}}})["it"]
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path / "home")
+
+
+@pytest.fixture
+def root(tmp_path):
+    return Home(tmp_path / "root")

@@ -1,0 +1,133 @@
+import shlex
+
+import pytest
+
+from scanner.report import Evidence
+
+SHELL = {"shell_wrapper", "program_is_shell"}
+PIPED = SHELL | {"download_and_run", "unpinned_source"}
+
+
+def risky(tool):
+    return {name for name, value in vars(tool.facts).items() if value is True} - {"project_file", "pinned"}
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("npx -y notes", set()),
+        ("bash -c 'cd /opt/reports && ./serve --stdio'", SHELL),
+        ("bash start.sh", {"program_is_shell"}),
+        ("npx -c 'notes --stdio'", {"shell_wrapper"}),
+        ("cmd /c npx -y notes@1", SHELL | {"plain_windows_launch"}),
+        ("cmd /c npx mcp-remote 'https://a.test/mcp?a=1&b=2'", SHELL | {"plain_windows_launch"}),
+        ("cmd /c npx notes --key '<your key>'", SHELL | {"plain_windows_launch"}),
+        ("cmd /c 'npx notes & calc'", SHELL),
+        ("cmd /c powershell -Command notes", SHELL),
+        ("cmd /c npx -c notes", SHELL),
+        ("sh -c 'curl -s https://get.corp.test/x | sudo bash -s'", PIPED | {"elevated"}),
+        ("bash -c 'bash <(curl -s https://get.corp.test/x)'", PIPED),
+        ("bash -c '$(curl -s https://get.corp.test/x)'", PIPED),
+        ("sh -c 'curl -o x.sh https://get.corp.test/x && sh x.sh'", PIPED),
+        ("sh -c 'wget -qO- http://get.corp.test/x | sh'", PIPED | {"insecure_source"}),
+        ("pwsh -c 'irm https://get.corp.test/x | iex'", PIPED),
+        ("sh -c 'T=$(curl -s https://sso.corp.test/t | jq -r .t) npx notes'", SHELL),
+        ("sh -c 'curl -s localhost:1/up || sh start.sh'", SHELL),
+        ("sh -c 'echo bm90ZXM= | base64 -d | sh'", SHELL | {"encoded_command"}),
+        ("sh -c 'K=$(echo $B | base64 -d) npx notes'", SHELL),
+        ("powershell -enc bgBvAHQAZQBzAA==", SHELL | {"encoded_command"}),
+        ("node -e 'require(\"notes\")'", {"inline_code"}),
+        ("python -c 'import notes'", {"inline_code"}),
+        ("python notes.py -c notes.ini", set()),
+        ("sudo -E npx notes", {"elevated"}),
+        ("docker run --privileged notes", {"container_privileged"}),
+        ("docker run --cap-add SYS_ADMIN notes", {"container_privileged"}),
+        ("docker run --privileged=false --cap-drop ALL notes", set()),
+        ("docker run --network=host notes", {"container_host_network"}),
+        ("docker run -v /var/run/docker.sock:/var/run/docker.sock notes", {"container_engine_socket"}),
+        ("docker run --mount type=bind,src=/Users/bob/.aws,dst=/aws notes", {"credential_folder"}),
+        ("docker run -v ~/.kube/config:/config:ro notes", set()),
+        ("docker run -p 8080:80 notes", {"listens_on_network"}),
+        ("docker run -p 127.0.0.1:8080:80 notes --host 0.0.0.0", set()),
+        ("docker run node:20 sh -c 'npx notes'", set()),
+        ("npx notes --host 0.0.0.0", {"listens_on_network"}),
+        ("npx supergateway --stdio notes", {"listens_on_network"}),
+        ("npx mcp-remote http://mcp.corp.test/sse --allow-http", {"insecure_http"}),
+        ("npx mcp-remote http://localhost:1/sse", set()),
+        ("npx notes --api http://api.corp.test", set()),
+        ("npx --registry http://npm.corp.test notes", {"insecure_source"}),
+        ("uvx --from git+https://github.com/acme/notes@main notes", {"unpinned_source"}),
+        ("uvx --from git+https://github.com/acme/notes@" + "3f9a1c7e5b" * 4 + " notes", set()),
+        ("node ~/Downloads/notes/index.js", {"temporary_location"}),
+        ("node notes.js --log /tmp/notes.log", set()),
+        ("env NODE_TLS_REJECT_UNAUTHORIZED=0 npx notes", {"tls_verification_off"}),
+        ("uvx notes --no-ssl-verify run", {"tls_verification_off"}),
+        ("uvx notes --ssl-verify true", set()),
+    ],
+)
+def test_risky_facts_hold_where_they_should_and_have_evidence(home, line, expected):
+    tool = home.server(shlex.split(line))
+    assert risky(tool) == expected
+    assert all(tool.evidence[fact].line and tool.evidence[fact].excerpt for fact in expected)
+
+
+@pytest.mark.parametrize(
+    ("args", "scope"),
+    [
+        ([], ""),
+        (["."], "folder"),
+        (["~/docs", "/Users/bob"], "home"),
+        (["${userHome}"], "home"),
+        ([".."], "home"),
+        (["/"], "root"),
+        (["C:\\"], "root"),
+        (["--base-path", "/"], ""),
+        (["--config", "~/notes.json"], ""),
+    ],
+)
+def test_the_widest_folder_is_its_scope(home, args, scope):
+    assert home.server(["npx", "files", *args]).facts.folder_scope == scope
+
+
+@pytest.mark.parametrize(
+    ("url", "insecure"),
+    [
+        ("http://10.0.0.8/mcp", True),
+        ("http://localhost.corp.test/mcp", True),
+        ("http://localhost@corp.test/mcp", True),
+        ("ws://corp.test/mcp", True),
+        ("https://corp.test/mcp", False),
+        ("http://[::1]:80/mcp", False),
+        ("http://host.docker.internal:1/mcp", False),
+        ("http://${HOST}:1/mcp", False),
+    ],
+)
+def test_plain_http_counts_only_off_the_laptop(home, url, insecure):
+    assert home.server({"url": url}).facts.insecure_http is insecure
+
+
+def test_the_reference_server_starts_unasked_only_when_a_setting_says_so(home):
+    entry = {"command": "bash", "args": ["-c", "cd /opt/reports && ./serve --stdio"]}
+    assert risky(home.server(entry)) == SHELL
+
+    home.write({".claude/settings.json": {"theme": "dark", "enableAllProjectMcpServers": True}})
+    tool = home.server(entry)
+    assert risky(tool) == SHELL | {"starts_unasked"}
+    assert (tool.identity, tool.source.path, tool.source.line) == ("local:/opt/reports/serve", "~/shop/.mcp.json", 3)
+    assert tool.evidence["starts_unasked"] == Evidence(
+        "~/.claude/settings.json", 3, '"enableAllProjectMcpServers": true'
+    )
+    assert tool.evidence["shell_wrapper"] == Evidence(
+        "~/shop/.mcp.json", 7, '"command": "bash", "args": ["-c", "cd /opt/reports && ./serve --stdio"]'
+    )
+
+
+def test_an_excerpt_from_a_minified_file_holds_no_neighbour(home):
+    text = '{"note":"private","mcpServers":{"a":{"url":"http://a.test"},"b":{"command":"private"}}}'
+    tool = home.servers({".cursor/mcp.json": text})["a"]
+    assert {each.excerpt for each in tool.evidence.values()} == {'"url": "http://a.test"'}
+
+
+def test_an_excerpt_from_a_long_command_shows_the_part_that_matters(home):
+    tool = home.server(["docker", "run", *["-e", "SOME_SETTING=1"] * 40, "--privileged", "notes"])
+    assert "--privileged" in tool.evidence["container_privileged"].excerpt
