@@ -1,0 +1,66 @@
+"""From findings to a curved score, for one tool or for all the tools of a laptop together."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import chain, repeat
+from typing import Generic, Protocol, TypeVar
+
+from scoring.levels import Level, level_of, round_half_up
+
+LEADING_WEIGHTS = (Decimal(1), Decimal("0.6"), Decimal("0.3"))
+TRAILING_WEIGHT = Decimal("0.1")
+
+
+class FailedPolicy(Protocol):
+    @property
+    def key(self) -> str: ...
+    @property
+    def group(self) -> str: ...
+    @property
+    def score(self) -> Decimal: ...
+
+
+P = TypeVar("P")
+Failed = TypeVar("Failed", bound=FailedPolicy)
+
+
+@dataclass(frozen=True)
+class Term(Generic[P]):
+    """One finding's part in the sum. It weighs nothing when a worse finding stands for its risk group."""
+
+    policy: P
+    weight: Decimal
+    points: Decimal
+
+    @property
+    def counted(self) -> bool:
+        return self.weight > 0
+
+
+@dataclass(frozen=True)
+class ToolRisk(Generic[P]):
+    terms: tuple[Term[P], ...]
+
+    @property
+    def raw(self) -> Decimal:
+        return sum((term.points for term in self.terms), Decimal(0))
+
+    @property
+    def score(self) -> Decimal | None:
+        return round_half_up(10 * (1 - (-self.raw / 10).exp())) if self.terms else None
+
+    @property
+    def level(self) -> Level | None:
+        return None if (score := self.score) is None else level_of(score)
+
+
+def tool_risk(failed: Iterable[Failed]) -> ToolRisk[Failed]:
+    weights = chain(LEADING_WEIGHTS, repeat(TRAILING_WEIGHT))
+    counted_groups: set[str] = set()
+    terms = []
+    for policy in sorted(failed, key=lambda policy: (-policy.score, policy.key)):
+        weight = Decimal(0) if policy.group in counted_groups else next(weights)
+        terms.append(Term(policy, weight, points=policy.score * weight))
+        counted_groups.add(policy.group)
+    return ToolRisk(tuple(terms))
