@@ -1,0 +1,130 @@
+"""Migration operations that have the database itself guard tenants' rows."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.db import connection
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.operations.base import Operation
+from django.db.migrations.state import ProjectState
+from django.db.models import Model
+
+from tenants.context import TENANT_SETTING
+
+
+@contextmanager
+def as_database_owner() -> Iterator[None]:
+    """Connect without the restricted role, which can neither change the schema nor exist before the first migration."""
+    restricted = connection.settings_dict["OPTIONS"]
+    if connection.vendor != "postgresql" or "options" not in restricted:
+        yield
+        return
+    disconnect()
+    connection.settings_dict["OPTIONS"] = {k: v for k, v in restricted.items() if k not in ("options", "pool")}
+    try:
+        yield
+    finally:
+        disconnect()
+        connection.settings_dict["OPTIONS"] = restricted
+
+
+def disconnect() -> None:
+    connection.close()
+    if connection.vendor == "postgresql":
+        connection.close_pool()  # type: ignore[attr-defined]
+
+
+class GuardOperation(Operation):
+    """Changes no model. Undoing it is left to the removal of its tables, which takes their guards along."""
+
+    def statements(self, vendor: str, app_label: str, state: ProjectState) -> list[str]:
+        raise NotImplementedError
+
+    def state_forwards(self, app_label: str, state: ProjectState) -> None:
+        pass
+
+    def database_forwards(
+        self, app_label: str, schema_editor: BaseDatabaseSchemaEditor, from_state: ProjectState, to_state: ProjectState
+    ) -> None:
+        for statement in self.statements(schema_editor.connection.vendor, app_label, to_state):
+            schema_editor.execute(statement, params=None)
+
+    def database_backwards(
+        self, app_label: str, schema_editor: BaseDatabaseSchemaEditor, from_state: ProjectState, to_state: ProjectState
+    ) -> None:
+        pass
+
+
+class CreateRestrictedRole(GuardOperation):
+    """The role that web and worker connections start in. It owns nothing, so row-level security binds it."""
+
+    def statements(self, vendor: str, app_label: str, state: ProjectState) -> list[str]:
+        if vendor != "postgresql":
+            return []
+        role = settings.DATABASE_ROLE
+        return [
+            f"""DO $$ BEGIN
+                IF to_regrole('{role}') IS NULL THEN
+                    CREATE ROLE {role} NOLOGIN;
+                    GRANT {role} TO CURRENT_USER;
+                ELSIF NOT pg_has_role('{role}', 'MEMBER') THEN
+                    GRANT {role} TO CURRENT_USER;
+                END IF;
+            END $$""",
+            f"GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO {role}",
+            f"ALTER DEFAULT PRIVILEGES GRANT SELECT, INSERT, UPDATE, DELETE ON TABLES TO {role}",
+        ]
+
+
+class IsolateTenantRows(GuardOperation):
+    """Show these models' rows to their own tenant only, and let their foreign keys point at no other's."""
+
+    def __init__(self, *model_names: str) -> None:
+        self.model_names = model_names
+
+    def statements(self, vendor: str, app_label: str, state: ProjectState) -> list[str]:
+        if vendor != "postgresql":
+            return []
+        models = [state.apps.get_model(app_label, name) for name in self.model_names]
+        return [sql for model in models for sql in (*self._row_security(model), *self._same_tenant_keys(model))]
+
+    def _row_security(self, model: type[Model]) -> Iterator[str]:
+        table = model._meta.db_table
+        # Once a transaction has set it, the setting reads as '' for the rest of the session.
+        tenant = f"NULLIF(current_setting('{TENANT_SETTING}', true), '')::bigint"
+        yield f"ALTER TABLE {table} ENABLE ROW LEVEL SECURITY"
+        yield f"CREATE POLICY own_tenant ON {table} USING (organisation_id = {tenant})"
+
+    def _same_tenant_keys(self, model: type[Model]) -> Iterator[str]:
+        for field in model._meta.fields:
+            if isinstance(field.related_model, type) and hasattr(field.related_model, "organisation_id"):
+                target = field.related_model._meta.db_table
+                yield f"CREATE UNIQUE INDEX IF NOT EXISTS {target}_tenant_key ON {target} (organisation_id, id)"
+                yield (
+                    f"ALTER TABLE {model._meta.db_table} ADD CONSTRAINT {field.column}_same_tenant "
+                    f"FOREIGN KEY (organisation_id, {field.column}) REFERENCES {target} (organisation_id, id) "
+                    "DEFERRABLE INITIALLY DEFERRED"
+                )
+
+
+class MakeAppendOnly(GuardOperation):
+    """SQLite drops a table's triggers when a migration rebuilds it, so such a migration ends with this again."""
+
+    def __init__(self, model_name: str) -> None:
+        self.model_name = model_name
+
+    def statements(self, vendor: str, app_label: str, state: ProjectState) -> list[str]:
+        table = state.apps.get_model(app_label, self.model_name)._meta.db_table
+        if vendor == "sqlite":
+            return [
+                f"CREATE TRIGGER IF NOT EXISTS {table}_no_{verb.lower()} BEFORE {verb} ON {table} "
+                "BEGIN SELECT RAISE(ABORT, 'this table is append-only'); END"
+                for verb in ("UPDATE", "DELETE")
+            ]
+        return [
+            "CREATE OR REPLACE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql "
+            "AS $$ BEGIN RAISE 'this table is append-only'; END $$",
+            f"CREATE OR REPLACE TRIGGER append_only BEFORE UPDATE OR DELETE ON {table} "
+            "FOR EACH ROW EXECUTE FUNCTION refuse_change()",
+        ]

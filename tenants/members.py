@@ -1,0 +1,45 @@
+"""Adding people to an organisation."""
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.db import transaction
+from django.utils.crypto import get_random_string
+
+from tenants import audit
+from tenants.context import current_organisation_id, tenant
+from tenants.models import Membership, User
+
+_UNMISTAKABLE_CHARACTERS = "abcdefghjkmnpqrstuvwxyz23456789"
+
+
+@transaction.atomic
+def add_member(email: str, role: str, *, actor: str) -> str | None:
+    """Returns a generated password, or None for someone who already has an account and keeps theirs."""
+    email = email.strip().lower()
+    validate_email(email)
+    user, is_new = User.objects.get_or_create(email=email)
+    membership, joined = Membership.objects.get_or_create(
+        organisation_id=current_organisation_id(), user=user, defaults={"role": role}
+    )
+    if not joined:
+        raise ValidationError(f"{email} is already a member, as {membership.role}.")
+    audit.record(actor, "member.added", email, role=role)
+    return _set_generated_password(user) if is_new else None
+
+
+@transaction.atomic
+def reset_password(email: str, *, actor: str) -> str:
+    user = User.objects.filter(email=email.strip().lower()).first()
+    if user is None:
+        raise ValidationError(f"Nobody has the address {email}.")
+    for membership in user.memberships.all():
+        with tenant(membership.organisation_id):
+            audit.record(actor, "member.password_reset", user.email)
+    return _set_generated_password(user)
+
+
+def _set_generated_password(user: User) -> str:
+    password = "-".join(get_random_string(5, _UNMISTAKABLE_CHARACTERS) for _ in range(4))
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    return password

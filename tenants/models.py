@@ -1,0 +1,132 @@
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+from django.utils import timezone
+from django_scopes import ScopedManager
+
+from tenants.context import current_organisation_id
+
+
+class Role(models.TextChoices):
+    VIEWER = "viewer"
+    ANALYST = "analyst"
+    ADMIN = "admin"
+
+    def includes(self, other: "Role") -> bool:
+        return Role.values.index(self) >= Role.values.index(other)
+
+
+class Organisation(models.Model):
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=100)
+    is_demo = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class User(AbstractBaseUser):
+    email = models.EmailField(unique=True)
+    is_active = models.BooleanField(default=True)
+
+    objects = BaseUserManager()
+
+    USERNAME_FIELD = "email"
+
+
+class Membership(models.Model):
+    organisation = models.ForeignKey(Organisation, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "organisation"], name="one_membership_each")]
+
+    def __str__(self) -> str:
+        return f"{self.user} as {self.role}"
+
+    @property
+    def can_decide(self) -> bool:
+        return Role(self.role).includes(Role.ANALYST)
+
+    @property
+    def is_admin(self) -> bool:
+        return Role(self.role).includes(Role.ADMIN)
+
+
+class Token(models.Model):
+    """Global, because it is the token that names the tenant. Only a digest of the secret is kept."""
+
+    class Kind(models.TextChoices):
+        ENROL = "enrol", "Enrolment"
+        LAPTOP = "laptop", "Laptop"
+        API = "api", "API"
+
+    organisation = models.ForeignKey(Organisation, models.CASCADE, related_name="tokens")
+    kind = models.CharField(max_length=10, choices=Kind)
+    digest = models.CharField(max_length=64, unique=True)
+    prefix = models.CharField(max_length=20)
+    label = models.CharField(max_length=200, blank=True)
+    role = models.CharField(max_length=10, choices=Role, blank=True)
+    laptop_limit = models.PositiveIntegerField(null=True, blank=True)
+    laptop_count = models.PositiveIntegerField(default=0)
+    created_by = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(null=True, blank=True)
+    revoked_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.label} ({self.prefix}…)" if self.label else f"{self.prefix}…"
+
+    @property
+    def status(self) -> str:
+        if self.revoked_at:
+            return "revoked"
+        if self.expires_at and self.expires_at <= timezone.now():
+            return "expired"
+        if self.laptop_limit is not None and self.laptop_count >= self.laptop_limit:
+            return "used up"
+        return "active"
+
+
+if TYPE_CHECKING:
+    from django.db.models import Manager as _Scoped
+else:
+    _Scoped = type(ScopedManager(organisation="organisation"))
+
+_Row = TypeVar("_Row", bound=models.Model, covariant=True)
+
+
+class TenantManager(_Scoped[_Row]):
+    """The manager of django-scopes, as a class with a name, which the type checker needs."""
+
+
+class TenantRow(models.Model):
+    """A row that belongs to one organisation, and can be read or made only inside its context."""
+
+    organisation = models.ForeignKey(
+        Organisation, models.CASCADE, related_name="+", default=current_organisation_id, editable=False
+    )
+
+    objects = TenantManager()
+
+    class Meta:
+        abstract = True
+
+
+class AuditEvent(TenantRow):
+    """Append-only: triggers in the database refuse to change or delete a row."""
+
+    at = models.DateTimeField(default=timezone.now)
+    actor = models.TextField()
+    action = models.CharField(max_length=50)
+    subject = models.TextField()
+    details: models.JSONField[dict[str, Any]] = models.JSONField(default=dict)
+
+    class Meta:
+        indexes = [models.Index(fields=["organisation", "-id"], name="audit_newest_first")]
+
+    def __str__(self) -> str:
+        return f"{self.actor}: {self.action} {self.subject}"

@@ -1,0 +1,99 @@
+"""Issuing, checking and revoking tokens."""
+
+import hashlib
+import secrets
+from datetime import datetime
+from typing import NamedTuple
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from tenants import audit
+from tenants.context import current_organisation_id
+from tenants.models import Role, Token
+
+ISSUED_BY_HAND = (Token.Kind.ENROL, Token.Kind.API)
+MAX_LAPTOP_LIMIT = 10_000_000
+
+
+class TokenRefused(Exception):
+    pass
+
+
+class IssuedToken(NamedTuple):
+    token: Token
+    secret: str
+
+
+def issue_token(
+    kind: str,
+    *,
+    actor: str,
+    label: str = "",
+    role: str = "",
+    expires_at: datetime | None = None,
+    laptop_limit: int | None = None,
+) -> IssuedToken:
+    if role and kind != Token.Kind.API:
+        raise ValidationError({"role": "Only an API token has a role."})
+    if laptop_limit is not None and kind != Token.Kind.ENROL:
+        raise ValidationError({"laptop_limit": "Only an enrolment token has a limit of laptops."})
+    if laptop_limit is not None and not 1 <= laptop_limit <= MAX_LAPTOP_LIMIT:
+        raise ValidationError({"laptop_limit": f"The limit must be from 1 to {MAX_LAPTOP_LIMIT:,}."})
+    if expires_at and expires_at <= timezone.now():
+        raise ValidationError({"expires_at": "The expiry must be in the future."})
+    if kind == Token.Kind.API:
+        role = role or Role.VIEWER
+    with transaction.atomic():
+        issued = mint(kind, created_by=actor, label=label, role=role, expires_at=expires_at, laptop_limit=laptop_limit)
+        expiry = expires_at and expires_at.isoformat(timespec="seconds")
+        terms = {"kind": kind, "role": role, "expires_at": expiry, "laptop_limit": laptop_limit}
+        audit.record(actor, "token.created", issued.token, **{name: value for name, value in terms.items() if value})
+    return issued
+
+
+def mint(kind: str, **fields: object) -> IssuedToken:
+    # The prefix lets secret scanners, and people, tell what a leaked token is.
+    prefix = f"fl_{kind}_"
+    secret = prefix + secrets.token_hex(24)
+    token = Token(organisation_id=current_organisation_id(), kind=kind, digest=_digest(secret), **fields)
+    token.prefix = secret[: len(prefix) + 6]
+    token.clean_fields(exclude=["organisation"])
+    token.save()
+    return IssuedToken(token, secret)
+
+
+def find_token(secret: str) -> Token:
+    token = Token.objects.filter(digest=_digest(secret)).first()
+    if token is None:
+        raise TokenRefused("This token is not known to this server.")
+    if token.status == "revoked":
+        raise TokenRefused("This token has been revoked.")
+    if token.status == "expired":
+        raise TokenRefused(f"This token expired on {token.expires_at:%Y-%m-%d at %H:%M} UTC.")
+    return token
+
+
+def spend_enrolment(token: Token) -> None:
+    """One conditional update, so that laptops enrolling at once cannot pass the limit."""
+    has_room = Q(laptop_limit=None) | Q(laptop_count__lt=F("laptop_limit"))
+    if not Token.objects.filter(has_room, pk=token.pk).update(laptop_count=F("laptop_count") + 1):
+        raise TokenRefused(f"This enrolment token has reached its limit of laptops ({token.laptop_limit}).")
+
+
+@transaction.atomic
+def revoke_token(token: Token, *, actor: str) -> None:
+    if Token.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now()):
+        audit.record(actor, "token.revoked", token, kind=token.kind)
+
+
+def tokens_issued_by_hand() -> QuerySet[Token]:
+    """Tokens are a global table, so no scope narrows them: every listing goes through here."""
+    return Token.objects.filter(organisation=current_organisation_id(), kind__in=ISSUED_BY_HAND).order_by("-pk")
+
+
+def _digest(secret: str) -> str:
+    # 192 random bits cannot be guessed, so a slow password hash would add nothing.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
