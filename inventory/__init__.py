@@ -1,0 +1,1 @@
+"""What is on which laptop: laptops, tools, configurations, installations and their changes."""

@@ -1,0 +1,33 @@
+"""The names under which tools, configurations and installations are stored. The server computes them all itself."""
+
+import hashlib
+import json
+from dataclasses import fields
+from typing import Any
+
+from inventory.models import Kind
+from scanner.report import Tool
+
+
+def tool_digest(tool: Tool) -> str:
+    return _digest(tool.kind, tool.identity)
+
+
+def configuration_digest(tool: Tool, revision: int) -> str:
+    return _digest(tool.kind, tool.identity, revision, facts_at(tool, revision))
+
+
+def installation_key(tool: Tool) -> str:
+    # An agent is spread over files that come and go, so no one of them places it.
+    place = None if tool.kind == Kind.AGENT else (tool.source.path, tool.entry, tool.name)
+    return _digest(tool.user, tool.project, tool.kind, tool.identity, place)
+
+
+def facts_at(tool: Tool, revision: int) -> dict[str, Any]:
+    """Only the facts that its scanner knew, so that upgrading the server changes no digest."""
+    known = (fact.name for fact in fields(tool.facts) if fact.metadata["since"] <= revision)
+    return {name: getattr(tool.facts, name) for name in known}
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, separators=(",", ":")).encode()).hexdigest()

@@ -1,0 +1,265 @@
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+import tenants.context
+import tenants.isolation
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("tenants", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Configuration",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.CharField(max_length=64)),
+                ("facts_revision", models.PositiveSmallIntegerField()),
+                ("facts", models.JSONField()),
+                (
+                    "organisation",
+                    models.ForeignKey(
+                        default=tenants.context.current_organisation_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.organisation",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Laptop",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                ("enrolled_at", models.DateTimeField()),
+                ("last_seen_at", models.DateTimeField()),
+                ("retired_at", models.DateTimeField(blank=True, null=True)),
+                ("os", models.TextField(blank=True)),
+                ("scanner_version", models.TextField(blank=True)),
+                ("report_digest", models.CharField(blank=True, max_length=64)),
+                ("problems", models.JSONField(default=list)),
+                (
+                    "enrolled_with",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="tenants.token"
+                    ),
+                ),
+                (
+                    "organisation",
+                    models.ForeignKey(
+                        default=tenants.context.current_organisation_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.organisation",
+                    ),
+                ),
+                (
+                    "token",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="tenants.token"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Mark",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "stage",
+                    models.PositiveSmallIntegerField(
+                        choices=[(1, "Configuration"), (2, "Laptop"), (3, "Tool"), (4, "Policy"), (5, "Company")]
+                    ),
+                ),
+                ("subject_id", models.BigIntegerField()),
+                ("since", models.DateTimeField()),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "organisation",
+                    models.ForeignKey(
+                        default=tenants.context.current_organisation_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.organisation",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Tool",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.CharField(max_length=64)),
+                ("kind", models.CharField(choices=[("agent", "Agent"), ("mcp_server", "MCP server")], max_length=30)),
+                ("identity", models.TextField()),
+                ("name", models.TextField()),
+                ("first_seen_at", models.DateTimeField()),
+                (
+                    "organisation",
+                    models.ForeignKey(
+                        default=tenants.context.current_organisation_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.organisation",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Installation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=64)),
+                ("name", models.TextField()),
+                ("user", models.TextField()),
+                ("project", models.TextField(blank=True)),
+                ("path", models.TextField()),
+                ("line", models.PositiveIntegerField(blank=True, null=True)),
+                ("clients", models.JSONField()),
+                ("enabled_in", models.JSONField()),
+                ("enabled", models.BooleanField()),
+                ("evidence", models.JSONField()),
+                ("depends_on", models.JSONField()),
+                ("stale", models.BooleanField()),
+                ("first_seen_at", models.DateTimeField()),
+                (
+                    "configuration",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="installations",
+                        to="inventory.configuration",
+                    ),
+                ),
+                (
+                    "organisation",
+                    models.ForeignKey(
+                        default=tenants.context.current_organisation_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.organisation",
+                    ),
+                ),
+                (
+                    "laptop",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="installations",
+                        to="inventory.laptop",
+                    ),
+                ),
+                (
+                    "tool",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="installations", to="inventory.tool"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="configuration",
+            name="tool",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="configurations", to="inventory.tool"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Change",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("at", models.DateTimeField()),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[
+                            ("added", "Added"),
+                            ("changed", "Changed"),
+                            ("switched_on", "Switched on"),
+                            ("switched_off", "Switched off"),
+                            ("removed", "Removed"),
+                            ("retired", "Retired with its laptop"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("path", models.TextField()),
+                (
+                    "organisation",
+                    models.ForeignKey(
+                        default=tenants.context.current_organisation_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.organisation",
+                    ),
+                ),
+                (
+                    "after",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="inventory.configuration",
+                    ),
+                ),
+                (
+                    "before",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="inventory.configuration",
+                    ),
+                ),
+                (
+                    "laptop",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="changes", to="inventory.laptop"
+                    ),
+                ),
+                (
+                    "tool",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="changes", to="inventory.tool"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.AddIndex(
+            model_name="laptop",
+            index=models.Index(fields=["organisation", "last_seen_at"], name="laptop_last_seen"),
+        ),
+        migrations.AddIndex(
+            model_name="mark",
+            index=models.Index(fields=["organisation", "stage", "subject_id"], name="mark_subject"),
+        ),
+        migrations.AddConstraint(
+            model_name="tool",
+            constraint=models.UniqueConstraint(fields=("organisation", "digest"), name="one_tool_per_identity"),
+        ),
+        migrations.AddConstraint(
+            model_name="installation",
+            constraint=models.UniqueConstraint(fields=("laptop", "key"), name="one_installation_per_entry"),
+        ),
+        migrations.AddConstraint(
+            model_name="configuration",
+            constraint=models.UniqueConstraint(fields=("organisation", "digest"), name="one_configuration_per_digest"),
+        ),
+        tenants.isolation.IsolateTenantRows("Configuration", "Laptop", "Mark", "Tool", "Installation", "Change"),
+    ]

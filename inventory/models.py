@@ -1,0 +1,154 @@
+from datetime import timedelta
+from typing import Any
+
+from django.db import models
+from django.utils import timezone
+
+from tenants.models import TenantRow, Token
+
+SILENT_AFTER = timedelta(days=7)
+
+
+class Kind(models.TextChoices):
+    AGENT = "agent", "Agent"
+    MCP_SERVER = "mcp_server", "MCP server"
+
+
+class Laptop(TenantRow):
+    name = models.CharField(max_length=200)
+    token = models.OneToOneField(Token, models.PROTECT, related_name="+")
+    enrolled_with = models.ForeignKey(Token, models.PROTECT, related_name="+")
+    enrolled_at = models.DateTimeField()
+    last_seen_at = models.DateTimeField()
+    retired_at = models.DateTimeField(null=True, blank=True)
+    os = models.TextField(blank=True)
+    scanner_version = models.TextField(blank=True)
+    report_digest = models.CharField(max_length=64, blank=True)
+    problems: models.JSONField[list[dict[str, Any]]] = models.JSONField(default=list)
+
+    class Meta:
+        indexes = [models.Index(fields=["organisation", "last_seen_at"], name="laptop_last_seen")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def has_reported(self) -> bool:
+        return bool(self.report_digest)
+
+    @property
+    def is_silent(self) -> bool:
+        return self.retired_at is None and self.last_seen_at < timezone.now() - SILENT_AFTER
+
+
+class Tool(TenantRow):
+    """What people decide on: one identity, across laptops, clients and versions."""
+
+    # Of kind and identity, which together can be too long for an index.
+    digest = models.CharField(max_length=64)
+    kind = models.CharField(max_length=30, choices=Kind)
+    identity = models.TextField()
+    name = models.TextField()
+    first_seen_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["organisation", "digest"], name="one_tool_per_identity")]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.identity})"
+
+
+class Configuration(TenantRow):
+    """One set of redacted facts about a tool, stored and evaluated once however many laptops share it."""
+
+    digest = models.CharField(max_length=64)
+    tool = models.ForeignKey(Tool, models.CASCADE, related_name="configurations")
+    facts_revision = models.PositiveSmallIntegerField()
+    facts: models.JSONField[dict[str, Any]] = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["organisation", "digest"], name="one_configuration_per_digest")]
+
+    def __str__(self) -> str:
+        return self.digest[:12]
+
+
+class Installation(TenantRow):
+    """That a laptop has a configuration, with all that is local about it."""
+
+    laptop = models.ForeignKey(Laptop, models.CASCADE, related_name="installations", db_index=False)
+    key = models.CharField(max_length=64)
+    tool = models.ForeignKey(Tool, models.CASCADE, related_name="installations")
+    configuration = models.ForeignKey(Configuration, models.CASCADE, related_name="installations")
+    name = models.TextField()
+    user = models.TextField()
+    project = models.TextField(blank=True)
+    path = models.TextField()
+    line = models.PositiveIntegerField(null=True, blank=True)
+    clients: models.JSONField[list[str]] = models.JSONField()
+    enabled_in: models.JSONField[list[str]] = models.JSONField()
+    enabled = models.BooleanField()
+    evidence: models.JSONField[dict[str, dict[str, Any]]] = models.JSONField()
+    depends_on: models.JSONField[list[str]] = models.JSONField()
+    # The last report could not confirm it, so it stands as it was last read.
+    stale = models.BooleanField()
+    first_seen_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["laptop", "key"], name="one_installation_per_entry")]
+
+    def __str__(self) -> str:
+        return f"{self.name} in {self.path}"
+
+
+class Change(TenantRow):
+    class Action(models.TextChoices):
+        ADDED = "added"
+        CHANGED = "changed"
+        SWITCHED_ON = "switched_on", "Switched on"
+        SWITCHED_OFF = "switched_off", "Switched off"
+        REMOVED = "removed"
+        RETIRED = "retired", "Retired with its laptop"
+
+    at = models.DateTimeField()
+    action = models.CharField(max_length=20, choices=Action)
+    laptop = models.ForeignKey(Laptop, models.CASCADE, related_name="changes")
+    tool = models.ForeignKey(Tool, models.CASCADE, related_name="changes")
+    name = models.TextField()
+    path = models.TextField()
+    before = models.ForeignKey(Configuration, models.CASCADE, null=True, related_name="+")
+    after = models.ForeignKey(Configuration, models.CASCADE, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.action}"
+
+    @property
+    def changed_facts(self) -> list[str]:
+        if not (self.before and self.after):
+            return []
+        before, after = self.before.facts, self.after.facts
+        return sorted(name for name in before.keys() | after.keys() if before.get(name) != after.get(name))
+
+
+class Mark(TenantRow):
+    """A note that something stored is out of date. The pipeline deletes it once that is no longer so."""
+
+    class Stage(models.IntegerChoices):
+        CONFIGURATION = 1
+        LAPTOP = 2
+        TOOL = 3
+        POLICY = 4
+        COMPANY = 5
+
+    stage = models.PositiveSmallIntegerField(choices=Stage)
+    subject_id = models.BigIntegerField()
+    # When the change that led to it was accepted, however many stages ago.
+    since = models.DateTimeField()
+    due_at = models.DateTimeField(default=timezone.now)
+    attempts = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        indexes = [models.Index(fields=["organisation", "stage", "subject_id"], name="mark_subject")]
+
+    def __str__(self) -> str:
+        return f"{self.get_stage_display()} {self.subject_id}"

@@ -1,0 +1,146 @@
+"""From the bytes that a laptop sent to a report that can be stored. Nothing in them is trusted."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+
+from scanner.facts import FACTS_BY_KIND, FACTS_REVISION, Facts
+from scanner.redaction import redact_args, redact_text
+from scanner.report import (
+    MAX_LIST_LENGTH,
+    MAX_PROBLEMS,
+    MAX_TEXT_LENGTH,
+    MAX_TOOLS,
+    REPORT_VERSION,
+    Coverage,
+    Problem,
+    Report,
+    Tool,
+)
+
+WHOLE_LAPTOP = ""
+
+_MAX_LINE = 2**31 - 1
+_IDENTITY = re.compile(r"[a-z][a-z0-9+.-]*:.+", re.DOTALL)
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+T = TypeVar("T")
+
+
+class InvalidReport(Exception):
+    pass
+
+
+@dataclass
+class _Envelope:
+    """A report with its entries still unchecked, so that one odd entry loses no other."""
+
+    tools: list[Any]
+    problems: list[Any]
+    facts_revision: Annotated[int, msgspec.Meta(ge=1)] = 1
+    scanner_version: str = ""
+    os: str = ""
+    covered: Coverage | None = None
+
+
+def read_report(body: bytes) -> Report:
+    envelope = _read_envelope(body)
+    entries = [*map(_read_problem, envelope.problems), *map(_read_tool, envelope.tools)]
+    return Report(
+        version=REPORT_VERSION,
+        tools=tuple(entry for entry in entries if isinstance(entry, Tool)),
+        problems=tuple(entry for entry in entries if isinstance(entry, Problem)),
+        facts_revision=min(envelope.facts_revision, FACTS_REVISION),
+        scanner_version=_label(envelope.scanner_version),
+        os=_label(envelope.os),
+        covered=envelope.covered and replace(envelope.covered, users=tuple(map(_label, envelope.covered.users))),
+    )
+
+
+def _read_envelope(body: bytes) -> _Envelope:
+    try:
+        document = json.loads(body)
+    except RecursionError:
+        raise InvalidReport("The report is nested too deeply.") from None
+    except ValueError as error:
+        raise InvalidReport(f"The report is not JSON: {error}.") from None
+    if not isinstance(document, dict):
+        raise InvalidReport("The report must be a JSON object.")
+    version = document.get("version")
+    if type(version) is not int or version != REPORT_VERSION:
+        raise InvalidReport(f"The report's `version` must be {REPORT_VERSION}. If it is newer, upgrade this server.")
+    try:
+        envelope = msgspec.convert(document, _Envelope)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise InvalidReport(f"The report is malformed: {error}.") from None
+    for name, entries, limit in (("tools", envelope.tools, MAX_TOOLS), ("problems", envelope.problems, MAX_PROBLEMS)):
+        if len(entries) > limit:
+            raise InvalidReport(f"The report lists {len(entries):,} {name}; the limit is {limit:,}.")
+    return envelope
+
+
+def _read_tool(entry: Any) -> Tool | Problem:
+    try:
+        tool = msgspec.convert(entry, Tool)
+        if tool.kind not in FACTS_BY_KIND:
+            return _problem_with(entry, "unknown_kind", f"This server does not know tools of the kind {tool.kind!r}.")
+        if not _IDENTITY.fullmatch(tool.identity):
+            raise ValueError("its identity is not of the form scheme:value")
+        facts: Facts = _cleaned(msgspec.convert(tool.facts, FACTS_BY_KIND[tool.kind]))
+        evidence = {name: place for name, place in tool.evidence.items() if hasattr(facts, name)}
+        return replace(_cleaned(replace(tool, facts=None, evidence=evidence)), facts=facts)
+    except ValueError as error:
+        return _problem_with(entry, "invalid_entry", f"The scanner sent a tool that is not valid: {error}.")
+
+
+def _read_problem(entry: Any) -> Problem:
+    try:
+        return _cleaned(msgspec.convert(entry, Problem))
+    except ValueError as error:
+        return Problem("invalid_entry", WHOLE_LAPTOP, _label(f"The scanner sent a problem that is not valid: {error}."))
+
+
+def _problem_with(entry: Any, code: str, message: str) -> Problem:
+    """As narrow as what is left of the entry allows, since nothing under a problem is ever taken as removed."""
+    match entry:
+        case {"name": str(name), "source": {"path": str(path)}} if max(len(name), len(path)) <= MAX_TEXT_LENGTH:
+            return Problem(code, _label(path), _label(message), entry=_label(name))
+        case _:
+            return Problem(code, WHOLE_LAPTOP, _label(message))
+
+
+def _cleaned(record: T) -> T:
+    return msgspec.convert(_clean(msgspec.to_builtins(record)), type(record))
+
+
+def _clean(value: Any, name: str = "") -> Any:
+    """Bounded, storable and redacted again, in case the scanner was old or was not ours."""
+    match value:
+        case str() if len(value) > MAX_TEXT_LENGTH:
+            raise ValueError(f"`{name}` is longer than {MAX_TEXT_LENGTH} characters")
+        case str():
+            return _clean_text(value)
+        case list() | tuple() if len(value) > MAX_LIST_LENGTH:
+            raise ValueError(f"`{name}` has more than {MAX_LIST_LENGTH} items")
+        case list() | tuple():
+            items = [_clean(item, name) for item in value]
+            return redact_args(items) if name == "args" else items
+        case dict():
+            return {key: _clean(item, key) for key, item in value.items()}
+        case int() if not 0 <= value <= _MAX_LINE:
+            raise ValueError(f"`{name}` is out of range")
+        case _:
+            return value
+
+
+def _label(text: str) -> str:
+    return _clean_text(text[: 2 * MAX_TEXT_LENGTH])[:MAX_TEXT_LENGTH]
+
+
+@lru_cache(maxsize=4096)
+def _clean_text(text: str) -> str:
+    return redact_text(_UNSTORABLE.sub("\ufffd", text))
