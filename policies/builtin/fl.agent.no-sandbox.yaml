@@ -1,0 +1,19 @@
+id: fl.agent.no-sandbox
+title: Agent has no sandbox, as by default
+kind: agent
+group: sandbox
+score: 3.0
+condition: facts.sandbox == "default-off" && !facts.approval_off
+why: >-
+  This is how the client comes. A command that its user approves by mistake runs with all their rights.
+fix: >-
+  Switch the client's sandbox on.
+tags: [sandbox, defaults]
+cwe: [CWE-653]
+owasp: [ASI05:2026]
+examples:
+  match:
+    - {sandbox: default-off}
+  no_match:
+    - {sandbox: default-on}
+    - {agent_type: desktop}

@@ -1,0 +1,18 @@
+id: fl.agent.web-unasked
+title: Agent fetches any address without approval
+kind: agent
+group: egress
+score: 3.5
+condition: facts.web_unasked && !facts.approval_off
+why: >-
+  Any page can bring instructions in, and any address can carry data out, with no prompt at either step.
+fix: >-
+  Allow the domains that you use by name.
+tags: [approval, network]
+cwe: [CWE-923]
+owasp: [LLM01:2025, ASI01:2026]
+examples:
+  match:
+    - {web_unasked: true}
+  no_match:
+    - {edits_unasked: true}
