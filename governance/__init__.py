@@ -1,0 +1,1 @@
+"""What the security team has decided about each tool."""
