@@ -1,0 +1,1 @@
+"""The pipeline that evaluates, scores and rolls up, and the totals that it stores."""

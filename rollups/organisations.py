@@ -1,0 +1,33 @@
+"""Getting an organisation ready for the pipeline: when it is made, and after an upgrade."""
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from policies.catalogue import builtin_policies
+from policies.sync import sync_policies
+from rollups.queue import lock_pipeline, retry_everything
+from tenants import audit
+from tenants.context import tenant
+from tenants.models import Organisation
+
+
+@transaction.atomic
+def create_organisation(slug: str, name: str = "", *, actor: str, is_demo: bool = False) -> Organisation:
+    """With its policies from the first moment, since without them every tool would pass."""
+    if Organisation.objects.filter(slug__iexact=slug).exists():
+        raise ValidationError(f"There is already an organisation called {slug}.")
+    organisation = Organisation(slug=slug, name=name or slug, is_demo=is_demo)
+    organisation.clean_fields()
+    organisation.save()
+    with tenant(organisation.pk):
+        sync_policies(builtin_policies())
+        audit.record(actor, "organisation.created", slug)
+    return organisation
+
+
+def upgrade_organisations() -> None:
+    for organisation in Organisation.objects.all():
+        with tenant(organisation.pk), transaction.atomic():
+            lock_pipeline()
+            sync_policies(builtin_policies())
+            retry_everything()

@@ -1,0 +1,120 @@
+"""What pages and the API read: each thing beside its stored totals, worst first."""
+
+from dataclasses import dataclass
+
+from django.db.models import F, FilteredRelation, Q, QuerySet
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from inventory.models import SILENT_AFTER, Change, Installation, Laptop, Tool
+from policies.engine import Outcome
+from policies.models import Policy
+from rollups.models import CompanyRisk, ToolFailure
+from rollups.queue import Backlog, backlog
+from scoring.levels import SCORE_RANGES, Level
+from scoring.tool_risk import ToolRisk, tool_risk
+
+WORST_FIRST = (F("recommends_block").desc(), F("score").desc(nulls_last=True))
+
+
+def tools() -> QuerySet[Tool]:
+    return (
+        Tool.objects.select_related("risk")
+        .alias(in_force=FilteredRelation("decisions", condition=Q(decisions__ended_at=None)))
+        .annotate(
+            score=F("risk__score"),
+            recommends_block=Coalesce("risk__recommends_block", False),
+            laptop_count=Coalesce("risk__laptop_count", 0),
+            decision=F("in_force__action"),
+        )
+        .order_by(*WORST_FIRST, "-laptop_count", "pk")
+    )
+
+
+def installed_tools() -> QuerySet[Tool]:
+    return tools().filter(risk__isnull=False)
+
+
+def governed(candidates: QuerySet[Tool]) -> QuerySet[Tool]:
+    return candidates.filter(Q(decision__isnull=False))
+
+
+def awaiting_decision(candidates: QuerySet[Tool]) -> QuerySet[Tool]:
+    """Undecided, and Medium or above or recommended for a block: for the rest, ordinary rules suffice."""
+    _, highest_low_score = SCORE_RANGES[Level.LOW]
+    return candidates.filter(Q(score__gt=highest_low_score) | Q(recommends_block=True), Q(decision=None))
+
+
+def failures_of(tool: Tool) -> QuerySet[ToolFailure]:
+    return tool.failures.select_related("policy").order_by("-policy__score", "policy")
+
+
+def laptops() -> QuerySet[Laptop]:
+    return Laptop.objects.annotate(
+        score=F("risk__score"),
+        recommends_block=Coalesce("risk__recommends_block", False),
+        incomplete=Coalesce("risk__incomplete", Q(retired_at=None)),
+        tool_count=Coalesce("risk__tool_count", 0),
+    ).order_by(*WORST_FIRST, "pk")
+
+
+def silent(candidates: QuerySet[Laptop]) -> QuerySet[Laptop]:
+    return candidates.filter(retired_at=None, last_seen_at__lt=timezone.now() - SILENT_AFTER)
+
+
+def laptop_arithmetic(laptop: Laptop) -> ToolRisk[Policy]:
+    return tool_risk(Policy.objects.filter(laptop_failures__laptop=laptop))
+
+
+def installations() -> QuerySet[Installation]:
+    return (
+        Installation.objects.select_related("laptop", "tool", "configuration")
+        .prefetch_related("configuration__findings__policy")
+        .alias(in_force=FilteredRelation("tool__decisions", condition=Q(tool__decisions__ended_at=None)))
+        .annotate(
+            score=F("configuration__evaluation__score"),
+            recommends_block=Coalesce("configuration__evaluation__recommends_block", False),
+            evaluated=Q(configuration__evaluation__isnull=False),
+            decision=F("in_force__action"),
+        )
+        .order_by("-enabled", *WORST_FIRST, "pk")
+    )
+
+
+def failing(candidates: QuerySet[Installation], policy: Policy) -> QuerySet[Installation]:
+    return candidates.filter(configuration__findings__policy=policy, configuration__findings__outcome=Outcome.FAILED)
+
+
+def worst_installation(tool: Tool) -> Installation | None:
+    """The one that gives the tool its score or, if all are switched off, the worst of those."""
+    return installations().filter(tool=tool).order_by("-enabled", F("score").desc(nulls_last=True), "pk").first()
+
+
+def changes() -> QuerySet[Change]:
+    return Change.objects.select_related("laptop", "before", "after").order_by("-pk")
+
+
+def policies() -> QuerySet[Policy]:
+    return Policy.objects.annotate(
+        tool_count=Coalesce("total__tool_count", 0), laptop_count=Coalesce("total__laptop_count", 0)
+    ).order_by(*WORST_FIRST, "-laptop_count", "key")
+
+
+def failed_policies() -> QuerySet[Policy]:
+    return policies().filter(total__isnull=False)
+
+
+def company_history() -> QuerySet[CompanyRisk]:
+    return CompanyRisk.objects.select_related("worst_laptop").order_by("-day")
+
+
+@dataclass(frozen=True)
+class CompanyStatus:
+    backlog: Backlog
+    risk: CompanyRisk
+    silent_laptops: int
+
+
+def company_status() -> CompanyStatus:
+    open_work = backlog()
+    return CompanyStatus(open_work, company_history().first() or CompanyRisk(), silent(Laptop.objects.all()).count())

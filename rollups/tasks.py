@@ -1,0 +1,49 @@
+"""The Celery tasks. A message says only which organisation to look at; the marks say what to do."""
+
+from celery import shared_task
+from django.utils import timezone
+
+from inventory.marks import FIRST_TASK, mark
+from inventory.models import Mark
+from rollups.models import CompanyRisk
+from rollups.pipeline import run_stage
+from rollups.queue import due_marks
+from rollups.stages.company import THE_COMPANY
+from tenants.context import tenant
+from tenants.models import Organisation
+
+
+@shared_task(name=FIRST_TASK)
+def evaluate(organisation_id: int) -> None:
+    run_stage(organisation_id, Mark.Stage.CONFIGURATION)
+    score.delay(organisation_id)
+
+
+@shared_task(name="rollups.score")
+def score(organisation_id: int) -> None:
+    run_stage(organisation_id, Mark.Stage.LAPTOP)
+    run_stage(organisation_id, Mark.Stage.TOOL)
+    roll_up.delay(organisation_id)
+
+
+@shared_task(name="rollups.roll_up")
+def roll_up(organisation_id: int) -> None:
+    run_stage(organisation_id, Mark.Stage.POLICY)
+    run_stage(organisation_id, Mark.Stage.COMPANY)
+
+
+@shared_task(name="rollups.sweep")
+def sweep() -> None:
+    """Picks up retries and whatever a lost message left, and gives each new day its row of history."""
+    for organisation_id in list(Organisation.objects.values_list("pk", flat=True)):
+        with tenant(organisation_id):
+            _mark_new_day()
+            has_work = due_marks().exists()
+        if has_work:
+            evaluate.delay(organisation_id)
+
+
+def _mark_new_day() -> None:
+    last_day = CompanyRisk.objects.order_by("-day").values_list("day", flat=True).first()
+    if last_day and last_day < timezone.now().date() and not Mark.objects.filter(stage=Mark.Stage.COMPANY).exists():
+        mark({Mark.Stage.COMPANY: [THE_COMPANY]})
