@@ -1,0 +1,1 @@
+"""What people and programs touch: settings, the `fleetlens` command, the pages and the API."""

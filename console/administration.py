@@ -1,0 +1,68 @@
+"""The `org`, `user` and `token` commands. A secret is printed alone on standard output, and all else on stderr."""
+
+import sys
+from argparse import Namespace
+from contextlib import AbstractContextManager
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.core.management import call_command
+from django.db import connection
+from django.utils import timezone
+
+from rollups.organisations import create_organisation
+from tenants.audit import COMMAND_LINE
+from tenants.context import tenant
+from tenants.isolation import as_database_owner
+from tenants.members import add_member, reset_password
+from tenants.models import Organisation
+from tenants.tokens import issue_token
+
+
+def create_org(args: Namespace) -> None:
+    _migrate_if_empty()
+    create_organisation(args.slug, args.name, actor=COMMAND_LINE)
+    print(f"Made {args.slug}. Next: fleetlens user create EMAIL --org {args.slug} --role admin", file=sys.stderr)
+
+
+def create_user(args: Namespace) -> None:
+    with _organisation(args.org):
+        password = add_member(args.email, args.role, actor=COMMAND_LINE)
+    if password:
+        print(password)
+    else:
+        print(f"{args.email} has joined {args.org}, and keeps the password that they have.", file=sys.stderr)
+
+
+def reset_user_password(args: Namespace) -> None:
+    _migrate_if_empty()
+    print(reset_password(args.email, actor=COMMAND_LINE))
+
+
+def create_token(args: Namespace) -> None:
+    expires_at = timezone.now() + timedelta(days=args.expires_in_days) if args.expires_in_days else None
+    with _organisation(args.org):
+        issued = issue_token(
+            args.kind,
+            actor=COMMAND_LINE,
+            label=args.label,
+            role=args.role,
+            expires_at=expires_at,
+            laptop_limit=args.laptop_limit,
+        )
+    print(issued.secret)
+
+
+def _organisation(slug: str) -> AbstractContextManager[None]:
+    _migrate_if_empty()
+    known = dict(Organisation.objects.order_by("slug").values_list("slug", "pk"))
+    if slug not in known:
+        raise ValidationError(f"There is no organisation called {slug}. There are: {', '.join(known) or 'none'}.")
+    return tenant(known[slug])
+
+
+def _migrate_if_empty() -> None:
+    """Upgrading a database that is in use is left to `serve`."""
+    with as_database_owner():
+        if not connection.introspection.table_names():
+            call_command("migrate", verbosity=0)

@@ -1,0 +1,33 @@
+from contextlib import ExitStack
+from typing import Any, cast
+
+from django.http import HttpRequest, HttpResponseBase
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from tenants.context import tenant
+from tenants.models import Role, Token
+
+
+class TenantView(APIView):
+    """Runs inside the organisation that its token names, and answers only after that transaction has committed."""
+
+    token_kind = Token.Kind.API
+    role_to_read = Role.VIEWER
+    role_to_write = Role.ADMIN
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        with ExitStack() as self._until_answered:
+            return super().dispatch(request, *args, **kwargs)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self._until_answered.enter_context(tenant(self.token.organisation_id))
+
+    @property
+    def token(self) -> Token:
+        return cast(Token, self.request.auth)
+
+    @property
+    def actor(self) -> str:
+        return f"token {self.token}"

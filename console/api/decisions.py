@@ -1,0 +1,48 @@
+from django.db.models import QuerySet
+from rest_framework import generics, serializers
+
+from console.api.base import TenantView
+from console.filters import DecisionFilter
+from governance.decisions import decide, withdraw
+from governance.models import Decision
+from inventory.models import Tool
+from tenants.models import Role
+
+
+class DecisionSerializer(serializers.ModelSerializer[Decision]):
+    tool = serializers.PrimaryKeyRelatedField(
+        queryset=Tool.objects,
+        pk_field=serializers.IntegerField(),
+        error_messages={"does_not_exist": "This organisation has no tool with the id {pk_value}."},
+    )
+
+    class Meta:
+        model = Decision
+        fields = ["id", "tool", "action", "reason", "author", "created_at", "ended_at"]
+        read_only_fields = ["author", "created_at", "ended_at"]
+        validators: list[object] = []  # a second decision on a tool replaces the first
+
+
+class DecisionView(TenantView, generics.GenericAPIView[Decision]):
+    queryset = Decision.objects.none()
+    serializer_class = DecisionSerializer
+    role_to_write = Role.ANALYST
+
+    def get_queryset(self) -> QuerySet[Decision]:
+        return Decision.objects.order_by("-pk")
+
+
+class DecisionList(DecisionView, generics.ListCreateAPIView[Decision]):
+    """Company-wide decisions, newest first, with those that have ended. Analysts and admins may add one."""
+
+    filterset_class = DecisionFilter
+
+    def perform_create(self, serializer: serializers.BaseSerializer[Decision]) -> None:
+        serializer.instance = decide(**serializer.validated_data, actor=self.actor)
+
+
+class DecisionWithdrawal(DecisionView, generics.DestroyAPIView[Decision]):
+    """Withdraw a decision. It stays in the history."""
+
+    def perform_destroy(self, instance: Decision) -> None:
+        withdraw(instance, actor=self.actor)

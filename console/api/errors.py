@@ -1,0 +1,41 @@
+"""Every error has one shape: {"error": {"code", "message", "fields"}}."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError as RefusedByDomain
+from django.http import Http404
+from rest_framework import exceptions
+from rest_framework.response import Response
+from rest_framework.serializers import as_serializer_error
+from rest_framework.settings import api_settings
+
+from inventory.report_reader import InvalidReport
+from tenants.tokens import TokenRefused
+
+
+def error_body(code: str, message: str, fields: dict[str, list[str]] | None = None) -> dict[str, Any]:
+    return {"error": {"code": code, "message": message, "fields": fields or {}}}
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    match error:
+        case exceptions.ValidationError() | RefusedByDomain():
+            return Response(_invalid(as_serializer_error(error)), status=400)
+        case InvalidReport():
+            return Response(error_body("invalid_report", str(error)), status=400)
+        case TokenRefused() | exceptions.NotAuthenticated() | exceptions.AuthenticationFailed():
+            body = error_body("not_authenticated", str(error))
+            return Response(body, status=401, headers={"WWW-Authenticate": "Bearer"})
+        case Http404():
+            return Response(error_body("not_found", "This organisation has nothing with that id."), status=404)
+        case exceptions.APIException():
+            return Response(error_body(str(error.get_codes()), str(error.detail)), status=error.status_code)
+        case _:
+            return None
+
+
+def _invalid(errors: dict[str, Any]) -> dict[str, Any]:
+    fields = {name: [str(message) for message in messages] for name, messages in errors.items()}
+    general = fields.pop(api_settings.NON_FIELD_ERRORS_KEY, [])
+    message = " ".join([*general, *(f"{name}: {' '.join(messages)}" for name, messages in fields.items())])
+    return error_body("invalid", message, fields)

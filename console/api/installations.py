@@ -1,0 +1,96 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import generics, serializers
+
+from console.api.base import TenantView
+from console.api.schema import FACTS_SCHEMA
+from console.api.scores import ArithmeticSerializer, FindingSerializer, LevelField, ScoreField
+from console.filters import ChangeFilter, InstallationFilter
+from inventory.models import Change, Installation
+from policies.findings import explain
+from rollups import selectors
+
+
+class EvidenceSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField()
+    line = serializers.IntegerField(allow_null=True)
+    excerpt = serializers.CharField(allow_blank=True)
+
+
+class EvidencedFindingSerializer(FindingSerializer):
+    evidence = EvidenceSerializer(many=True)
+    fix = serializers.CharField(source="policy.fix")
+
+
+class InconclusiveSerializer(serializers.Serializer[Any]):
+    policy = serializers.CharField(source="policy.key")
+    outcome = serializers.ChoiceField(["unknown", "error"])
+    detail = serializers.CharField()
+
+
+class ExplanationSerializer(ArithmeticSerializer):
+    findings = EvidencedFindingSerializer(source="terms", many=True)
+    inconclusive = InconclusiveSerializer(many=True, help_text="Policies that neither passed nor failed.")
+
+    def to_representation(self, instance: Installation) -> dict[str, Any]:
+        return super().to_representation(explain(instance))
+
+
+@extend_schema_field(FACTS_SCHEMA)
+class FactsField(serializers.JSONField):
+    pass
+
+
+class InstallationSerializer(serializers.Serializer[Installation]):
+    id = serializers.IntegerField()
+    tool = serializers.IntegerField(source="tool_id")
+    laptop = serializers.IntegerField(source="laptop_id")
+    name = serializers.CharField()
+    user = serializers.CharField()
+    project = serializers.SerializerMethodField()
+    path = serializers.CharField()
+    line = serializers.IntegerField(allow_null=True)
+    clients = serializers.ListField(child=serializers.CharField())
+    enabled_in = serializers.ListField(child=serializers.CharField())
+    enabled = serializers.BooleanField()
+    stale = serializers.BooleanField(help_text="The last report could not confirm it.")
+    evaluated = serializers.BooleanField(help_text="False until the policies have run on it.")
+    first_seen_at = serializers.DateTimeField()
+    facts = FactsField(source="configuration.facts")
+    score = ScoreField()
+    level = LevelField()
+    arithmetic = ExplanationSerializer(source="*")
+
+    def get_project(self, installation: Installation) -> str | None:
+        return installation.project or None
+
+
+class InstallationList(TenantView, generics.ListAPIView[Installation]):
+    """Each place where a laptop has a tool, with its facts, findings and evidence; worst first."""
+
+    queryset = Installation.objects.none()
+    serializer_class = InstallationSerializer
+    filterset_class = InstallationFilter
+
+    def get_queryset(self) -> QuerySet[Installation]:
+        return selectors.installations()
+
+
+class ChangeSerializer(serializers.ModelSerializer[Change]):
+    class Meta:
+        model = Change
+        fields = ["id", "at", "action", "laptop", "tool", "name", "path", "changed_facts"]
+        read_only_fields = fields
+
+
+class ChangeList(TenantView, generics.ListAPIView[Change]):
+    """What reports added, changed and removed; newest first."""
+
+    queryset = Change.objects.none()
+    serializer_class = ChangeSerializer
+    filterset_class = ChangeFilter
+
+    def get_queryset(self) -> QuerySet[Change]:
+        return selectors.changes()

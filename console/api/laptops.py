@@ -1,0 +1,77 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from console.api.base import TenantView
+from console.api.scores import ArithmeticSerializer, LevelField, ScoreField
+from console.filters import LaptopFilter
+from inventory.enrolment import retire
+from inventory.models import Laptop
+from rollups import selectors
+
+
+class LaptopSerializer(serializers.ModelSerializer[Laptop]):
+    score = ScoreField()
+    level = LevelField()
+    tool_count = serializers.IntegerField()
+    recommends_block = serializers.BooleanField()
+    incomplete = serializers.BooleanField(help_text="Something on it was not read or not judged.")
+    silent = serializers.BooleanField(source="is_silent", help_text="Not heard from for a week.")
+
+    class Meta:
+        model = Laptop
+        fields = [
+            *("id", "name", "os", "scanner_version", "enrolled_at", "last_seen_at", "retired_at"),
+            *("score", "level", "tool_count", "recommends_block", "incomplete", "silent"),
+        ]
+
+
+class ProblemSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField()
+    path = serializers.CharField(allow_blank=True, help_text="Empty when it may concern the whole laptop.")
+    line = serializers.IntegerField(allow_null=True)
+    message = serializers.CharField()
+
+
+class LaptopDetailSerializer(LaptopSerializer):
+    problems = ProblemSerializer(many=True)
+    arithmetic = serializers.SerializerMethodField()
+
+    class Meta(LaptopSerializer.Meta):
+        fields = [*LaptopSerializer.Meta.fields, "problems", "arithmetic"]
+
+    @extend_schema_field(ArithmeticSerializer)
+    def get_arithmetic(self, laptop: Laptop) -> dict[str, Any]:
+        return ArithmeticSerializer(selectors.laptop_arithmetic(laptop)).data
+
+
+class LaptopView(TenantView, generics.GenericAPIView[Laptop]):
+    queryset = Laptop.objects.none()
+
+    def get_queryset(self) -> QuerySet[Laptop]:
+        return selectors.laptops()
+
+
+class LaptopList(LaptopView, generics.ListAPIView[Laptop]):
+    """The laptops in service; worst first."""
+
+    serializer_class = LaptopSerializer
+    filterset_class = LaptopFilter
+
+
+class LaptopDetail(LaptopView, generics.RetrieveAPIView[Laptop]):
+    """One laptop, with what was not read on it and the arithmetic of its score."""
+
+    serializer_class = LaptopDetailSerializer
+
+
+class LaptopRetirement(LaptopView):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, pk: int) -> Response:
+        """Revoke the laptop's token and take it out of every total. For admins."""
+        retire(self.get_object(), actor=self.actor)
+        return Response(status=204)

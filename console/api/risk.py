@@ -1,0 +1,69 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from console.api.base import TenantView
+from console.api.scores import LevelCountsSerializer, LevelField, ScoreField
+from rollups import selectors
+from rollups.models import CompanyRisk
+
+
+class FleetCountsSerializer(LevelCountsSerializer):
+    total = serializers.IntegerField(source="laptop_count")
+    incomplete = serializers.IntegerField(help_text="Laptops on which something was not read or not judged.")
+    block_recommended = serializers.IntegerField(help_text="Laptops with a finding that recommends a block.")
+
+
+class WorstLaptopSerializer(serializers.Serializer[CompanyRisk]):
+    id = serializers.IntegerField(source="worst_laptop.pk")
+    name = serializers.CharField(source="worst_laptop.name")
+    score = ScoreField(source="worst_score")
+    level = LevelField(source="worst_score")
+
+    def to_representation(self, instance: CompanyRisk) -> Any:
+        return super().to_representation(instance) if instance.worst_laptop else None
+
+
+class CompanyRiskSerializer(serializers.Serializer[Any]):
+    score = ScoreField()
+    level = LevelField()
+    worst_laptop = WorstLaptopSerializer(source="*", allow_null=True)
+    weighted_mean = serializers.FloatField(allow_null=True, help_text="The score is ¼ × worst laptop + ¾ × this.")
+    laptops = FleetCountsSerializer(source="*")
+
+
+class DailyRiskSerializer(CompanyRiskSerializer):
+    day = serializers.DateField()
+
+
+class FreshnessSerializer(serializers.Serializer[Any]):
+    silent_laptops = serializers.IntegerField(help_text="Not heard from for a week. They still count.")
+    computed_at = serializers.DateTimeField(source="backlog.computed_at", help_text="All before then is reflected.")
+    pending = serializers.IntegerField(source="backlog.pending", help_text="0 only when everything is reflected.")
+    failed = serializers.IntegerField(source="backlog.failed", help_text="Pending work that was set aside.")
+
+
+class CurrentRiskSerializer(CompanyRiskSerializer, FreshnessSerializer):
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        return {**CompanyRiskSerializer(instance.risk).data, **FreshnessSerializer(instance).data}
+
+
+class RiskView(TenantView):
+    @extend_schema(responses=CurrentRiskSerializer)
+    def get(self, request: Request) -> Response:
+        """The company's risk now."""
+        return Response(CurrentRiskSerializer(selectors.company_status()).data)
+
+
+class RiskHistoryView(TenantView, generics.ListAPIView[CompanyRisk]):
+    """The company's risk at the end of each day, in UTC, newest first."""
+
+    queryset = CompanyRisk.objects.none()
+    serializer_class = DailyRiskSerializer
+
+    def get_queryset(self) -> QuerySet[CompanyRisk]:
+        return selectors.company_history()

@@ -1,0 +1,58 @@
+"""What the OpenAPI schema cannot learn from serializers: the token, the error shape and the scanner's report."""
+
+from dataclasses import fields
+from typing import Any
+
+import msgspec
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.openapi import AutoSchema
+from rest_framework import serializers
+
+from scanner.facts import FACTS_BY_KIND
+from scanner.report import Report
+
+_PREFIX = "Scanner"
+_REFERENCE = f"#/components/schemas/{_PREFIX}{{name}}"
+
+REPORT_SCHEMA = {"$ref": _REFERENCE.format(name="Report")}
+FACTS_SCHEMA = {"anyOf": [{"$ref": _REFERENCE.format(name=facts.__name__)} for facts in FACTS_BY_KIND.values()]}
+
+
+class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = "console.api.authentication.BearerToken"
+    name = "token"
+
+    def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}
+
+
+class ErrorDetailSerializer(serializers.Serializer[Any]):
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
+        messages_by_field = serializers.DictField(child=serializers.ListField(child=serializers.CharField()))
+        return {"code": serializers.CharField(), "message": serializers.CharField(), "fields": messages_by_field}
+
+
+class ErrorSerializer(serializers.Serializer[Any]):
+    error = ErrorDetailSerializer()
+
+
+class SchemaWithErrors(AutoSchema):
+    def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
+        operation = super().get_operation(*args, **kwargs)
+        if operation:
+            error = self.resolve_serializer(ErrorSerializer, "response").ref
+            operation["responses"]["4XX"] = {
+                "description": "Refused; the message names the cause.",
+                "content": {"application/json": {"schema": error}},
+            }
+        return operation
+
+
+def add_report_types(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    types = msgspec.json.schema_components([Report, *FACTS_BY_KIND.values()], ref_template=_REFERENCE)[1]
+    types["Tool"]["properties"]["facts"] = FACTS_SCHEMA
+    for facts in FACTS_BY_KIND.values():
+        for fact in fields(facts):
+            types[facts.__name__]["properties"][fact.name]["description"] = fact.metadata["meaning"]
+    result["components"]["schemas"] |= {_PREFIX + name: schema for name, schema in types.items()}
+    return result

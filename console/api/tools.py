@@ -1,0 +1,70 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import generics, serializers
+
+from console.api.base import TenantView
+from console.api.installations import ExplanationSerializer
+from console.api.scores import LevelCountsSerializer, LevelField, ScoreField
+from console.filters import ToolFilter
+from governance.models import Decision
+from inventory.models import Tool
+from rollups import selectors
+from scoring.levels import suggested_decision
+
+
+class ToolSerializer(serializers.ModelSerializer[Tool]):
+    score = ScoreField()
+    level = LevelField()
+    laptop_count = serializers.IntegerField(help_text="Laptops that have it switched on.")
+    laptops_by_level = LevelCountsSerializer(source="risk", allow_null=True)
+    recommends_block = serializers.BooleanField()
+    suggested_decision = serializers.SerializerMethodField()
+    decision = serializers.ChoiceField(Decision.Action.values, allow_null=True)
+    governed = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Tool
+        fields = [
+            *("id", "kind", "name", "identity", "first_seen_at", "score", "level", "laptop_count", "laptops_by_level"),
+            *("recommends_block", "suggested_decision", "decision", "governed"),
+        ]
+
+    def get_suggested_decision(self, tool: Any) -> str | None:
+        return suggested_decision(tool.score, recommends_block=tool.recommends_block)
+
+    def get_governed(self, tool: Any) -> bool:
+        return tool.decision is not None
+
+
+class ToolDetailSerializer(ToolSerializer):
+    arithmetic = serializers.SerializerMethodField(help_text="Of its worst installation.")
+
+    class Meta(ToolSerializer.Meta):
+        fields = [*ToolSerializer.Meta.fields, "arithmetic"]
+
+    @extend_schema_field(ExplanationSerializer(allow_null=True))
+    def get_arithmetic(self, tool: Tool) -> dict[str, Any] | None:
+        worst = selectors.worst_installation(tool)
+        return ExplanationSerializer(worst).data if worst and worst.enabled else None
+
+
+class ToolList(TenantView, generics.ListAPIView[Tool]):
+    """The tools that at least one laptop has; worst first."""
+
+    queryset = Tool.objects.none()
+    serializer_class = ToolSerializer
+    filterset_class = ToolFilter
+
+    def get_queryset(self) -> QuerySet[Tool]:
+        return selectors.installed_tools()
+
+
+class ToolDetail(TenantView, generics.RetrieveAPIView[Tool]):
+    """One tool, with the arithmetic of its score."""
+
+    serializer_class = ToolDetailSerializer
+
+    def get_queryset(self) -> QuerySet[Tool]:
+        return selectors.tools()

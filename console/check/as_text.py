@@ -1,0 +1,85 @@
+"""The report for a person: the verdict first, then what was not read, then each tool, worst first."""
+
+import textwrap
+from collections.abc import Iterator
+
+from console.check.results import CheckedLaptop, CheckedTool
+from policies.catalogue import Definition
+from scanner.clients import CLIENT_NAMES
+from scanner.terminal import printable
+from scoring.tool_risk import Term, ToolRisk
+
+WIDTH = 100
+
+
+def as_text(laptop: CheckedLaptop) -> str:
+    worst_first = sorted(
+        laptop.tools, key=lambda each: (not each.tool.enabled, not each.recommends_block, -each.risk.raw)
+    )
+    flagged = [checked for checked in worst_first if checked.risk.terms or checked.inconclusive]
+    unflagged = [checked for checked in worst_first if not (checked.risk.terms or checked.inconclusive)]
+    explained: set[str] = set()
+    sections = [
+        _summary(laptop),
+        _problems(laptop),
+        *(_tool(checked, explained) for checked in flagged),
+        _unflagged(unflagged),
+    ]
+    return "\n\n".join(filter(None, ("\n".join(map(printable, section)) for section in sections)))
+
+
+def _summary(laptop: CheckedLaptop) -> Iterator[str]:
+    risk = laptop.risk
+    scored = sum(bool(checked.risk.terms) for checked in laptop.tools)
+    verdict = f"{_score(risk)}, {risk.level.advice}" if risk.level else "no score"
+    yield f"Risk: {verdict}. Tools found: {len(laptop.tools)}. With findings: {scored}."
+    if laptop.incomplete:
+        yield "This result is incomplete, so the real risk may be higher."
+    yield f"Looked for: {', '.join(CLIENT_NAMES.values())}."
+
+
+def _problems(laptop: CheckedLaptop) -> Iterator[str]:
+    if laptop.report.problems:
+        yield "Not read"
+    for problem in laptop.report.problems:
+        yield f"  {_place(problem.path, problem.line)}: {problem.message}"
+
+
+def _tool(checked: CheckedTool, explained: set[str]) -> Iterator[str]:
+    tool = checked.tool
+    notes = (["block recommended"] if checked.recommends_block else []) + ([] if tool.enabled else ["switched off"])
+    yield f"{_score(checked.risk)}  {tool.name}" + "".join(f"  [{note}]" for note in notes)
+    clients = ", ".join(CLIENT_NAMES.get(client, client) for client in tool.clients)
+    yield f"  {tool.identity}, in {_place(tool.source.path, tool.source.line)} ({clients})"
+    for term in checked.risk.terms:
+        yield from _finding(checked, term, explained)
+    for verdict in checked.inconclusive:
+        yield f"    ?  {verdict.policy.title}: {verdict.detail}"
+    if checked.risk.terms:
+        counted = " + ".join(f"{term.policy.score} x {term.weight}" for term in checked.risk.terms if term.counted)
+        yield f"  Sum: {counted} = {checked.risk.raw.normalize():f}, curved to {checked.risk.score}"
+
+
+def _finding(checked: CheckedTool, term: Term[Definition], explained: set[str]) -> Iterator[str]:
+    policy = term.policy
+    yield f"  {policy.score}  {policy.title}" + ("" if term.counted else " (not counted: its group has a worse one)")
+    for place in checked.evidence(policy):
+        yield f"       {_place(place.path, place.line)}  {place.excerpt}".rstrip()
+    if policy.key not in explained:
+        explained.add(policy.key)
+        yield from textwrap.wrap(f"Fix: {policy.fix}", WIDTH, initial_indent=" " * 7, subsequent_indent=" " * 12)
+
+
+def _unflagged(tools: list[CheckedTool]) -> Iterator[str]:
+    if tools:
+        yield "No rule applied (which does not mean safe)"
+    for tool in (checked.tool for checked in tools):
+        yield f"  {tool.name}: {tool.identity}, in {tool.source.path}" + ("" if tool.enabled else "  [switched off]")
+
+
+def _score(risk: ToolRisk[Definition]) -> str:
+    return f"{risk.level.title()} {risk.score}" if risk.level else "No score"
+
+
+def _place(path: str, line: int | None) -> str:
+    return f"{path}:{line}" if line else path

@@ -1,0 +1,102 @@
+"""The `fleetlens` command. Each subcommand's module is imported only when it runs, so `check` needs no Django."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pkgutil import resolve_name
+
+import scanner
+from scanner.options import add_scan_arguments
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(argv)
+    try:
+        if args.command == "check":
+            resolve_name(args.run)(args)
+        else:
+            _run_with_django(args)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would complain again as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _run_with_django(args: argparse.Namespace) -> None:
+    import django
+    from django.core.exceptions import ImproperlyConfigured, ValidationError
+    from django.db import OperationalError
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "console.settings"
+    os.umask(0o077)
+    try:
+        django.setup()
+        resolve_name(args.run)(args)
+    except ValidationError as error:
+        sys.exit(f"fleetlens: {' '.join(error.messages)}")
+    except (ImproperlyConfigured, PermissionError) as error:
+        sys.exit(f"fleetlens: {error}")
+    except OperationalError as error:
+        sys.exit(f"fleetlens: The database cannot be used: {error}")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="fleetlens", description="Find, score and govern the AI tools on laptops.")
+    parser.add_argument("--version", action="version", version=f"fleetlens {scanner.__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+    roles = ("viewer", "analyst", "admin")
+
+    check = commands.add_parser("check", help="scan and score this laptop, with no server")
+    add_scan_arguments(check)
+    check.add_argument("--format", choices=("text", "json", "sarif"), default="text")
+    check.set_defaults(run="console.check.command:check")
+
+    serve = commands.add_parser("serve", help="migrate the database and run the console")
+    serve.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+    serve.add_argument("--port", type=_port, default=8000, help="default: %(default)s")
+    serve.add_argument("--demo", action="store_true", help="add a demo company of generated laptops")
+    serve.set_defaults(run="console.serve.command:serve")
+
+    org = commands.add_parser("org", help="manage organisations").add_subparsers(dest="action", required=True)
+    create = org.add_parser("create", help="make an organisation")
+    create.add_argument("slug", help="its name in addresses and commands")
+    create.add_argument("--name", default="", help="its name on pages")
+    create.set_defaults(run="console.administration:create_org")
+
+    user = commands.add_parser("user", help="manage people").add_subparsers(dest="action", required=True)
+    create = user.add_parser("create", help="add a member, and print a generated password")
+    create.add_argument("email")
+    create.add_argument("--org", required=True, metavar="SLUG")
+    create.add_argument("--role", required=True, choices=roles)
+    create.set_defaults(run="console.administration:create_user")
+    reset = user.add_parser("reset-password", help="print a new password, and end the person's sessions")
+    reset.add_argument("email")
+    reset.set_defaults(run="console.administration:reset_user_password")
+
+    token = commands.add_parser("token", help="manage tokens").add_subparsers(dest="action", required=True)
+    create = token.add_parser("create", help="make a token, and print it")
+    create.add_argument("--org", required=True, metavar="SLUG")
+    create.add_argument("--kind", required=True, choices=("enrol", "api"))
+    create.add_argument("--role", default="", choices=roles, help="of an API token (default: viewer)")
+    create.add_argument("--label", default="", help="what it is for")
+    create.add_argument("--expires-in-days", type=_days, metavar="N", help="default: never")
+    create.add_argument("--laptop-limit", type=int, metavar="N", help="of an enrolment token (default: none)")
+    create.set_defaults(run="console.administration:create_token")
+    return parser
+
+
+def _port(text: str) -> int:
+    return _whole_number(text, highest=65535)
+
+
+def _days(text: str) -> int:
+    return _whole_number(text, highest=3650)
+
+
+def _whole_number(text: str, highest: int) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= highest):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to {highest}")
+    return int(text)

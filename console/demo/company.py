@@ -1,0 +1,79 @@
+"""Playing the generated fleet's month through the scanner and the pipeline. Nothing on this machine is scanned."""
+
+import sys
+import tempfile
+from datetime import datetime, timedelta
+from functools import cache
+from pathlib import Path
+
+from django.db import transaction
+from django.utils import timezone
+
+from console.demo.fleet import DAYS, DemoLaptop, generate_fleet
+from console.demo.homes import Habits, home_files
+from governance.decisions import decide
+from inventory.enrolment import enrol
+from inventory.ingest import ingest
+from inventory.models import Laptop, Mark, Tool
+from rollups.organisations import create_organisation
+from rollups.pipeline import run_stage
+from rollups.stages.company import score_company
+from scanner.laptop import Laptop as ScanTarget
+from scanner.report import to_json
+from scanner.scan import scan
+from tenants.context import tenant
+from tenants.models import Organisation, Token
+from tenants.tokens import issue_token, revoke_token
+
+SLUG = "demo"
+FLEET_SIZE = 200
+
+_ACTOR = "demo"
+_DECISIONS = {
+    "wiki": ("allow", "Run by our own platform team, and signed in to through single sign-on."),
+    "context7": ("allow", "Reads public documentation only. Pin its version."),
+    "metrics": ("warn", "Its endpoint is plain HTTP. Move to the HTTPS address before the end of the quarter."),
+    "quick-setup": ("block", "Runs a script from an outside address at every start."),
+}
+
+
+@transaction.atomic
+def load_demo(size: int = FLEET_SIZE) -> None:
+    """Whole or not at all, and once."""
+    if Organisation.objects.filter(is_demo=True).exists():
+        return
+    organisation = create_organisation(SLUG, "Demo company", actor=_ACTOR, is_demo=True)
+    print(f"Generating and scanning the demo company's {size} laptops...", file=sys.stderr, flush=True)
+    fleet, now = generate_fleet(size), timezone.now()
+    with tenant(organisation.pk):
+        token = issue_token(Token.Kind.ENROL, actor=_ACTOR, label="Demo laptops").token
+    for days_ago in range(DAYS, -1, -1):
+        then = now - timedelta(days=days_ago)
+        with tenant(organisation.pk):
+            for laptop in fleet:
+                if days_ago in laptop.reports:
+                    _report(laptop, laptop.reports[days_ago], token, then)
+        for stage in Mark.Stage:
+            run_stage(organisation.pk, stage)
+        with tenant(organisation.pk):
+            score_company(then.date())
+    with tenant(organisation.pk):
+        revoke_token(token, actor=_ACTOR)
+        for tool in Tool.objects.filter(name__in=_DECISIONS):
+            decide(tool, *_DECISIONS[tool.name], actor=_ACTOR)
+    _scan.cache_clear()
+
+
+def _report(laptop: DemoLaptop, habits: Habits, token: Token, then: datetime) -> None:
+    enrolled = Laptop.objects.filter(name=laptop.name).first() or enrol(token, laptop.name, now=then)[0]
+    ingest(enrolled.pk, _scan(habits), now=then)
+
+
+@cache
+def _scan(habits: Habits) -> bytes:
+    with tempfile.TemporaryDirectory(prefix="fleetlens-demo-") as home:
+        for name, text in home_files(habits).items():
+            path = Path(home, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)
+        return to_json(scan(ScanTarget(home=Path(home), os=habits.os, user=habits.user))).encode()

@@ -1,0 +1,134 @@
+"""The filters of each list. Pages and the API take the same parameters."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import F, Q, QuerySet
+from django_filters import rest_framework as filters
+
+from governance.models import Decision
+from inventory.models import Change, Kind, Laptop, Tool
+from rollups import selectors
+from scoring.levels import SCORE_RANGES, Level
+
+Rows = QuerySet[Any]
+
+LEVELS = [(level.value, level.title()) for level in Level]
+
+
+class Search(filters.CharFilter):
+    def __init__(self, *fields: str) -> None:
+        super().__init__(label="Search", help_text=f"Part of the {' or '.join(fields)}.", max_length=200)
+        self.searched = fields
+
+    def filter(self, qs: Rows, value: str) -> Rows:
+        spellings = {value, value.replace("@", "%40")}  # a purl escapes the @ of an npm scope
+        matches = Q(*((f"{field}__icontains", text) for field in self.searched for text in spellings), _connector=Q.OR)
+        return qs.filter(matches) if value else qs
+
+
+class ByLevel(filters.ChoiceFilter):
+    def filter(self, qs: Rows, value: str) -> Rows:
+        if value == "unscored":
+            return qs.filter(score=None)
+        return qs.filter(score__range=SCORE_RANGES[Level(value)]) if value else qs
+
+
+class ById(filters.NumberFilter):
+    field_class = forms.IntegerField
+
+
+class Ordering(filters.ChoiceFilter):
+    """Rows without a value go last either way, and the list's own order breaks ties."""
+
+    def __init__(self, *fields: str) -> None:
+        choices = [(sign + field, sign + field) for field in fields for sign in ("", "-")]
+        super().__init__(choices=choices, label="Order", help_text="A minus reverses it. Default: worst first.")
+
+    def filter(self, qs: Rows, value: str) -> Rows:
+        if not value:
+            return qs
+        column = F(value.removeprefix("-"))
+        first = column.desc(nulls_last=True) if value.startswith("-") else column.asc(nulls_last=True)
+        return qs.order_by(first, *qs.query.order_by)
+
+
+class ToolFilter(filters.FilterSet):
+    q = Search("name", "identity")
+    kind = filters.ChoiceFilter(label="Kind", choices=Kind.choices)
+    level = ByLevel(label="Risk level", choices=[*LEVELS, ("unscored", "No score")])
+    decision = filters.ChoiceFilter(
+        label="Decision",
+        method="by_decision",
+        choices=[("needed", "Needed"), ("none", "None"), ("any", "Governed"), *Decision.Action.choices],
+        help_text="`needed` is undecided, and Medium or above or recommended for a block.",
+    )
+    policy = filters.CharFilter("failures__policy__key", label="Fails", help_text="The id of a policy that it fails.")
+    ordering = Ordering("name", "score", "laptop_count")
+
+    def by_decision(self, tools: QuerySet[Tool], name: str, value: str) -> QuerySet[Tool]:
+        match value:
+            case "needed":
+                return selectors.awaiting_decision(tools)
+            case "any":
+                return selectors.governed(tools)
+            case _:
+                return tools.filter(Q(decision=None if value == "none" else value))
+
+
+class LaptopFilter(filters.FilterSet):
+    q = Search("name")
+    level = ByLevel(label="Risk level", choices=[*LEVELS, ("unscored", "No score")])
+    state = filters.ChoiceFilter(
+        label="State",
+        method="by_state",
+        choices=[
+            ("block_recommended", "Block recommended"),
+            ("incomplete", "Incomplete"),
+            ("silent", "Silent"),
+            ("retired", "Retired"),
+        ],
+        help_text="Retired laptops are listed only when asked for.",
+    )
+    policy = filters.CharFilter("failures__policy__key", label="Fails", help_text="The id of a policy that it fails.")
+    ordering = Ordering("name", "score", "tool_count", "last_seen_at")
+
+    def filter_queryset(self, queryset: QuerySet[Laptop]) -> Rows:
+        in_service = self.form.cleaned_data.get("state") != "retired"
+        laptops: Rows = super().filter_queryset(queryset.filter(retired_at__isnull=in_service))
+        return laptops
+
+    def by_state(self, laptops: QuerySet[Laptop], name: str, value: str) -> QuerySet[Laptop]:
+        return {
+            "block_recommended": laptops.filter(Q(recommends_block=True)),
+            "incomplete": laptops.filter(Q(incomplete=True)),
+            "silent": selectors.silent(laptops),
+            "retired": laptops,
+        }[value]
+
+
+class PolicyFilter(filters.FilterSet):
+    q = Search("title", "key")
+    kind = filters.ChoiceFilter(label="Kind", choices=Kind.choices)
+    severity = ByLevel(label="Severity", choices=LEVELS)
+    group = filters.CharFilter(label="Risk group")
+    ordering = Ordering("title", "score", "tool_count", "laptop_count")
+
+
+class InstallationFilter(filters.FilterSet):
+    tool = ById(label="Tool")
+    laptop = ById(label="Laptop")
+
+
+class ChangeFilter(InstallationFilter):
+    action = filters.ChoiceFilter(choices=Change.Action.choices)
+
+
+class DecisionFilter(filters.FilterSet):
+    tool = ById(label="Tool")
+    action = filters.ChoiceFilter(choices=Decision.Action.choices)
+    in_force = filters.BooleanFilter("ended_at", lookup_expr="isnull", label="In force")
+
+
+class AuditFilter(filters.FilterSet):
+    q = Search("actor", "action", "subject")

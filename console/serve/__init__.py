@@ -1,0 +1,1 @@
+"""`fleetlens serve`: the web server and, without Redis, the worker beside it."""

@@ -1,0 +1,36 @@
+import socket
+from argparse import Namespace
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
+
+from console.demo.company import load_demo
+from console.serve.first_run import welcome
+from console.serve.web_server import run_web_server
+from tenants.isolation import disconnect
+
+
+def serve(args: Namespace) -> None:
+    # First, so that a port in use is found before a password is printed that will not be shown again.
+    listener = _listen(args.host, args.port)
+    call_command("migrate", verbosity=0)
+    if args.demo:
+        load_demo()
+    print(welcome(settings.PUBLIC_URL or f"http://{_own_host(args.host)}:{args.port}"), flush=True)
+    disconnect()  # a connection must not be shared with the processes that are about to be forked
+    run_web_server(listener)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        reason = (error.strerror or str(error)).partition(" (")[0]
+        raise ImproperlyConfigured(
+            f"Cannot listen on {host} port {port}: {reason}. Choose another with --port, or `make run PORT=8001`."
+        ) from None
+
+
+def _own_host(host: str) -> str:
+    return "[::1]" if ":" in host else "127.0.0.1"

@@ -1,0 +1,82 @@
+"""What `serve` prints, and the organisation and admin that it makes on an empty database."""
+
+import shlex
+import sys
+from collections.abc import Iterator
+from datetime import timedelta
+from pathlib import Path
+
+from django.conf import settings
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from console.scanner_download import enrolment_commands
+from inventory.models import Laptop
+from rollups.organisations import create_organisation
+from tenants.context import tenant
+from tenants.members import add_member
+from tenants.models import Organisation, Role, Token, User
+from tenants.tokens import issue_token, revoke_token, tokens_issued_by_hand
+
+FIRST_SLUG = "my-company"
+FIRST_ADMIN = "admin@localhost"
+
+_ACTOR = "fleetlens serve"
+_TOKEN_LIFE = timedelta(days=1)
+
+
+@transaction.atomic
+def welcome(url: str) -> str:
+    lines = [f"Fleetlens is at {url}", "", *_sign_in(), *_demo(url), *_enrolment(url)]
+    return "\n".join(["", *lines, f"Data is kept in {settings.DATA_FOLDER}. Stop with Ctrl-C.", ""])
+
+
+def _sign_in() -> Iterator[str]:
+    if not User.objects.exists():
+        organisation = _first_organisation() or create_organisation(FIRST_SLUG, "My company", actor=_ACTOR)
+        with tenant(organisation.pk):
+            password = add_member(FIRST_ADMIN, Role.ADMIN, actor=_ACTOR)
+        yield f"  Email:     {FIRST_ADMIN}"
+        yield f"  Password:  {password}   (shown only now)"
+        yield ""
+    elif User.objects.filter(email=FIRST_ADMIN).exists():
+        yield f"  Email:     {FIRST_ADMIN}"
+        yield f"  Password:  as before. For a new one: {_own_command()} user reset-password {FIRST_ADMIN}"
+        yield ""
+
+
+def _demo(url: str) -> Iterator[str]:
+    for demo in Organisation.objects.filter(is_demo=True):
+        if User.objects.filter(email=FIRST_ADMIN).exclude(memberships__organisation=demo).exists():
+            with tenant(demo.pk):
+                add_member(FIRST_ADMIN, Role.ADMIN, actor=_ACTOR)
+        yield f"A demo company of generated laptops is at {url}{reverse('overview', args=[demo.slug])}"
+        yield ""
+
+
+def _enrolment(url: str) -> Iterator[str]:
+    """A working command until the first laptop is in. After that, no start leaves a token in the log."""
+    if (organisation := _first_organisation()) is None:
+        return
+    with tenant(organisation.pk):
+        if Laptop.objects.exists():
+            yield f"Enrol more laptops at {url}{reverse('enrolment', args=[organisation.slug])}"
+        else:
+            for earlier in tokens_issued_by_hand().filter(created_by=_ACTOR):
+                revoke_token(earlier, actor=_ACTOR)
+            expiry = timezone.now() + _TOKEN_LIFE
+            secret = issue_token(Token.Kind.ENROL, actor=_ACTOR, label="Printed at start", expires_at=expiry).secret
+            yield f"To enrol a laptop in {organisation}, paste this into its terminal within a day:"
+            yield ""
+            yield f"  {enrolment_commands(url, secret).posix}"
+    yield ""
+
+
+def _first_organisation() -> Organisation | None:
+    return Organisation.objects.filter(slug=FIRST_SLUG).first()
+
+
+def _own_command() -> str:
+    program = Path(sys.argv[0])
+    return shlex.quote(str(program.relative_to(Path.cwd()) if program.is_relative_to(Path.cwd()) else program))

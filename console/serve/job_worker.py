@@ -1,0 +1,30 @@
+"""The embedded worker: the same Celery tasks as with Redis, run in this process by polling the marks."""
+
+import faulthandler
+import os
+import signal
+import time
+
+import django
+from django.conf import settings
+from django.db import close_old_connections
+
+_SECONDS_BETWEEN_POLLS = 0.5
+
+
+def work() -> None:
+    supervisor = os.getppid()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the supervisor too, which ends this process
+    django.setup()
+    from rollups.tasks import sweep
+
+    while os.getppid() == supervisor:
+        # A watchdog outside the interpreter, since no signal handler runs while native code is stuck.
+        faulthandler.dump_traceback_later(settings.CELERY_TASK_TIME_LIMIT, exit=True)
+        sweep.apply()
+        close_old_connections()
+        time.sleep(_SECONDS_BETWEEN_POLLS)
+
+
+if __name__ == "__main__":
+    work()

@@ -1,0 +1,51 @@
+const announce = (text) => (document.getElementById("announcer").textContent = text);
+const openMenus = () => document.querySelectorAll("details.menu[open]");
+
+document.addEventListener("keydown", (event) => {
+  const search = document.querySelector("input[type=search]");
+  if (event.key === "/" && search && !event.target.closest("input, textarea, select")) {
+    event.preventDefault();
+    search.focus();
+  }
+  if (event.key === "Escape") {
+    for (const menu of openMenus()) {
+      menu.open = false;
+      menu.querySelector("summary").focus();
+    }
+  }
+});
+
+document.addEventListener("click", async (event) => {
+  for (const menu of openMenus()) menu.open = menu.contains(event.target);
+  const button = event.target.closest("[data-copy]");
+  if (!button) return;
+  const code = button.parentElement.querySelector("code");
+  getSelection().selectAllChildren(code);
+  await navigator.clipboard.writeText(code.textContent);
+  button.textContent = "Copied";
+  announce("Copied");
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+// Empty filters stay out of the address.
+document.addEventListener("htmx:configRequest", ({ detail: { parameters } }) => {
+  for (const name of Object.keys(parameters)) if (parameters[name] === "") delete parameters[name];
+});
+
+// A session that has ended is answered with the sign-in page, which must not land inside a fragment.
+document.addEventListener("htmx:beforeSwap", (event) => {
+  const asked = new URL(event.detail.pathInfo.finalRequestPath, location.href);
+  if (new URL(event.detail.xhr.responseURL).pathname !== asked.pathname) {
+    event.preventDefault();
+    location.reload();
+  }
+});
+
+document.addEventListener("htmx:afterSettle", (event) => {
+  const count = event.target.querySelector("[data-announce]");
+  if (count) announce(count.textContent);
+});

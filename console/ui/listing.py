@@ -1,0 +1,44 @@
+"""One pattern for every list: filters, order and page, all held in the address."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
+from django.forms import BoundField, ChoiceField, Form
+from django.http import HttpRequest
+from django_filters import FilterSet
+
+PAGE_SIZE = 50
+
+
+@dataclass(frozen=True)
+class Chip:
+    text: str
+    query_without_it: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    form: Form
+    page: Page[Any]
+    chips: list[Chip]
+
+
+def listing(request: HttpRequest, filter_class: type[FilterSet], rows: QuerySet[Any]) -> Listing:
+    filters = filter_class(request.GET, queryset=rows)
+    page = paginate(request, filters.qs)
+    active = [field for field in filters.form if field.name != "ordering" and filters.form.cleaned_data.get(field.name)]
+    return Listing(filters.form, page, [_chip(request, field) for field in active])
+
+
+def paginate(request: HttpRequest, rows: QuerySet[Any], parameter: str = "page", size: int = PAGE_SIZE) -> Page[Any]:
+    return Paginator(rows, size).get_page(request.GET.get(parameter))
+
+
+def _chip(request: HttpRequest, field: BoundField) -> Chip:
+    query = request.GET.copy()
+    for name in (field.name, "page"):
+        query.pop(name, None)
+    labels: dict[Any, Any] = dict(field.field.widget.choices) if isinstance(field.field, ChoiceField) else {}
+    return Chip(f"{field.label}: {labels.get(field.value(), field.value())}", query.urlencode())

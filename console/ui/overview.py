@@ -1,0 +1,58 @@
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from console.ui import charts
+from console.ui.access import MemberRequest, member_view, memberships
+from inventory.models import Laptop
+from rollups import selectors
+from tenants.context import tenant
+from tenants.models import Organisation, Role
+
+TREND_DAYS = 90
+ROWS_SHOWN = 6
+
+
+@require_safe
+@login_required
+def home(request: HttpRequest) -> HttpResponse:
+    """The first organisation with something to show; a demo only until a real one has a laptop."""
+    organisations = [membership.organisation for membership in memberships(request)]
+    if not organisations:
+        return render(request, "account/no_organisation.html", status=403)
+    return redirect("overview", next(filter(_has_laptops, organisations), organisations[0]).slug)
+
+
+@member_view(get=Role.VIEWER)
+def overview(request: MemberRequest) -> HttpResponse:
+    status = selectors.company_status()
+    tools = selectors.installed_tools()
+    awaiting = selectors.awaiting_decision(tools)
+    context = {
+        "company": status.risk,
+        "silent_laptops": status.silent_laptops,
+        "levels": charts.segments(status.risk.laptops_by_level),
+        "trend": charts.trend(list(selectors.company_history()[:TREND_DAYS])),
+        "awaiting": awaiting[:ROWS_SHOWN],
+        "awaiting_count": awaiting.count(),
+        "tool_count": tools.count(),
+        "governed_count": selectors.governed(tools).count(),
+        "failed_policies": selectors.failed_policies()[:ROWS_SHOWN],
+        "failed_policy_count": selectors.failed_policies().count(),
+    }
+    return render(request, "overview.html", context)
+
+
+@member_view(get=Role.VIEWER)
+def freshness(request: MemberRequest) -> HttpResponse:
+    """Polled by a page that was drawn with work pending. An empty one reloads; any other only offers to."""
+    if "reload" in request.GET and not request.backlog.pending:
+        return HttpResponseClientRefresh()
+    return render(request, "parts/freshness.html", {"polled": True, "reload": "reload" in request.GET})
+
+
+def _has_laptops(organisation: Organisation) -> bool:
+    with tenant(organisation.pk):
+        return Laptop.objects.exists()

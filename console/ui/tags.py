@@ -1,0 +1,97 @@
+"""The template tags and filters that every page may use."""
+
+import shlex
+from decimal import Decimal
+from typing import Any
+
+from django.template import Library, RequestContext
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from console.ui import charts
+from inventory.models import Tool
+from scanner.clients import CLIENT_NAMES
+from scanner.terminal import printable
+from scoring.levels import level_of
+
+register = Library()
+
+_OS_NAMES = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
+
+
+@register.filter
+def visible(text: object) -> str:
+    """For whatever a laptop or a person wrote: invisible characters are spelt out, and escaping follows as usual."""
+    return printable(str(text))
+
+
+@register.filter
+def prose(text: str) -> SafeString:
+    """A policy's text, with what stands between backticks set as code."""
+    parts = text.split("`")
+    pairs = zip(parts[::2], [*parts[1::2], ""], strict=False)
+    return format_html_join(
+        "", "{}{}", ((words, code and format_html("<code>{}</code>", code)) for words, code in pairs)
+    )
+
+
+@register.filter
+def identity(tool: Tool) -> str:
+    """With an npm scope as people write it, not as a purl escapes it."""
+    return printable(tool.identity.replace("/%40", "/@", 1))
+
+
+@register.filter
+def client_names(clients: list[str]) -> str:
+    return printable(", ".join(CLIENT_NAMES.get(client, client) for client in clients))
+
+
+@register.filter
+def os_name(os: str) -> str:
+    return _OS_NAMES.get(os) or printable(os)
+
+
+@register.filter
+def fact_value(value: object) -> str:
+    return printable(shlex.join(value) if isinstance(value, list) else "yes" if value is True else str(value))
+
+
+@register.simple_tag
+def risk(score: Decimal | None) -> SafeString:
+    if score is None:
+        template = '<span class="no-score" title="{0}"><span aria-hidden="true">&mdash;</span><span class="sr-only">{0}'
+        return format_html(template + "</span></span>", "No score: no rule applied")
+    level = level_of(score)
+    return format_html('<span class="risk {}">{} <b>{}</b></span>', level, level.title(), f"{score:.1f}")
+
+
+@register.inclusion_tag("parts/level_bar.html")
+def level_bar(counts: dict[str, int]) -> dict[str, Any]:
+    return {"segments": [segment for segment in charts.segments(counts) if segment.count]}
+
+
+@register.inclusion_tag("parts/sort_header.html", takes_context=True)
+def sort_header(context: RequestContext, label: str, first_click: str, css: str = "") -> dict[str, Any]:
+    """`first_click` is the ordering that the header asks for, such as `-score`. A second click reverses it."""
+    column = first_click.removeprefix("-")
+    query = context.request.GET.copy()
+    reverse_of = {column: f"-{column}", f"-{column}": column}
+    current = query.get("ordering", "")
+    query["ordering"] = reverse_of.get(current, first_click)
+    query.pop("page", None)
+    direction = {column: "ascending", f"-{column}": "descending"}.get(current)
+    return {"label": label, "query": query.urlencode(), "direction": direction, "css": css}
+
+
+@register.inclusion_tag("parts/pagination.html", takes_context=True)
+def pagination(context: RequestContext, page: Any, parameter: str = "page", anchor: str = "") -> dict[str, Any]:
+    def link(number: int) -> str:
+        query = context.request.GET.copy()
+        query[parameter] = str(number)
+        return f"?{query.urlencode()}{anchor}"
+
+    return {
+        "page": page,
+        "previous": page.has_previous() and link(page.number - 1),
+        "next": page.has_next() and link(page.number + 1),
+    }

@@ -1,0 +1,94 @@
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from console.filters import ToolFilter
+from console.ui.access import MemberRequest, address, member_view
+from console.ui.listing import listing, paginate
+from governance.decisions import decide, withdraw
+from governance.models import MAX_REASON_LENGTH, Decision
+from inventory.models import Tool
+from policies.findings import explain
+from policies.models import Policy
+from rollups import selectors
+from scoring.levels import suggested_decision
+from tenants.models import Role
+
+DECISIONS_SHOWN = 10
+
+
+class DecisionForm(forms.Form):
+    action = forms.ChoiceField(choices=Decision.Action.choices, error_messages={"required": "Choose a decision."})
+    reason = forms.CharField(max_length=MAX_REASON_LENGTH, error_messages={"required": "Give a reason."})
+
+
+class EvidenceForm(forms.Form):
+    installation = forms.IntegerField(required=False)
+    fails = forms.CharField(required=False)
+
+
+@member_view(get=Role.VIEWER)
+def tool_list(request: MemberRequest) -> HttpResponse:
+    context = {
+        "listing": listing(request, ToolFilter, selectors.installed_tools()),
+        "company": selectors.company_history().first(),
+    }
+    return render(request, "tools/list.html", context)
+
+
+@member_view(get=Role.VIEWER, post=Role.ANALYST)
+def tool_page(request: MemberRequest, pk: int) -> HttpResponse:
+    tool: Any = get_object_or_404(selectors.tools(), pk=pk)
+    form = DecisionForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        decision = decide(tool, **form.cleaned_data, actor=request.membership.user.email)
+        messages.success(request, f"Decision saved: {decision.action}. The score stays as it is.")
+        return redirect(address(request, "tool", pk))
+
+    context = {
+        **_evidence(request, tool),
+        "tool": tool,
+        "suggested": suggested_decision(tool.score, recommends_block=tool.recommends_block),
+        "decisions": tool.decisions.order_by("-pk")[:DECISIONS_SHOWN],
+        "next_tool": selectors.awaiting_decision(selectors.installed_tools()).exclude(pk=pk).first(),
+        "form": form,
+    }
+    return render(request, "tools/detail.html", context, status=400 if form.errors else 200)
+
+
+@member_view(post=Role.ANALYST)
+def withdraw_decision(request: MemberRequest, pk: int) -> HttpResponse:
+    decision = get_object_or_404(Decision, pk=pk)
+    if decision.ended_at:
+        messages.warning(request, "That decision had already ended, so nothing has changed.")
+    else:
+        withdraw(decision, actor=request.membership.user.email)
+        messages.success(request, "Decision withdrawn.")
+    return redirect(address(request, "tool", decision.tool_id))
+
+
+def _evidence(request: MemberRequest, tool: Tool) -> dict[str, Any]:
+    """For the installation in the address, else the worst that fails the policy in the address, else the worst."""
+    form = EvidenceForm(request.GET)
+    asked = form.cleaned_data if form.is_valid() else {}
+    installations = selectors.installations().filter(tool=tool)
+    fails = Policy.objects.filter(key=asked.get("fails")).first()
+    if fails:
+        installations = selectors.failing(installations, fails)
+    worst = selectors.worst_installation(tool)
+    shown = (
+        installations.filter(pk=asked.get("installation") or 0).first() or (fails and installations.first()) or worst
+    )
+    explanation = explain(shown) if shown else None
+    explained = [term.policy.pk for term in explanation.terms] if explanation else []
+    return {
+        "fails": fails,
+        "shown": shown,
+        "shown_is_worst": shown == worst,
+        "explanation": explanation,
+        "other_failures": selectors.failures_of(tool).exclude(policy__in=explained),
+        "installations": paginate(request, installations, size=15),
+    }

@@ -1,0 +1,32 @@
+from allauth.account import views as account
+from django.urls import include, path
+
+from console.ui import audit, laptops, overview, policies, tokens, tools
+
+in_organisation = [
+    path("", overview.overview, name="overview"),
+    path("freshness", overview.freshness, name="freshness"),
+    path("failed-policies", policies.failed_policy_list, name="failed_policies"),
+    path("policies", policies.policy_list, name="policies"),
+    path("policies/<policy_id:key>", policies.policy_page, name="policy"),
+    path("tools", tools.tool_list, name="tools"),
+    path("tools/<int:pk>", tools.tool_page, name="tool"),
+    path("decisions/<int:pk>/withdraw", tools.withdraw_decision, name="withdraw_decision"),
+    path("laptops", laptops.laptop_list, name="laptops"),
+    path("laptops/<int:pk>", laptops.laptop_page, name="laptop"),
+    path("laptops/<int:pk>/retire", laptops.retire_laptop, name="retire_laptop"),
+    path("enrolment", tokens.enrolment, name="enrolment"),
+    path("api-tokens", tokens.api_tokens, name="api_tokens"),
+    path("tokens/<int:pk>/revoke", tokens.revoke, name="revoke_token"),
+    path("audit-log", audit.audit_log, name="audit_log"),
+]
+
+urlpatterns = [
+    path("", overview.home, name="home"),
+    path("o/<slug:slug>/", include(in_organisation)),
+    # Only these of allauth's views: nobody signs themselves up.
+    path("sign-in", account.login, name="account_login"),
+    path("sign-out", account.logout, name="account_logout"),
+    path("password", account.password_change, name="account_change_password"),
+    path("account-inactive", account.account_inactive, name="account_inactive"),
+]

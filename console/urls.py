@@ -1,0 +1,23 @@
+from django.urls import include, path, register_converter
+from django.urls.converters import StringConverter
+
+from console.health import healthz
+from console.scanner_download import FILE_NAME, download_scanner
+
+
+class PolicyIdConverter(StringConverter):
+    regex = r"[a-z0-9._-]+"
+
+
+register_converter(PolicyIdConverter, "policy_id")
+
+urlpatterns = [
+    path("healthz", healthz, name="healthz"),
+    path(FILE_NAME, download_scanner, name="scanner"),
+    path("api/v1/", include("console.api.urls")),
+    path("", include("console.ui.urls")),
+]
+
+handler404 = "console.error_pages.not_found"
+handler500 = "console.error_pages.server_error"
+handler400 = "console.error_pages.bad_request"
