@@ -28,7 +28,8 @@ _LEADING_VARIABLES = [
     )
     for names, folder in _VARIABLES.items()
 ]
-_ANCHORED = re.compile(r"[/~$%]|[A-Za-z]:(/|$)")
+_LEADING_VARIABLES.append((re.compile(r"\$\((pwd|git rev-parse --show-toplevel)[^()]*\)"), "."))
+_ANCHORED = re.compile(r"[/~]|[A-Za-z]:(/|$)")
 _PATH_LIKE = re.compile(r"(~|\.\.?|[A-Za-z]:)(/|$)|/")
 
 FOLDER_SCOPES = ("", "folder", "home", "root")

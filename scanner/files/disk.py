@@ -105,8 +105,11 @@ def _check(status: os.stat_result) -> int:
 
 
 def _parse(suffix: str, content: bytes) -> Parsed:
+    text = decode(content)
+    if text.startswith("```"):
+        raise UnreadableError("invalid_syntax", "It starts with a Markdown code fence, pasted along with the text.", 1)
     try:
-        parsed = _PARSERS.get(suffix, JsonFile)(decode(content))
+        parsed = _PARSERS.get(suffix, JsonFile)(text)
     except RecursionError:
         raise UnreadableError("invalid_syntax", "Its values are nested too deeply to read.") from None
     if not isinstance(parsed.value, dict):

@@ -8,7 +8,7 @@ from scanner.launch.launch import Launch
 from scanner.launch.shells import server_command
 from scanner.launch.words import read_options
 
-_KNOWN = frozenset({"mcp-remote", "supergateway", "mcp-proxy", "@smithery/cli", "smithery"})
+_KNOWN = frozenset({"mcp-remote", "supergateway", "mcp-proxy", "@smithery/cli", "smithery", "@composio/mcp"})
 _NAMED_LIKE_ONE = re.compile(r"(?=.*mcp).*\b(remote|proxy|bridge|gateway|adapter|connector)\b.*")
 _URL = re.compile(r"(?i)(?:https?|wss?)://.*|\$\{\w+:-https?://.*")
 _VARIABLE = re.compile(r"\$\{?[\w:]*(?i:url|uri|endpoint|host)\w*\}?(/.*)?")

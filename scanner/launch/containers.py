@@ -29,7 +29,7 @@ _HOST_POWERS = re.compile(
     r"--security-opt=(seccomp|apparmor)[=:]unconfined"
 )
 _ENGINE_SOCKET = re.compile(r"(docker(\.raw)?|podman|containerd)\.sock$|pipe/docker_engine$|^/+(var/)?run$")
-_MOUNT_SOURCE = re.compile(r"(?:[A-Za-z]:(?=[\\/]))?(?:\$\{[^}]*\}|[^:])*(?=:)")
+_MOUNT_SOURCE = re.compile(r"(?:[A-Za-z]:(?=[\\/]))?(?:\$\{[^}]*\}|[^:])*")
 
 
 def container_engine(launch: Launch, words: list[str]) -> list[str]:
@@ -118,7 +118,7 @@ def _note_options(launch: Launch, options: Options) -> None:
         elif name in ("-e", "--env") and re.match(r"\w+(=|$)", value):
             variable, _, given = value.partition("=")
             launch.env[variable] = given or launch.env.get(variable, "")
-        elif name in ("-v", "--volume") and (source := _MOUNT_SOURCE.match(value)):
+        elif name in ("-v", "--volume") and ":" in value and (source := _MOUNT_SOURCE.match(value)):
             _note_mount(launch, source[0], value)
         elif name == "--mount" and (source := re.search(r"(?:^|,)(?:src|source)=([^,]+)", value)):
             _note_mount(launch, source[1], value)

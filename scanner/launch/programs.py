@@ -25,10 +25,13 @@ INTERPRETERS = {
 }
 _INSTALLED = re.compile(
     r"(?i)((/usr(/local)?|/opt/(homebrew|local)|/snap|/home/linuxbrew/\.linuxbrew|/run/current-system/sw)?/s?bin"
-    r"|~/(go|\.(local|cargo|bun|deno|volta|npm-global|nix-profile)|\.nvm/versions/node/[^/]+)/bin|~/\.dotnet/tools"
+    r"|~/(go|\.(local|cargo|bun|deno|volta|npm-global|nix-profile)|\.(nvm/versions/node|pyenv/versions)/[^/]+)/bin"
+    r"|~/\.dotnet/tools|.*/node_modules/\.bin"
     r"|~/.*/shims|~/AppData/Roaming/npm|~/AppData/.*/Python\d*/Scripts|[A-Z]:/Program Files/nodejs)/[^/]+"
 )
 _IN_NODE_MODULES = re.compile(r".*(?:^|/)node_modules/((?:@[^/]+/)?[^./][^/]*)(?:/.*)?")
+_CODE_FILE = re.compile(r"(?i)\.([cm]?[jt]s|py|sh|bat|ps1|rb|php|lua|dart|exs|jl|java|jar|swift|clj)$")
+_TASK_RUNNERS = frozenset({"make", "just", "task", "bundle", "mix", "mvn", "gradle"})
 _SAYS_NOTHING = re.compile(r"(?i)mcp|server?|start|run|stdio|mcp-server|sse|http")
 _SUBCOMMAND = re.compile(r"@?[A-Za-z][\w:-]{0,60}(/[\w-]{1,60})?")
 _CODE_OR_ENDPOINT = re.compile(r"(\.([cm]?js|ts|py)|/mcp|/sse)/?$")
@@ -75,10 +78,15 @@ def python_module(launch: Launch, words: list[str], project: str) -> list[str]:
 
 def runs_script(launch: Launch, words: list[str]) -> list[str]:
     script, *args = words
+    path = launch.resolve(script)[-1000:]
     launch.arguments = args
     if re.match(r"https?://", script):
         remote_source(launch, script, script)
-    elif installed := _IN_NODE_MODULES.fullmatch(launch.resolve(script)[-1000:]):
+    elif path.endswith("/npx-cli.js"):
+        return ["npx", *args]
+    elif _INSTALLED.fullmatch(path) and not _CODE_FILE.search(path):
+        return [path.rpartition("/")[2], *args]
+    elif installed := _IN_NODE_MODULES.fullmatch(path):
         launch.identity = purl("npm", installed[1])
         if is_bridge(installed[1], args):
             return through_bridge(launch, installed[1], args)
@@ -93,11 +101,16 @@ def program(launch: Launch, words: list[str]) -> list[str]:
     if is_bridge(name, args):
         launch.runs_local(f"program:{name}")
         return through_bridge(launch, name, args)
-    if re.search(r"[\\/]", command) and not _INSTALLED.fullmatch(launch.resolve(command)[:1000]):
+    if re.search(r"[\\/]", command) or _CODE_FILE.search(command):
         return runs_script(launch, [re.sub(r"(?i)\.exe$", "", command), *args])
+    operands = args[1:] if args[:1] == ["run"] else args
+    if operands and _CODE_FILE.search(operands[0]) and not operands[0].startswith("-"):
+        return runs_script(launch, operands)  # an interpreter that is not listed
     launch.arguments = args
-    if name in ("make", "just", "task", "bundle", "mix", "mvn", "gradle") or name.startswith(("$", "%")):
+    if name in _TASK_RUNNERS or name.startswith(("$", "%")):
         launch.runs_file(".", " ".join([name, *_subcommands(args)]))
+    elif name == "dnx" and (package := read_options(args, "--source|--version").rest):
+        launch.identity = purl("nuget", package[0].partition("@")[0].lower())
     else:
         launch.runs_local(f"program:{name}", selector(args))
     return []

@@ -58,7 +58,8 @@ def _run_in_project(launch: Launch, manager: str, options: Options) -> list[str]
         return runs_script(launch, options.rest)
     if script in _CODE_RUNNERS - {"mcp"}:
         return options.rest
-    workspaces = options.values("--filter", "-F", "--workspace", "-w")
+    everywhere = Options(options.pairs + read_options(args, _NODE_MANAGER_VALUED).pairs, [])
+    workspaces = everywhere.values("--filter", "-F", "--workspace", "-w")
     launch.runs_file(".", " ".join(filter(None, [*workspaces, script, selector(args)])))
     return []
 

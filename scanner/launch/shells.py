@@ -101,7 +101,7 @@ def server_command(launch: Launch, script: str) -> list[str]:
             folder = launch.paths.resolve(words[-1] if words[1:] else "~", folder)
         elif name in ("export", "set"):
             take_assignments(launch, words[1:])
-        elif not _HOUSEKEEPING.fullmatch(name) or (name == "nvm" and "exec" in words):
+        elif not _is_housekeeping(name, words[1:]):
             server, launch.cwd = words, folder
     return server
 
@@ -114,6 +114,12 @@ def take_assignments(launch: Launch, words: list[str]) -> list[str]:
         elif word not in _KEYWORDS:
             return [] if words[index + 1 : index + 2] == ["="] else words[index:]
     return []
+
+
+def _is_housekeeping(name: str, args: list[str]) -> bool:
+    if name in ("docker", "podman"):
+        return args[:1] in (["stop"], ["rm"], ["kill"], ["pull"], ["build"])
+    return bool(_HOUSEKEEPING.fullmatch(name)) and not (name == "nvm" and "exec" in args)
 
 
 def _note_shell(launch: Launch, word: str) -> None:

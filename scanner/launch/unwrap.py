@@ -52,7 +52,7 @@ def unwrap(words: list[str], cwd: str, env: dict[str, str], paths: Paths) -> Lau
     note_signals(launch, words)
     if "download_and_run" in launch.signals:
         _name_by_download(launch, words)
-    if not launch.identity:
+    if not launch.identity.partition(":")[2]:
         launch.runs_text(words)
     return launch
 

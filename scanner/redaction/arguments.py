@@ -43,6 +43,8 @@ def _name_before(arg: str, before: Sequence[str]) -> str:
         return ""
     if last == "-p" and third in ("-u", "--user") and not _PORTS_OR_PACKAGE.fullmatch(arg):
         return last
+    if last in ("-k", "-t") and re.fullmatch(r"(?=.*\d)\w{16,}", arg):
+        return "key"
     if last in ("-u", "--user") and re.fullmatch(r"[A-Za-z][^:]*:[^$]{6,}", arg):
         return "password"
     names_a_value = _OPTION.fullmatch(last) or last == "Bearer" or second in ("-H", "--headers")
@@ -56,5 +58,6 @@ def _unnamed(arg: str, before: Sequence[str]) -> Iterator[Secret]:
         lead = arg[max(0, word.start() - 20) : word.start()] or previous[-20:]
         if is_hex_or_uuid(word[0]) and not _NAMES_AN_ID.search(lead):
             yield Secret(*word.span(), certain=False)
-    if re.fullmatch(r"\w[\w-]{29,}", arg) and looks_random(arg) and not previous.startswith("-"):
-        yield Secret(0, len(arg), certain=not is_placeholder(arg) and not ("-" in arg and is_hex_or_uuid(arg)))
+    if re.fullmatch(r"\w[\w-]*", arg) and looks_random(arg) and not _NAMES_AN_ID.search(previous[-20:]):
+        may_be_an_id = len(arg) < 30 or previous.startswith("-") or ("-" in arg and is_hex_or_uuid(arg))
+        yield Secret(0, len(arg), certain=not may_be_an_id and not is_placeholder(arg))

@@ -45,10 +45,12 @@ _BARE = re.compile(
     rf"(?:(?i:bearer|basic|token|api-?key) +)?((?:{REFERENCE.pattern}|<[\w -]{{1,80}}>|[^\s\"';&|}}\\]|\\(?![\"'])|"
     r"[;&|](?![\s&|\"']|[\w ]{1,40}=|$))+)"
 )
+_TO_SEMICOLON = re.compile(r"([^;\"']+)")
 _VERSION = re.compile(r"v?\d+(\.\d+)+\S*")
 
 _LONE_WORD = re.compile(r"(?<![^\s\"'=,(])[\w+/.:~-]{20,}={0,2}(?![^\s\"',;)\\])", re.ASCII)
-_BASE64 = re.compile(r"[A-Za-z0-9+]{2}[A-Za-z0-9+/]{38,}={0,2}")
+_LABEL = re.compile(r"[\w-]{1,19}:")
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{40,}={0,2}")
 
 
 def secrets_in_text(text: str) -> list[Secret]:
@@ -110,7 +112,10 @@ def _assigned_value(text: str, assignment: re.Match[str]) -> tuple[int, int] | N
         return None
     if quoted := _QUOTED.match(text, start):
         return quoted.span(2)
-    bare = _BARE.match(text, start)
+    in_connection_string = (
+        text[assignment.start() - 1 : start].lower() in (";password=", ";pwd=") and not name.isupper()
+    )
+    bare = (_TO_SEMICOLON if in_connection_string else _BARE).match(text, start)
     if not bare:
         return None
     # Prose, image tags and labels have colons too.
@@ -120,17 +125,19 @@ def _assigned_value(text: str, assignment: re.Match[str]) -> tuple[int, int] | N
 
 
 def _random_words(text: str) -> Iterator[Secret]:
-    """Hex and UUIDs stay: alone in a text they are digests and ids."""
     for word in lone_words(text):
-        if "/" in word[0]:
-            hidden = _BASE64.fullmatch(word[0]) and _is_mixed_case(word[0]) and looks_random(word[0].replace("/", "-"))
-        elif "." in word[0] or ":" in word[0]:
-            parts = [] if names_a_secret(word[0].rpartition(":")[0]) else re.split(r"[.:]", word[0])
-            hidden = any(len(part) >= 20 and _is_mixed_case(part) and looks_random(part) for part in parts)
-        else:
-            hidden = looks_random(word[0]) and not is_hex_or_uuid(word[0])
-        if hidden:
-            yield Secret(*word.span(), certain=False)
+        if _is_random_word(word[0]):
+            label = _LABEL.match(word[0])
+            yield Secret(word.start() + (label.end() if label else 0), word.end(), certain=False)
+
+
+def _is_random_word(word: str) -> bool:
+    """Hex and UUIDs are not: alone in a text they are digests and ids. Paths and hosts have few capitals."""
+    if "/" in word:
+        return bool(_BASE64.fullmatch(word)) and _is_mixed_case(word) and looks_random(word.replace("/", "-"))
+    if "." in word or ":" in word:
+        return any(len(part) >= 20 and _is_mixed_case(part) and looks_random(part) for part in re.split("[.:]", word))
+    return looks_random(word) and not is_hex_or_uuid(word)
 
 
 def _is_mixed_case(word: str) -> bool:

@@ -84,7 +84,7 @@ def is_hex_or_uuid(word: str) -> bool:
 
 def looks_random(word: str) -> bool:
     """Generated text switches between digits, small letters and capitals far more often than any name does."""
-    if len(word) < 16:
+    if len(word) < 12:
         return False
     runs = _RUN.findall(word)
     switches = sum(not capitalised for run in runs for capitalised in _PIECE.findall(run)[1:])

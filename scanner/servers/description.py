@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from scanner.endpoints import Endpoint
@@ -14,7 +15,7 @@ from scanner.launch.words import split_command
 from scanner.paths import FOLDER_SCOPES, Paths, folder_scope, is_credential_folder
 from scanner.redaction import REDACTED, credentials_in_args, holds_credential, redact_args, redact_text
 from scanner.report import Evidence
-from scanner.servers.entry import Entry
+from scanner.servers.entry import MAX_COMMAND_LENGTH, Entry
 
 _WORDS_IN_AN_EXCERPT = 6
 
@@ -34,7 +35,7 @@ def describe(entry: Entry, project: str | None, paths: Paths) -> Description:
         notes.add_remote(url)
     else:
         # Only redacted words are unwrapped, so a credential mistaken for a package cannot reach a fact.
-        launch = unwrap(list(notes.shown), base, {variable.name: _shown(variable) for variable in entry.env}, paths)
+        launch = unwrap(_beginning(notes.shown), base, {each.name: _shown(each) for each in entry.env}, paths)
         identity = launch.identity
         notes.add_launch(launch)
     notes.add_credentials()
@@ -138,6 +139,11 @@ class _Notes:
             if member
         ]
         return Evidence(self._entry.node.document.path, self._nodes[index].line, ", ".join(excerpts))
+
+
+def _beginning(words: tuple[str, ...]) -> list[str]:
+    starts = accumulate((len(word) + 1 for word in words), initial=0)
+    return [word[: MAX_COMMAND_LENGTH - start] for word, start in zip(words, starts) if start < MAX_COMMAND_LENGTH]
 
 
 def _shown(variable: Node) -> str:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from scanner.files.document import Node
 from scanner.launch.words import split_words
+
+MAX_COMMAND_LENGTH = 32_000
 
 _URL_KEYS = ("httpUrl", "url", "serverUrl", "tcp")
 _HEADER_KEYS = ("headers", "http_headers")
@@ -48,6 +51,8 @@ class Entry:
                 return f"has `{key}` that is not {expected}"
         if any(isinstance(arg.value, (dict, list)) for arg in self._members("args")):
             return "has an argument that is not text"
+        if sum(len(word) + 1 for word, _ in self.command) > MAX_COMMAND_LENGTH:
+            return f"has a command longer than {MAX_COMMAND_LENGTH:,} characters, whose end was not examined"
         return None
 
     @property
@@ -57,7 +62,7 @@ class Entry:
         nodes = (self.node.find(key) for key in _URL_KEYS)
         return next((node for node in nodes if node and isinstance(node.value, str) and node.value.strip()), None)
 
-    @property
+    @cached_property
     def command(self) -> list[tuple[str, Node]]:
         """The command and its arguments as written, each with its place."""
         command, args = self.node.find("command"), self.node.find("args")

@@ -68,6 +68,8 @@ def unnamed_places(secret):
         (npx(f"git+https://x-access-token:{GITHUB}@github.com/acme/notes"), GITHUB),
         (npx("postgres://app:p@ss/w#rd-17@db.corp.test/app"), "rd-17"),
         (npx("--password", "two words; and 1 more"), "1 more"),
+        (npx("Server=db;Password=two wor4s;Encrypt=true"), "wor4s"),
+        (npx("-k", KEY[:16]), KEY[:16]),
         (npx(env={"DB_PASS": "postgres"}), "postgres"),
     ],
 )
