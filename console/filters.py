@@ -116,8 +116,8 @@ class PolicyFilter(filters.FilterSet):
 
 
 class InstallationFilter(filters.FilterSet):
-    tool = ById(label="Tool")
-    laptop = ById(label="Laptop")
+    tool = ById("tool__id", label="Tool")
+    laptop = ById("laptop__id", label="Laptop")
 
 
 class ChangeFilter(InstallationFilter):
@@ -125,7 +125,7 @@ class ChangeFilter(InstallationFilter):
 
 
 class DecisionFilter(filters.FilterSet):
-    tool = ById(label="Tool")
+    tool = ById("tool__id", label="Tool")
     action = filters.ChoiceFilter(choices=Decision.Action.choices)
     in_force = filters.BooleanFilter("ended_at", lookup_expr="isnull", label="In force")
 

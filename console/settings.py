@@ -187,7 +187,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PAGINATION_CLASS": "console.api.pagination.Pages",
     "DEFAULT_SCHEMA_CLASS": "console.api.schema.SchemaWithErrors",
     "EXCEPTION_HANDLER": "console.api.errors.handle_exception",
-    "COERCE_DECIMAL_TO_STRING": False,
+    "UNICODE_JSON": False,  # an error may quote a lone surrogate, which only an escape can carry
     "UNAUTHENTICATED_USER": None,
     "URL_FORMAT_OVERRIDE": None,
 }

@@ -1,15 +1,7 @@
-from django.urls import include, path, register_converter
-from django.urls.converters import StringConverter
+from django.urls import include, path
 
 from console.health import healthz
 from console.scanner_download import FILE_NAME, download_scanner
-
-
-class PolicyIdConverter(StringConverter):
-    regex = r"[a-z0-9._-]+"
-
-
-register_converter(PolicyIdConverter, "policy_id")
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),

@@ -3,7 +3,6 @@
 from decimal import Decimal
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from scoring.levels import Level, level_of
@@ -14,10 +13,9 @@ class ScoreField(serializers.FloatField):
         super().__init__(read_only=True, allow_null=True, help_text="0 to 10. Null when no rule applied.", **kwargs)
 
 
-@extend_schema_field({"type": "string", "enum": [level.value for level in Level]})
-class LevelField(serializers.Field[Decimal, str, str, Any]):
+class LevelField(serializers.ChoiceField):
     def __init__(self, source: str = "score", allow_null: bool = True) -> None:
-        super().__init__(source=source, read_only=True, allow_null=allow_null)
+        super().__init__([level.value for level in Level], source=source, read_only=True, allow_null=allow_null)
 
     def to_representation(self, value: Decimal) -> str:
         return level_of(value).value

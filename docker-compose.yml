@@ -1,0 +1,82 @@
+name: fleetlens
+
+x-app: &app
+  build: .
+  restart: unless-stopped
+  environment:
+    DATABASE_URL: postgresql://fleetlens@postgres/fleetlens
+    PGPASSFILE: /secrets/pgpass
+    REDIS_URL: redis://redis/0
+    FLEETLENS_URL: ${FLEETLENS_URL:-}
+    FLEETLENS_PROXY_COUNT: ${FLEETLENS_PROXY_COUNT:-0}
+  volumes:
+    - data:/data
+    - secrets:/secrets:ro
+
+services:
+  # Makes the database's password on the first start, so that none is shipped.
+  secrets:
+    build: .
+    working_dir: /secrets
+    command:
+      - sh
+      - -ec
+      - |
+        umask 077
+        test -s postgres-password || python -c 'import secrets; print(secrets.token_hex(24))' > postgres-password
+        echo "*:*:*:fleetlens:$$(cat postgres-password)" > pgpass
+    volumes:
+      - secrets:/secrets
+
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: fleetlens
+      POSTGRES_PASSWORD_FILE: /secrets/postgres-password
+    volumes:
+      - postgres:/var/lib/postgresql/data
+      - secrets:/secrets:ro
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, fleetlens]
+      interval: 5s
+      retries: 20
+    depends_on:
+      secrets: {condition: service_completed_successfully}
+
+  # Holds only wake-up calls, so it needs no volume: the database remembers the work.
+  redis:
+    image: redis:7
+    restart: unless-stopped
+    healthcheck:
+      test: [CMD, redis-cli, ping]
+      interval: 5s
+
+  web:
+    <<: *app
+    ports:
+      - 127.0.0.1:8000:8000
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz', timeout=4)"]
+      interval: 5s
+      start_period: 2m
+    depends_on:
+      postgres: {condition: service_healthy}
+      redis: {condition: service_healthy}
+
+  worker:
+    <<: *app
+    command: [celery, --app, console.celery, worker, --concurrency, "2", --loglevel, info]
+    depends_on:
+      web: {condition: service_healthy}
+
+  beat:
+    <<: *app
+    command: [celery, --app, console.celery, beat]
+    depends_on:
+      web: {condition: service_healthy}
+
+volumes:
+  data:
+  postgres:
+  secrets:

@@ -1,0 +1,99 @@
+"""An organisation, driven as its users and scanners drive it: real files, the real scanner, the API."""
+
+import json
+from functools import cache
+
+from django.test import Client
+
+from rollups.organisations import create_organisation
+from rollups.tasks import sweep
+from tenants.context import tenant
+from tenants.members import add_member
+from tenants.models import User
+from tenants.tokens import issue_token
+from tests.homes import scan_home
+
+
+def call(method, path, token=None, body=None, **extra):
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    data = body if isinstance(body, bytes) else b"" if body is None else json.dumps(body)
+    return Client().generic(method, f"/api/v1{path}", data, "application/json", headers=headers, **extra)
+
+
+class Company:
+    def __init__(self, slug, tmp_path_factory):
+        self.slug = slug
+        self.id = create_organisation(slug, actor="test").pk
+        self.new_folder = lambda: tmp_path_factory.mktemp("home")
+        self.token = cache(self.new_token)
+        self.laptop_token = cache(self._enrol)
+        self.browser = cache(self._sign_in)
+
+    def inside(self):
+        return tenant(self.id)
+
+    def new_token(self, kind="api", **terms):
+        with self.inside():
+            return issue_token(kind, actor="test", **terms).secret
+
+    def scan(self, files, **options):
+        return scan_home(self.new_folder(), files, **options)
+
+    def send(self, laptop, report):
+        return call("POST", "/reports", self.laptop_token(laptop), report)
+
+    def report(self, laptop, files, **options):
+        """Scan, send and settle. Returns the numbers added, changed and removed."""
+        answer = self.send(laptop, self.scan(files, **options))
+        assert answer.status_code == 200, answer.content
+        self.settle()
+        return tuple(answer.json().values())
+
+    def settle(self):
+        sweep()
+        risk = self.get("/risk")
+        assert risk["pending"] == 0
+        return risk
+
+    def call(self, method, path, body=None):
+        return call(method, path, self.token(role="admin"), body)
+
+    def get(self, path):
+        answer = self.call("GET", path)
+        assert answer.status_code == 200, answer.content
+        return answer.json()
+
+    def rows(self, path):
+        return self.get(path)["results"]
+
+    def names(self, path):
+        return [row["name"] for row in self.rows(path)]
+
+    def tool(self, name):
+        (tool,) = [row for row in self.rows("/tools") if row["name"] == name]
+        return self.get(f"/tools/{tool['id']}")
+
+    def laptop(self, name):
+        (laptop,) = [row for row in self.rows("/laptops") if row["name"] == name]
+        return self.get(f"/laptops/{laptop['id']}")
+
+    def decide(self, name, action, reason="Reviewed"):
+        answer = self.call("POST", "/decisions", {"tool": self.tool(name)["id"], "action": action, "reason": reason})
+        assert answer.status_code == 201, answer.content
+        return answer.json()
+
+    def page(self, path="", role="admin"):
+        answer = self.browser(role).get(f"/o/{self.slug}/{path}")
+        assert answer.status_code == 200
+        return answer.text
+
+    def _enrol(self, name):
+        return call("POST", "/enrol", self.token("enrol"), {"name": name}).json()["token"]
+
+    def _sign_in(self, role):
+        email = f"{role}@{self.slug}.test"
+        with self.inside():
+            add_member(email, role, actor="test")
+        client = Client()
+        client.force_login(User.objects.get(email=email))
+        return client

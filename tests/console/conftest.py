@@ -1,0 +1,16 @@
+import pytest
+
+from tests.homes import AUTO_APPROVED
+
+
+@pytest.fixture
+def ids(acme):
+    """One of each thing in acme, by the name that the access tables use for it."""
+    acme.report("acme-laptop", AUTO_APPROVED)
+    return {
+        "tool": acme.tool("reports")["id"],
+        "laptop": acme.laptop("acme-laptop")["id"],
+        "decision": acme.decide("reports", "warn")["id"],
+        "token": acme.call("POST", "/tokens", {"kind": "api", "label": "acme-token"}).json()["id"],
+        "policy": "fl.mcp.shell-command-string",
+    }

@@ -1,0 +1,90 @@
+"""Every API route, against everyone who might call it."""
+
+import re
+
+import pytest
+from django.db import transaction
+
+from console.api.urls import urlpatterns
+from tests.company import call
+
+ROLES = ["viewer", "analyst", "admin"]
+PUBLIC = ["/schema", "/docs"]
+BODIES = {
+    "/enrol": {"name": "new"},
+    "/reports": {"version": 1, "tools": [], "problems": []},
+    "/tokens": {"kind": "api"},
+    "/decisions": {"action": "block", "reason": "Unsafe"},
+}
+# Method, route, who may call it (a role and those above it, or a kind of token), and the status that they get.
+ROUTES = [
+    ("POST", "/enrol", "enrol", 201),
+    ("POST", "/reports", "laptop", 200),
+    ("GET", "/laptop/decisions", "laptop", 200),
+    ("GET", "/risk", "viewer", 200),
+    ("GET", "/risk/history", "viewer", 200),
+    ("GET", "/tools", "viewer", 200),
+    ("GET", "/tools/{tool}", "viewer", 200),
+    ("GET", "/laptops", "viewer", 200),
+    ("GET", "/laptops/{laptop}", "viewer", 200),
+    ("POST", "/laptops/{laptop}/retire", "admin", 204),
+    ("GET", "/installations", "viewer", 200),
+    ("GET", "/changes", "viewer", 200),
+    ("GET", "/policies", "viewer", 200),
+    ("GET", "/policies/{policy}", "viewer", 200),
+    ("GET", "/failed-policies", "viewer", 200),
+    ("GET", "/decisions", "viewer", 200),
+    ("POST", "/decisions", "analyst", 201),
+    ("DELETE", "/decisions/{decision}", "analyst", 204),
+    ("GET", "/tokens", "admin", 200),
+    ("POST", "/tokens", "admin", 201),
+    ("DELETE", "/tokens/{token}", "admin", 204),
+    ("GET", "/audit-events", "admin", 200),
+]
+
+
+def attempt(method, route, token, ids):
+    body = BODIES[route] | {"tool": ids["tool"]} if method == "POST" and route in BODIES else None
+    with transaction.atomic():
+        answer = call(method, route.format(**ids), token, body)
+        transaction.set_rollback(True)
+    return answer
+
+
+def test_the_table_holds_every_route_and_method():
+    served = {
+        (method.upper(), "/" + re.sub("<.*>", "*", str(url.pattern)))
+        for url in urlpatterns
+        for method in ("get", "post", "put", "patch", "delete")
+        if hasattr(url.callback.cls, method)
+    }
+    listed = {(method, re.sub("{.*}", "*", route)) for method, route, *_ in ROUTES}
+    assert served == listed | {("GET", route) for route in PUBLIC}
+
+
+@pytest.mark.parametrize(("method", "route", "who", "status"), ROUTES)
+def test_who_may_call(acme, ids, method, route, who, status):
+    tokens = {role: acme.token(role=role) for role in ROLES}
+    tokens |= {"enrol": acme.token("enrol"), "laptop": acme.laptop_token("acme-laptop")}
+    allowed = ROLES[ROLES.index(who) :] if who in ROLES else [who]
+    expected = {name: status if name in allowed else 403 for name in tokens} | {"anonymous": 401, "forged": 401}
+    tokens |= {"anonymous": None, "forged": "fl_api_" + "0" * 48}
+    assert {name: attempt(method, route, token, ids).status_code for name, token in tokens.items()} == expected
+
+
+@pytest.mark.parametrize(("method", "route", "who", "status"), ROUTES)
+def test_another_organisation_learns_nothing(ids, rival, method, route, who, status):
+    token = {"enrol": rival.token("enrol"), "laptop": rival.laptop_token("theirs")}.get(who, rival.token(role="admin"))
+    answer = attempt(method, route, token, ids)
+    names_ours = "{" in route and "{policy}" not in route
+    assert answer.status_code == (404 if names_ours else 400 if (method, route) == ("POST", "/decisions") else status)
+    assert not re.search(r'acme|"reports"|"score":7\.3|"laptop_count":1,"(?!created)|"warn"', answer.text)
+
+
+def test_a_session_is_no_api_token(acme):
+    assert acme.browser("admin").get("/api/v1/risk").status_code == 401
+
+
+@pytest.mark.parametrize("path", ["/healthz", "/fleetlens-scan.pyz", *(f"/api/v1{route}" for route in PUBLIC)])
+def test_public_routes_need_no_token(db, client, path):
+    assert client.get(path).status_code == 200

@@ -1,0 +1,127 @@
+"""Every page, against everyone who might open it."""
+
+import re
+
+import pytest
+from django.core.cache import cache
+from django.db import transaction
+from django.test import Client
+
+from console.ui.urls import in_organisation
+from tenants.members import add_member, reset_password
+from tenants.models import Membership
+
+ROLES = ["viewer", "analyst", "admin"]
+FORM = {"action": "block", "reason": "Unsafe", "role": "viewer"}
+# Method, page, the least role, and the status that it gets.
+PAGES = [
+    ("get", "", "viewer", 200),
+    ("get", "freshness", "viewer", 200),
+    ("get", "failed-policies", "viewer", 200),
+    ("get", "policies", "viewer", 200),
+    ("get", "policies/{policy}", "viewer", 200),
+    ("get", "tools", "viewer", 200),
+    ("get", "tools/{tool}", "viewer", 200),
+    ("post", "tools/{tool}", "analyst", 302),
+    ("post", "decisions/{decision}/withdraw", "analyst", 302),
+    ("get", "laptops", "viewer", 200),
+    ("get", "laptops/{laptop}", "viewer", 200),
+    ("post", "laptops/{laptop}/retire", "admin", 302),
+    ("get", "enrolment", "admin", 200),
+    ("post", "enrolment", "admin", 200),
+    ("get", "api-tokens", "admin", 200),
+    ("post", "api-tokens", "admin", 200),
+    ("post", "tokens/{token}/revoke", "admin", 302),
+    ("get", "audit-log", "admin", 200),
+]
+each_page = pytest.mark.parametrize(("method", "page", "least", "status"), PAGES)
+
+
+def attempt(browser, method, path):
+    with transaction.atomic():
+        answer = getattr(browser, method)(path, FORM if method == "post" else None)
+        transaction.set_rollback(True)
+    return answer
+
+
+def test_the_table_holds_every_page_and_method(acme, ids):
+    listed = {(method, re.sub("{.*}", "*", page)) for method, page, *_ in PAGES}
+    served = set()
+    for pattern in (str(url.pattern) for url in in_organisation):
+        allowed = acme.browser("admin").put("/o/acme/" + re.sub("<.*>", "1", pattern)).headers["Allow"]
+        served |= {(method.lower(), re.sub("<.*>", "*", pattern)) for method in allowed.split(", ") if method != "HEAD"}
+    assert served == listed
+
+
+@each_page
+def test_who_may_open(acme, ids, method, page, least, status):
+    path = "/o/acme/" + page.format(**ids)
+    statuses = {role: attempt(acme.browser(role), method, path).status_code for role in ROLES}
+    assert statuses == {role: status if role in ROLES[ROLES.index(least) :] else 403 for role in ROLES}
+    assert attempt(Client(), method, path).url == f"/sign-in?next={path}"
+
+
+@each_page
+def test_another_organisation_learns_nothing(ids, rival, method, page, least, status):
+    outsider = rival.browser("admin")
+    assert attempt(outsider, method, "/o/acme/" + page.format(**ids)).status_code == 404
+    through_their_own = attempt(outsider, method, "/o/rival/" + page.format(**ids))
+    assert through_their_own.status_code == (404 if "{" in page and "{policy}" not in page else status)
+    assert not re.search("acme|srv/reports", through_their_own.text)
+
+
+def test_a_form_without_its_csrf_token_is_refused(acme, ids):
+    browser = Client(enforce_csrf_checks=True)
+    browser.cookies = acme.browser("admin").cookies
+    assert browser.post(f"/o/acme/tools/{ids['tool']}", FORM).status_code == 403
+    assert acme.tool("reports")["decision"] == "warn"
+
+
+def test_a_role_holds_only_in_its_own_organisation(acme, rival):
+    browser = acme.browser("admin")
+    with rival.inside():
+        assert add_member("admin@acme.test", "viewer", actor="test") is None
+    assert [browser.get(f"/o/{slug}/enrolment").status_code for slug in ("acme", "rival")] == [200, 403]
+
+
+def test_someone_removed_loses_access_at_once(acme):
+    browser = acme.browser("admin")
+    Membership.objects.all().delete()
+    assert [browser.get(path).status_code for path in ("/o/acme/", "/")] == [404, 403]
+
+
+class TestAccount:
+    @pytest.fixture(autouse=True)
+    def password(self, acme):
+        cache.clear()
+        with acme.inside():
+            return add_member("Analyst@Acme.test", "analyst", actor="test")
+
+    def sign_in(self, client, password):
+        return client.post("/sign-in", {"login": "ANALYST@acme.test", "password": password}, follow=True)
+
+    def test_signing_in_and_out(self, client, password):
+        assert self.sign_in(client, password).request["PATH_INFO"] == "/o/acme/"
+        client.post("/sign-out")
+        assert client.get("/o/acme/").status_code == 302
+
+    def test_guessing_is_limited(self, client, password):
+        assert "not correct" in self.sign_in(client, "guess").text
+        for _ in range(5):
+            self.sign_in(client, "guess")
+        assert "Too many failed" in self.sign_in(client, password).text
+
+    def test_changing_the_password(self, client, password):
+        self.sign_in(client, password)
+        new = "a long new pass phrase"
+        client.post("/password", {"oldpassword": password, "password1": new, "password2": new})
+        assert self.sign_in(Client(), new).request["PATH_INFO"] == "/o/acme/"
+
+    def test_a_reset_ends_sessions(self, client, password):
+        self.sign_in(client, password)
+        reset_password("analyst@acme.test", actor="test")
+        assert client.get("/o/acme/").status_code == 302
+
+    @pytest.mark.parametrize("path", ["/", "/password", "/sign-out"])
+    def test_account_pages_need_a_sign_in(self, client, path):
+        assert client.get(path, follow=True).request["PATH_INFO"] == "/sign-in"

@@ -1,0 +1,109 @@
+"""A real Fleetlens on loopback. With DATABASE_URL and REDIS_URL, it runs the commands of docker-compose.yml."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+from contextlib import suppress
+from pathlib import Path
+
+import yaml
+
+from tests.homes import write_home
+
+BIN = Path(sys.executable).parent
+SERVICES = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())["services"]
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Deployment:
+    def __init__(self, folder, **environment):
+        self.folder = folder
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.environment = os.environ | {
+            "DJANGO_SETTINGS_MODULE": "console.settings",
+            "FLEETLENS_DATA": str(folder / "data"),
+            "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
+            "no_proxy": "127.0.0.1",
+            **environment,
+        }
+        self.processes = {}
+
+    def start(self, **environment):
+        """Returns what the server printed. `environment` is for the web server alone."""
+        self._spawn("web", ["fleetlens", "serve", "--port", str(self.port)], environment)
+        self.wait_until("the server answers", lambda: self.call("/healthz")[0] == 200)
+        if self.environment.get("REDIS_URL"):
+            for name in ("worker", "beat"):
+                self._spawn(name, SERVICES[name]["command"], {})
+        return self.log("web")
+
+    def kill(self):
+        for process in self.processes.values():
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+        self.processes.clear()
+
+    def log(self, name):
+        return (self.folder / f"{name}.log").read_text()
+
+    def run(self, *command, check=True, **options):
+        done = subprocess.run(
+            command, env=self.environment, cwd=self.folder, capture_output=True, text=True, timeout=60, **options
+        )
+        assert done.returncode == 0 or not check, done.stderr
+        return done
+
+    def token(self, *args):
+        return self.run("fleetlens", "token", "create", "--org", "my-company", "--kind", *args).stdout.strip()
+
+    def home(self, name, files):
+        return write_home(self.folder / name, files)
+
+    def call(self, path, token=None, body=None):
+        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
+        data = json.dumps(body).encode() if isinstance(body, dict) else body
+        try:
+            with DIRECT.open(urllib.request.Request(self.url + path, data, headers), timeout=30) as answer:
+                return answer.status, json.load(answer)
+        except urllib.error.HTTPError as error:
+            return error.code, json.load(error)
+
+    def enrol(self, enrolment_token, name):
+        return self.call("/api/v1/enrol", enrolment_token, {"name": name})[1]["token"]
+
+    def settled(self, token):
+        self.wait_until("nothing is pending", lambda: self.call("/api/v1/risk", token)[1]["pending"] == 0)
+        return self.call("/api/v1/risk", token)[1]
+
+    def wait_until(self, what, holds):
+        deadline = time.monotonic() + 90
+        while time.monotonic() < deadline and all(process.poll() is None for process in self.processes.values()):
+            with suppress(OSError):
+                if holds():
+                    return
+            time.sleep(0.1)
+        raise AssertionError(f"Gave up waiting until {what}.\n" + "\n".join(map(self.log, self.processes)))
+
+    def _spawn(self, name, command, environment):
+        with (self.folder / f"{name}.log").open("w") as log:
+            self.processes[name] = subprocess.Popen(
+                command,
+                env=self.environment | environment,
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )

@@ -1,0 +1,68 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.homes import AUTO_APPROVED, SECRET, desktop, npx
+
+expect.set_options(timeout=60_000)
+
+
+def sign_in(page, fleetlens):
+    password = re.search(r"Password: +(\S+)", fleetlens.start())[1]
+    page.goto(fleetlens.url)
+    page.get_by_label("Email").fill("admin@localhost")
+    page.get_by_label("Password").fill(password)
+    page.get_by_role("button", name="Sign in").click()
+
+
+def go_to(page, name):
+    page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
+
+
+def test_from_a_laptops_files_to_a_block_and_the_companys_risk(page, fleetlens):
+    sign_in(page, fleetlens)
+    page.get_by_role("button", name="Show the enrolment command").click()
+    command = page.get_by_role("group", name="Command for macOS and Linux").inner_text()
+
+    home = fleetlens.home("home", AUTO_APPROVED | desktop(git=npx("git-mcp@1.0.0", env={"TOKEN": SECRET})))
+    flags = ["--home", str(home), "--os", "linux"]
+    fleetlens.run("sh", "-c", f'{command} --name first-laptop "$@"', "sh", *flags)
+
+    go_to(page, "Overview")
+    expect(page.locator(".big-score")).to_have_text("7.8 High")
+    go_to(page, "Failed Policies")
+    page.get_by_role("link", name="Project server starts without approval").click()
+    expect(page.get_by_role("link", name="first-laptop")).to_be_visible()
+    page.get_by_role("link", name="reports", exact=True).click()
+    expect(page.get_by_text('"enableAllProjectMcpServers": true')).to_be_visible()
+
+    page.get_by_role("radio", name="Block").check()
+    page.get_by_label("Reason").fill("It starts through a shell.")
+    page.get_by_role("button", name="Decide for 1 laptop").click()
+    expect(page.locator(".title-line")).to_have_text(re.compile(r"reports\s+High 7\.3\s+Governed: block"))
+    page.get_by_role("link", name="Next to decide: git").click()
+    assert SECRET not in page.content()
+    assert "It starts through a shell." in fleetlens.run("python3", "fleetlens-scan.pyz", *flags).stdout
+
+    go_to(page, "API tokens")
+    page.get_by_role("button", name="Make the token").click()
+    request = page.get_by_role("group", name="Example request").inner_text()
+    assert '"score":7.8,"level":"high"' in fleetlens.run("sh", "-c", request).stdout
+
+    go_to(page, "Tools")
+    page.keyboard.press("/")
+    page.keyboard.type("repo")
+    expect(page.locator("#announcer")).to_have_text("1 tool")
+    expect(page).to_have_url(re.compile(r"/tools\?q=repo$"))
+    page.reload()
+    expect(page.locator("tbody tr")).to_have_count(1)
+    page.get_by_role("link", name="Remove the filter").click()
+    expect(page.locator("tbody tr")).to_have_count(4)
+
+    page.get_by_text("admin@localhost").click()
+    page.get_by_role("button", name="Switch light and dark").click()
+    page.reload()
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+
+    go_to(page, "API reference")
+    expect(page.get_by_text("/api/v1/risk/history")).to_be_visible()

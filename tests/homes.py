@@ -1,0 +1,40 @@
+"""Small home folders whose right scores are known."""
+
+import json
+
+from scanner.laptop import Laptop
+from scanner.report import to_json
+from scanner.scan import scan
+
+SECRET = "ghp_" + "Tq7mW2xRb9Lc" * 3
+
+REPORTS_SERVER = {"command": "bash", "args": ["-c", "cd /srv/reports && ./serve --stdio"]}
+ASKS_FIRST = {
+    "work/shop/.mcp.json": {"mcpServers": {"reports": REPORTS_SERVER}},
+    ".claude/settings.json": {"sandbox": {"enabled": True}},
+}
+AUTO_APPROVED = ASKS_FIRST | {
+    ".claude/settings.json": {"sandbox": {"enabled": True}, "enableAllProjectMcpServers": True},
+}
+ENCODED_SERVER = {"command": "sh", "args": ["-c", "echo aGVsbG8= | base64 -d | sh"]}
+
+
+def npx(package, **more):
+    return {"command": "npx", "args": ["-y", package], **more}
+
+
+def desktop(**servers):
+    """Claude Desktop, because it adds no finding of its own."""
+    return {".config/Claude/claude_desktop_config.json": {"mcpServers": servers}}
+
+
+def write_home(folder, files):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
+    return folder
+
+
+def scan_home(folder, files, user="dev"):
+    return json.loads(to_json(scan(Laptop(write_home(folder, files), "linux", user))))

@@ -1,0 +1,80 @@
+"""Unread is not clean."""
+
+import pytest
+
+from tests.homes import ASKS_FIRST, AUTO_APPROVED, desktop, npx
+
+BROKEN = '{"mcpServers": {"a": '
+
+
+def installed(company):
+    return {row["name"]: row["stale"] for row in company.rows("/installations")}
+
+
+@pytest.mark.parametrize("broken", list(AUTO_APPROVED))
+def test_no_score_falls_because_a_file_broke(acme, broken):
+    acme.report("one", AUTO_APPROVED)
+    assert acme.report("one", AUTO_APPROVED | {broken: BROKEN}) == (0, 0, 0)
+    laptop = acme.laptop("one")
+    assert (acme.tool("reports")["score"], laptop["score"], installed(acme)["reports"]) == (7.3, 7.3, True)
+    assert [problem["path"] for problem in laptop["problems"]] == [f"~/{broken}"]
+    assert laptop["incomplete"]
+    assert acme.get("/risk")["laptops"]["incomplete"] == 1
+    assert f"~/{broken}" in acme.page(f"laptops/{laptop['id']}").partition("Not read")[2]
+
+
+def test_a_mended_file_is_believed_again(acme):
+    acme.report("one", AUTO_APPROVED)
+    acme.report("one", AUTO_APPROVED | {".claude/settings.json": BROKEN})
+    acme.report("one", ASKS_FIRST)
+    laptop = acme.laptop("one")
+    assert (laptop["score"], laptop["incomplete"], laptop["problems"]) == (5.0, False, [])
+    assert not any(installed(acme).values())
+
+
+def test_a_project_known_only_from_a_broken_list_is_kept(acme):
+    project = "a/b/c/d/e/f/g/h/shop"
+    home = acme.new_folder()
+    files = {f"{project}/.mcp.json": {"mcpServers": {"notes": npx("notes-mcp")}}}
+    acme.new_folder = lambda: home
+    acme.report("one", files | {".claude.json": {"projects": {f"{home}/{project}": {}}}})
+    acme.report("one", files | {".claude.json": BROKEN})
+    assert installed(acme)["notes"] is True
+
+
+def test_a_broken_file_does_not_hold_back_the_others(acme):
+    acme.report("one", ASKS_FIRST | desktop(notes=npx("notes-mcp")))
+    assert acme.report("one", ASKS_FIRST | desktop() | {"work/shop/.mcp.json": BROKEN}) == (0, 0, 1)
+
+
+def test_an_odd_entry_is_kept_while_its_neighbours_come_and_go(acme):
+    acme.report("one", desktop(odd=npx("odd-mcp"), gone=npx("gone-mcp")))
+    acme.report("one", desktop(odd=7, new=npx("new-mcp")))
+    assert installed(acme) == {"odd": True, "new": False, "Claude Desktop": False}
+
+
+@pytest.mark.parametrize(
+    ("report", "is_kept"),
+    [
+        ({"problems": [{"code": "walk", "path": "~", "message": "Cut short."}]}, True),
+        ({"problems": [{"code": "denied", "path": "~/work", "message": "Denied."}]}, True),
+        ({"problems": [{"code": "denied", "path": "~/wor", "message": "Another folder."}]}, False),
+        ({"problems": [{"code": "denied", "path": "~", "message": "Another home.", "user": "other"}]}, False),
+        ({"problems": ["not a problem"]}, True),
+        ({"covered": {"users": ["other"], "kinds": ["agent", "mcp_server"]}}, True),
+        ({"covered": {"users": ["dev"], "kinds": ["agent"]}}, True),
+        ({"covered": {"users": ["dev"], "kinds": ["agent", "mcp_server"]}}, False),
+        ({}, False),
+    ],
+)
+def test_an_installation_goes_only_if_it_was_covered_and_under_no_problem(acme, report, is_kept):
+    acme.report("one", ASKS_FIRST)
+    acme.send("one", {"version": 1, "tools": [], "problems": []} | report)
+    risk = acme.settle()
+    assert ("reports" in installed(acme), risk["score"]) == (is_kept, 5.0 if is_kept else None)
+
+
+def test_a_laptop_that_has_never_reported_is_incomplete(acme):
+    acme.laptop_token("one")
+    laptops = acme.settle()["laptops"]
+    assert (laptops["total"], laptops["unscored"], laptops["incomplete"]) == (1, 1, 1)

@@ -1,0 +1,112 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from inventory.marks import mark
+from inventory.models import Mark
+from policies import findings
+from rollups import queue, tasks
+from rollups.models import CompanyRisk
+from rollups.organisations import upgrade_organisations
+from tests.homes import ASKS_FIRST, AUTO_APPROVED, desktop, npx
+
+
+def let_time_pass(company):
+    with company.inside():
+        Mark.objects.update(due_at=timezone.now())
+    tasks.sweep()
+
+
+@pytest.fixture
+def poison(monkeypatch):
+    """Evaluating the package `poison` raises."""
+    evaluate = findings.evaluate
+
+    def choke(policies, kind, facts, revision):
+        if facts.get("package") == "poison":
+            raise RuntimeError("choked")
+        return evaluate(policies, kind, facts, revision)
+
+    monkeypatch.setattr(findings, "evaluate", choke)
+    return monkeypatch
+
+
+def test_work_stays_pending_until_the_last_stage_and_says_since_when(acme):
+    acme.laptop_token("one")
+    acme.settle()
+    before = timezone.now()
+    acme.send("one", acme.scan(ASKS_FIRST))
+    accepted = timezone.now()
+    tasks.run_stage(acme.id, Mark.Stage.CONFIGURATION)
+    tasks.run_stage(acme.id, Mark.Stage.LAPTOP)
+    tasks.run_stage(acme.id, Mark.Stage.TOOL)
+    with acme.inside():
+        backlog = queue.backlog()
+    assert backlog.pending > 0
+    assert before < backlog.computed_at < accepted
+    assert acme.get("/risk")["score"] is None
+    assert "Evaluation pending" in acme.page()
+    assert acme.settle()["score"] == 5.0
+
+
+def test_a_task_delivered_twice_changes_nothing(acme):
+    acme.send("one", acme.scan(AUTO_APPROVED))
+    tasks.evaluate(acme.id)
+    once = acme.rows("/tools"), acme.rows("/failed-policies"), acme.rows("/risk/history")
+    for task in (tasks.roll_up, tasks.score, tasks.evaluate):
+        task(acme.id)
+    assert (acme.rows("/tools"), acme.rows("/failed-policies"), acme.rows("/risk/history")) == once
+    assert once[2][0]["score"] == 7.3
+
+
+def test_a_mark_made_during_the_work_outlives_it(acme):
+    with acme.inside():
+        mark({Mark.Stage.LAPTOP: [1]})
+        batch = queue.take_batch(Mark.Stage.LAPTOP, timezone.now())
+        mark({Mark.Stage.LAPTOP: [1]})
+        assert [queue.clear(batch), queue.clear(batch), queue.backlog().pending] == [True, False, 1]
+
+
+def test_work_whose_worker_died_is_taken_up_again(acme):
+    acme.send("one", acme.scan(ASKS_FIRST))
+    with acme.inside():
+        queue.take_batch(Mark.Stage.CONFIGURATION, timezone.now())
+    tasks.sweep()
+    assert acme.get("/risk")["laptops"]["incomplete"] == 1
+    let_time_pass(acme)
+    risk = acme.settle()
+    assert (risk["score"], risk["laptops"]["incomplete"]) == (5.0, 0)
+
+
+def test_work_that_keeps_failing_is_set_aside_and_shown_and_holds_up_nothing(acme, poison):
+    acme.send("bad", acme.scan(desktop(poison=npx("poison"))))
+    acme.send("good", acme.scan(ASKS_FIRST))
+    failed = []
+    for _ in range(6):
+        let_time_pass(acme)
+        failed.append(acme.get("/risk")["failed"])
+    assert failed == [0, 0, 0, 0, 1, 1]
+    assert acme.get("/risk")["pending"] == 1
+    assert (acme.laptop("good")["score"], acme.names("/laptops?state=incomplete")) == (5.0, ["bad"])
+    assert "Evaluation failed" in acme.page()
+
+    poison.undo()
+    upgrade_organisations()
+    assert (acme.settle()["failed"], acme.laptop("bad")["score"]) == (0, 2.6)
+
+
+def test_one_organisations_backlog_is_not_anothers(acme, rival):
+    acme.send("one", acme.scan(ASKS_FIRST))
+    assert (acme.get("/risk")["pending"] > 0, rival.get("/risk")["pending"]) == (True, 0)
+
+
+def test_each_day_gets_one_row_of_history_even_without_a_report(acme):
+    acme.report("one", AUTO_APPROVED)
+    with acme.inside():
+        CompanyRisk.objects.update(day=timezone.now().date() - timedelta(days=1))
+    acme.settle()
+    assert [row["score"] for row in acme.rows("/risk/history")] == [7.3, 7.3]
+    acme.report("one", ASKS_FIRST)
+    assert [row["score"] for row in acme.rows("/risk/history")] == [5.0, 7.3]
+    assert acme.rows("/risk/history")[0]["day"] == timezone.now().date().isoformat()
