@@ -9,7 +9,7 @@ from console.settings import *  # noqa: E402, F403
 
 # In this process tasks run eagerly, as in the embedded worker. The end-to-end tests use the real broker.
 REDIS_URL = ""
-CELERY_BROKER_URL = "memory://"
+CELERY_BROKER_URL = "memory://localhost"
 CELERY_TASK_ALWAYS_EAGER = CELERY_TASK_EAGER_PROPAGATES = True
 
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}

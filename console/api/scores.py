@@ -1,6 +1,5 @@
 """How a score, its level and its arithmetic look wherever they appear."""
 
-from decimal import Decimal
 from typing import Any
 
 from rest_framework import serializers
@@ -17,7 +16,7 @@ class LevelField(serializers.ChoiceField):
     def __init__(self, source: str = "score", allow_null: bool = True) -> None:
         super().__init__([level.value for level in Level], source=source, read_only=True, allow_null=allow_null)
 
-    def to_representation(self, value: Decimal) -> str:
+    def to_representation(self, value: Any) -> str:
         return level_of(value).value
 
 

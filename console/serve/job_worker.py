@@ -6,10 +6,16 @@ import signal
 import time
 
 import django
+from celery.signals import task_prerun
 from django.conf import settings
 from django.db import close_old_connections
 
 _SECONDS_BETWEEN_POLLS = 0.5
+
+
+def end_process_if_task_overruns(**_: object) -> None:
+    # A watchdog outside the interpreter, since no signal handler runs while native code is stuck.
+    faulthandler.dump_traceback_later(settings.CELERY_TASK_TIME_LIMIT, exit=True)
 
 
 def work() -> None:
@@ -18,9 +24,8 @@ def work() -> None:
     django.setup()
     from rollups.tasks import sweep
 
+    task_prerun.connect(end_process_if_task_overruns)
     while os.getppid() == supervisor:
-        # A watchdog outside the interpreter, since no signal handler runs while native code is stuck.
-        faulthandler.dump_traceback_later(settings.CELERY_TASK_TIME_LIMIT, exit=True)
         sweep.apply()
         close_old_connections()
         time.sleep(_SECONDS_BETWEEN_POLLS)

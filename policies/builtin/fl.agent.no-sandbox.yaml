@@ -7,7 +7,8 @@ condition: facts.sandbox == "default-off" && !facts.approval_off
 why: >-
   This is how the client comes. A command that its user approves by mistake runs with all their rights.
 fix: >-
-  Switch the client's sandbox on.
+  Switch the client's sandbox on: `sandbox.enabled` in Claude Code, `tools.sandbox` in Gemini CLI,
+  `chat.agent.sandbox.enabled` in VS Code, `sandbox.mode` in Cursor's CLI.
 tags: [sandbox, defaults]
 cwe: [CWE-653]
 owasp: [ASI05:2026]
