@@ -67,7 +67,8 @@ def _agent(scope: Scope, source: Found, laptop: Laptop, paths: Paths) -> Tool:
         enabled_in=(client.id,),
         evidence=facts.evidence,
         depends_on=tuple(sorted({document.path for document in documents})),
-        partial=any(document.unread for document in (*documents, source.document)),
+        partial=any(document.unread for document in (*documents, source.document))
+        or any(found.odd_sections for found in scope.settings_files),
     )
 
 

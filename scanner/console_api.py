@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import ssl
 import urllib.request
 from http.client import HTTPException
 from typing import Any
@@ -82,6 +83,11 @@ class Console:
             raise ConsoleError(self._refusal(error), error.code) from None
         except (OSError, HTTPException, ValueError) as error:
             cause = error.reason if isinstance(error, URLError) else error
+            if isinstance(cause, ssl.SSLCertVerificationError):
+                raise ConsoleError(
+                    f"The certificate of {self.address} is not trusted: {cause.verify_message.rstrip('.')}. "
+                    "If your company issued it, set SSL_CERT_FILE to the file of its certificate authority."
+                ) from None
             raise ConsoleError(f"Cannot reach {self.address}: {getattr(cause, 'strerror', None) or cause}.") from None
         if not answer:
             raise self._unexpected()

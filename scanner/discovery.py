@@ -49,6 +49,12 @@ class Found:
         return prefix is not None and any(child.name.startswith(prefix) for child in self.node.children())
 
     @property
+    def odd_sections(self) -> list[Node]:
+        """No rule can see into these, so what they were meant to allow would pass for not set."""
+        sections = (self.node.find(key) for key in self.client.sections if self.row.settings)
+        return [section for section in sections if section and section.value and not isinstance(section.value, dict)]
+
+    @property
     def layer(self) -> Layer:
         is_section = bool(self.node.keys)
         return Layer(self.node, self.client.files.index(self.row) + (0.25 if is_section else 0))
@@ -81,7 +87,7 @@ def discover(laptop: Laptop, disk: Disk, paths: Paths) -> list[Scope]:
     places = Places(laptop, disk, paths)
     files = list(_files(disk, places, None))
     listed = [(found, *listing) for found in files for listing in listed_projects(found.row, found.node, disk)]
-    folders = {written: places.on_disk(written) for _, written, _ in listed}
+    folders = {written: places.on_disk(written) for written in {written for _, written, _ in listed}}
 
     projects: dict[Path, tuple[Document, ...]] = {}
     sections = []
@@ -95,6 +101,10 @@ def discover(laptop: Laptop, disk: Disk, paths: Paths) -> list[Scope]:
     projects.update(dict.fromkeys([*walk_for_projects(disk, _PROJECT_MARKERS), *map(real, laptop.projects)], ()))
 
     files += _project_files(disk, places, projects, {found.reading for found in files})
+    for found in files:
+        for odd in found.odd_sections:
+            message = f"`{odd.name}` is not a map of settings, so it was not read."
+            disk.note("unexpected_shape", found.document.path, message, odd.line, found.client.name)
     return [scope for client in CLIENTS for scope in _scopes(client, [*files, *sections])]
 
 

@@ -78,7 +78,11 @@ class AgentFacts:
         "Shells, interpreters and the like that it may run with any arguments, without asking.", ()
     )
 
-    sandbox: str = fact("`on` or `off` as set or, when not set, `default-on` or `default-off`; else empty.", "")
+    sandbox: str = fact(
+        "`on` when set; `off` when a setting removes a sandbox that the client has by default; otherwise the "
+        "client's `default-on` or `default-off`, even if written out. Empty when its files do not say.",
+        "",
+    )
     sandbox_network: bool = fact("Its sandbox lets commands reach any host.", False)
     sandbox_weakeners: tuple[str, ...] = fact("Settings that open holes in a sandbox that is on.", ())
     folder_trust_off: bool = fact("It loads any folder's settings without asking whether to trust it.", False)

@@ -29,6 +29,11 @@ _SKIPPED_IN_HOME = frozenset(
         *("SendTo", "Start Menu", "Templates", "Documents/My Music", "Documents/My Pictures", "Documents/My Videos"),
     }
 )
+# An editor's other addresses are of folders on other machines, or in containers.
+_ON_THIS_LAPTOP = re.compile(
+    r"(?:file:(?://|(?P<share>//[^/]+))|vscode-remote://wsl\+(?P<distribution>[^/]+))"
+    r"(?=/)(?:/(?=[A-Za-z]:))?(?P<path>.*)"
+)
 
 
 def listed_projects(row: ConfigFile, root: Node, disk: Disk) -> Iterator[tuple[str, Node]]:
@@ -38,8 +43,9 @@ def listed_projects(row: ConfigFile, root: Node, disk: Disk) -> Iterator[tuple[s
         return
     if isinstance(listing.value, dict):
         yield from ((section.name, section) for section in listing.children())
-    elif listing.text.startswith("file:///"):
-        yield re.sub(r"^/(?=[A-Za-z]:)", "", unquote(listing.text.removeprefix("file://"))), listing
+    elif address := _ON_THIS_LAPTOP.match(unquote(listing.text)):
+        share = f"//wsl.localhost/{address['distribution']}" if address["distribution"] else address["share"]
+        yield (share or "") + address["path"], listing
     elif listing.value and not isinstance(listing.value, str):
         disk.note("unexpected_shape", root.document.path, f"`{row.projects}` is not a map of projects.", listing.line)
 

@@ -42,6 +42,7 @@ CLAUDE_CODE = Client(
         ConfigFile(_managed("managed-settings.d/[!.]*.json"), settings=True, shared=True),
     ),
     default_sandbox="default-off",
+    sections=("permissions", "sandbox"),
     credentials_in=r"env|permissions|allowedTools|hooks|statusLine|apiKeyHelper|claudeCode\..*",
     agent_rules=(
         *(Rule("approval_mode", key, ".+") for key in _MODE_KEYS),
@@ -55,7 +56,6 @@ CLAUDE_CODE = Client(
         *_allows("web_unasked", _WEB, _WEB),
         *_allows("open_ended_commands", r"(?:Bash|PowerShell)\((.+?)[: ]?\*\)", f"Bash{_ANYTHING}"),
         Rule("sandbox", "sandbox.enabled", "true", gives="on"),
-        Rule("sandbox", "sandbox.enabled", "false", gives="off"),
         Rule("sandbox_network", "sandbox.network.allowedDomains", r"\*"),
         Rule("sandbox_weakeners", "sandbox.excludedCommands", ".+", gives="excludedCommands"),
         Rule("sandbox_weakeners", "sandbox.allowUnsandboxedCommands", gives="allowUnsandboxedCommands"),

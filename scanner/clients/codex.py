@@ -16,6 +16,7 @@ CODEX = Client(
     ),
     default_sandbox="default-on",
     profile="profiles.{profile}",
+    sections=("profiles", "sandbox_workspace_write"),
     credentials_in="model_providers|shell_environment_policy|otel|env|(?i:.*api_?key)",
     agent_rules=(
         Rule("approval_mode", "approval_policy", ".+"),

@@ -27,6 +27,7 @@ CURSOR = Client(
         ConfigFile(("./.cursor/mcp.json",), servers=SERVER_FILE_KEYS),
         ConfigFile(("./.cursor/cli.json", "./.cursor/permissions.json", "./.cursor/sandbox.json"), settings=True),
     ),
+    sections=("permissions", "sandbox"),
     credentials_in="permissions|terminalAllowlist",
     agent_rules=(
         Rule("approval_mode", "approvalMode", ".+"),
@@ -45,7 +46,8 @@ CURSOR = Client(
         ),
         Rule("open_ended_commands", "terminalAllowlist", r"(.+?)(?:[: ]\*)?"),
         Rule("sandbox", "type", "insecure_none", gives="off"),
-        Rule("sandbox", "sandbox.mode", "disabled", gives="off"),
+        # The CLI writes this into every new file.
+        Rule("sandbox", "sandbox.mode", "disabled", gives="default-off"),
         Rule("sandbox", "sandbox.mode", "enabled", gives="on"),
         Rule("sandbox", "type", "workspace_read(?:write|only)", gives="on"),
         Rule("sandbox_network", "sandbox.networkAccess", "allow_all"),

@@ -35,6 +35,7 @@ GEMINI_CLI = Client(
         _system("settings.json", "$GEMINI_CLI_SYSTEM_SETTINGS_PATH"),
     ),
     default_sandbox="default-off",
+    sections=("general", "security", "tools"),
     credentials_in="(?!mcpServers).*",
     agent_rules=(
         Rule("approval_mode", "general.defaultApprovalMode", ".+"),
@@ -47,7 +48,6 @@ GEMINI_CLI = Client(
         *(Rule("sandbox", key, "true|docker|podman|sandbox-exec|runsc|lxc", gives="on") for key in _SANDBOX_KEYS),
         Rule("sandbox", "tools.sandbox.enabled", gives="on"),
         Rule("sandbox", "security.toolSandboxing", gives="on"),
-        *(Rule("sandbox", key, "false", gives="off") for key in (*_SANDBOX_KEYS, "tools.sandbox.enabled")),
         Rule("sandbox_network", "tools.sandboxNetworkAccess"),
         Rule("folder_trust_off", "security.folderTrust.enabled", "false"),
         Rule("folder_scope", "context.includeDirectories", ".+"),

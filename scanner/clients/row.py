@@ -7,7 +7,7 @@ from dataclasses import dataclass
 # In place of a key: the file's top level.
 TOP_LEVEL = ""
 # The keys of a file that holds nothing but servers. People paste one client's form into another's file.
-SERVER_FILE_KEYS = ("mcpServers", "servers")
+SERVER_FILE_KEYS = ("mcpServers", "servers", "mcp.servers")
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,8 @@ class Client:
     default_sandbox: str = ""
     # The key of a table of settings that replace those around it.
     profile: str | None = None
+    # The top-level maps that hold its approval and sandbox settings. Anything else there is a problem.
+    sections: tuple[str, ...] = ()
     # A pattern for the top-level settings that are searched for credentials.
     credentials_in: str | None = None
     # Rules for the agent's facts. For a fact that is one text, the first that matches wins.

@@ -49,7 +49,6 @@ VSCODE = Client(
         ),
         Rule("web_unasked", "chat.tools.urls.autoApprove", r"(?:(?:https?|\*)://)?\*+(?:/\*+)?"),
         Rule("sandbox", "chat.agent.sandbox.enabled", "on|true|allowNetwork", gives="on"),
-        Rule("sandbox", "chat.agent.sandbox.enabled", "off|false", gives="off"),
         Rule("sandbox_network", "chat.agent.sandbox.enabled", "allowNetwork"),
         Rule("sandbox_network", "chat.agent.sandbox.allowNetwork"),
         Rule("sandbox_network", "chat.agent.sandbox.network.allowNetwork"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import stat
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -15,6 +16,7 @@ _APP_FOLDERS = {
     "macos": ("~/Library/Application Support",),
     "windows": ("~/AppData/Roaming", "$APPDATA"),
 }
+_NETWORK_SHARE = re.compile(r"[\\/]{2}")
 
 
 class Places:
@@ -36,14 +38,26 @@ class Places:
 
     def on_disk(self, written: str) -> Path | None:
         """Where a folder that a client lists is, if it is within reach."""
-        if "\0" in written or not self._paths.is_path(written) or written.startswith((".", "//", "\\\\")):
-            return None  # a network share may hang, and would be sent the user's login
+        written = written.replace("\\\\?\\UNC\\", "//").removeprefix("\\\\?\\")  # Windows' long forms
+        if "\0" in written or not self._paths.is_path(written) or written.startswith("."):
+            return None
+        if _NETWORK_SHARE.match(written):  # opening it may hang, and would send it the user's login
+            self._pass_over(written, "a network share or in WSL")
+            return None
         portable = self._paths.resolve(written, ".")
         in_home = self._disk.home / portable[2:] if self._disk.home and portable.startswith("~") else None
         for candidate in (self._under_root(written), in_home):
             if candidate and _is_folder(candidate) and self._disk.may_read(real(candidate)):
                 return real(candidate)
+        if re.match(r"[D-Z]:", portable) and self._disk.root and self._disk.root.name:
+            self._pass_over(portable, "another drive than the scanned root")
         return None
+
+    def _pass_over(self, folder: str, place: str) -> None:
+        """A scan of one home makes no claim about what lies outside it."""
+        if self._disk.root:
+            message = f"This listed project is on {place}, so its files were not read."
+            self._disk.note("project_not_read", folder.replace("\\", "/"), message)
 
     def _anchor(self, anchor: str, project: Path | None) -> Path | None:
         if anchor.startswith("$"):
@@ -70,10 +84,10 @@ class Places:
 
 
 def _is_folder(path: Path) -> bool:
-    """A folder that is closed to the scanner counts, so that listing it is tried and the refusal reported."""
+    """A folder that is closed or does not answer counts, so that listing it is tried and the failure reported."""
     try:
-        return path.is_dir()
-    except PermissionError:
-        return True
-    except (OSError, ValueError):
+        return stat.S_ISDIR(path.stat().st_mode)
+    except (FileNotFoundError, NotADirectoryError, ValueError):
         return False
+    except OSError:
+        return True

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-import sys
+from contextlib import suppress
 from functools import cached_property
+from importlib import import_module
+from types import ModuleType
 
 from scanner.files.syntax import Keys, UnreadableError
 
@@ -50,16 +52,17 @@ def _split(dotted: str) -> Keys:
     return tuple(re.sub(r'\\([\\"])', r"\1", part[1:-1]) if part[0] == '"' else part.strip("'") for part in parts)
 
 
+def _parser() -> ModuleType:
+    """Codex reads TOML 1.1. So does tomli, on every Python; the standard library's parser may not."""
+    for name in ("tomli", "tomllib"):
+        with suppress(ImportError):
+            return import_module(name)
+    raise UnreadableError("missing_parser", "Reading TOML needs the tomli package, or Python 3.11.")
+
+
 def _load(text: str) -> object:
     try:
-        if sys.version_info >= (3, 11):
-            import tomllib
-        else:
-            import tomli as tomllib
-    except ImportError:
-        raise UnreadableError("missing_parser", "Reading TOML needs Python 3.11, or the tomli package.") from None
-    try:
-        return tomllib.loads(text)
+        return _parser().loads(text)
     except ValueError as error:
         line = re.search(r"at line (\d+)", str(error))
         message = f"It is not valid TOML: {error}."

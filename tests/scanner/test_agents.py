@@ -89,6 +89,47 @@ def test_settings_give_facts_with_evidence(home, path, content, expected):
     assert set(agent.evidence) == set(expected)
 
 
+@pytest.mark.parametrize(
+    ("path", "content", "sandbox"),
+    [
+        (CLAUDE, {"sandbox": {"enabled": False}}, "default-off"),
+        (GEMINI, {"tools": {"sandbox": False}}, "default-off"),
+        (VSCODE, {"chat.agent.sandbox.enabled": "off"}, "default-off"),
+        (CURSOR, {"sandbox": {"mode": "disabled"}}, "default-off"),
+        (".cursor/sandbox.json", {"type": "insecure_none"}, "off"),
+        (CODEX, 'default_permissions = ":danger-full-access"', "off"),
+    ],
+)
+def test_the_sandbox_is_off_only_when_a_default_one_is_removed(home, path, content, sandbox):
+    [agent] = home.agents({path: content}).values()
+    assert agent.facts.sandbox == sandbox
+
+
+def test_a_project_can_take_the_users_sandbox_back_to_the_default(home):
+    agents = home.agents({CLAUDE: {"sandbox": {"enabled": True}}, f"shop/{CLAUDE}": {"sandbox": {"enabled": False}}})
+    assert [agent.facts.sandbox for agent in agents.values()] == ["on", "default-off"]
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "is_odd"),
+    [
+        (CLAUDE, {"permissions": ["Bash"]}, True),
+        (CLAUDE, {"sandbox": True}, True),
+        (CURSOR, {"permissions": "all"}, True),
+        (GEMINI, {"tools": ["run_shell_command"]}, True),
+        (CODEX, '[[profiles]]\napproval_policy = "never"', True),
+        (CLAUDE, {"permissions": [], "sandbox": None}, False),
+        (GEMINI, {"sandbox": "docker", "tools": {"sandbox": True}, "permissions": ["a"]}, False),
+        (CODEX, "approval_policy = { granular = { rules = true } }", False),
+    ],
+)
+def test_a_section_of_the_wrong_type_is_a_problem_of_its_agent(home, path, content, is_odd):
+    report = home.scan({path: content})
+    [agent] = report.tools
+    assert agent.partial is is_odd
+    assert [(each.code, each.entry) for each in report.problems] == [("unexpected_shape", agent.name)] * is_odd
+
+
 def test_a_project_that_overrides_is_listed_with_the_merged_facts(home):
     agents = home.agents(
         {

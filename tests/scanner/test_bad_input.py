@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,18 @@ url = "http://a.test"
     assert {name: tool.source.line for name, tool in servers.items()} == {"inline": 5, "a.b": 7}
     evidence = servers["a.b"].evidence["insecure_http"]
     assert (evidence.line, evidence.excerpt) == (11, 'url = "http://a.test"')
+
+
+def test_toml_1_1_is_read(home):
+    text = '[mcp_servers.a]\nenv = {\n  A = "1",\n}\ncommand = "a"\n'
+    assert home.servers({".codex/config.toml": text})["a"].facts.env_names == ("A",)
+
+
+def test_without_tomli_the_standard_parser_is_used_and_without_either_it_says_so(home, monkeypatch):
+    monkeypatch.setitem(sys.modules, "tomli", None)
+    assert list(home.servers({".codex/config.toml": 'mcp_servers.a.command = "a"'})) == ["a"]
+    monkeypatch.setitem(sys.modules, "tomllib", None)
+    assert [problem.code for problem in home.scan().problems] == ["missing_parser"]
 
 
 @pytest.mark.parametrize("content", ["", " \n", "// nothing yet\n", b"\xef\xbb\xbf", {"mcpServers": None}])

@@ -1,6 +1,7 @@
 import json
 import shutil
 import socket
+import ssl
 import stat
 import subprocess
 import sys
@@ -127,6 +128,24 @@ def test_a_refusal_is_one_clear_line(enrol, console, path, answer, message):
     console.answers[path] = answer
     assert message in enrol()
     assert console.calls[-1][0] == path
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl, to make a certificate")
+def test_https_needs_a_trusted_certificate(run, console, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=console -addext subjectAltName=IP:127.0.0.1"
+    command = ["openssl", *request.split(), "-keyout", key, "-out", certificate]
+    subprocess.run(command, capture_output=True, check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    console.socket = context.wrap_socket(console.socket, server_side=True)
+    args = "--server", console.url.replace("http", "https"), "--enrol-token", "shared"
+
+    assert "is not trusted: self" in run(*args)
+    assert console.calls == []
+
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    assert run(*args).startswith("Reported 2 tools to https://")
 
 
 def test_a_server_that_is_down_is_one_clear_line(run):

@@ -28,6 +28,7 @@ DEEP = "a/b/c/d/e/shop"
         ("linux", ".gemini/settings.json", SERVERS, "gemini-cli"),
         ("linux", ".codex/config.toml", '[mcp_servers.notes]\ncommand = "npx"\nargs = ["notes"]', "codex"),
         ("windows", "AppData/Roaming/Code/User/mcp.json", {"servers": NOTES}, "vscode"),
+        ("linux", ".config/Code/User/mcp.json", {"mcp": {"servers": NOTES}}, "vscode"),
         ("linux", ".config/Code/User/settings.json", {"mcp": {"servers": NOTES}}, "vscode"),
         ("linux", ".config/Code - Insiders/User/settings.json", {"mcp.servers": NOTES}, "vscode"),
     ],
@@ -53,6 +54,7 @@ def test_caches_and_catalogues_are_not_projects(home, folder):
     [
         (".claude.json", {"projects": {f"/Users/bob/{DEEP}": {}}}),
         (".codex/config.toml", f"[projects.'C:\\Users\\bob\\{DEEP}']\ntrust_level = 'trusted'"),
+        (".codex/config.toml", rf"[projects.'\\?\C:\Users\bob\{DEEP}']"),
         (".gemini/trustedFolders.json", {f"/home/bob/{DEEP}": "TRUST_FOLDER"}),
         (".config/Cursor/User/workspaceStorage/a1/workspace.json", {"folder": f"file:///c%3A/Users/bob/{DEEP}"}),
     ],
@@ -134,6 +136,29 @@ def test_nothing_outside_the_home_is_read_without_a_root(home, root):
     ]
     assert home.servers() == {}
     assert "/srv/shop" in {tool.project for tool in home.scan(root=root.path).tools}
+
+
+WORKSPACE = ".config/Code/User/workspaceStorage/a1/workspace.json"
+
+
+@pytest.mark.parametrize(
+    ("files", "path"),
+    [
+        ({".claude.json": {"projects": {r"\\files.invalid\team\shop": {}}}}, "//files.invalid/team/shop"),
+        ({".claude.json": {"projects": {r"\\?\UNC\files.invalid\shop": {}}}}, "//files.invalid/shop"),
+        ({".claude.json": {"projects": {r"D:\shop": {}}}}, "D:/shop"),
+        ({WORKSPACE: {"folder": "file://files.invalid/shop"}}, "//files.invalid/shop"),
+        ({WORKSPACE: {"folder": "vscode-remote://wsl%2Bdebian/srv/shop"}}, "//wsl.localhost/debian/srv/shop"),
+    ],
+)
+def test_a_listed_project_that_is_passed_over_is_a_problem_only_with_a_root(home, root, files, path):
+    assert home.scan(files).problems == ()
+    assert [(each.code, each.path) for each in home.scan(root=root.path).problems] == [("project_not_read", path)]
+
+
+def test_a_deleted_project_and_one_on_another_machine_are_no_problem(home, root):
+    files = {".claude.json": {"projects": {"/gone": {}}}, WORKSPACE: {"folder": "vscode-remote://ssh-remote%2Ba/shop"}}
+    assert home.scan(files, root=root.path).problems == ()
 
 
 def test_a_walk_cut_short_says_so(home, monkeypatch):
