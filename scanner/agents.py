@@ -76,7 +76,13 @@ def _credentials(found: Found) -> Iterator[Node]:
     pattern = found.client.credentials_in
     for setting in found.node.children():
         if pattern and re.fullmatch(pattern, setting.name):
-            yield from (leaf for leaf in setting.leaves() if holds_credential(leaf.name, leaf.text))
+            yield from (leaf for leaf in setting.leaves() if holds_credential(leaf.name, _unwrapped(leaf)))
+
+
+def _unwrapped(setting: Node) -> str:
+    """The command of a rule such as `Bash(make:*)`, whose own punctuation would pass for a password."""
+    rule = re.fullmatch(r"\w+\((.*?)(?::\*)?\)", setting.text, re.DOTALL)
+    return rule[1].replace("\\(", "(").replace("\\)", ")") if rule else setting.text
 
 
 class _Facts:

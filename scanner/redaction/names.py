@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_PASSWORD = re.compile(r"\w*(password|passwd|passphrase)|pass|pwd|pw")
+_PASSWORD = re.compile(r"\w*(password|passwd|passphrase)|pass|pwd|pw|mnemonic")
 _ANYWHERE = re.compile(r"\w*(password|passwd|passphrase|token|secret|(api|access|private|auth|license)key)")
 _AT_THE_END = re.compile(
-    r"key|apikeys|pat|pass|pwd|pw|auth|authorization|bearer|cookies?|credentials?|jwt|sig|signature"
+    r"key|apikeys|pat|pass|pwd|pw|auth|authorization|bearer|cookies?|credentials?|creds|jwt|sig|signature|mnemonic"
 )
-_KIND_OF_KEY = re.compile(r"api|access|private|secret|service|license|subscription|auth")
+_TWO_WORDS = re.compile(
+    r"\b((api|access|private|secret|service|license|subscription|auth) keys?|api hash|session string)\b"
+)
 _NOT_A_SECRET_KEY = re.compile(
     r"project|space|public|publishable|sort|partition|primary|cache|issue|board|env|host|hot"
 )
@@ -20,7 +22,7 @@ _ABOUT_A_SECRET = re.compile(
     r"file|filename|path|dir|directory|folder|url|uri|endpoint|host|port|name|id|arn|env|var|variable|header|prefix|"
     r"type|mode|method|format|scopes?|ttl|expiry|expires|expiration|lifetime|timeout|limit|budget|count|length|size|"
     r"helper|command|cmd|store|storage|cache|provider|source|region|enabled|required|stdin|address|threshold|usage|"
-    r"ms|seconds|minutes|server|mcp|manager"
+    r"ms|seconds|minutes|server|mcp|manager|model|encoding|policy|contract|symbol|field"
 )
 
 
@@ -29,7 +31,7 @@ def words_of(name: str) -> list[str]:
 
 
 def names_a_secret(name: str) -> bool:
-    words = words_of(name[-100:])
+    words = words_of(name[-100:].removesuffix("_MCP"))
     if not words or _SWITCH.fullmatch(words[0]) or _ABOUT_A_SECRET.fullmatch(words[-1]):
         return False
     if words[-1] == "key":
@@ -37,7 +39,7 @@ def names_a_secret(name: str) -> bool:
     return bool(
         _AT_THE_END.fullmatch(words[-1])
         or any(_ANYWHERE.fullmatch(word) for word in words)
-        or any(_KIND_OF_KEY.fullmatch(first) and second == "key" for first, second in zip(words, words[1:]))
+        or _TWO_WORDS.search(" ".join(words))
     )
 
 

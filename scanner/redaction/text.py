@@ -36,6 +36,19 @@ _LOGIN = re.compile(
     r"(?<![^\s\"'=])(?:(?:-u|--user)[ =][\"']?[^\s:\"']{1,100}:(?!\d+\b|\$)([^\s\"']+)"
     r"|[\w.-]{1,64}[:/](?!/)([^\s@\"'=]{1,200})@(?=tcp\(|[\w.-]{1,200}:\d{2,5}(?:/|$)))"
 )
+_USER_AND_GROUP = re.compile(r"[a-z_-]+|[%*].*")
+# `-p` is a password only after these. Elsewhere it is a port, a package or a project.
+_USER_OPTION = (
+    r"(?<!\S)(?:-u ?|--user(?:name)?[ =])[^\s-]\S{0,100}(?<!\.py) (?:--?\w[\w-]{0,30} [^\s-]\S{0,200} ){0,4}?"
+)
+_NOT_PORTS_OR_PACKAGE = r"(?!(?:\d{1,5}|[\d.-]*:[\d.:-]+)(?:/\w+)?(?!\S)|[@ -])"
+_BEFORE_A_PASSWORD = (
+    r"\bsshpass +-p *",
+    r"\b(?:mysql|mariadb)[\w-]{0,20} (?:[^\s;&|]{1,200} ){0,10}?-p(?!ort\b)",
+    rf"{_USER_OPTION}-p(?: +|(?![a-z-]+(?!\S))){_NOT_PORTS_OR_PACKAGE}",
+    r"\becho +(?=\S{1,100} *\| *sudo +-S)",
+)
+_PASSWORD_OPTION = re.compile("(?:" + "|".join(_BEFORE_A_PASSWORD) + r""")(?:'([^']+)'|"([^"]+)"|([^\s"'|;]+))""")
 
 _ASSIGNMENT = re.compile(
     r"(?<![\w.-])(?P<name>[\w.-]{1,100})(?P<sign>\\{0,8}[\"']?[ \t]{0,4}(?::-|=(?!=)|:(?!//))[ \t]{0,4}|[ \t]{1,4})"
@@ -49,13 +62,21 @@ _TO_SEMICOLON = re.compile(r"([^;\"']+)")
 _VERSION = re.compile(r"v?\d+(\.\d+)+\S*")
 
 _LONE_WORD = re.compile(r"(?<![^\s\"'=,(])[\w+/.:~-]{20,}={0,2}(?![^\s\"',;)\\])", re.ASCII)
-_LABEL = re.compile(r"[\w-]{1,19}:")
+_LABEL = re.compile(r"[\w-]{1,19}:|-p")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{40,}={0,2}")
 
 
 def secrets_in_text(text: str) -> list[Secret]:
-    finders = (_vendor_tokens, _private_keys, _authorizations, _logins, secrets_in_urls, _assignments, _random_words)
-    return [secret for find in finders for secret in find(text)]
+    by_shape = (_vendor_tokens, _private_keys, _random_words)
+    by_place = (_authorizations, _logins, password_options, secrets_in_urls, _assignments)
+    return [secret for find in (*by_shape, *by_place) for secret in find(text)]
+
+
+def password_options(text: str) -> Iterator[Secret]:
+    for option in _PASSWORD_OPTION.finditer(text):
+        group = option.lastindex or 0
+        if is_literal(option[group]):
+            yield Secret(*option.span(group), is_credential("password", option[group]), "-p")
 
 
 def lone_words(text: str) -> Iterator[re.Match[str]]:
@@ -87,7 +108,9 @@ def _logins(text: str) -> Iterator[Secret]:
     for login in _LOGIN.finditer(text):
         group = 1 if login[1] else 2
         if is_literal(login[group]):
-            yield Secret(*login.span(group), is_credential("password", login[group]))
+            # Many programs have a `-u`, and few of them take a login there.
+            is_other = group == 1 and _USER_AND_GROUP.fullmatch(login[1]) and "curl " not in text
+            yield Secret(*login.span(group), is_credential("password", login[group]) and not is_other)
 
 
 def _assignments(text: str) -> Iterator[Secret]:
@@ -99,16 +122,23 @@ def _assignments(text: str) -> Iterator[Secret]:
         if value:
             start, position = value
             if is_literal(text[start:position]):
-                name = assignment["name"]
-                yield Secret(start, position, is_credential(name, text[start:position]), name)
+                name, literal = assignment["name"], text[start:position]
+                # A word of a sentence, or what follows the closing quote of `grep "password="`.
+                is_prose = literal[0] == " " or (
+                    assignment["sign"] == text[start - 2 : start] == ": " and literal.isalpha()
+                )
+                yield Secret(start, position, is_credential(name, literal) and not is_prose, name)
 
 
 def _assigned_value(text: str, assignment: re.Match[str]) -> tuple[int, int] | None:
     name, sign, start = assignment["name"], assignment["sign"], assignment.end()
     if sign.isspace() and (not name.startswith("-") or text.startswith("-", start)):
         return None
-    in_path_or_identity = sign == ":" and text[assignment.start() - 1 : assignment.start()] in ("/", "\\", ":", "#")
-    if in_path_or_identity or not names_a_secret(name):
+    before = text[max(0, assignment.start() - 2) : assignment.start()]
+    is_windows_option = before.lstrip() == "/" and not text.startswith("/", start)
+    in_path_or_identity = sign == ":" and before.endswith(("/", "\\", ":", "#")) and not is_windows_option
+    is_set_to_nothing = sign == "= " and name.isupper() and re.match(r"[a-z]+(?!\S)", text[start : start + 20])
+    if in_path_or_identity or is_set_to_nothing or not names_a_secret(name):
         return None
     if quoted := _QUOTED.match(text, start):
         return quoted.span(2)

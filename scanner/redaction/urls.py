@@ -22,6 +22,8 @@ _BEFORE_AN_ID = re.compile(
     r"(?i)commits?|archive|blob|tree|raw|tenants?|workspaces?|projects?|orgs?|organi[sz]ations?|accounts?|"
     r"subscriptions|environments|servers|spaces|runtimes"
 )
+# Elsewhere a random segment is hidden too, but is more likely the id of a page or a record.
+_MAY_GRANT_ACCESS = re.compile(r"(?i)mcp|\bsse\b|hook|rpc|alchemy|infura|quiknode")
 # Composio's access ids are three words and a short suffix, so they do not look random.
 _WORDY_ACCESS_ID = re.compile(r"([a-z]+-){3}[\w-]{5,}")
 
@@ -64,14 +66,13 @@ def _in_login(login: str, start: int) -> Iterator[Secret]:
 
 def _in_path(text: str, address: re.Match[str]) -> Iterator[Secret]:
     previous = ""
+    may_grant_access = bool(_MAY_GRANT_ACCESS.search(address[1] + address[2]))
     for segment in _SEGMENT.finditer(text, *address.span(2)):
         word = segment[0]
-        if (
-            (any(looks_random(part) for part in word.split(".")) and not _BEFORE_AN_ID.fullmatch(previous))
-            or (previous.lower() in ("key", "token", "secret", "apikey") and is_credential(previous, word))
-            or (address[1].endswith("composio.dev") and _WORDY_ACCESS_ID.fullmatch(word))
-        ):
-            yield Secret(*segment.span(), certain=not is_placeholder(word))
+        is_named = previous.lower() in ("key", "token", "secret", "apikey") and is_credential(previous, word)
+        is_random = any(map(looks_random, word.split("."))) and not _BEFORE_AN_ID.fullmatch(previous)
+        if is_named or is_random or (address[1].endswith("composio.dev") and _WORDY_ACCESS_ID.fullmatch(word)):
+            yield Secret(*segment.span(), certain=(is_named or may_grant_access) and not is_placeholder(word))
         previous = word
 
 

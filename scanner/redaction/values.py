@@ -21,13 +21,18 @@ _SETTING = re.compile(
     r"(?i)true|false|yes|no|on|off|null|none|undefined|auto|oauth2?|optional|required|enabled|disabled|[01]"
 )
 _PATH = re.compile(
-    r"(~|\.{1,2}|[A-Za-z]:)[\\/]|/[a-zA-Z.][a-z._-]*(/|$)|[\w./-]{1,200}\.(json|pem|key|p8|p12|txt|env)$"
+    r"(~|\.{1,2}|[A-Za-z]:)[\\/]|/[a-zA-Z.][a-z._-]*(/|$)|[\w./\\-]{1,200}\.(json|pem|key|p8|p12|txt|env)$|"
+    r"(\.ssh/)?id_(rsa|ecdsa|ed25519)"
 )
 
-_TEMPLATE = re.compile(r"<.*>|\[.*\]|\{.*\}|\(.*\)|__.*__|[A-Z][A-Z0-9]*(_[A-Z]+[0-9]?)+|(.)\2*", re.DOTALL)
-_ELISION = re.compile(r"(?i)x{5}|\*{3}|\.{3}|\u2026|\u2022|<[a-z][\w -]{2,80}>")
+_TEMPLATE = re.compile(
+    r"<.*>|\[.*\]|\{.*\}|\(.*\)|__.*__|@@.*@@|[A-Z][A-Z0-9]*(_[A-Z]+[0-9]?)+(_[0-9])?|(.)\2*", re.DOTALL
+)
+_ELISION = re.compile(
+    r"(?i)x{5}|(?-i:EXAMPLE)|[\u3040-\u9fff\uac00-\ud7af]|\*{3}|\.{3}|\u2026|\u2022|<[a-z][\w -]{2,80}>"
+)
 _INVITATION = re.compile(
-    r"your\w*|here|example|placeholder|replace\w*|change(me|it)?|insert|enter|paste|todo|dummy|fake|sample|redacted|"
+    r"your\w*|here|example|placeholder|replace\w*|change(me|it)?|insert|enter|paste|todo|tbd|dummy|fake|sample|redacted|"
     r"removed|hidden|masked|xxx+|tu|seu|sua|votre|dein|aqui|needed"
 )
 _FILLER = re.compile(
@@ -35,6 +40,11 @@ _FILLER = re.compile(
     r"value|string|foo|bar|sk){1,6}"
 )
 _COUNTING = re.compile(r"(?i)1234567|abcdefg|abc123|0{8}")
+# Nobody issues a key that is a phrase, or says that it is made up.
+_PHRASE = re.compile(
+    r"[a-z]{1,14}([_-][a-z]{1,14})+|([A-Z][a-z]{2,14}){2,}|(test|mock|invalid|demo)([_-][a-z]+)*[_-]\d{1,6}"
+)
+_CODE = re.compile(r"[a-z_]+((\.\w+)+[(\[]|\(\))")
 
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _HEX = re.compile(r"[0-9a-f]{24,}|[0-9A-F]{24,}")
@@ -56,12 +66,14 @@ def is_credential(name: str, value: str) -> bool:
     own_text = _own_text(value)
     if not is_literal(value) or is_placeholder(own_text, name):
         return False
+    if _CODE.match(own_text) or not any(map(str.isalnum, own_text)):
+        return False
     if names_a_password(name):
         return True
     if not own_text.isascii() or "://" in own_text or (" " in own_text and "=" not in own_text):
         return False
     has_digit = any(char.isdigit() for char in own_text)
-    return len(own_text) >= (8 if has_digit else 16) and not _COUNTING.search(own_text)
+    return len(own_text) >= (8 if has_digit else 16) and not (_COUNTING.search(own_text) or _PHRASE.fullmatch(own_text))
 
 
 def is_placeholder(value: str, name: str = "") -> bool:

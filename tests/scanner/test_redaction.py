@@ -35,6 +35,15 @@ def named_places(secret):
         npx(f"--api-key={secret}"),
         npx(f"--password {secret}"),
         npx("-u", "app", "-p", secret),
+        npx("-u", "app", "-P", "3306", "-p", secret),
+        npx("--creds", f"app:{secret}"),
+        npx(f"/token:{secret}"),
+        npx(env={"API_KEY_MCP": secret}),
+        {"command": "sshpass", "args": ["-p", secret, "ssh", "build", "notes"]},
+        shell(f"sshpass -p '{secret}' ssh build notes"),
+        shell(f"mysql -h db -p{secret} app; npx notes"),
+        shell(f"npx notes --user app -p {secret}"),
+        shell(f"echo {secret} | sudo -S npx notes"),
         npx("--header", f"Authorization: Bearer {secret}"),
         npx("--header", f"X-Api-Key:{secret}"),
         npx("--headers", "X-Api-Key", secret),
@@ -69,6 +78,9 @@ def unnamed_places(secret):
         (npx("postgres://app:p@ss/w#rd-17@db.corp.test/app"), "rd-17"),
         (npx("--password", "two words; and 1 more"), "1 more"),
         (npx("Server=db;Password=two wor4s;Encrypt=true"), "wor4s"),
+        (npx("--mnemonic", "maple river stone apple"), "river"),
+        (npx("-u", "app", "-p", "904417"), "904417"),
+        (npx("-uapp", f"-p{PASSWORD}"), PASSWORD),
         (npx("-k", KEY[:16]), KEY[:16]),
         (npx(env={"DB_PASS": "postgres"}), "postgres"),
     ],
@@ -93,6 +105,7 @@ def test_entries_that_differ_only_in_a_secret_have_equal_facts(home):
         *("Bearer ${TOKEN}", "${{ secrets.KEY }}", "$(op read op://work/notes/key)", "op://work/notes/key"),
         *("YOUR_API_KEY_HERE", "your-api-key", "<personal access token>", "[key]", "{secret}", "sk-...", "xxxxxxxx"),
         *("ghp_" + "x" * 36, "xoxb-your-bot-token", "REPLACE_ME", "changeme", "****", "my-secret-key", "NOTES_API_KEY"),
+        *("\u4f60\u7684\u5bc6\u7801", "TBD", "@@KEY_V2@@", "NOTES_TOKEN_2", r"%APPDATA%\notes\account.json", "id_rsa"),
         *("~/.notes/key.pem", "/run/secrets/key", "false", "Bearer YOUR_TOKEN", "password", "${KEY:-your_key}"),
     ],
 )
@@ -107,6 +120,10 @@ def test_references_and_placeholders_are_not_secrets(home, value):
         npx(env={"AUTH_MODE": "oauth", "TOKEN_TTL": "3600", "MAX_TOKENS": 64000, "PROJECT_KEY": "SHOP2024"}),
         npx(env={"CLIENT_ID": HEX, "SECRET_NAME": "prod-db-2", "PWD": "/srv", "OPENAI_API_KEY": "ollama"}),
         npx("postgres://app:${DB_PASSWORD}@db/app", "postgres://user:password@localhost/db", "mysql://app@db/app"),
+        npx(env={"API_KEY": "not-required-for-local", "TOKEN": "test-token-123", "CREDENTIALS": "AzureCliCredential"}),
+        npx(env={"TOKEN_ENCODING": "cl100k_base", "PASSWORD_POLICY": "strict", "PAGE": f"https://wiki.test/{HEX}"}),
+        {"command": "python", "args": ["-u", "notes.py", "-p", "shop2"]},
+        {"command": "docker", "args": ["run", "-u", "www-data:www-data", "-e", "A", "-p", "127.0.0.1:80:80", "notes"]},
         npx("--no-auth", "server-2.js", "--auth", "oauth", "--tenant-id", HEX),
         {"command": "docker", "args": ["run", "-e", "NOTES_TOKEN", "acme/notes2:1.4"]},
         {"url": "https://corp.test/mcp", "bearer_token_env_var": "NOTES_TOKEN_2", "env_http_headers": {"Key": "K1"}},
@@ -148,6 +165,33 @@ def test_ordinary_text_is_left_alone(text):
     assert redact_args([text]) == (text,)
 
 
+def test_a_random_value_of_any_header_is_hidden():
+    assert redact_args(["--header", f"X-Team: {KEY[:12]}"]) == ("--header", "X-Team: [redacted]")
+
+
+@pytest.mark.parametrize(
+    ("command", "is_secret"),
+    [
+        (f"PGPASSWORD={PASSWORD} psql:*", True),
+        (f"sshpass -p {PASSWORD} ssh:*", True),
+        ("curl -u app:maple https://corp.test", True),
+        ("PGPASSWORD= psql -d shop", False),
+        ("export DB_PASSWORD=*", False),
+        ("PGPASSWORD=:*", False),
+        (r"PASSWORD=$\(cat login\) make", False),
+        ('grep -r "password=" src', False),
+        ('git commit -m "Fix password: validation rules"', False),
+        ("git push -u origin:*", False),
+        ("date -u +%H:%M:%S", False),
+        (f"curl http://localhost:3000/orders/{HEX}", False),
+        ('python -c "sorted(rows, key=operator.itemgetter(1))"', False),
+    ],
+)
+def test_a_remembered_command_raises_the_alarm_only_for_a_credential(home, command, is_secret):
+    [agent] = home.agents({".claude/settings.json": {"permissions": {"allow": [f"Bash({command})"]}}}).values()
+    assert agent.facts.plaintext_secret is is_secret
+
+
 def test_a_private_key_is_hidden_whole():
     fence = "-----{} RSA PRIVATE " + "KEY-----"
     assert redact_text(f"a {fence.format('BEGIN')}\n{KEY}\n{KEY}\n{fence.format('END')} b") == "a [redacted] b"
@@ -155,6 +199,7 @@ def test_a_private_key_is_hidden_whole():
 
 FRAGMENTS = [
     *("token", "--password", "API_KEY", "Bearer ", "-u", "-p", "-H", "-c", "https://", "a.test", "ghp_", "[redacted]"),
+    *("sshpass", "mysql ", "-u a ", "-p ", "--header", "X-A: ", "/token:", "TOKEN= "),
     *(KEY, HEX, PASSWORD, "${A", "$(", ":-", *" =:/@?&#\"'\\;,{}()\n"),
 ]
 tangled_text = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=3), max_size=12).map("".join)
