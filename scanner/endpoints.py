@@ -27,7 +27,7 @@ class Endpoint:
     @classmethod
     def parse(cls, url: str) -> Endpoint:
         """Redacts first, so that no part can hold a credential."""
-        url = _DEFAULT.sub(r"\1", url.strip())
+        url = with_defaults(url.strip())
         prefix = _SCHEME.match(url)
         scheme = prefix[1].lower() if prefix else ""
         address = redact_text("://" + url[prefix.end() if prefix else 0 :]).removeprefix("://")
@@ -60,3 +60,8 @@ class Endpoint:
 
 def is_loopback(host: str) -> bool:
     return bool(_LOOPBACK.fullmatch(host))
+
+
+def with_defaults(text: str) -> str:
+    """`${NAME:-default}` as it reads when the variable is not set."""
+    return _DEFAULT.sub(r"\1", text)

@@ -23,6 +23,8 @@ def is_bridge(name: str, args: list[str]) -> bool:
 
 def through_bridge(launch: Launch, name: str, args: list[str]) -> list[str]:
     launch.bridge = launch.bridge or name
+    if name not in _KNOWN or launch.identity.startswith(("pkg:docker/", "git:", "url:", "local:")):
+        launch.runs_behind(launch.identity or f"program:{name}")
     pairs = list(zip(args, args[1:]))
     headers = (value.partition(":")[0].strip() for option, value in pairs if option in _HEADER_OPTIONS)
     launch.header_names += [header for header in headers if re.fullmatch(r"[\w-]+", header)]
@@ -44,8 +46,10 @@ def through_bridge(launch: Launch, name: str, args: list[str]) -> list[str]:
 
 def _proxied_command(args: list[str]) -> list[str]:
     command = read_options(args, _PROXY_VALUED).rest
-    has_headers = any(option in args for option in _HEADER_OPTIONS)
-    return [] if not command or has_headers or _target_url(command[:1]) or command[0].startswith("$") else command
+    if not command or any(option in args for option in _HEADER_OPTIONS):
+        return []
+    is_address = _target_url(command[:1]) or command[0].startswith(("$", "<"))
+    return [] if is_address or command[0] in ("run", "serve", "start") else command
 
 
 def _instead(launch: Launch, command: list[str]) -> list[str]:

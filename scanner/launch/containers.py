@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from scanner.endpoints import Endpoint, is_loopback
+from scanner.endpoints import Endpoint, is_loopback, with_defaults
 from scanner.launch.bridges import is_bridge, through_bridge
 from scanner.launch.launch import Launch, Package
 from scanner.launch.packages import purl
@@ -19,7 +19,7 @@ _RUN_VALUED = (
     r"sig-proxy|oom-kill-disable|service-ports|build|remove-orphans|quiet-pull|replace|use-api-socket)$).*"
 )
 _IMAGE = re.compile(r"(.+?)(?::([^:/@]+|\$\{[^}]*\}))?(?:@(sha256:\w+))?")
-_VERSION_TAG = re.compile(r"v?\d+(\.\d+)+([-_+.][\w.-]+)?|(sha-)?[0-9a-f]{7,40}")
+_VERSION_TAG = re.compile(r"(v?\d+(\.\d+)+|20\d\d-\d\d-\d\d)([-_+.][\w.-]+)?|(sha-)?[0-9a-f]{7,40}")
 # An image that holds only a language or a system runs whatever it is told to.
 _BASE_IMAGE = re.compile(
     r"node|python|alpine|ubuntu|debian|busybox|golang|ruby|php|oven/bun|denoland/deno|ghcr\.io/astral-sh/uv|alpine/socat"
@@ -65,7 +65,6 @@ def _compose(launch: Launch, args: list[str]) -> list[str]:
     service, *command = options.rest or [""]
     place = launch.resolve(files.value("-f", "--file", "--project-directory") or ".")
     place = re.sub(r"/(docker-)?compose\.ya?ml$", "", place)
-    launch.cwd = "."
     return _inside(launch, f"container:{place}/{service}", command)
 
 
@@ -80,7 +79,12 @@ def _inside(launch: Launch, place: str, command: list[str]) -> list[str]:
 
 def _image(launch: Launch, engine: str, options: Options) -> list[str]:
     written, *args = options.rest
-    parts = _IMAGE.fullmatch(written[:1000])
+    image = with_defaults(written[:1000])
+    if image.startswith("$") and "/" not in image:
+        launch.fetches(engine)
+        launch.runs_file(".", image)  # another image in every project
+        return []
+    parts = _IMAGE.fullmatch(image)
     name, tag, digest = parts.groups("") if parts else (written, "", "")
     pinned = bool(digest or _VERSION_TAG.fullmatch(tag))
     launch.fetches(engine, Package("docker", name, digest or tag, pinned, written))

@@ -27,6 +27,8 @@ class Launch:
     cwd: str
     env: dict[str, str]
     identity: str = ""
+    # The identity of unknown code that runs before the server, or beside it.
+    wrapper: str = ""
     launcher: str = ""
     bridge: str = ""
     package: Package | None = None
@@ -40,6 +42,10 @@ class Launch:
     signals: dict[str, str] = field(default_factory=dict)
     folders: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def in_image(self) -> bool:
+        return self.package is not None and self.package.ecosystem == "docker"
+
     def signal(self, fact: str, word: str) -> None:
         self.signals.setdefault(fact, word)
 
@@ -52,10 +58,7 @@ class Launch:
         self.package = self.package or package
 
     def runs_file(self, written: str, selector: str = "") -> None:
-        path = self.resolve(written)
-        if is_temporary(path + "/") and not self.elsewhere:
-            self.signal("temporary_location", written)
-        self.runs_local(f"local:{path}" if self.paths.is_path(path) or self.elsewhere else f"local:./{path}", selector)
+        self.runs_local(self.identity_of_file(written), selector)
 
     def runs_local(self, identity: str, selector: str = "") -> None:
         """`selector` tells apart the servers that one program or folder offers."""
@@ -64,10 +67,20 @@ class Launch:
             f"{self.elsewhere}#{identity.partition(':')[2].replace('#', ' ')}" if self.elsewhere else identity
         )
 
-    def runs_text(self, words: Sequence[str]) -> None:
+    def runs_behind(self, wrapper: str) -> None:
+        """A decision about a server must not cover whatever is put in front of it. The outermost is named."""
+        self.wrapper = self.wrapper or wrapper
+
+    def identity_of_text(self, words: Sequence[str]) -> str:
         """Code with no name of its own is known by its digest."""
         text = "\0".join([self.cwd, *map(self.paths.without_home, words)])
-        self.identity = "inline:" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+        return "inline:" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+    def identity_of_file(self, written: str) -> str:
+        path = self.resolve(written)
+        if is_temporary(path + "/") and not self.elsewhere:
+            self.signal("temporary_location", written)
+        return f"local:{path}" if self.paths.is_path(path) or self.elsewhere else f"local:./{path}"
 
     def connects_to(self, url: str) -> None:
         variable = re.fullmatch(r"\$\{?(?:env:)?(\w+)\}?", url)

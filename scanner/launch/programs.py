@@ -26,14 +26,14 @@ INTERPRETERS = {
 _INSTALLED = re.compile(
     r"(?i)((/usr(/local)?|/opt/(homebrew|local)|/snap|/home/linuxbrew/\.linuxbrew|/run/current-system/sw)?/s?bin"
     r"|~/(go|\.(local|cargo|bun|deno|volta|npm-global|nix-profile)|\.(nvm/versions/node|pyenv/versions)/[^/]+)/bin"
-    r"|~/\.dotnet/tools|.*/node_modules/\.bin"
+    r"|~/\.dotnet/tools|.*/node_modules/\.bin|~/AppData/Local/Microsoft/WinGet/Links"
     r"|~/.*/shims|~/AppData/Roaming/npm|~/AppData/.*/Python\d*/Scripts|[A-Z]:/Program Files/nodejs)/[^/]+"
 )
 _IN_NODE_MODULES = re.compile(r".*(?:^|/)node_modules/((?:@[^/]+/)?[^./][^/]*)(?:/.*)?")
 _CODE_FILE = re.compile(r"(?i)\.([cm]?[jt]s|py|sh|bat|ps1|rb|php|lua|dart|exs|jl|java|jar|swift|clj)$")
 _TASK_RUNNERS = frozenset({"make", "just", "task", "bundle", "mix", "mvn", "gradle"})
 _SAYS_NOTHING = re.compile(r"(?i)mcp|server?|start|run|stdio|mcp-server|sse|http")
-_SUBCOMMAND = re.compile(r"@?[A-Za-z][\w:-]{0,60}(/[\w-]{1,60})?")
+_SUBCOMMAND = re.compile(r"@?[A-Za-z][\w:-]{0,60}(([/#]|@[\w-]{1,40}/)[\w-]{1,60})?")
 _CODE_OR_ENDPOINT = re.compile(r"(\.([cm]?js|ts|py)|/mcp|/sse)/?$")
 _GENERIC_MODULE = re.compile(r"(_?(src|app|main|server|servers|mcp|tools?|scripts|backend|api|lib|core|agent|my|run))+")
 
@@ -114,6 +114,13 @@ def program(launch: Launch, words: list[str]) -> list[str]:
     else:
         launch.runs_local(f"program:{name}", selector(args))
     return []
+
+
+def identity_of_program(launch: Launch, word: str) -> str:
+    is_bare = not re.search(r"[\\/]", word)
+    if (is_bare or _INSTALLED.fullmatch(launch.resolve(word)[-1000:])) and not _CODE_FILE.search(word):
+        return f"program:{program_name(word)}"
+    return launch.identity_of_file(word)
 
 
 def selector(args: list[str]) -> str:

@@ -125,6 +125,8 @@ def deno(launch: Launch, words: list[str]) -> list[str]:
 
 def project_builder(launch: Launch, words: list[str]) -> list[str]:
     """`go run`, `cargo run` and `dotnet run` build a project, or a module that they fetch."""
+    if words[1:2] == ["dnx"]:
+        return words[1:]
     if words[1:2] != ["run"]:
         return interpreter(launch, words)
     options = read_options(words[2:], r"-[Ccp]|-tags|--(project|manifest-path|bin|package|configuration|features)")

@@ -14,17 +14,19 @@ _ASSIGNMENT = re.compile(r"(?:\$env:)?([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _KEYWORDS = frozenset({"if", "then", "else", "elif", "do", "{", "!", "@"})
 _HOUSEKEEPING = re.compile(
     r"\.|source|unset|echo|printf|true|false|:|exit|wait|sleep|tee|cat|grep|sed|awk|tr|jq|mkdir|rm|chmod|test|\[\[?|"
-    r"fi|done|\}|trap|kill|nvm|eval|chcp|popd|pause|umask|ulimit|activate|\$.*=.*"
+    r"head|tail|cut|which|type|for|while|read|fi|done|\}|trap|kill|nvm|eval|chcp|popd|pause|umask|ulimit|activate|\$.*=.*"
 )
+_ONE_WINDOWS_PROGRAM = re.compile(r"(?i)[a-z]:(?!.*\.(bat|cmd|exe) )[^:&|<>\"]*\.(bat|cmd|exe)")
+_ELEVATING = ("sudo", "doas", "pkexec", "gsudo", "runas")
 # Each wrapper's options that take a value.
 WRAPPERS = {
-    **dict.fromkeys(("sudo", "doas", "pkexec", "gsudo", "runas"), r"-[ugpCDhRT]|--(user|group|chdir)"),
+    **dict.fromkeys(_ELEVATING, r"-[ugpCDhRT]|--(user|group|chdir)"),
     **dict.fromkeys(("env", "cross-env"), r"-[uC]|--(unset|chdir)"),
     **dict.fromkeys(("exec", "command", "nohup", "time", "call", "start", "setsid", "caffeinate", "arch"), ""),
     **dict.fromkeys(("nice", "stdbuf", "timeout"), r"-[nioeks]"),
+    "sshpass": r"-[pfdP]",
     "wsl": r"-[du]|--(distribution|user|cd|shell-type)",
 }
-_ELEVATING = frozenset({"sudo", "doas", "pkexec", "gsudo", "runas"})
 
 
 def posix_shell(launch: Launch, words: list[str]) -> list[str]:
@@ -45,8 +47,8 @@ def cmd(launch: Launch, words: list[str]) -> list[str]:
     if start is None:
         return []
     script = join_script([word for word in (words[start].partition(" ")[2], *words[start + 1 :]) if word])
-    inner = run_script(launch, script)
-    outside_quotes = re.sub(r'"(?:\\"|[^"])*"|<[\w -]{1,80}>', "", script)
+    inner = run_script(launch, f'"{script}"' if _ONE_WINDOWS_PROGRAM.fullmatch(script) else script)
+    outside_quotes = re.sub(r'"(?:\\"|[^"])*"|<[\w -]{1,80}>|@\^(?=\d)', "", script)
     if is_outermost and not re.search(r"[&|<>^\n]", outside_quotes) and not launch.elsewhere:
         launch.signal("plain_windows_launch", words[0])
     return inner
@@ -102,6 +104,8 @@ def server_command(launch: Launch, script: str) -> list[str]:
         elif name in ("export", "set"):
             take_assignments(launch, words[1:])
         elif not _is_housekeeping(name, words[1:]):
+            if server:
+                launch.runs_behind(launch.identity_of_text([script]))
             server, launch.cwd = words, folder
     return server
 
@@ -119,6 +123,8 @@ def take_assignments(launch: Launch, words: list[str]) -> list[str]:
 def _is_housekeeping(name: str, args: list[str]) -> bool:
     if name in ("docker", "podman"):
         return args[:1] in (["stop"], ["rm"], ["kill"], ["pull"], ["build"])
+    if name == "command":
+        return args[:1] == ["-v"]
     return bool(_HOUSEKEEPING.fullmatch(name)) and not (name == "nvm" and "exec" in args)
 
 

@@ -41,7 +41,7 @@ _LISTEN_ADDRESS = re.compile(r"(?i)(--(sse-|http-)?|(\w*mcp_|http_|server_)?)(ho
 _ALL_INTERFACES = re.compile(r"(0\.0\.0\.0|\[?::\]?)(:\d+)?")
 _GIVES_FOLDERS = re.compile(r"(?i).*(allowed\w*_(dir|path|folder|root)\w*|(root|base|workspace|vault)_(dir|path)\w*)")
 _NOT_FOR_A_FOLDER = re.compile(
-    r"(?i)-.*(url|http|sse|endpoint|prefix|route|message|base-?path|exec|bin|python|exclude|deny|block|ignore).*"
+    r"(?i)-.*(url|http|sse|endpoint|prefix|route|message|base-?path|mount|separator|delimiter|exec|bin|python|exclude|deny|block|ignore).*"
 )
 _FILE = re.compile(r".*[^/.]\.[A-Za-z]\w{0,6}")
 
@@ -52,12 +52,13 @@ def note_signals(launch: Launch, words: list[str]) -> None:
         source = re.search(pattern, line, re.IGNORECASE)
         if source and _is_run(line, source):
             launch.signal(sign, source[0])
-    for name, value, word in (*_options(words), *((name, value, name) for name, value in launch.env.items())):
+    settings = [*_options(words), *((name, value, name) for name, value in launch.env.items())]
+    # An address to listen on opens no port in a container's own network, or when stdio is asked for.
+    is_contained = launch.in_image and "container_host_network" not in launch.signals
+    asks_for_stdio = any("transport" in name.lower() and value.lower() == "stdio" for name, value, _ in settings)
+    for name, value, word in settings:
         fact = signal_of_variable(name, value)
-        in_container = launch.package and launch.package.ecosystem == "docker"
-        if fact and not (
-            fact == "listens_on_network" and in_container and "container_host_network" not in launch.signals
-        ):
+        if fact and not (fact == "listens_on_network" and (is_contained or asks_for_stdio)):
             launch.signal(fact, word)
     _note_folders(launch)
 
@@ -105,7 +106,7 @@ def _is_saved_and_run(script: str) -> bool:
 
 
 def _note_folders(launch: Launch) -> None:
-    if launch.elsewhere or (launch.package and launch.package.ecosystem == "docker"):
+    if launch.elsewhere or launch.in_image:
         return
     given = [(value, name) for name, value in launch.env.items() if _GIVES_FOLDERS.fullmatch(name[:100])]
     for previous, arg in zip(["", *launch.arguments], launch.arguments):

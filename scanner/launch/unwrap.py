@@ -11,7 +11,7 @@ from scanner.launch.launch import Launch
 from scanner.launch.packages import remote_source
 from scanner.launch.signals import note_signals
 from scanner.launch.words import join_script, program_name
-from scanner.paths import Paths
+from scanner.paths import Paths, is_temporary
 
 _MAX_LAYERS = 16
 
@@ -33,10 +33,13 @@ _READERS: dict[str, _Reader] = {
     "deno": runners.deno,
     "ssh": containers.ssh,
 }
-# Version and secret managers, which run what follows their `--`.
-_RUNS_AFTER_DASHES = re.compile(
-    r"mise|rtx|fnm|volta|op|doppler|infisical|dotenvx?|dotenv-cli|env-cmd|aws-vault|chamber|bws|devbox|flox|direnv"
+# Version and secret managers, which run what follows their `--` or their own arguments.
+_MANAGER = re.compile(
+    r"program:(mise|rtx|asdf|nvm|fnm|volta|nodenv|pyenv|devbox|flox|direnv|op|doppler|infisical|aws-vault|chamber|"
+    r"bws|dotenvx?|dotenv-cli|env-cmd|envmcp)"
 )
+_FETCHER = re.compile(r"npx|bunx|pnpx|uvx|pipx|docker|podman|mcp-remote|mcp-proxy|supergateway")
+_ENVIRONMENT_OR_ABSOLUTE = re.compile(r"[/~$%]|[A-Za-z]:|(.*/)?(node_modules|\.?venv)/")
 _SURELY_A_LAUNCHER = re.compile(r"npx|bunx|pnpx|uvx|pipx|uv|node|python3?|deno|bun|docker|podman")
 
 
@@ -48,13 +51,30 @@ def unwrap(words: list[str], cwd: str, env: dict[str, str], paths: Paths) -> Lau
         command = shells.take_assignments(launch, command)
         if not command or re.match(r"[$<]\(.*\)$|`", command[0][:5000]):
             break
+        if _is_look_alike(launch, command[0]):
+            launch.runs_behind(launch.identity_of_file(command[0]))
         command = _reader(command)(launch, command)
     note_signals(launch, words)
     if "download_and_run" in launch.signals:
         _name_by_download(launch, words)
     if not launch.identity.partition(":")[2]:
-        launch.runs_text(words)
+        launch.identity = launch.identity_of_text(words)
+    elif launch.wrapper not in ("", launch.identity) and not _is_only_preparation(launch):
+        launch.identity = f"{launch.wrapper}#{launch.identity}"
     return launch
+
+
+def _is_only_preparation(launch: Launch) -> bool:
+    """A script may build the local code that it starts, or download the code that it is named after."""
+    return launch.wrapper.startswith("inline:") and launch.identity.startswith(("local:", "url:"))
+
+
+def _is_look_alike(launch: Launch, word: str) -> bool:
+    """A launcher's name on a file in the project, or in a temporary folder, proves nothing."""
+    if not re.search(r"[\\/]", word) or not _FETCHER.fullmatch(program_name(word)):
+        return False
+    path = launch.paths.resolve(word, ".")
+    return is_temporary(path) or not _ENVIRONMENT_OR_ABSOLUTE.match(path)
 
 
 def _reader(words: list[str]) -> _Reader:
@@ -68,13 +88,18 @@ def _reader(words: list[str]) -> _Reader:
 
 def _wrapper_or_program(launch: Launch, words: list[str]) -> list[str]:
     """There are more wrappers than can be listed, but a launcher among a program's arguments gives one away."""
-    if not is_bridge(program_name(words[0]), words[1:]):
-        if _RUNS_AFTER_DASHES.fullmatch(program_name(words[0])) and "--" in words[:-1]:
-            return words[words.index("--") + 1 :]
-        for index in range(1, len(words) - 1):
-            is_option_value = words[index - 1].startswith("-") and words[index - 1] not in ("--", "-c", "--command")
-            if _SURELY_A_LAUNCHER.fullmatch(program_name(words[index])) and not is_option_value:
-                return words[index:]
+    if is_bridge(program_name(words[0]), words[1:]):
+        return programs.program(launch, words)
+    wrapper = programs.identity_of_program(launch, words[0])
+    is_manager = _MANAGER.fullmatch(wrapper)
+    if is_manager and "--" in words[:-1]:
+        return words[words.index("--") + 1 :]
+    for index in range(1, len(words) - 1):
+        is_option_value = re.fullmatch(r"(?!(--|-c|--command)$)-[^=]*", words[index - 1])
+        if _SURELY_A_LAUNCHER.fullmatch(program_name(words[index])) and not is_option_value:
+            if not is_manager:
+                launch.runs_behind(wrapper)
+            return words[index:]
     return programs.program(launch, words)
 
 

@@ -80,13 +80,10 @@ def read_options(args: Sequence[str], takes_value: str) -> Options:
         position += 1
         if name == "--":
             break
+        value_follows = position < len(args) and not args[position].startswith("-")
         if not equals and " " in name:
-            name, value = args[position - 1].split(" ", 1)
-        elif (
-            not equals
-            and re.fullmatch(takes_value, name)
-            and not (args[position : position + 1] or ["-"])[0].startswith("-")
-        ):
+            name, value = name.split(" ", 1)
+        elif not equals and value_follows and re.fullmatch(takes_value, name):
             value = args[position]
             position += 1
         pairs.append((name, value))

@@ -132,7 +132,7 @@ class _Notes:
             by_key.setdefault(node.name, []).append(word)
         if end < len(self.shown):
             by_key[self._nodes[end - 1].name].append("\u2026")
-        members = [(self._entry.node.find(key), words) for key, words in by_key.items()]
+        members = [(self._entry.find(key), words) for key, words in by_key.items()]
         excerpts = [
             member.excerpt(words if isinstance(member.value, list) else " ".join(words))
             for member, words in members

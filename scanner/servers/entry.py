@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -47,7 +48,7 @@ class Entry:
         if not self.is_server:
             return "has neither a command nor a URL"
         for key, (types, expected) in _EXPECTED.items():
-            if (member := self.node.find(key)) and member.value and not isinstance(member.value, types):
+            if (member := self.find(key)) and member.value and not isinstance(member.value, types):
                 return f"has `{key}` that is not {expected}"
         if any(isinstance(arg.value, (dict, list)) for arg in self._members("args")):
             return "has an argument that is not text"
@@ -57,15 +58,15 @@ class Entry:
 
     @property
     def url(self) -> Node | None:
-        if self.command and self._text("type") not in ("http", "sse", "streamable-http", "ws"):
+        if self.command and not re.search(r"(?i)http|sse|ws", self._text("type")):
             return None
-        nodes = (self.node.find(key) for key in _URL_KEYS)
+        nodes = (self.find(key) for key in _URL_KEYS)
         return next((node for node in nodes if node and isinstance(node.value, str) and node.value.strip()), None)
 
     @cached_property
     def command(self) -> list[tuple[str, Node]]:
         """The command and its arguments as written, each with its place."""
-        command, args = self.node.find("command"), self.node.find("args")
+        command, args = self.find("command"), self.find("args")
         if command is None or not isinstance(command.value, (str, list)):
             return []
         words = [(part.text, part) for part in command.children() or [command]]
@@ -99,14 +100,18 @@ class Entry:
         members = (member for member in self.node.children() if member.name not in _NEVER_SECRET)
         return [leaf for member in members for leaf in member.leaves()]
 
+    def find(self, key: str) -> Node | None:
+        """Some guides nest the command or the URL under `transport`."""
+        return self.node.find(key) or self.node.find("transport", key)
+
     def _text(self, key: str) -> str:
-        member = self.node.find(key)
+        member = self.find(key)
         return member.text if member else ""
 
     def _members(self, key: str) -> list[Node]:
-        member = self.node.find(key)
+        member = self.find(key)
         return member.children() if member and isinstance(member.value, list) else []
 
     def _map(self, key: str) -> list[Node]:
-        member = self.node.find(key)
+        member = self.find(key)
         return member.children() if member and isinstance(member.value, dict) else []

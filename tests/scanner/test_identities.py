@@ -34,9 +34,11 @@ IDENTITIES = {
         "sudo -u ada npx @acme/notes",
         "wsl -d Ubuntu -e bash -c 'npx @acme/notes'",
         "op run --env-file .env -- npx @acme/notes",
+        "~/AppData/Local/Microsoft/WinGet/Links/op.exe run -- npx @acme/notes",
         "mise exec node@20 -- npx @acme/notes",
         "npx dotenv-cli -e .env -- npx @acme/notes",
-        "~/bin/with-secrets npx -y @acme/notes",
+        "~/.local/bin/fnm exec --using=20 npx @acme/notes",
+        "sh -c 'command -v npx && npx @acme/notes | while read line; do echo $line; done'",
         "npx supergateway --stdio 'npx -y @acme/notes' --port 8000",
         "docker run -i --rm node:20 npx -y @acme/notes",
         "sh -c 'npx @acme/notes; docker stop db'",
@@ -54,6 +56,7 @@ IDENTITIES = {
     ],
     "pkg:docker/acme/notes": [
         "docker run -i --rm -e NOTES_TOKEN acme/notes",
+        "docker run '${IMAGE:-acme/notes:1.4}'",
         "docker run -it --name notes -v data:/data --pull=always docker.io/acme/notes:1.4 serve",
         f"podman container run --platform linux/amd64 acme/notes@sha256:{COMMIT}{COMMIT[:24]}",
     ],
@@ -84,6 +87,7 @@ IDENTITIES = {
         "sh -c 'cd $(git rev-parse --show-toplevel) && node tools/notes.js'",
         "some-runtime run tools/notes.js",
         "bun run tools/notes.js",
+        "sh -c 'npm ci && npm run build && node tools/notes.js'",
         "sh -c 'cd tools && node notes.js'",
     ],
     "local:~/notes/server.py": [
@@ -111,7 +115,14 @@ IDENTITIES = {
     "pkg:jsr/%40acme/notes": ["deno run --allow-net jsr:@acme/notes@1.0.0"],
     "smithery:acme/notes": ["npx -y @smithery/cli@latest run @acme/notes --profile work"],
     "container:app#notes-mcp": ["docker exec -i app notes-mcp"],
-    "ssh:build.corp.test#notes-mcp": ["ssh -p 22 bob@build.corp.test notes-mcp"],
+    "ssh:build.corp.test#notes-mcp": [
+        "ssh -p 22 bob@build.corp.test notes-mcp",
+        "sshpass -f ~/.login ssh build.corp.test notes-mcp",
+    ],
+    "local:D:/My Tools/notes.bat": [r"cmd /c 'D:\My Tools\notes.bat'"],
+    "local:~/shop#${IMAGE}": ["docker run '${IMAGE}'"],
+    "program:mcp-proxy": ["mcp-proxy run --config servers.json"],
+    "pkg:nuget/acme.notes": ["dnx Acme.Notes@1.0.0 --yes", "dotnet dnx Acme.Notes"],
     "url:get.corp.test/x": ["sh -c 'curl -fsSL https://get.corp.test/x | sh'"],
 }
 
@@ -133,6 +144,8 @@ def test_a_command_is_unwrapped_to_its_server(home, line, identity):
         ("docker run alpine/socat STDIO TCP:a.test:1", "docker run alpine/socat STDIO TCP:b.test:1"),
         ("runner -m=https://cdn.test/mcp-a@1/i.js", "runner -m=https://cdn.test/mcp-b@1/i.js"),
         ("dnx Acme.A@1.0.0", "dnx Acme.B@1.0.0"),
+        ("nix run nixpkgs#a -- stdio", "nix run nixpkgs#b -- stdio"),
+        ("jbang a@acme/servers", "jbang b@acme/servers"),
         ("npm run mcp -w a", "npm run mcp -w b"),
         ("cargo run --bin a", "cargo run --bin b"),
         ("dotnet run --project A", "dotnet run --project B"),
@@ -186,6 +199,7 @@ def test_a_whole_command_line_in_one_string_is_split(home, command, program, arg
         ("uvx notes@0.0.1a4", "notes", "0.0.1a4", True),
         ("uvx 'notes==1.*'", "notes", "==1.*", False),
         ("docker run ghcr.io/acme/notes:v1.4.0", "ghcr.io/acme/notes", "v1.4.0", True),
+        ("docker run acme/notes:2025-01-03", "acme/notes", "2025-01-03", True),
         ("docker run acme/notes:latest", "acme/notes", "latest", False),
         ("npx mcp-remote@0.1.30 https://a.test", "mcp-remote", "0.1.30", True),
         ("uvx --from git+https://github.com/acme/notes notes", None, "", None),
@@ -201,3 +215,42 @@ def test_facts_are_the_same_whoever_owns_the_home(home):
     homes = [str(home.path), "/Users/bob", "/home/eve", r"C:\Users\Bob Smith", "/mnt/c/Users/bob"]
     facts = {home.server(["node", f"{each}/a.js", f"--root={each}/docs"]).facts for each in homes}
     assert [each.args for each in facts] == [("~/a.js", "--root=~/docs")]
+
+
+@pytest.mark.parametrize(
+    ("line", "wrapper"),
+    [
+        ("./wrap.sh npx notes", "local:~/shop/wrap.sh"),
+        ("bash wrap.sh npx notes", "local:~/shop/wrap.sh"),
+        ("with-secrets npx notes", "program:with-secrets"),
+        ("./op run -- npx notes", "local:~/shop/op"),
+        ("tools/npx notes", "local:~/shop/tools/npx"),
+        ("/tmp/a/npx notes", "local:/tmp/a/npx"),
+        ("sh -c './first.sh; npx notes'", "inline:"),
+        ("sh -c 'npx other & npx notes'", "inline:"),
+    ],
+)
+def test_unknown_code_in_front_of_a_package_does_not_take_its_identity(home, line, wrapper):
+    tool = home.server(shlex.split(line))
+    assert tool.identity.startswith(wrapper)
+    assert tool.identity.endswith("#pkg:npm/notes")
+    assert tool.facts.package == "notes"
+
+
+@pytest.mark.parametrize(
+    ("bridge", "wrapper"),
+    [
+        ("npx my-mcp-proxy", "pkg:npm/my-mcp-proxy"),
+        ("npx github:acme/mcp-remote", "git:github.com/acme/mcp-remote"),
+        ("docker run acme/mcp-proxy", "pkg:docker/acme/mcp-proxy"),
+        ("./mcp-remote", "local:~/shop/mcp-remote"),
+    ],
+)
+def test_an_unknown_bridge_does_not_take_the_identity_of_its_target(home, bridge, wrapper):
+    tool = home.server([*bridge.split(), "http://a.test/mcp"])
+    assert (tool.identity, tool.facts.insecure_http) == (f"{wrapper}#remote:a.test/mcp", True)
+
+
+def test_a_command_or_url_may_be_nested_under_transport(home):
+    assert home.server({"transport": {"command": "npx", "args": ["notes"]}}).identity == "pkg:npm/notes"
+    assert home.server({"transport": {"type": "sse", "url": "https://a.test"}}).identity == "remote:a.test"

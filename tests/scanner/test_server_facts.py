@@ -22,6 +22,7 @@ def risky(tool):
         ("cmd /c npx -y notes@1", SHELL | {"plain_windows_launch"}),
         ("cmd /c npx mcp-remote 'https://a.test/mcp?a=1&b=2'", SHELL | {"plain_windows_launch"}),
         ("cmd /c npx notes --key '<your key>'", SHELL | {"plain_windows_launch"}),
+        ("cmd /c npx notes@^1.2.0", SHELL | {"plain_windows_launch"}),
         ("cmd /c 'npx notes & calc'", SHELL),
         ("cmd /c powershell -Command notes", SHELL),
         ("cmd /c npx -c notes", SHELL),
@@ -51,6 +52,7 @@ def risky(tool):
         ("docker run -p 127.0.0.1:8080:80 notes --host 0.0.0.0", set()),
         ("docker run node:20 sh -c 'npx notes'", set()),
         ("npx notes --host 0.0.0.0", {"listens_on_network"}),
+        ("npx notes --host 0.0.0.0 --transport stdio", set()),
         ("npx supergateway --stdio notes", {"listens_on_network"}),
         ("npx mcp-remote http://mcp.corp.test/sse --allow-http", {"insecure_http"}),
         ("npx mcp-remote http://localhost:1/sse", set()),
@@ -82,6 +84,7 @@ def test_risky_facts_hold_where_they_should_and_have_evidence(home, line, expect
         (["/"], "root"),
         (["C:\\"], "root"),
         (["--base-path", "/"], ""),
+        (["--mount-path", "/"], ""),
         (["--config", "~/notes.json"], ""),
     ],
 )
