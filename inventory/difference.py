@@ -56,7 +56,8 @@ class Difference:
         if self._updated:
             Installation.objects.bulk_update(self._updated, sorted(self._updated_fields), batch_size=100)
         Change.objects.bulk_create(self._changes)
-        mark({Mark.Stage.LAPTOP: [self.laptop.pk], Mark.Stage.TOOL: [change.tool_id for change in self._changes]})
+        tool_ids = [installation.tool_id for installation in (*self._added, *self._updated, *self._removed)]
+        mark({Mark.Stage.LAPTOP: [self.laptop.pk], Mark.Stage.TOOL: tool_ids})
         wake_pipeline()
         actions = Counter(change.action for change in self._changes)
         changed = actions[Action.CHANGED] + actions[Action.SWITCHED_ON] + actions[Action.SWITCHED_OFF]

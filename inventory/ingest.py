@@ -11,9 +11,9 @@ import scanner
 from inventory.configurations import configurations_for
 from inventory.difference import ChangeCounts, Difference
 from inventory.digests import installation_key
-from inventory.models import Laptop
+from inventory.models import Installation, Laptop
 from inventory.report_reader import read_report
-from inventory.unread import proves_absence
+from inventory.unread import coverage_gaps, proves_absence, with_last_reading
 from scanner.report import Problem, Report, Tool
 from tenants.tokens import TokenRefused
 
@@ -32,14 +32,18 @@ def ingest(laptop_id: int, body: bytes, *, now: datetime | None = None) -> Chang
         laptop = in_service.select_for_update(no_key=True).first()
         if laptop is None:
             raise TokenRefused("This laptop has been retired.")
+        stored = {each.key: each for each in laptop.installations.select_related("tool", "configuration")}
+        problems = [*report.problems, *coverage_gaps(report, [stored[key] for key in stored.keys() - tools.keys()])]
         in_service.update(
             last_seen_at=now,
             report_digest=digest,
             os=report.os,
             scanner_version=report.scanner_version,
-            problems=[asdict(problem) for problem in report.problems],
+            problems=[asdict(problem) for problem in problems],
         )
-        return _compare(laptop, tools, report, now).save()
+        difference = Difference(laptop, now)
+        _compare(report, tools, stored, difference)
+        return difference.save()
 
 
 def _keyed_tools(report: Report) -> tuple[dict[str, Tool], Report]:
@@ -52,21 +56,18 @@ def _keyed_tools(report: Report) -> tuple[dict[str, Tool], Report]:
     return tools, replace(report, problems=(*report.problems, *clashes))
 
 
-def _compare(laptop: Laptop, tools: dict[str, Tool], report: Report, now: datetime) -> Difference:
-    difference = Difference(laptop, now)
-    stored = {installation.key: installation for installation in laptop.installations.select_related("tool")}
-    # Facts drawn without one of their files may look better than they are, so they never replace whole ones.
-    current = {key: tool for key, tool in tools.items() if not (tool.partial and key in stored)}
-
-    for key, configuration in configurations_for(current, report.facts_revision, now).items():
+def _compare(report: Report, tools: dict[str, Tool], stored: dict[str, Installation], difference: Difference) -> None:
+    tools = {
+        key: with_last_reading(report, tool, stored[key]) if key in stored else tool for key, tool in tools.items()
+    }
+    for key, configuration in configurations_for(tools, report.facts_revision, difference.at).items():
         if key in stored:
-            difference.refresh(stored[key], current[key], configuration)
+            difference.refresh(stored[key], tools[key], configuration)
         else:
-            difference.add(key, current[key], configuration)
+            difference.add(key, tools[key], configuration)
 
-    for key, installation in stored.items():
-        if key not in tools and proves_absence(report, installation):
+    for installation in (stored[key] for key in stored if key not in tools):
+        if proves_absence(report, installation):
             difference.remove(installation)
-        elif key not in current:
+        else:
             difference.keep_as_last_read(installation)
-    return difference

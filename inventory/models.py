@@ -90,7 +90,7 @@ class Installation(TenantRow):
     enabled = models.BooleanField()
     evidence: models.JSONField[dict[str, dict[str, Any]]] = models.JSONField()
     depends_on: models.JSONField[list[str]] = models.JSONField()
-    # The last report could not confirm it, so it stands as it was last read.
+    # The last report could not read all of it, so what was known of it before still stands.
     stale = models.BooleanField()
     first_seen_at = models.DateTimeField()
 

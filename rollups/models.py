@@ -62,9 +62,19 @@ class ToolRisk(Scored, LaptopCounts):
     recommends_block = models.BooleanField(default=False)
     # Laptops that have it, but only switched off.
     switched_off_count = models.PositiveIntegerField(default=0)
+    # Laptops on which it was not wholly read or judged.
+    incomplete_count = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
         return f"tool {self.tool_id}: {self.score}"
+
+    def raise_to(self, score: Decimal | None, *, recommends_block: bool) -> None:
+        self.score = max(filter(None, (self.score, score)), default=None)
+        self.recommends_block |= recommends_block
+
+    @property
+    def laptops_at_its_level(self) -> int:
+        return self.laptops_by_level[self.level or "unscored"]
 
 
 class LaptopFailure(TenantRow):

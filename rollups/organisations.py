@@ -1,5 +1,7 @@
 """Getting an organisation ready for the pipeline: when it is made, and after an upgrade."""
 
+import re
+
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
@@ -14,6 +16,8 @@ from tenants.models import Organisation
 @transaction.atomic
 def create_organisation(slug: str, name: str = "", *, actor: str, is_demo: bool = False) -> Organisation:
     """With its policies from the first moment, since without them every tool would pass."""
+    if not re.fullmatch(r"[\w-]{1,50}", slug, re.ASCII):
+        raise ValidationError(f"{slug!r} will not do as a slug: use up to 50 letters, digits, hyphens or underscores.")
     if Organisation.objects.filter(slug__iexact=slug).exists():
         raise ValidationError(f"There is already an organisation called {slug}.")
     organisation = Organisation(slug=slug, name=name or slug, is_demo=is_demo)

@@ -15,6 +15,7 @@ BATCH_SIZE = 200
 MAX_MARKS_PER_BATCH = 10_000
 MAX_ATTEMPTS = 5
 FIRST_RETRY_AFTER = timedelta(seconds=5)
+OVERDUE_AFTER = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ class Backlog:
     pending: int
     failed: int
     computed_at: datetime
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.computed_at < timezone.now() - OVERDUE_AFTER
 
 
 def lock_pipeline() -> None:

@@ -25,6 +25,7 @@ def tools() -> QuerySet[Tool]:
             score=F("risk__score"),
             recommends_block=Coalesce("risk__recommends_block", False),
             laptop_count=Coalesce("risk__laptop_count", 0),
+            incomplete_count=Coalesce("risk__incomplete_count", 0),
             decision=F("in_force__action"),
         )
         .order_by(*WORST_FIRST, "-laptop_count", "pk")

@@ -149,6 +149,7 @@ class Migration(migrations.Migration):
                 ("unscored", models.PositiveIntegerField(default=0)),
                 ("recommends_block", models.BooleanField(default=False)),
                 ("switched_off_count", models.PositiveIntegerField(default=0)),
+                ("incomplete_count", models.PositiveIntegerField(default=0)),
                 (
                     "organisation",
                     models.ForeignKey(

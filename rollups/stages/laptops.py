@@ -42,7 +42,13 @@ def _failures(laptop_ids: Collection[int]) -> set[tuple[int, int]]:
     failing = Installation.objects.filter(
         laptop__in=laptop_ids, enabled=True, configuration__findings__outcome=Outcome.FAILED
     )
-    return set(failing.values_list("laptop", "configuration__findings__policy"))
+    # Not yet judged is not passed: until all of a laptop is evaluated, what it failed before stands.
+    unevaluated = Installation.objects.filter(laptop__in=laptop_ids, configuration__evaluation=None)
+    standing = LaptopFailure.objects.filter(laptop__in=unevaluated.values("laptop"))
+    return {
+        *failing.values_list("laptop", "configuration__findings__policy"),
+        *standing.values_list("laptop", "policy"),
+    }
 
 
 def _replace_failures(laptop_ids: Collection[int], failures: set[tuple[int, int]]) -> set[int]:

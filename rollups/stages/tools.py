@@ -1,4 +1,4 @@
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from django.db.models import Count, Max, Q, QuerySet
 
@@ -10,36 +10,49 @@ from rollups.models import ToolFailure, ToolRisk
 
 def total_tools(tool_ids: Collection[int]) -> Stale:
     installations = Installation.objects.filter(tool__in=tool_ids)
-    ToolRisk.objects.filter(tool__in=tool_ids).delete()
-    ToolRisk.objects.bulk_create(_risks(installations))
+    stored_risks = ToolRisk.objects.filter(tool__in=tool_ids)
+    stored_failures = ToolFailure.objects.filter(tool__in=tool_ids)
+    risks, failures = _risks(installations), _by_pair(_failures(installations))
+
+    # Not yet judged is not passed: until all of a tool is evaluated, its score and what it failed before stand.
+    unevaluated = installations.filter(configuration__evaluation=None).values("tool")
+    for earlier in stored_risks.filter(tool__in=unevaluated).filter(tool__in=risks):
+        risks[earlier.tool_id].raise_to(earlier.score, recommends_block=earlier.recommends_block)
+    failures = _by_pair(stored_failures.filter(tool__in=unevaluated)) | failures
+
+    changed = _by_pair(stored_failures).keys() ^ failures.keys()
+    stored_risks.delete()
+    stored_failures.delete()
+    ToolRisk.objects.bulk_create(risks.values())
+    ToolFailure.objects.bulk_create(failures.values())
     _name_by_commonest_label(installations)
-
-    failures = ToolFailure.objects.filter(tool__in=tool_ids)
-    before = set(failures.values_list("tool", "policy"))
-    failures.delete()
-    after = {(row.tool_id, row.policy_id) for row in ToolFailure.objects.bulk_create(_failures(installations))}
-    return {Mark.Stage.POLICY: {policy_id for _, policy_id in before ^ after}}
+    return {Mark.Stage.POLICY: {policy_id for _, policy_id in changed}}
 
 
-def _risks(installations: QuerySet[Installation]) -> list[ToolRisk]:
+def _risks(installations: QuerySet[Installation]) -> dict[int, ToolRisk]:
     on = Q(enabled=True)
     per_laptop = installations.values("tool", "laptop").annotate(
         switched_on=Count("pk", filter=on),
         worst=Max("configuration__evaluation__score", filter=on),
         to_block=Count("pk", filter=on & Q(configuration__evaluation__recommends_block=True)),
+        in_doubt=Count("pk") - Count("pk", filter=Q(stale=False, configuration__evaluation__conclusive=True)),
     )
     risks: dict[int, ToolRisk] = {}
     for row in per_laptop.iterator():
         if row["tool"] not in risks:
             risks[row["tool"]] = ToolRisk(tool_id=row["tool"])
         risk = risks[row["tool"]]
-        if not row["switched_on"]:
+        risk.incomplete_count += bool(row["in_doubt"])
+        if row["switched_on"]:
+            risk.count_laptops(row["worst"], 1)
+            risk.raise_to(row["worst"], recommends_block=bool(row["to_block"]))
+        else:
             risk.switched_off_count += 1
-            continue
-        risk.count_laptops(row["worst"], 1)
-        risk.score = max(filter(None, (risk.score, row["worst"])), default=None)
-        risk.recommends_block |= bool(row["to_block"])
-    return list(risks.values())
+    return risks
+
+
+def _by_pair(failures: Iterable[ToolFailure]) -> dict[tuple[int, int], ToolFailure]:
+    return {(failure.tool_id, failure.policy_id): failure for failure in failures}
 
 
 def _failures(installations: QuerySet[Installation]) -> list[ToolFailure]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.homes import ASKS_FIRST, AUTO_APPROVED, desktop, npx
+from tests.homes import ASKS_FIRST, AUTO_APPROVED, REPORTS_SERVER, SECRET, desktop, npx
 
 BROKEN = '{"mcpServers": {"a": '
 
@@ -78,3 +78,38 @@ def test_a_laptop_that_has_never_reported_is_incomplete(acme):
     acme.laptop_token("one")
     laptops = acme.settle()["laptops"]
     assert (laptops["total"], laptops["unscored"], laptops["incomplete"]) == (1, 1, 1)
+
+
+def test_a_broken_file_hides_no_new_finding_in_one_that_was_read(acme):
+    acme.report("one", AUTO_APPROVED)
+    leaky = {"work/shop/.mcp.json": {"mcpServers": {"reports": REPORTS_SERVER | {"env": {"TOKEN": SECRET}}}}}
+    acme.report("one", leaky | {".claude/settings.json": BROKEN})
+    findings = acme.tool("reports")["arithmetic"]["findings"]
+    assert [(row["group"], row["evidence"][-1]["path"]) for row in findings if row["counted"]] == [
+        ("untrusted-server-autoapproval", "~/.claude/settings.json"),
+        ("command-injection", "~/work/shop/.mcp.json"),
+        ("plaintext-secret", "~/work/shop/.mcp.json"),
+    ]
+
+
+def test_the_server_sees_for_itself_that_a_tool_depends_on_an_unread_file(acme):
+    acme.report("one", AUTO_APPROVED)
+    problem = {"code": "unreadable", "path": "~/.claude/settings.json", "message": "Denied."}
+    acme.send("one", acme.scan(ASKS_FIRST) | {"problems": [problem]})
+    assert (acme.settle()["score"], installed(acme)["reports"]) == (7.3, True)
+
+
+def test_a_tool_that_was_never_read_is_not_said_to_pass(acme):
+    acme.report("one", {".codex/config.toml": "x = = "})
+    tool = acme.tool("Codex")
+    page = acme.page(f"tools/{tool['id']}")
+    assert (tool["incomplete_count"], "Not wholly read" in page, "No rule applied, so" in page) == (1, True, False)
+    acme.report("one", {".codex/config.toml": "# mended"})
+    assert acme.tool("Codex")["incomplete_count"] == 0
+
+
+def test_a_user_who_is_no_longer_covered_is_named(acme):
+    acme.report("one", ASKS_FIRST, user="root")
+    acme.report("one", {})
+    problems = acme.laptop("one")["problems"]
+    assert {(problem["code"], "user root" in problem["message"]) for problem in problems} == {("not_covered", True)}

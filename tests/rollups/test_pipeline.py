@@ -96,6 +96,15 @@ def test_work_that_keeps_failing_is_set_aside_and_shown_and_holds_up_nothing(acm
     assert (acme.settle()["failed"], acme.laptop("bad")["score"]) == (0, 2.6)
 
 
+def test_no_score_falls_while_a_changed_configuration_awaits_evaluation(acme):
+    acme.report("one", desktop(notes=npx("notes-mcp")))
+    acme.send("one", acme.scan(desktop(notes=npx("notes-mcp@1.0.0"))))
+    tasks.score(acme.id)
+    assert (acme.get("/risk")["score"], acme.laptop("one")["score"], acme.tool("notes")["score"]) == (2.6, 2.6, 2.6)
+    assert [(row["tool_count"], row["laptop_count"]) for row in acme.rows("/failed-policies")] == [(1, 1)]
+    assert (acme.settle()["score"], acme.tool("notes")["score"], acme.rows("/failed-policies")) == (None, None, [])
+
+
 def test_one_organisations_backlog_is_not_anothers(acme, rival):
     acme.send("one", acme.scan(ASKS_FIRST))
     assert (acme.get("/risk")["pending"] > 0, rival.get("/risk")["pending"]) == (True, 0)
