@@ -8,7 +8,8 @@ why: >-
   An injected instruction is carried out with nobody to refuse it. A sandbox limits commands, but not what the
   agent does through its MCP servers.
 fix: >-
-  Go back to a mode that asks, and allow routine commands by name.
+  Change the setting in the evidence to a mode that asks: `default` in Claude Code, `on-request` in Codex,
+  `allowlist` in Cursor, `false` in VS Code. Allow routine commands by name.
 tags: [approval]
 cwe: [CWE-862]
 owasp: [LLM06:2025, ASI02:2026]

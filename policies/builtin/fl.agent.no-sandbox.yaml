@@ -3,7 +3,7 @@ title: Agent has no sandbox, as by default
 kind: agent
 group: sandbox
 score: 3.0
-condition: facts.sandbox == "default-off" && !facts.approval_off
+condition: facts.sandbox == "default-off"
 why: >-
   This is how the client comes. A command that its user approves by mistake runs with all their rights.
 fix: >-

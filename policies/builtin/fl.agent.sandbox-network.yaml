@@ -1,8 +1,8 @@
 id: fl.agent.sandbox-network
 title: Agent's sandbox reaches any host
 kind: agent
-group: egress
-score: 4.0
+group: sandbox
+score: 2.5
 condition: facts.sandbox_network
 why: >-
   A sandboxed command can still send whatever it reads to any address.

@@ -3,7 +3,7 @@ title: Agent's sandbox is switched off
 kind: agent
 group: sandbox
 score: 5.0
-condition: facts.sandbox == "off" && !facts.approval_off
+condition: facts.sandbox == "off"
 why: >-
   The client would confine its commands, and a setting stops it. They run with all the user's rights and the whole
   network.

@@ -2,7 +2,7 @@ id: fl.agent.sandbox-weakened
 title: Agent's sandbox has holes
 kind: agent
 group: sandbox
-score: 4.0
+score: 2.5
 condition: size(facts.sandbox_weakeners) > 0
 why: >-
   The sandbox is on, but a setting lets some commands out of it, so it protects less than its user may think.

@@ -3,7 +3,7 @@ title: Agent runs any shell command without approval
 kind: agent
 group: approval
 score: 6.5
-condition: facts.shell_unasked && !facts.approval_off && !(facts.sandbox in ["on", "default-on"])
+condition: facts.shell_unasked && !(facts.sandbox in ["on", "default-on"])
 why: >-
   A rule that allows every command switches approval off in all but name: a shell can do whatever any other tool
   can.

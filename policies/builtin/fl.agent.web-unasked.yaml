@@ -3,7 +3,7 @@ title: Agent fetches any address without approval
 kind: agent
 group: egress
 score: 3.5
-condition: facts.web_unasked && !facts.approval_off
+condition: facts.web_unasked
 why: >-
   Any page can bring instructions in, and any address can carry data out, with no prompt at either step.
 fix: >-
