@@ -14,7 +14,7 @@ from rollups.organisations import create_organisation
 from tenants.audit import COMMAND_LINE
 from tenants.context import tenant
 from tenants.isolation import as_database_owner
-from tenants.members import add_member, reset_password
+from tenants.members import add_member, change_role, remove_member, reset_password
 from tenants.models import Organisation
 from tenants.tokens import issue_token
 
@@ -32,6 +32,16 @@ def create_user(args: Namespace) -> None:
         print(password)
     else:
         print(f"{args.email} has joined {args.org}, and keeps the password that they have.", file=sys.stderr)
+
+
+def set_user_role(args: Namespace) -> None:
+    with _organisation(args.org):
+        change_role(args.email, args.role, actor=COMMAND_LINE)
+
+
+def remove_user(args: Namespace) -> None:
+    with _organisation(args.org):
+        remove_member(args.email, actor=COMMAND_LINE)
 
 
 def reset_user_password(args: Namespace) -> None:

@@ -2,12 +2,15 @@
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Sequence
 from pkgutil import resolve_name
 
 import scanner
 from scanner.options import add_scan_arguments
+
+_ROLES = ("viewer", "analyst", "admin")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -28,8 +31,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run_with_django(args: argparse.Namespace) -> None:
     import django
     from django.core.exceptions import ImproperlyConfigured, ValidationError
-    from django.db import OperationalError
+    from django.db import DatabaseError
 
+    if any(isinstance(value, str) and re.search("[\ud800-\udfff]", value) for value in vars(args).values()):
+        sys.exit("fleetlens: An argument is not valid text in this terminal's encoding.")
     os.environ["DJANGO_SETTINGS_MODULE"] = "console.settings"
     os.umask(0o077)
     try:
@@ -39,7 +44,7 @@ def _run_with_django(args: argparse.Namespace) -> None:
         sys.exit(f"fleetlens: {' '.join(error.messages)}")
     except (ImproperlyConfigured, PermissionError) as error:
         sys.exit(f"fleetlens: {error}")
-    except OperationalError as error:
+    except DatabaseError as error:
         sys.exit(f"fleetlens: The database cannot be used: {error}")
 
 
@@ -47,7 +52,6 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="fleetlens", description="Find, score and govern the AI tools on laptops.")
     parser.add_argument("--version", action="version", version=f"fleetlens {scanner.__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
-    roles = ("viewer", "analyst", "admin")
 
     check = commands.add_parser("check", help="scan and score this laptop, with no server")
     add_scan_arguments(check)
@@ -60,32 +64,49 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--demo", action="store_true", help="add a demo company of generated laptops")
     serve.set_defaults(run="console.serve.command:serve")
 
-    org = commands.add_parser("org", help="manage organisations").add_subparsers(dest="action", required=True)
-    create = org.add_parser("create", help="make an organisation")
+    _add_org_actions(commands.add_parser("org", help="manage organisations"))
+    _add_user_actions(commands.add_parser("user", help="manage people"))
+    _add_token_actions(commands.add_parser("token", help="manage tokens"))
+    return parser
+
+
+def _add_org_actions(parser: argparse.ArgumentParser) -> None:
+    create = parser.add_subparsers(dest="action", required=True).add_parser("create", help="make an organisation")
     create.add_argument("slug", help="its name in addresses and commands")
     create.add_argument("--name", default="", help="its name on pages")
     create.set_defaults(run="console.administration:create_org")
 
-    user = commands.add_parser("user", help="manage people").add_subparsers(dest="action", required=True)
+
+def _add_user_actions(parser: argparse.ArgumentParser) -> None:
+    user = parser.add_subparsers(dest="action", required=True)
     create = user.add_parser("create", help="add a member, and print a generated password")
     create.add_argument("email")
     create.add_argument("--org", required=True, metavar="SLUG")
-    create.add_argument("--role", required=True, choices=roles)
+    create.add_argument("--role", required=True, choices=_ROLES)
     create.set_defaults(run="console.administration:create_user")
+    change = user.add_parser("set-role", help="change a member's role")
+    change.add_argument("email")
+    change.add_argument("--org", required=True, metavar="SLUG")
+    change.add_argument("--role", required=True, choices=_ROLES)
+    change.set_defaults(run="console.administration:set_user_role")
+    remove = user.add_parser("remove", help="end a member's access to an organisation")
+    remove.add_argument("email")
+    remove.add_argument("--org", required=True, metavar="SLUG")
+    remove.set_defaults(run="console.administration:remove_user")
     reset = user.add_parser("reset-password", help="print a new password, and end the person's sessions")
     reset.add_argument("email")
     reset.set_defaults(run="console.administration:reset_user_password")
 
-    token = commands.add_parser("token", help="manage tokens").add_subparsers(dest="action", required=True)
-    create = token.add_parser("create", help="make a token, and print it")
+
+def _add_token_actions(parser: argparse.ArgumentParser) -> None:
+    create = parser.add_subparsers(dest="action", required=True).add_parser("create", help="make a token, and print it")
     create.add_argument("--org", required=True, metavar="SLUG")
     create.add_argument("--kind", required=True, choices=("enrol", "api"))
-    create.add_argument("--role", default="", choices=roles, help="of an API token (default: viewer)")
+    create.add_argument("--role", default="", choices=_ROLES, help="of an API token (default: viewer)")
     create.add_argument("--label", default="", help="what it is for")
     create.add_argument("--expires-in-days", type=_days, metavar="N", help="default: never")
     create.add_argument("--laptop-limit", type=int, metavar="N", help="of an enrolment token (default: none)")
     create.set_defaults(run="console.administration:create_token")
-    return parser
 
 
 def _port(text: str) -> int:

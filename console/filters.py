@@ -64,7 +64,7 @@ class ToolFilter(filters.FilterSet):
         help_text="`needed` is undecided, and Medium or above or recommended for a block.",
     )
     policy = filters.CharFilter("failures__policy__key", label="Fails", help_text="The id of a policy that it fails.")
-    ordering = Ordering("name", "score", "laptop_count")
+    ordering = Ordering("id", "name", "score", "laptop_count")
 
     def by_decision(self, tools: QuerySet[Tool], name: str, value: str) -> QuerySet[Tool]:
         match value:
@@ -91,7 +91,7 @@ class LaptopFilter(filters.FilterSet):
         help_text="Retired laptops are listed only when asked for.",
     )
     policy = filters.CharFilter("failures__policy__key", label="Fails", help_text="The id of a policy that it fails.")
-    ordering = Ordering("name", "score", "tool_count", "last_seen_at")
+    ordering = Ordering("id", "name", "score", "tool_count", "last_seen_at")
 
     def filter_queryset(self, queryset: QuerySet[Laptop]) -> Rows:
         in_service = self.form.cleaned_data.get("state") != "retired"
@@ -127,7 +127,9 @@ class ChangeFilter(InstallationFilter):
 class DecisionFilter(filters.FilterSet):
     tool = ById("tool__id", label="Tool")
     action = filters.ChoiceFilter(choices=Decision.Action.choices)
-    in_force = filters.BooleanFilter("ended_at", lookup_expr="isnull", label="In force")
+    in_force = filters.TypedChoiceFilter(
+        "ended_at", "isnull", choices=[("true", "Yes"), ("false", "No")], coerce=lambda answer: answer == "true"
+    )
 
 
 class AuditFilter(filters.FilterSet):

@@ -1,23 +1,22 @@
 """Every setting has a default that works. docs/running.md lists the environment variables."""
 
-import re
 from typing import Any
 from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF
-from django.core.exceptions import ImproperlyConfigured
+from django.http.request import split_domain_port
 
 import scanner
+from console import environment
 from console.data_folder import data_folder, secret_key
 from scanner.report import MAX_REPORT_BYTES
 
 django_stubs_ext.monkeypatch()
-env = environ.Env()
 
 DATA_FOLDER = data_folder()
-SECRET_KEY = env.str("FLEETLENS_SECRET_KEY", default="") or secret_key(DATA_FOLDER)
+SECRET_KEY = environment.text("FLEETLENS_SECRET_KEY", ".{32,}", "32 characters or more") or secret_key(DATA_FOLDER)
 
 INSTALLED_APPS = [
     "console",
@@ -60,13 +59,10 @@ USE_I18N = False
 
 # Address
 
-PUBLIC_URL = env.str("FLEETLENS_URL", default="").rstrip("/")
+PUBLIC_URL = environment.url("FLEETLENS_URL", r"https?://[^/@?#\s]+/?", "https://fleetlens.example.com").rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
-    _public = urlsplit(PUBLIC_URL)
-    if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
-        raise ImproperlyConfigured("FLEETLENS_URL must look like https://fleetlens.example.com, with no path.")
-    ALLOWED_HOSTS.append(_public.hostname)
+    ALLOWED_HOSTS.append(split_domain_port(urlsplit(PUBLIC_URL).netloc)[0])
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
@@ -74,11 +70,9 @@ if PUBLIC_URL.startswith("https://"):
 
 # Database
 
-DATABASE_URL = env.str("DATABASE_URL", default="")
-DATABASE_ROLE = env.str("FLEETLENS_DATABASE_ROLE", default="fleetlens_app")
+DATABASE_URL = environment.url("DATABASE_URL", r"postgres(ql)?://.*", "postgresql://user:password@host/name")
+DATABASE_ROLE = environment.text("FLEETLENS_DATABASE_ROLE", r"[a-z_][a-z0-9_]*", "a lower-case name", "fleetlens_app")
 WEB_THREADS = 4
-if not re.fullmatch(r"[a-z_][a-z0-9_]*", DATABASE_ROLE):
-    raise ImproperlyConfigured("FLEETLENS_DATABASE_ROLE may hold only lower-case letters, digits and underscores.")
 
 _database: dict[str, Any]
 if not DATABASE_URL:
@@ -93,14 +87,12 @@ if not DATABASE_URL:
         },
         "CONN_MAX_AGE": None,
     }
-elif DATABASE_URL.startswith(("postgres://", "postgresql://")):
-    _database = env.db_url_config(DATABASE_URL) | {"CONN_HEALTH_CHECKS": True}
+else:
+    _database = environ.Env.db_url_config(DATABASE_URL) | {"CONN_HEALTH_CHECKS": True}
     _database["OPTIONS"] = _database.get("OPTIONS", {}) | {
         "options": f"-c role={DATABASE_ROLE}",
         "pool": {"min_size": 1, "max_size": WEB_THREADS, "timeout": 10},
     }
-else:
-    raise ImproperlyConfigured("DATABASE_URL must start with postgresql://. Leave it unset to use SQLite.")
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -111,7 +103,7 @@ CACHES = {
 
 # Jobs
 
-REDIS_URL = env.str("REDIS_URL", default="")
+REDIS_URL = environment.url("REDIS_URL", r"(rediss?|redis\+socket)://.+", "redis://host:6379/0")
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
 CELERY_TASK_ALWAYS_EAGER = not REDIS_URL
@@ -134,7 +126,7 @@ ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
-ALLAUTH_TRUSTED_PROXY_COUNT = env.int("FLEETLENS_PROXY_COUNT", default=0)
+ALLAUTH_TRUSTED_PROXY_COUNT = int(environment.text("FLEETLENS_PROXY_COUNT", "[0-9]{1,2}", "a whole number", "0"))
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 SESSION_COOKIE_NAME = "fleetlens_session"
@@ -186,6 +178,7 @@ REST_FRAMEWORK = {
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "console.api.pagination.Pages",
     "DEFAULT_SCHEMA_CLASS": "console.api.schema.SchemaWithErrors",
+    "DEFAULT_METADATA_CLASS": None,
     "EXCEPTION_HANDLER": "console.api.errors.handle_exception",
     "UNICODE_JSON": False,  # an error may quote a lone surrogate, which only an escape can carry
     "UNAUTHENTICATED_USER": None,

@@ -1,18 +1,32 @@
 from typing import Any
 
+from rest_framework import serializers
 from rest_framework.pagination import PageNumberPagination
+from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+
+class PageAsked(serializers.Serializer[Any]):
+    page = serializers.IntegerField(min_value=1, max_value=10**9, default=1)
+    page_size = serializers.IntegerField(min_value=1, max_value=500, default=100)
 
 
 class Pages(PageNumberPagination):
-    """Promises no total, since an exact one costs a pass over the whole list."""
+    """Counts nothing: a total costs a pass over the whole list, and a list that has shrunk just ends early."""
 
-    page_size = 100
     page_size_query_param = "page_size"
-    max_page_size = 500
+
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
+        asked = PageAsked(data=request.query_params)
+        asked.is_valid(raise_exception=True)
+        page, size = asked.validated_data["page"], asked.validated_data["page_size"]
+        rows = list(queryset[(page - 1) * size : page * size + 1])
+        self.next = replace_query_param(request.build_absolute_uri(), "page", page + 1) if rows[size:] else None
+        return rows[:size]
 
     def get_paginated_response(self, data: Any) -> Response:
-        return Response({"results": data, "next": self.get_next_link()})
+        return Response({"results": data, "next": self.next})
 
     def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
         properties = {"results": schema, "next": {"type": ["string", "null"], "format": "uri"}}

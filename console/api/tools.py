@@ -18,6 +18,7 @@ class ToolSerializer(serializers.ModelSerializer[Tool]):
     score = ScoreField()
     level = LevelField()
     laptop_count = serializers.IntegerField(help_text="Laptops that have it switched on.")
+    incomplete_count = serializers.IntegerField(help_text="Laptops on which it was not wholly read or judged.")
     laptops_by_level = LevelCountsSerializer(source="risk", allow_null=True)
     recommends_block = serializers.BooleanField()
     suggested_decision = serializers.SerializerMethodField()
@@ -28,7 +29,7 @@ class ToolSerializer(serializers.ModelSerializer[Tool]):
         model = Tool
         fields = [
             *("id", "kind", "name", "identity", "first_seen_at", "score", "level", "laptop_count", "laptops_by_level"),
-            *("recommends_block", "suggested_decision", "decision", "governed"),
+            *("incomplete_count", "recommends_block", "suggested_decision", "decision", "governed"),
         ]
 
     def get_suggested_decision(self, tool: Any) -> str | None:

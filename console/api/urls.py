@@ -1,7 +1,7 @@
 from django.urls import path
-from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+from drf_spectacular.views import SpectacularSwaggerSplitView
 
-from console.api import audit, decisions, installations, laptops, policies, risk, scanners, tokens, tools
+from console.api import audit, decisions, installations, laptops, openapi, policies, risk, scanners, tokens, tools
 
 urlpatterns = [
     path("enrol", scanners.EnrolmentView.as_view()),
@@ -24,6 +24,6 @@ urlpatterns = [
     path("tokens", tokens.TokenList.as_view()),
     path("tokens/<int:pk>", tokens.TokenRevocation.as_view()),
     path("audit-events", audit.AuditEventList.as_view()),
-    path("schema", SpectacularJSONAPIView.as_view(), name="api_schema"),
+    path("schema", openapi.SchemaView.as_view(), name="api_schema"),
     path("docs", SpectacularSwaggerSplitView.as_view(url_name="api_schema"), name="api_docs"),
 ]

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from console.check.results import CheckedLaptop, CheckedTool
+from console.identities import readable_identity
 from policies.catalogue import Definition
 from scanner.clients import CLIENT_NAMES
 from scanner.terminal import printable
@@ -16,8 +17,8 @@ def as_text(laptop: CheckedLaptop) -> str:
     worst_first = sorted(
         laptop.tools, key=lambda each: (not each.tool.enabled, not each.recommends_block, -each.risk.raw)
     )
-    flagged = [checked for checked in worst_first if checked.risk.terms or checked.inconclusive]
-    unflagged = [checked for checked in worst_first if not (checked.risk.terms or checked.inconclusive)]
+    flagged = [checked for checked in worst_first if _needs_attention(checked)]
+    unflagged = [checked for checked in worst_first if not _needs_attention(checked)]
     explained: set[str] = set()
     sections = [
         _summary(laptop),
@@ -26,6 +27,10 @@ def as_text(laptop: CheckedLaptop) -> str:
         _unflagged(unflagged),
     ]
     return "\n\n".join(filter(None, ("\n".join(map(printable, section)) for section in sections)))
+
+
+def _needs_attention(checked: CheckedTool) -> bool:
+    return bool(checked.risk.terms or checked.inconclusive or checked.tool.partial)
 
 
 def _summary(laptop: CheckedLaptop) -> Iterator[str]:
@@ -47,10 +52,14 @@ def _problems(laptop: CheckedLaptop) -> Iterator[str]:
 
 def _tool(checked: CheckedTool, explained: set[str]) -> Iterator[str]:
     tool = checked.tool
-    notes = (["block recommended"] if checked.recommends_block else []) + ([] if tool.enabled else ["switched off"])
-    yield f"{_score(checked.risk)}  {tool.name}" + "".join(f"  [{note}]" for note in notes)
+    notes = {
+        "block recommended": checked.recommends_block,
+        "switched off": not tool.enabled,
+        "not wholly read": tool.partial,
+    }
+    yield f"{_score(checked.risk)}  {tool.name}" + "".join(f"  [{note}]" for note, holds in notes.items() if holds)
     clients = ", ".join(CLIENT_NAMES.get(client, client) for client in tool.clients)
-    yield f"  {tool.identity}, in {_place(tool.source.path, tool.source.line)} ({clients})"
+    yield f"  {readable_identity(tool.identity)}, in {_place(tool.source.path, tool.source.line)} ({clients})"
     for term in checked.risk.terms:
         yield from _finding(checked, term, explained)
     for verdict in checked.inconclusive:
@@ -74,7 +83,9 @@ def _unflagged(tools: list[CheckedTool]) -> Iterator[str]:
     if tools:
         yield "No rule applied (which does not mean safe)"
     for tool in (checked.tool for checked in tools):
-        yield f"  {tool.name}: {tool.identity}, in {tool.source.path}" + ("" if tool.enabled else "  [switched off]")
+        yield f"  {tool.name}: {readable_identity(tool.identity)}, in {tool.source.path}" + (
+            "" if tool.enabled else "  [switched off]"
+        )
 
 
 def _score(risk: ToolRisk[Definition]) -> str:

@@ -4,6 +4,7 @@ import sys
 import tempfile
 from datetime import datetime, timedelta
 from functools import cache
+from itertools import chain, count
 from pathlib import Path
 
 from django.db import transaction
@@ -42,7 +43,9 @@ def load_demo(size: int = FLEET_SIZE) -> None:
     """Whole or not at all, and once."""
     if Organisation.objects.filter(is_demo=True).exists():
         return
-    organisation = create_organisation(SLUG, "Demo company", actor=_ACTOR, is_demo=True)
+    slugs = chain([SLUG], (f"{SLUG}-{number}" for number in count(2)))
+    slug = next(slug for slug in slugs if not Organisation.objects.filter(slug__iexact=slug).exists())
+    organisation = create_organisation(slug, "Demo company", actor=_ACTOR, is_demo=True)
     print(f"Generating and scanning the demo company's {size} laptops...", file=sys.stderr, flush=True)
     fleet, now = generate_fleet(size), timezone.now()
     with tenant(organisation.pk):

@@ -17,7 +17,9 @@ def serve(args: Namespace) -> None:
     call_command("migrate", verbosity=0)
     if args.demo:
         load_demo()
-    print(welcome(settings.PUBLIC_URL or f"http://{_own_host(args.host)}:{args.port}"), flush=True)
+    host = _reachable_as(args.host)
+    settings.ALLOWED_HOSTS.append(host)
+    print(welcome(settings.PUBLIC_URL or f"http://{host}:{args.port}"), flush=True)
     disconnect()  # a connection must not be shared with the processes that are about to be forked
     run_web_server(listener)
 
@@ -32,5 +34,6 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
-def _own_host(host: str) -> str:
-    return "[::1]" if ":" in host else "127.0.0.1"
+def _reachable_as(host: str) -> str:
+    host = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"[{host}]" if ":" in host else host

@@ -28,8 +28,9 @@ _TOKEN_LIFE = timedelta(days=1)
 
 @transaction.atomic
 def welcome(url: str) -> str:
-    lines = [f"Fleetlens is at {url}", "", *_sign_in(), *_demo(url), *_enrolment(url)]
-    return "\n".join(["", *lines, f"Data is kept in {settings.DATA_FOLDER}. Stop with Ctrl-C.", ""])
+    lines = [f"Fleetlens is at {url}", "", *_sign_in(), *_demo(url), *_enrolment(url), *_workers()]
+    kept_in = "PostgreSQL" if settings.DATABASE_URL else settings.DATA_FOLDER
+    return "\n".join(["", *lines, f"Data is kept in {kept_in}. Stop with Ctrl-C.", ""])
 
 
 def _sign_in() -> Iterator[str]:
@@ -71,6 +72,13 @@ def _enrolment(url: str) -> Iterator[str]:
             yield ""
             yield f"  {enrolment_commands(url, secret).posix}"
     yield ""
+
+
+def _workers() -> Iterator[str]:
+    if settings.REDIS_URL:
+        yield "REDIS_URL is set, so nothing is scored unless these run too:"
+        yield from (f"  celery --app console.celery {role}" for role in ("worker", "beat"))
+        yield ""
 
 
 def _first_organisation() -> Organisation | None:

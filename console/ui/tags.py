@@ -8,6 +8,7 @@ from django.template import Library, RequestContext
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from console.identities import readable_identity
 from console.ui import charts
 from inventory.models import Tool
 from scanner.clients import CLIENT_NAMES
@@ -37,8 +38,7 @@ def prose(text: str) -> SafeString:
 
 @register.filter
 def identity(tool: Tool) -> str:
-    """With an npm scope as people write it, not as a purl escapes it."""
-    return printable(tool.identity.replace("/%40", "/@", 1))
+    return printable(readable_identity(tool.identity))
 
 
 @register.filter

@@ -1,5 +1,6 @@
 from allauth.account import views as account
 from django.urls import include, path
+from django.views.generic import RedirectView
 
 from console.ui import audit, laptops, overview, policies, tokens, tools
 
@@ -24,6 +25,7 @@ in_organisation = [
 urlpatterns = [
     path("", overview.home, name="home"),
     path("o/<slug:slug>/", include(in_organisation)),
+    path("o/<slug:slug>", RedirectView.as_view(pattern_name="overview")),
     # Only these of allauth's views: nobody signs themselves up.
     path("sign-in", account.login, name="account_login"),
     path("sign-out", account.logout, name="account_logout"),

@@ -49,6 +49,10 @@ def test_policy_filters(fleet):
     assert len(fleet.rows("/policies")) >= 20
 
 
+def test_a_page_past_the_end_is_empty(fleet):
+    assert fleet.get("/tools?page=9") == {"results": [], "next": None}
+
+
 def test_following_next_gives_each_row_once(fleet):
     path, seen = "/policies?ordering=score&page_size=7", []
     while path:
@@ -63,7 +67,9 @@ def test_following_next_gives_each_row_once(fleet):
         ("GET", "/tools?level=severe", None, 400, "level"),
         ("GET", "/tools?q=%00", None, 400, "Null"),
         ("GET", "/tools?ordering=digest", None, 400, "ordering"),
-        ("GET", "/tools?page=9", None, 404, "page"),
+        ("GET", "/tools?page_size=0", None, 400, "page_size"),
+        ("GET", "/decisions?in_force=maybe", None, 400, "in_force"),
+        ("OPTIONS", "/laptops/1/retire", None, 405, "OPTIONS"),
         ("GET", "/tools/99999999999999999999999", None, 404, "nothing with that id"),
         ("GET", "/tools/", None, 404, "trailing slash"),
         ("PUT", "/risk", None, 405, "PUT"),
@@ -96,6 +102,7 @@ class TestDecisions:
         acme.decide("reports", "block", "Changed our mind")
         assert [row["action"] for row in acme.rows("/decisions")] == ["block", "allow"]
         assert [row["action"] for row in acme.rows("/decisions?in_force=true")] == ["block"]
+        assert [row["action"] for row in acme.rows("/decisions?in_force=false")] == ["allow"]
         details = [row["details"] for row in acme.rows("/audit-events?q=decision.made")]
         assert [(each["before"], each["after"]) for each in details] == [("allow", "block"), (None, "allow")]
 
@@ -136,7 +143,7 @@ class TestSchema:
 
     def test_answers_and_reports_match_it(self, acme, ids):
         acme.report("broken", {".cursor/mcp.json": "{"})
-        schema = call("GET", "/schema").json()
+        schema = call("GET", "/schema?version=%00").json()
 
         def check(value, part):
             jsonschema.validate(

@@ -60,6 +60,11 @@ def test_the_text_gives_the_verdict_what_was_unread_and_each_fix(check):
     assert positions == sorted(positions)
 
 
+def test_a_tool_that_was_not_read_is_not_said_to_pass(check):
+    text = check({".codex/config.toml": "x = = "})
+    assert ("Codex  [not wholly read]" in text, "No rule applied" in text) == (True, False)
+
+
 @pytest.mark.parametrize("output_format", ["text", "json", "sarif"])
 def test_no_format_prints_a_secret_or_a_terminal_escape(check, output_format):
     output = check(desktop(**{"\x1b[2Jgit": npx("git-mcp", env={"TOKEN": SECRET})}), "--format", output_format)

@@ -8,8 +8,7 @@ from django.db import transaction
 from django.test import Client
 
 from console.ui.urls import in_organisation
-from tenants.members import add_member, reset_password
-from tenants.models import Membership
+from tenants.members import add_member, change_role, remove_member, reset_password
 
 ROLES = ["viewer", "analyst", "admin"]
 FORM = {"action": "block", "reason": "Unsafe", "role": "viewer"}
@@ -84,9 +83,14 @@ def test_a_role_holds_only_in_its_own_organisation(acme, rival):
     assert [browser.get(f"/o/{slug}/enrolment").status_code for slug in ("acme", "rival")] == [200, 403]
 
 
-def test_someone_removed_loses_access_at_once(acme):
+def test_someone_demoted_or_removed_loses_access_at_once(acme):
     browser = acme.browser("admin")
-    Membership.objects.all().delete()
+    with acme.inside():
+        add_member("successor@acme.test", "admin", actor="test")
+        change_role("admin@acme.test", "viewer", actor="test")
+    assert browser.get("/o/acme/enrolment").status_code == 403
+    with acme.inside():
+        remove_member("admin@acme.test", actor="test")
     assert [browser.get(path).status_code for path in ("/o/acme/", "/")] == [404, 403]
 
 

@@ -48,6 +48,8 @@ def test_from_a_laptops_files_to_a_block_and_the_companys_risk(page, fleetlens):
     page.get_by_role("button", name="Make the token").click()
     request = page.get_by_role("group", name="Example request").inner_text()
     assert '"score":7.8,"level":"high"' in fleetlens.run("sh", "-c", request).stdout
+    page.reload()
+    expect(page.get_by_role("button", name="Revoke")).to_have_count(1)
 
     go_to(page, "Tools")
     page.keyboard.press("/")

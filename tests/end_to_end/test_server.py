@@ -115,7 +115,20 @@ def test_commands_work_before_the_first_start_and_name_what_is_wrong(fleetlens):
     assert re.fullmatch(r"[a-z2-9-]{23}\n", fleetlens.run("fleetlens", *member).stdout)
     assert "already a member" in refusal(*member)
     assert "already an organisation" in refusal("org", "create", "ACME")
-    assert "valid “slug”" in refusal("org", "create", "two words")
+    assert "'two words' will not do" in refusal("org", "create", "two words")
     assert "There are: acme." in refusal("token", "create", "--org", "acne", "--kind", "api")
+    fleetlens.run("fleetlens", "user", "set-role", "analyst@acme.test", "--org", "acme", "--role", "admin")
+    assert "last admin" in refusal("user", "remove", "analyst@acme.test", "--org", "acme")
+    assert "not valid text" in refusal("org", "create", b"caf\xe9")
     assert "admin@localhost" not in fleetlens.start()
     assert "--port" in refusal("serve", "--port", str(fleetlens.port))
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ["DATABASE_URL=postgresql://u:hunter2@host:abc/x", "REDIS_URL=127.0.0.1:6379", "FLEETLENS_URL=https://[x"],
+)
+def test_a_wrong_setting_is_named(fleetlens, setting):
+    message = fleetlens.run("env", setting, "fleetlens", "serve", check=False).stderr
+    assert re.fullmatch(f"fleetlens: {setting.partition('=')[0]} .*\n", message)
+    assert "hunter2" not in message

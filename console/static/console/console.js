@@ -31,6 +31,9 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// A page that answers a form is reloaded by asking for it afresh, not by making another token.
+if (document.querySelector("[data-shown-once]")) history.replaceState(null, "");
+
 // Empty filters stay out of the address.
 document.addEventListener("htmx:configRequest", ({ detail: { parameters } }) => {
   for (const name of Object.keys(parameters)) if (parameters[name] === "") delete parameters[name];
