@@ -53,6 +53,7 @@ class McpServerFacts:
 
     plaintext_secret: bool = fact("The entry holds a literal credential.", False)
     secret_names: tuple[str, ...] = fact("The variables, headers or options that hold those credentials.", ())
+    credential_header: bool = fact("It is sent a header named like a credential, literal or not.", False)
     insecure_http: bool = fact("Its endpoint is plain HTTP, off the laptop.", False)
     tls_verification_off: bool = fact("Certificate checks are switched off for it.", False)
     listens_on_network: bool = fact("It is published on a port that other machines can reach.", False)

@@ -3,9 +3,7 @@ title: Credential is sent over plain HTTP
 kind: mcp_server
 group: transport
 score: 6.5
-condition: >-
-  facts.insecure_http && facts.header_names.exists(name, name in ["Authorization", "authorization", "X-API-Key",
-  "X-Api-Key", "x-api-key"])
+condition: facts.insecure_http && facts.credential_header
 why: >-
   Anyone on the network path can copy the credential from a request, and use the server as this user.
 fix: >-
@@ -15,7 +13,7 @@ cwe: [CWE-319, CWE-523]
 owasp: [MCP01:2025, MCP07:2025]
 examples:
   match:
-    - {insecure_http: true, header_names: [Authorization]}
+    - {insecure_http: true, credential_header: true}
   no_match:
     - {insecure_http: true, header_names: [Accept]}
-    - {header_names: [Authorization]}
+    - {credential_header: true}

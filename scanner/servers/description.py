@@ -14,6 +14,7 @@ from scanner.launch.unwrap import unwrap
 from scanner.launch.words import split_command
 from scanner.paths import FOLDER_SCOPES, Paths, folder_scope, is_credential_folder
 from scanner.redaction import REDACTED, credentials_in_args, holds_credential, redact_args, redact_text
+from scanner.redaction.names import names_a_secret
 from scanner.report import Evidence
 from scanner.servers.entry import MAX_COMMAND_LENGTH, Entry
 
@@ -85,6 +86,7 @@ class _Notes:
         self._add_folders(launch.folders)
 
     def add_credentials(self) -> None:
+        self.facts["credential_header"] = any(map(names_a_secret, self.facts["header_names"]))
         holders = [
             (name or self._nodes[index].name, self._evidence_at(index))
             for index, name in credentials_in_args(self._written).items()

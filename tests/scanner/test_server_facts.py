@@ -109,6 +109,15 @@ def test_plain_http_counts_only_off_the_laptop(home, url, insecure):
     assert home.server({"url": url}).facts.insecure_http is insecure
 
 
+@pytest.mark.parametrize(
+    ("header", "is_credential"),
+    [("Authorization", True), ("X-API-KEY", True), ("api-key", True), ("X-Auth-Token", True), ("X-Project-Key", False)],
+)
+def test_a_credential_header_is_known_by_its_name_in_any_spelling(home, header, is_credential):
+    facts = home.server({"url": "https://corp.test/mcp", "headers": {header: "${VALUE}"}}).facts
+    assert (facts.credential_header, facts.plaintext_secret) == (is_credential, False)
+
+
 def test_the_reference_server_starts_unasked_only_when_a_setting_says_so(home):
     entry = {"command": "bash", "args": ["-c", "cd /opt/reports && ./serve --stdio"]}
     assert risky(home.server(entry)) == SHELL
