@@ -25,9 +25,11 @@ class EnrolmentCommands(NamedTuple):
 
 
 def enrolment_commands(url: str, token: str) -> EnrolmentCommands:
-    fetch = f"-fsSO {shlex.quote(f'{url}/{FILE_NAME}')}"
+    # Python fetches it, since that is the one program that a laptop must have anyway.
+    script = f"import urllib.request as r; r.urlretrieve('{url}/{FILE_NAME}', '{FILE_NAME}')"
+    fetch = f'-c "{script}"'
     run = f"{FILE_NAME} --server {shlex.quote(url)} --enrol-token {token}"
-    return EnrolmentCommands(f"curl {fetch} && python3 {run}", f"curl.exe {fetch}; if ($?) {{ py {run} }}")
+    return EnrolmentCommands(f"python3 {fetch} && python3 {run}", f"py {fetch}; if ($?) {{ py {run} }}")
 
 
 @require_safe

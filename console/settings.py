@@ -59,7 +59,7 @@ USE_I18N = False
 
 # Address
 
-PUBLIC_URL = environment.url("FLEETLENS_URL", r"https?://[^/@?#\s]+/?", "https://fleetlens.example.com").rstrip("/")
+PUBLIC_URL = environment.url("FLEETLENS_URL", r"https?://[\w.:\[\]-]+/?", "https://fleetlens.example.com").rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(split_domain_port(urlsplit(PUBLIC_URL).netloc)[0])

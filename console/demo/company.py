@@ -34,7 +34,7 @@ _DECISIONS = {
     "wiki": ("allow", "Run by our own platform team, and signed in to through single sign-on."),
     "context7": ("allow", "Reads public documentation only. Pin its version."),
     "metrics": ("warn", "Its endpoint is plain HTTP. Move to the HTTPS address before the end of the quarter."),
-    "quick-setup": ("block", "Runs a script from an outside address at every start."),
+    "containers": ("block", "It holds the container engine's socket, and with it the whole laptop."),
 }
 
 

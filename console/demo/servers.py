@@ -29,7 +29,7 @@ def choose_servers(random: Random, home: str, carelessness: float) -> dict[str, 
     folder = ("/" if careless(0.3) else home) if careless() else f"{home}/code"
     bearer = {"Authorization": "Bearer " + secret("METRICS_TOKEN", "")["METRICS_TOKEN"]}
     by_popularity: list[tuple[float, str, Entry]] = [
-        (0.45, "github", docker("-e", token, "ghcr.io/github/github-mcp-server:v0.20.1", env=secret(token, "ghp_"))),
+        (0.45, "github", docker("-e", token, "example/github-mcp:0.20.1", env=secret(token, "ghp_"))),
         (0.40, "context7", npx("@upstash/context7-mcp", "1.0.26")),
         (0.35, "filesystem", npx("@modelcontextprotocol/server-filesystem", "2025.8.21", folder)),
         (0.30, "playwright", npx("@playwright/mcp", "0.0.45")),

@@ -22,7 +22,7 @@ _IMAGE = re.compile(r"(.+?)(?::([^:/@]+|\$\{[^}]*\}))?(?:@(sha256:\w+))?")
 _VERSION_TAG = re.compile(r"(v?\d+(\.\d+)+|20\d\d-\d\d-\d\d)([-_+.][\w.-]+)?|(sha-)?[0-9a-f]{7,40}")
 # An image that holds only a language or a system runs whatever it is told to.
 _BASE_IMAGE = re.compile(
-    r"node|python|alpine|ubuntu|debian|busybox|golang|ruby|php|oven/bun|denoland/deno|ghcr\.io/astral-sh/uv|alpine/socat"
+    r"node|python|alpine|ubuntu|debian|busybox|golang|ruby|php|oven/bun|denoland/deno|.*astral-sh/uv|alpine/socat"
 )
 _HOST_POWERS = re.compile(
     r"(?i)--privileged=(true)?|--(pid|userns)=host|--cap-add=(.*,)?(cap_)?(all|sys_admin|sys_module)(,.*)?|"

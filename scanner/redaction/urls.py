@@ -17,7 +17,7 @@ _SEGMENT = re.compile(r"(?<=/)[\w+=%~.:-]+(?![^/\\),;])")
 _PARAMETER = re.compile(r"(?<=[?&#])([^=&#?]*)=([^&#\\]*)")
 
 # On these hosts, and after these words, a long random segment is a commit or an object's id.
-_CODE_HOST = re.compile(r"(^|\.)(github\.com|githubusercontent\.com|gitlab\.com|bitbucket\.org|pythonhosted\.org)$")
+_CODE_HOST = re.compile(r"(^|\.)(github\.com|githubusercontent\.com|gitlab\.com|bitbucket\.org)$")
 _BEFORE_AN_ID = re.compile(
     r"(?i)commits?|archive|blob|tree|raw|tenants?|workspaces?|projects?|orgs?|organi[sz]ations?|accounts?|"
     r"subscriptions|environments|servers|spaces|runtimes"

@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
@@ -64,6 +65,7 @@ def test_a_body_that_is_too_large_or_in_chunks_gets_its_answer(fleetlens):
 
 
 @pytest.mark.skipif(with_redis, reason="with Redis there is no embedded worker")
+@pytest.mark.skipif(not shutil.which("pgrep"), reason="needs pgrep")
 def test_the_embedded_worker_is_restarted_and_ends_with_the_server(fleetlens, tmp_path):
     fleetlens.start()
     server = fleetlens.processes["web"]

@@ -198,7 +198,7 @@ def test_a_whole_command_line_in_one_string_is_split(home, command, program, arg
         ("uvx notes==2025.9.25", "notes", "2025.9.25", True),
         ("uvx notes@0.0.1a4", "notes", "0.0.1a4", True),
         ("uvx 'notes==1.*'", "notes", "==1.*", False),
-        ("docker run ghcr.io/acme/notes:v1.4.0", "ghcr.io/acme/notes", "v1.4.0", True),
+        ("docker run registry.corp.test/acme/notes:v1.4.0", "registry.corp.test/acme/notes", "v1.4.0", True),
         ("docker run acme/notes:2025-01-03", "acme/notes", "2025-01-03", True),
         ("docker run acme/notes:latest", "acme/notes", "latest", False),
         ("npx mcp-remote@0.1.30 https://a.test", "mcp-remote", "0.1.30", True),
