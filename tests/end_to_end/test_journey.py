@@ -12,16 +12,22 @@ def sign_in(page, fleetlens):
     page.goto(fleetlens.url)
     page.get_by_label("Email").fill("admin@localhost")
     page.get_by_label("Password").fill(password)
-    page.get_by_role("button", name="Sign in").click()
+    follow(page.get_by_role("button", name="Sign in"))
+
+
+def follow(link):
+    """Until the next page has loaded its scripts, which a click alone does not wait for."""
+    with link.page.expect_navigation():
+        link.click()
 
 
 def go_to(page, name):
-    page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
+    follow(page.get_by_role("navigation").get_by_role("link", name=name, exact=True))
 
 
 def test_from_a_laptops_files_to_a_block_and_the_companys_risk(page, fleetlens):
     sign_in(page, fleetlens)
-    page.get_by_role("button", name="Show the enrolment command").click()
+    follow(page.get_by_role("button", name="Show the enrolment command"))
     command = page.get_by_role("group", name="Command for macOS and Linux").inner_text()
 
     home = fleetlens.home("home", AUTO_APPROVED | desktop(git=npx("git-mcp@1.0.0", env={"TOKEN": SECRET})))
@@ -31,21 +37,21 @@ def test_from_a_laptops_files_to_a_block_and_the_companys_risk(page, fleetlens):
     go_to(page, "Overview")
     expect(page.locator(".big-score")).to_have_text("7.8 High")
     go_to(page, "Failed Policies")
-    page.get_by_role("link", name="Project server starts without approval").click()
+    follow(page.get_by_role("link", name="Project server starts without approval"))
     expect(page.get_by_role("link", name="first-laptop")).to_be_visible()
-    page.get_by_role("link", name="reports", exact=True).click()
+    follow(page.get_by_role("link", name="reports", exact=True))
     expect(page.get_by_text('"enableAllProjectMcpServers": true')).to_be_visible()
 
     page.get_by_role("radio", name="Block").check()
     page.get_by_label("Reason").fill("It starts through a shell.")
-    page.get_by_role("button", name="Decide for 1 laptop").click()
+    follow(page.get_by_role("button", name="Decide for 1 laptop"))
     expect(page.locator(".title-line")).to_have_text(re.compile(r"reports\s+High 7\.3\s+Governed: block"))
-    page.get_by_role("link", name="Next to decide: git").click()
+    follow(page.get_by_role("link", name="Next to decide: git"))
     assert SECRET not in page.content()
     assert "It starts through a shell." in fleetlens.run("python3", "fleetlens-scan.pyz", *flags).stdout
 
     go_to(page, "API tokens")
-    page.get_by_role("button", name="Make the token").click()
+    follow(page.get_by_role("button", name="Make the token"))
     request = page.get_by_role("group", name="Example request").inner_text()
     assert '"score":7.8,"level":"high"' in fleetlens.run("sh", "-c", request).stdout
     page.reload()
@@ -58,7 +64,7 @@ def test_from_a_laptops_files_to_a_block_and_the_companys_risk(page, fleetlens):
     expect(page).to_have_url(re.compile(r"/tools\?q=repo$"))
     page.reload()
     expect(page.locator("tbody tr")).to_have_count(1)
-    page.get_by_role("link", name="Remove the filter").click()
+    follow(page.get_by_role("link", name="Remove the filter"))
     expect(page.locator("tbody tr")).to_have_count(4)
 
     page.get_by_text("admin@localhost").click()
