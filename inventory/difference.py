@@ -26,6 +26,7 @@ class Difference:
     _added: list[Installation] = field(default_factory=list)
     _updated: list[Installation] = field(default_factory=list)
     _updated_fields: set[str] = field(default_factory=set)
+    _tools_with_new_staleness: set[int] = field(default_factory=set)
     _removed: list[Installation] = field(default_factory=list)
     _changes: list[Change] = field(default_factory=list)
 
@@ -56,7 +57,7 @@ class Difference:
         if self._updated:
             Installation.objects.bulk_update(self._updated, sorted(self._updated_fields), batch_size=100)
         Change.objects.bulk_create(self._changes)
-        tool_ids = [installation.tool_id for installation in (*self._added, *self._updated, *self._removed)]
+        tool_ids = {change.tool_id for change in self._changes} | self._tools_with_new_staleness
         mark({Mark.Stage.LAPTOP: [self.laptop.pk], Mark.Stage.TOOL: tool_ids})
         wake_pipeline()
         actions = Counter(change.action for change in self._changes)
@@ -70,6 +71,8 @@ class Difference:
         if differing:
             self._updated.append(installation)
             self._updated_fields.update(differing)
+        if "stale" in differing:
+            self._tools_with_new_staleness.add(installation.tool_id)
 
     def _record(self, action: str, installation: Installation, *, before: int | None, after: int | None) -> None:
         self._changes.append(

@@ -51,8 +51,9 @@ def evaluate(policies: Iterable[R], kind: str, facts: Mapping[str, Any], revisio
     return [_judge(policy, activation, revision) for policy in policies if policy.kind == kind]
 
 
-def facts_read_by(condition: str) -> list[str]:
-    return list(dict.fromkeys(_FACT_REFERENCE.findall(condition)))
+@lru_cache(maxsize=2048)
+def facts_read_by(condition: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_FACT_REFERENCE.findall(condition)))
 
 
 def _judge(policy: R, activation: cel.Activation, revision: int) -> Verdict[R]:

@@ -27,7 +27,7 @@ def sync_policies(definitions: Iterable[Definition]) -> None:
         if changed.keys() & _FIELDS_THAT_SCORE:
             stale_kinds |= {policy.kind, definition.kind}
         if changed:
-            Policy.objects.update_or_create(key=definition.key, defaults=values)
+            Policy(pk=policy.pk, **values).save()
     for withdrawn in stored.values():
         stale_kinds.add(withdrawn.kind)
         withdrawn.delete()

@@ -16,6 +16,7 @@ _SARIF_LEVEL = {Level.CRITICAL: "error", Level.HIGH: "error", Level.MEDIUM: "war
 def as_sarif(laptop: CheckedLaptop) -> str:
     failures = [(checked, term.policy) for checked in laptop.tools for term in checked.risk.terms]
     rules = {policy.key: _rule(policy) for _, policy in failures}
+    project = _only_project(laptop)
     run = {
         "tool": {"driver": {"name": "Fleetlens", "version": scanner.__version__, "rules": list(rules.values())}},
         "originalUriBaseIds": {
@@ -28,7 +29,7 @@ def as_sarif(laptop: CheckedLaptop) -> str:
                 "toolExecutionNotifications": [_notification(problem) for problem in laptop.report.problems],
             }
         ],
-        "results": [_result(checked, policy, _only_project(laptop)) for checked, policy in failures],
+        "results": [_result(checked, policy, project) for checked, policy in failures],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2)

@@ -1,6 +1,6 @@
 import json
 
-from inventory.models import Configuration, Installation
+from inventory.models import Configuration, Installation, Mark
 from tests.homes import ASKS_FIRST, SECRET, desktop, npx
 
 
@@ -36,6 +36,14 @@ def test_an_entry_that_moves_down_its_file_is_the_same_installation(acme):
     (after,) = acme.rows(f"/installations?tool={before['tool']}")
     assert (after["id"], after["first_seen_at"]) == (before["id"], before["first_seen_at"])
     assert after["line"] > before["line"]
+
+
+def test_an_entry_that_only_moves_has_no_tool_totalled_again(acme):
+    notes, mail = npx("notes-mcp"), npx("mail-mcp")
+    acme.report("one", desktop(notes=notes, mail=mail))
+    acme.send("one", acme.scan(desktop(mail=mail, notes=notes)))
+    with acme.inside():
+        assert [mark.stage for mark in Mark.objects.all()] == [Mark.Stage.LAPTOP]
 
 
 def test_another_package_under_the_same_label_is_another_tool(acme):
