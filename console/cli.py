@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 
 import scanner
 from scanner.options import add_scan_arguments
+from scanner.terminal import discard_output
 
 _ROLES = ("viewer", "analyst", "admin")
 
@@ -23,8 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        # The reader has gone, as `head` does. Python would complain again as it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output()
     return 0
 
 

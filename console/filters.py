@@ -99,12 +99,13 @@ class LaptopFilter(filters.FilterSet):
         return laptops
 
     def by_state(self, laptops: QuerySet[Laptop], name: str, value: str) -> QuerySet[Laptop]:
-        return {
-            "block_recommended": laptops.filter(Q(recommends_block=True)),
-            "incomplete": laptops.filter(Q(incomplete=True)),
-            "silent": selectors.silent(laptops),
-            "retired": laptops,
-        }[value]
+        conditions = {
+            "block_recommended": Q(recommends_block=True),
+            "incomplete": Q(incomplete=True),
+            "silent": Q(is_silent=True),
+            "retired": Q(),
+        }
+        return laptops.filter(conditions[value])
 
 
 class PolicyFilter(filters.FilterSet):

@@ -16,8 +16,6 @@ import scanner
 
 FILE_NAME = "fleetlens-scan.pyz"
 
-_ENTRY_POINT = "import sys\nfrom scanner.cli import main\n\nsys.exit(main())\n"
-
 
 class EnrolmentCommands(NamedTuple):
     posix: str
@@ -40,7 +38,7 @@ def download_scanner(request: HttpRequest) -> HttpResponse:
 
 @cache
 def _zipapp() -> bytes:
-    members = {"__main__.py": _ENTRY_POINT.encode()}
+    members = {"__main__.py": Path(scanner.__path__[0], "__main__.py").read_bytes()}
     for package in (scanner, tomli):
         folder = Path(package.__path__[0])
         members |= {path.relative_to(folder.parent).as_posix(): path.read_bytes() for path in folder.rglob("*.py")}

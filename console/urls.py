@@ -4,8 +4,8 @@ from console.health import healthz
 from console.scanner_download import FILE_NAME, download_scanner
 
 urlpatterns = [
-    path("healthz", healthz, name="healthz"),
-    path(FILE_NAME, download_scanner, name="scanner"),
+    path("healthz", healthz),
+    path(FILE_NAME, download_scanner),
     path("api/v1/", include("console.api.urls")),
     path("", include("console.ui.urls")),
 ]

@@ -21,10 +21,12 @@ def decide(tool: Tool, action: str, reason: str, *, actor: str) -> Decision:
 
 
 @transaction.atomic
-def withdraw(decision: Decision, *, actor: str) -> None:
-    """Does nothing if it has already ended, so that a stale page cannot withdraw a colleague's newer decision."""
-    if in_force().filter(pk=decision.pk).update(ended_at=timezone.now()):
-        audit.record(actor, "decision.withdrawn", decision.tool, tool=decision.tool_id, before=decision.action)
+def withdraw(decision: Decision, *, actor: str) -> bool:
+    """False if it has already ended: a stale page cannot withdraw a colleague's newer decision."""
+    if not in_force().filter(pk=decision.pk).update(ended_at=timezone.now()):
+        return False
+    audit.record(actor, "decision.withdrawn", decision.tool, tool=decision.tool_id, before=decision.action)
+    return True
 
 
 def in_force() -> QuerySet[Decision]:

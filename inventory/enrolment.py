@@ -17,7 +17,7 @@ from tenants.tokens import mint, revoke_token, spend_enrolment
 def enrol(enrolment_token: Token, name: str, *, now: datetime | None = None) -> tuple[Laptop, str]:
     """Always a new laptop, whatever its name, so that none can take another's place. Returns it with its secret."""
     now = now or timezone.now()
-    actor = f"token {enrolment_token}"
+    actor = enrolment_token.actor
     spend_enrolment(enrolment_token)
     token, secret = mint(Token.Kind.LAPTOP, label=name, created_by=actor)
     laptop = Laptop.objects.create(

@@ -1,12 +1,9 @@
-from datetime import timedelta
 from typing import Any
 
 from django.db import models
 from django.utils import timezone
 
 from tenants.models import TenantRow, Token
-
-SILENT_AFTER = timedelta(days=7)
 
 
 class Kind(models.TextChoices):
@@ -35,10 +32,6 @@ class Laptop(TenantRow):
     @property
     def has_reported(self) -> bool:
         return bool(self.report_digest)
-
-    @property
-    def is_silent(self) -> bool:
-        return self.retired_at is None and self.last_seen_at < timezone.now() - SILENT_AFTER
 
 
 class Tool(TenantRow):

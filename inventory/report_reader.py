@@ -20,13 +20,13 @@ from scanner.report import (
     Problem,
     Report,
     Tool,
+    storable,
 )
 
 WHOLE_LAPTOP = ""
 
 _MAX_LINE = 2**31 - 1
 _IDENTITY = re.compile(r"[a-z][a-z0-9+.-]*:.+", re.DOTALL)
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 T = TypeVar("T")
 
@@ -143,4 +143,4 @@ def _label(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _clean_text(text: str) -> str:
-    return redact_text(_UNSTORABLE.sub("\ufffd", text))
+    return redact_text(storable(text))

@@ -2,7 +2,6 @@ from django.db import models
 
 from inventory.models import Configuration, Kind
 from policies.engine import Outcome
-from scoring.levels import Level, level_of
 from tenants.models import TenantRow
 
 
@@ -25,10 +24,6 @@ class Policy(TenantRow):
 
     def __str__(self) -> str:
         return self.key
-
-    @property
-    def severity(self) -> Level:
-        return level_of(self.score)
 
 
 class Evaluation(TenantRow):

@@ -1,19 +1,21 @@
 """What pages and the API read: each thing beside its stored totals, worst first."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
 from django.db.models import F, FilteredRelation, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from inventory.models import SILENT_AFTER, Change, Installation, Laptop, Tool
+from inventory.models import Change, Installation, Laptop, Tool
 from policies.engine import Outcome
 from policies.models import Policy
 from rollups.models import CompanyRisk, ToolFailure
-from rollups.queue import Backlog, backlog
+from rollups.queue import Backlog
 from scoring.levels import SCORE_RANGES, Level
 from scoring.tool_risk import ToolRisk, tool_risk
 
+SILENT_AFTER = timedelta(days=7)
 WORST_FIRST = (F("recommends_block").desc(), F("score").desc(nulls_last=True))
 
 
@@ -56,11 +58,12 @@ def laptops() -> QuerySet[Laptop]:
         recommends_block=Coalesce("risk__recommends_block", False),
         incomplete=Coalesce("risk__incomplete", Q(retired_at=None)),
         tool_count=Coalesce("risk__tool_count", 0),
+        is_silent=_is_silent(),
     ).order_by(*WORST_FIRST, "pk")
 
 
-def silent(candidates: QuerySet[Laptop]) -> QuerySet[Laptop]:
-    return candidates.filter(retired_at=None, last_seen_at__lt=timezone.now() - SILENT_AFTER)
+def _is_silent() -> Q:
+    return Q(retired_at=None, last_seen_at__lt=timezone.now() - SILENT_AFTER)
 
 
 def laptop_arithmetic(laptop: Laptop) -> ToolRisk[Policy]:
@@ -116,6 +119,8 @@ class CompanyStatus:
     silent_laptops: int
 
 
-def company_status() -> CompanyStatus:
-    open_work = backlog()
-    return CompanyStatus(open_work, company_history().first() or CompanyRisk(), silent(Laptop.objects.all()).count())
+def company_status(backlog: Backlog) -> CompanyStatus:
+    """Takes the backlog already read, so that the totals are at least as fresh as it says."""
+    return CompanyStatus(
+        backlog, company_history().first() or CompanyRisk(), Laptop.objects.filter(_is_silent()).count()
+    )

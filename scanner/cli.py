@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -14,20 +13,19 @@ from scanner.laptop import Laptop
 from scanner.options import add_scan_arguments, laptop_from
 from scanner.report import to_json
 from scanner.scan import scan
-from scanner.terminal import printable
+from scanner.terminal import discard_output, escape_unencodable_output, printable
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a scheduler's log may not take every character
+    escape_unencodable_output()
     laptop = laptop_from(args)
     try:
         if not args.print:
             return _send(laptop, args)
         print(to_json(scan(laptop)), flush=True)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
+        discard_output()
         return 1
     except KeyboardInterrupt:
         return 130

@@ -17,7 +17,7 @@ MAX_PROBLEMS = 1000
 MAX_TEXT_LENGTH = 2000
 MAX_LIST_LENGTH = 200
 
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,11 @@ class Report:
     covered: Coverage | None = None
 
 
+def storable(text: str) -> str:
+    """Databases refuse NUL, and strict JSON parsers refuse a lone surrogate, even escaped."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
 def to_dict(report: Report) -> dict[str, Any]:
     return {name: _plain(value) for name, value in vars(report).items()}
 
@@ -96,7 +101,7 @@ def to_json(report: Report) -> str:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, str):
-        return _LONE_SURROGATE.sub("\ufffd", value)  # strict JSON parsers refuse them, even escaped
+        return storable(value)
     if isinstance(value, (tuple, list)):
         return [_plain(item) for item in value]
     if isinstance(value, dict):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import is_dataclass, replace
@@ -20,6 +19,7 @@ from scanner.report import (
     Problem,
     Report,
     Tool,
+    storable,
     to_json,
 )
 
@@ -27,7 +27,6 @@ MAX_EXCERPT_LENGTH = 240
 
 _BYTES_FOR_PROBLEMS = MAX_REPORT_BYTES // 5
 _BYTES_FOR_TOOLS = MAX_REPORT_BYTES - _BYTES_FOR_PROBLEMS - 64 * 1024
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _ROOM_FOR_A_NUMBER = 10
 
 
@@ -74,7 +73,7 @@ def _sealed(value: Any, name: str = "") -> Any:
 @lru_cache(maxsize=1024)
 def _cut(text: str, limit: int) -> str:
     """Redacts before cutting, which could leave half a secret; and after, since the stump may look like one."""
-    text = redact_text(_UNSTORABLE.sub("\ufffd", text))
+    text = redact_text(storable(text))
     length = limit
     while len(text) > limit:
         length = length * 9 // 10

@@ -81,6 +81,11 @@ class Token(models.Model):
         return f"{self.label} ({self.prefix}…)" if self.label else f"{self.prefix}…"
 
     @property
+    def actor(self) -> str:
+        """Its name in the audit log."""
+        return f"token {self}"
+
+    @property
     def status(self) -> str:
         if self.revoked_at:
             return "revoked"

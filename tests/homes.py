@@ -1,6 +1,7 @@
 """Small home folders whose right scores are known."""
 
 import json
+from pathlib import Path
 
 from scanner.laptop import Laptop
 from scanner.report import to_json
@@ -29,10 +30,17 @@ def desktop(**servers):
 
 
 def write_home(folder, files):
+    """Each value is bytes, text, a Path to link to, or data to write as JSON."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, Path):
+            path.symlink_to(folder / content)
+        elif isinstance(content, bytes):
+            path.write_bytes(content)
+        else:
+            path.write_text(content if isinstance(content, str) else json.dumps(content, indent=2), "utf-8")
     return folder
 
 

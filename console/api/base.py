@@ -27,7 +27,3 @@ class TenantView(APIView):
     @property
     def token(self) -> Token:
         return cast(Token, self.request.auth)
-
-    @property
-    def actor(self) -> str:
-        return f"token {self.token}"

@@ -38,11 +38,11 @@ class DecisionList(DecisionView, generics.ListCreateAPIView[Decision]):
     filterset_class = DecisionFilter
 
     def perform_create(self, serializer: serializers.BaseSerializer[Decision]) -> None:
-        serializer.instance = decide(**serializer.validated_data, actor=self.actor)
+        serializer.instance = decide(**serializer.validated_data, actor=self.token.actor)
 
 
 class DecisionWithdrawal(DecisionView, generics.DestroyAPIView[Decision]):
     """Withdraw a decision. It stays in the history."""
 
     def perform_destroy(self, instance: Decision) -> None:
-        withdraw(instance, actor=self.actor)
+        withdraw(instance, actor=self.token.actor)

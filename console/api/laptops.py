@@ -73,5 +73,5 @@ class LaptopRetirement(LaptopView):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, pk: int) -> Response:
         """Revoke the laptop's token and take it out of every total. For admins."""
-        retire(self.get_object(), actor=self.actor)
+        retire(self.get_object(), actor=self.token.actor)
         return Response(status=204)

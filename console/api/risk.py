@@ -10,6 +10,7 @@ from console.api.base import TenantView
 from console.api.scores import LevelCountsSerializer, LevelField, ScoreField
 from rollups import selectors
 from rollups.models import CompanyRisk
+from rollups.queue import backlog
 
 
 class FleetCountsSerializer(LevelCountsSerializer):
@@ -56,7 +57,7 @@ class RiskView(TenantView):
     @extend_schema(responses=CurrentRiskSerializer)
     def get(self, request: Request) -> Response:
         """The company's risk now."""
-        return Response(CurrentRiskSerializer(selectors.company_status()).data)
+        return Response(CurrentRiskSerializer(selectors.company_status(backlog())).data)
 
 
 class RiskHistoryView(TenantView, generics.ListAPIView[CompanyRisk]):

@@ -45,7 +45,7 @@ class TokenList(TokenView, generics.ListAPIView[Token]):
         """Make a token. For admins."""
         terms = TokenSerializer(data=request.data)
         terms.is_valid(raise_exception=True)
-        token, secret = issue_token(**terms.validated_data, actor=self.actor)
+        token, secret = issue_token(**terms.validated_data, actor=self.token.actor)
         return Response(IssuedTokenSerializer(token, context={"secret": secret}).data, status=201)
 
 
@@ -53,4 +53,4 @@ class TokenRevocation(TokenView, generics.DestroyAPIView[Token]):
     """Revoke a token. Laptops that enrolled with it keep their own. For admins."""
 
     def perform_destroy(self, instance: Token) -> None:
-        revoke_token(instance, actor=self.actor)
+        revoke_token(instance, actor=self.token.actor)

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from console.check.results import CheckedLaptop, CheckedTool
-from console.identities import readable_identity
+from console.names import readable_clients, readable_identity
 from policies.catalogue import Definition
 from scanner.clients import CLIENT_NAMES
 from scanner.terminal import printable
@@ -58,7 +58,7 @@ def _tool(checked: CheckedTool, explained: set[str]) -> Iterator[str]:
         "not wholly read": tool.partial,
     }
     yield f"{_score(checked.risk)}  {tool.name}" + "".join(f"  [{note}]" for note, holds in notes.items() if holds)
-    clients = ", ".join(CLIENT_NAMES.get(client, client) for client in tool.clients)
+    clients = readable_clients(tool.clients)
     yield f"  {readable_identity(tool.identity)}, in {_place(tool.source.path, tool.source.line)} ({clients})"
     for term in checked.risk.terms:
         yield from _finding(checked, term, explained)

@@ -1,5 +1,3 @@
-import io
-import sys
 from argparse import Namespace
 
 from console.check.as_json import as_json
@@ -8,11 +6,11 @@ from console.check.as_text import as_text
 from console.check.results import check_report
 from scanner.options import laptop_from
 from scanner.scan import scan
+from scanner.terminal import escape_unencodable_output
 
 _FORMATS = {"text": as_text, "json": as_json, "sarif": as_sarif}
 
 
 def check(args: Namespace) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    escape_unencodable_output()
     print(_FORMATS[args.format](check_report(scan(laptop_from(args)))), flush=True)

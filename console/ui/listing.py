@@ -1,5 +1,6 @@
 """One pattern for every list: filters, order and page, all held in the address."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,9 +37,18 @@ def paginate(request: HttpRequest, rows: QuerySet[Any], parameter: str = "page",
     return Paginator(rows, size).get_page(request.GET.get(parameter))
 
 
-def _chip(request: HttpRequest, field: BoundField) -> Chip:
+def query_with(request: HttpRequest, changes: Mapping[str, str | None]) -> str:
+    """This page's query string with some parameters set, or for None removed."""
     query = request.GET.copy()
-    for name in (field.name, "page"):
-        query.pop(name, None)
+    for name, value in changes.items():
+        if value is None:
+            query.pop(name, None)
+        else:
+            query[name] = value
+    return query.urlencode()
+
+
+def _chip(request: HttpRequest, field: BoundField) -> Chip:
+    without_it = query_with(request, {field.name: None, "page": None})
     labels: dict[Any, Any] = dict(field.field.widget.choices) if isinstance(field.field, ChoiceField) else {}
-    return Chip(f"{field.label}: {labels.get(field.value(), field.value())}", query.urlencode())
+    return Chip(f"{field.label}: {labels.get(field.value(), field.value())}", without_it)

@@ -27,7 +27,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @member_view(get=Role.VIEWER)
 def overview(request: MemberRequest) -> HttpResponse:
-    status = selectors.company_status()
+    status = selectors.company_status(request.backlog)
     tools = selectors.installed_tools()
     awaiting = selectors.awaiting_decision(tools)
     context = {

@@ -8,10 +8,10 @@ from django.template import Library, RequestContext
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from console.identities import readable_identity
+from console.names import readable_clients, readable_identity
 from console.ui import charts
+from console.ui.listing import query_with
 from inventory.models import Tool
-from scanner.clients import CLIENT_NAMES
 from scanner.terminal import printable
 from scoring.levels import level_of
 
@@ -43,7 +43,7 @@ def identity(tool: Tool) -> str:
 
 @register.filter
 def client_names(clients: list[str]) -> str:
-    return printable(", ".join(CLIENT_NAMES.get(client, client) for client in clients))
+    return printable(readable_clients(clients))
 
 
 @register.filter
@@ -74,21 +74,17 @@ def level_bar(counts: dict[str, int]) -> dict[str, Any]:
 def sort_header(context: RequestContext, label: str, first_click: str, css: str = "") -> dict[str, Any]:
     """`first_click` is the ordering that the header asks for, such as `-score`. A second click reverses it."""
     column = first_click.removeprefix("-")
-    query = context.request.GET.copy()
     reverse_of = {column: f"-{column}", f"-{column}": column}
-    current = query.get("ordering", "")
-    query["ordering"] = reverse_of.get(current, first_click)
-    query.pop("page", None)
+    current = context.request.GET.get("ordering", "")
+    query = query_with(context.request, {"ordering": reverse_of.get(current, first_click), "page": None})
     direction = {column: "ascending", f"-{column}": "descending"}.get(current)
-    return {"label": label, "query": query.urlencode(), "direction": direction, "css": css}
+    return {"label": label, "query": query, "direction": direction, "css": css}
 
 
 @register.inclusion_tag("parts/pagination.html", takes_context=True)
 def pagination(context: RequestContext, page: Any, parameter: str = "page", anchor: str = "") -> dict[str, Any]:
     def link(number: int) -> str:
-        query = context.request.GET.copy()
-        query[parameter] = str(number)
-        return f"?{query.urlencode()}{anchor}"
+        return f"?{query_with(context.request, {parameter: str(number)})}{anchor}"
 
     return {
         "page": page,

@@ -62,11 +62,10 @@ def tool_page(request: MemberRequest, pk: int) -> HttpResponse:
 @member_view(post=Role.ANALYST)
 def withdraw_decision(request: MemberRequest, pk: int) -> HttpResponse:
     decision = get_object_or_404(Decision, pk=pk)
-    if decision.ended_at:
-        messages.warning(request, "That decision had already ended, so nothing has changed.")
-    else:
-        withdraw(decision, actor=request.membership.user.email)
+    if withdraw(decision, actor=request.membership.user.email):
         messages.success(request, "Decision withdrawn.")
+    else:
+        messages.warning(request, "That decision had already ended, so nothing has changed.")
     return redirect(address(request, "tool", decision.tool_id))
 
 
@@ -75,13 +74,13 @@ def _evidence(request: MemberRequest, tool: Tool) -> dict[str, Any]:
     form = EvidenceForm(request.GET)
     asked = form.cleaned_data if form.is_valid() else {}
     installations = selectors.installations().filter(tool=tool)
-    fails = Policy.objects.filter(key=asked.get("fails")).first()
+    shown = worst = selectors.worst_installation(tool)
+    fails = Policy.objects.filter(key=asked["fails"]).first() if asked.get("fails") else None
     if fails:
         installations = selectors.failing(installations, fails)
-    worst = selectors.worst_installation(tool)
-    shown = (
-        installations.filter(pk=asked.get("installation") or 0).first() or (fails and installations.first()) or worst
-    )
+        shown = installations.first() or shown
+    if asked.get("installation"):
+        shown = installations.filter(pk=asked["installation"]).first() or shown
     explanation = explain(shown) if shown else None
     explained = [term.policy.pk for term in explanation.terms] if explanation else []
     return {

@@ -1,1 +1,1 @@
-"""Each stage recomputes its subjects from scratch, so running it twice is harmless, and returns what it made stale."""
+"""Each stage recomputes its subjects, so running it twice is harmless, and returns what it made stale."""

@@ -4,8 +4,8 @@ from django.db.models import Count, Max, Q, QuerySet
 
 from inventory.marks import Stale
 from inventory.models import Installation, Mark, Tool
-from policies.engine import Outcome
 from rollups.models import ToolFailure, ToolRisk
+from rollups.stages.installations import FAILING, IN_DOUBT, UNEVALUATED
 
 
 def total_tools(tool_ids: Collection[int]) -> Stale:
@@ -14,19 +14,18 @@ def total_tools(tool_ids: Collection[int]) -> Stale:
     stored_failures = ToolFailure.objects.filter(tool__in=tool_ids)
     risks, failures = _risks(installations), _by_pair(_failures(installations))
 
-    # Not yet judged is not passed: until all of a tool is evaluated, its score and what it failed before stand.
-    unevaluated = installations.filter(configuration__evaluation=None).values("tool")
-    for earlier in stored_risks.filter(tool__in=unevaluated).filter(tool__in=risks):
+    unevaluated = set(installations.filter(UNEVALUATED).values_list("tool", flat=True))
+    for earlier in stored_risks.filter(tool__in=unevaluated & risks.keys()):
         risks[earlier.tool_id].raise_to(earlier.score, recommends_block=earlier.recommends_block)
-    failures = _by_pair(stored_failures.filter(tool__in=unevaluated)) | failures
+    before = _by_pair(stored_failures)
+    failures = {pair: failure for pair, failure in before.items() if failure.tool_id in unevaluated} | failures
 
-    changed = _by_pair(stored_failures).keys() ^ failures.keys()
     stored_risks.delete()
     stored_failures.delete()
     ToolRisk.objects.bulk_create(risks.values())
     ToolFailure.objects.bulk_create(failures.values())
     _name_by_commonest_label(installations)
-    return {Mark.Stage.POLICY: {policy_id for _, policy_id in changed}}
+    return {Mark.Stage.POLICY: {policy_id for _, policy_id in before.keys() ^ failures.keys()}}
 
 
 def _risks(installations: QuerySet[Installation]) -> dict[int, ToolRisk]:
@@ -35,7 +34,7 @@ def _risks(installations: QuerySet[Installation]) -> dict[int, ToolRisk]:
         switched_on=Count("pk", filter=on),
         worst=Max("configuration__evaluation__score", filter=on),
         to_block=Count("pk", filter=on & Q(configuration__evaluation__recommends_block=True)),
-        in_doubt=Count("pk") - Count("pk", filter=Q(stale=False, configuration__evaluation__conclusive=True)),
+        in_doubt=IN_DOUBT,
     )
     risks: dict[int, ToolRisk] = {}
     for row in per_laptop.iterator():
@@ -56,7 +55,7 @@ def _by_pair(failures: Iterable[ToolFailure]) -> dict[tuple[int, int], ToolFailu
 
 
 def _failures(installations: QuerySet[Installation]) -> list[ToolFailure]:
-    failing = installations.filter(enabled=True, configuration__findings__outcome=Outcome.FAILED)
+    failing = installations.filter(FAILING)
     rows = failing.values_list("tool", "configuration__findings__policy").annotate(Count("laptop", distinct=True))
     return [ToolFailure(tool_id=tool, policy_id=policy, laptop_count=laptops) for tool, policy, laptops in rows]
 

@@ -2,6 +2,7 @@ from console.demo import company
 from console.demo.company import load_demo
 from inventory.models import Installation, Laptop
 from rollups import selectors
+from rollups.queue import backlog
 from scanner.clients import CLIENT_NAMES
 from tenants.context import tenant
 from tenants.models import Organisation
@@ -15,7 +16,7 @@ def test_the_demo_is_a_varied_fleet_with_a_real_month_behind_it(db, monkeypatch)
 
     assert all(laptop.home.name.startswith("fleetlens-demo-") and laptop.root is None for laptop in scanned)
     with tenant(Organisation.objects.get(is_demo=True).pk):
-        status, history = selectors.company_status(), list(selectors.company_history())
+        status, history = selectors.company_status(backlog()), list(selectors.company_history())
         assert (status.backlog.pending, status.risk.laptop_count, len(history)) == (0, 40, 31)
         assert len({day.score for day in history}) > 1
         assert sum(count > 0 for count in status.risk.laptops_by_level.values()) >= 4

@@ -1,10 +1,8 @@
-import json
-from pathlib import Path
-
 import pytest
 
 from scanner.laptop import Laptop
 from scanner.scan import scan
+from tests.homes import write_home
 
 
 class Home:
@@ -15,16 +13,7 @@ class Home:
         path.mkdir()
 
     def write(self, files):
-        """Each value is bytes, text, a Path to link to, or data to write as JSON."""
-        for name, content in files.items():
-            path = self.path / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if isinstance(content, Path):
-                path.symlink_to(self.path / content)
-            elif isinstance(content, bytes):
-                path.write_bytes(content)
-            else:
-                path.write_text(content if isinstance(content, str) else json.dumps(content, indent=2), "utf-8")
+        write_home(self.path, files)
 
     def scan(self, files=None, os="linux", **laptop):
         self.write(files or {})
