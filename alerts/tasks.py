@@ -1,6 +1,5 @@
-import random
-import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
 
 from celery import shared_task
 
@@ -9,9 +8,8 @@ from alerts.composing import compose_due_messages
 from alerts.feed import unnumbered
 from alerts.intake import forget_expired_facts, take_in_next_batch
 from alerts.models import Delivery
+from jobs.sweep import for_each_organisation, isolated, time_slice
 from tenants.context import tenant
-from tenants.models import Organisation
-from tenants.sweeping import isolated
 
 _SECONDS_FOR_INTAKE = 2
 _MAX_SENDERS = 32
@@ -19,33 +17,34 @@ _MAX_SENDERS = 32
 
 @shared_task(name="alerts.sweep")
 def sweep() -> None:
-    """Numbers new events, turns them into messages, and sends what is due."""
-    organisations = list(Organisation.objects.values_list("pk", flat=True))
-    random.shuffle(organisations)  # a turn is bounded, so none may always come last
-    _take_in(organisations)
+    """Number new events, turn them into messages, and send what is due."""
+    _take_in()
     claimed: list[Delivery] = []
-    for organisation_id in organisations:
-        with isolated(organisation_id), tenant(organisation_id):
-            forget_expired_facts()
-            compose_due_messages()
-        with isolated(organisation_id), tenant(organisation_id):
-            claimed += deliveries.claim_due(_MAX_SENDERS - len(claimed))
+    for_each_organisation(partial(_compose_and_claim, claimed))
     _send(claimed)
 
 
-def _take_in(organisations: list[int]) -> None:
-    """A batch for each in turn, so that one's flood does not hold up another's events."""
-    deadline = time.monotonic() + _SECONDS_FOR_INTAKE
-    while organisations and time.monotonic() < deadline:
-        organisations = [each for each in organisations if _took_in_batch(each)]
+def _take_in() -> None:
+    """Take a batch of each organisation's events in turn, so that one's flood does not hold up another's."""
+    unfinished = None
+    for _ in time_slice(_SECONDS_FOR_INTAKE):
+        if not (unfinished := for_each_organisation(_take_in_batch, among=unfinished)):
+            break
 
 
-def _took_in_batch(organisation_id: int) -> bool:
-    with isolated(organisation_id), tenant(organisation_id):
-        if unnumbered().exists():
+def _take_in_batch(organisation_id: int) -> bool:
+    with tenant(organisation_id):
+        if has_events := unnumbered().exists():
             take_in_next_batch()
-            return True
-    return False
+    return has_events
+
+
+def _compose_and_claim(claimed: list[Delivery], organisation_id: int) -> None:
+    with isolated(organisation_id), tenant(organisation_id):
+        forget_expired_facts()
+        compose_due_messages()
+    with tenant(organisation_id):
+        claimed += deliveries.claim_due(_MAX_SENDERS - len(claimed))
 
 
 def _send(claimed: list[Delivery]) -> None:

@@ -11,8 +11,8 @@ from django.utils import timezone
 from campaigns.letters import Letter, write_letter
 from campaigns.mailing import count_emails, missing_settings
 from campaigns.models import Campaign, Email
-from inventory.marks import lock_pipeline
 from inventory.models import Laptop
+from jobs.locks import lock_pipeline
 from policies.models import Policy
 from tenants import audit
 from tenants.previews import check_previewed, preview_digest

@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from campaigns.models import UNFIXED, Campaign, Standing, Target
 from governance.status import blocks_read_as_off
-from inventory.models import Installation, Laptop, Mark
+from inventory.models import Installation, Laptop
+from jobs.models import Job
 from policies.engine import INCONCLUSIVE, Outcome
 from policies.models import Evaluation, Finding
 from roster.states import silent_before
@@ -57,7 +58,7 @@ def unread_paths(laptop: Laptop) -> set[str]:
 
 def _sightings(campaign: Campaign, laptop_ids: list[int]) -> dict[int, list[_Sighting]]:
     configuration = OuterRef("configuration")
-    awaited = Mark.objects.filter(stage=Mark.Stage.CONFIGURATION, subject_id=configuration)
+    awaited = Job.objects.filter(stage=Job.Stage.CONFIGURATION, subject_id=configuration)
     rows = Installation.objects.filter(laptop__in=laptop_ids, tool__kind=campaign.kind).annotate(
         outcome=Subquery(Finding.objects.filter(configuration=configuration, policy=campaign.policy).values("outcome")),
         is_judged=Exists(Evaluation.objects.filter(configuration=configuration)) & ~Exists(awaited),

@@ -1,7 +1,6 @@
 """Sending the stored emails. The mail server is spoken to outside any transaction."""
 
 import smtplib
-import time
 from contextlib import suppress
 from datetime import timedelta
 
@@ -16,6 +15,7 @@ from campaigns.letters import write_letter
 from campaigns.models import UNFIXED, Campaign, Email, Target
 from inventory.employee_links import link_to
 from inventory.models import unread_fields
+from jobs.sweep import time_slice
 from tenants.context import current_organisation_id, tenant
 from tenants.mail import MAIL_FAULTS, explain, plain_email, reply_code
 from tenants.models import Organisation
@@ -44,8 +44,8 @@ def due_for_mail() -> QuerySet[Campaign]:
     return Campaign.objects.filter(Exists(due), closed_at=None, mail_due_at__lte=timezone.now())
 
 
-def send_due_emails(organisation_id: int, deadline: float) -> None:
-    """Those of the campaign that has waited longest, until `time.monotonic()` passes the deadline."""
+def send_due_emails(organisation_id: int, seconds: float) -> None:
+    """Send the emails of the campaign that has waited longest, for about that many seconds."""
     with tenant(organisation_id):
         campaign = due_for_mail().select_related("organisation").order_by("mail_due_at").first()
     if campaign is None:
@@ -53,8 +53,9 @@ def send_due_emails(organisation_id: int, deadline: float) -> None:
     connection, fault = get_connection(), ""
     try:
         connection.open()
-        while _send_next(campaign, connection) and time.monotonic() < deadline:
-            pass
+        for _ in time_slice(seconds):
+            if not _send_next(campaign, connection):
+                break
     except OSError as error:
         fault = explain(error)
     finally:

@@ -10,8 +10,8 @@ from django.utils import timezone
 from campaigns.judging import judge, unread_paths
 from campaigns.mailing import count_emails
 from campaigns.models import SET_ASIDE, UNFIXED, Campaign, Email, GroupTally, Standing, Target
-from inventory.marks import lock_pipeline_if_free
 from inventory.models import Laptop
+from jobs.locks import lock_pipeline_if_free
 
 BATCH_SIZE = 500
 # The pause between rounds grows with the campaign, so that following costs about the same in any fleet.

@@ -1,13 +1,11 @@
 """A message says only which organisation to look at; the rows say what is due."""
 
-import time
-
 from celery import shared_task
 
 from campaigns.mailing import due_for_mail, send_due_emails
 from campaigns.rounds import due_for_a_round, judge_next_batch
+from jobs.sweep import for_each_organisation, time_slice
 from tenants.context import tenant
-from tenants.sweeping import for_each_organisation
 
 # For judging, and as much again for sending. The next sweep carries on.
 SECONDS_PER_TURN = 2
@@ -15,12 +13,11 @@ SECONDS_PER_TURN = 2
 
 @shared_task(name="campaigns.advance")
 def advance(organisation_id: int) -> None:
-    deadline = time.monotonic() + SECONDS_PER_TURN
-    while time.monotonic() < deadline:
+    for _ in time_slice(SECONDS_PER_TURN):
         with tenant(organisation_id):
             if not judge_next_batch():
                 break
-    send_due_emails(organisation_id, deadline=time.monotonic() + SECONDS_PER_TURN)
+    send_due_emails(organisation_id, seconds=SECONDS_PER_TURN)
 
 
 @shared_task(name="campaigns.sweep")

@@ -10,6 +10,6 @@ _path = sys.path.copy()
 app = Celery("fleetlens")
 sys.path[:] = _path
 app.config_from_object("django.conf:settings", namespace="CELERY")
-app.autodiscover_tasks(["alerts", "campaigns", "retention", "rollups", "roster", "trends"])
+app.autodiscover_tasks(["alerts", "campaigns", "console.operations.retention", "rollups", "rollups.trends", "roster"])
 # Celery's current app belongs to one thread; the web server's other threads fall back on the default.
 app.set_default()

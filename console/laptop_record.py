@@ -14,7 +14,7 @@ from inventory.models import Change, Installation, Laptop
 from policies.explanations import EvidencedTerm, explain
 from policies.models import Finding
 from reach.models import AgentReach, Setup
-from rollups import selectors
+from rollups.queries import selectors
 from roster.coverage import listed
 from scoring.blast.combinations import MEANINGS
 from tenants.models import AuditEvent

@@ -6,8 +6,8 @@ from argparse import Namespace
 from django.core.exceptions import ValidationError
 
 from console.administration import migrate_if_empty
+from console.operations.retention.organisations import delete_organisation
 from inventory.models import Laptop
-from retention.organisations import delete_organisation
 from tenants.audit import COMMAND_LINE
 from tenants.context import tenant
 from tenants.models import Organisation

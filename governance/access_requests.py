@@ -15,8 +15,8 @@ from governance.models import AccessRequest, Decision
 from governance.orders import orders_for
 from governance.resolution import naming, ranked
 from inventory.digests import tool_digest
-from inventory.marks import lock_pipeline
 from inventory.models import Kind, Laptop, unread_fields
+from jobs.locks import lock_pipeline
 from scanner.orders import ALLOW, BLOCK, Order
 from tenants import audit
 

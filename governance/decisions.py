@@ -13,8 +13,8 @@ from governance.resolution import in_force
 from governance.reviews import cover
 from governance.rulings import outdate_rulings
 from inventory.digests import tool_digest
-from inventory.marks import lock_pipeline
 from inventory.models import Laptop, Tool
+from jobs.locks import lock_pipeline
 from scanner.report import MAX_TEXT_LENGTH
 from tenants import audit
 from tenants.models import Group

@@ -11,8 +11,8 @@ from django.db.models import Q
 from governance.models import Decision, LevelDefault
 from governance.resolution import with_ruling
 from governance.rulings import outdate_rulings
-from inventory.marks import lock_pipeline
 from inventory.models import Installation
+from jobs.locks import lock_pipeline
 from scoring.levels import SCORE_RANGES, Level
 from tenants import audit
 

@@ -5,7 +5,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from governance.models import Hold
 from governance.rules_version import outdate_orders
-from inventory.marks import lock_pipeline
+from jobs.locks import lock_pipeline
 from tenants import audit
 from tenants.models import Group
 

@@ -6,10 +6,11 @@ import msgspec
 from django.db import transaction
 
 from governance.models import LaptopMode, Proof
-from inventory.marks import mark
-from inventory.models import Laptop, Mark
+from inventory.models import Laptop
 from inventory.report_reader import InvalidReport, clean_label
-from inventory.wake_up import wake_pipeline
+from jobs.models import Job
+from jobs.queue import enqueue
+from jobs.wake_up import wake_pipeline
 from scanner import orders
 
 _STATES = (orders.PENDING, orders.ENFORCED, orders.OVERRIDDEN, orders.NOT_ENFORCEABLE)
@@ -26,7 +27,7 @@ def store_proofs(laptop_id: int, body: bytes) -> int:
         laptop.proofs.all().delete()
         Proof.objects.bulk_create(_rows(laptop, sent.proofs))
         if laptop.rulings.exists() or sent.proofs:
-            mark({Mark.Stage.LAPTOP: [laptop.pk]})
+            enqueue({Job.Stage.LAPTOP: [laptop.pk]})
             wake_pipeline()
     return laptop.proofs.count()
 

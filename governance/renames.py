@@ -12,10 +12,11 @@ from django.db.models import Q
 from governance.models import Decision
 from governance.resolution import naming, ranked
 from governance.rulings import outdate_rulings
-from inventory.marks import lock_pipeline
-from inventory.models import Laptop, Mark, Tool
+from inventory.models import Laptop, Tool
 from inventory.upgrades import ACTOR, Rename, has_other_uses, renames
-from policies.findings import outdate
+from jobs.locks import lock_pipeline
+from jobs.models import Job
+from jobs.queue import enqueue_for_new_rules
 from reach.models import ToolList
 from tenants import audit
 from tenants.models import TenantRow
@@ -83,7 +84,7 @@ def _copy_exceptions(rename: Rename) -> int:
         reviewed = exception.configurations or list(old.configurations.values_list("pk", flat=True))
         _save_copy(exception, tool=new, configurations=reviewed)
     if exceptions:
-        outdate({Mark.Stage.CONFIGURATION: new.configurations.values_list("pk", flat=True)})
+        enqueue_for_new_rules({Job.Stage.CONFIGURATION: new.configurations.values_list("pk", flat=True)})
     return len(exceptions)
 
 
@@ -94,7 +95,7 @@ def _copy_tool_list(rename: Rename) -> int:
     if ToolList.objects.filter(tool=rename.new).exists():
         return 0
     _save_copy(supplied, tool=rename.new)
-    outdate({Mark.Stage.REACH: rename.new.installations.values_list("laptop", flat=True)})
+    enqueue_for_new_rules({Job.Stage.REACH: rename.new.installations.values_list("laptop", flat=True)})
     return 1
 
 

@@ -14,8 +14,9 @@ from governance.models.reviews import Trait, TraitKind
 from governance.resolution import in_force, named_by, naming, ranked, tools_named_by
 from governance.traits import Variant, traits_of, variants_of
 from inventory import upgrades
-from inventory.marks import lock_pipeline
-from inventory.models import Change, Installation, Kind, Mark, Tool
+from inventory.models import Change, Installation, Kind, Tool
+from jobs.locks import lock_pipeline
+from jobs.models import Job
 from tenants import audit
 
 _THE_PIPELINE = "review"
@@ -76,7 +77,7 @@ def cover_upgrades(upgraded: Collection[tuple[int, int]]) -> None:
 def cover_catalogue() -> None:
     """Extends allows to the capabilities that a newer catalogue knows. Call it before the pipeline has seen them."""
     servers = allowed(Tool.objects.filter(kind=Kind.MCP_SERVER))
-    if oldest := Mark.objects.aggregate(since=Min("since"))["since"]:
+    if oldest := Job.objects.aggregate(since=Min("since"))["since"]:
         # These may have gained something that is still to be compared.
         servers = servers.exclude(pk__in=Change.objects.filter(at__gte=oldest, by_upgrade=False).values("tool"))
         servers = servers.exclude(tool_list__updated_at__gte=oldest)

@@ -12,9 +12,11 @@ from governance.models import Decision, LevelDefault, Proof, Ruling, RulingCount
 from governance.resolution import in_force, named_by, naming, ranked, tools_named_by, with_ruling
 from governance.rules_version import outdate_orders
 from governance.status import RESTRICTING, blocks_read_as_off, current_proofs
-from inventory.marks import lock_pipeline, mark
-from inventory.models import Change, Installation, Laptop, Mark
-from inventory.wake_up import wake_pipeline
+from inventory.models import Change, Installation, Laptop
+from jobs.locks import lock_pipeline
+from jobs.models import Job
+from jobs.queue import enqueue
+from jobs.wake_up import wake_pipeline
 from tenants.bulk import insert
 
 State = Proof.State
@@ -69,7 +71,7 @@ def outdate_rulings(decision: Decision | None = None) -> None:
         laptops = laptops.filter(pk__in=have_it.union(had_it))
         laptops = laptops.filter(pk=decision.laptop_id) if decision.laptop_id else laptops
         laptops = laptops.filter(group=decision.group_id) if decision.group_id else laptops
-    mark({Mark.Stage.LAPTOP: laptops.values_list("pk", flat=True)})
+    enqueue({Job.Stage.LAPTOP: laptops.values_list("pk", flat=True)})
     wake_pipeline()
 
 

@@ -6,9 +6,10 @@ from datetime import datetime
 from typing import NamedTuple
 
 from inventory.configurations import StoredConfiguration
-from inventory.marks import mark
-from inventory.models import Change, Installation, Laptop, Mark
-from inventory.wake_up import wake_pipeline
+from inventory.models import Change, Installation, Laptop
+from jobs.models import Job
+from jobs.queue import enqueue
+from jobs.wake_up import wake_pipeline
 from scanner import report
 from tenants.bulk import Row, insert
 
@@ -90,8 +91,8 @@ class Difference:
         insert(Installation, map(self._installation, self._written), replace_on=["laptop_id", "key"])
         insert(Change, map(self._change, sorted(self.changes, key=lambda each: each.after_id is None)))
         laptop = [self.laptop.pk]
-        mark(
-            {Mark.Stage.CONFIGURATION: self.new_configuration_ids, Mark.Stage.LAPTOP: laptop, Mark.Stage.REACH: laptop},
+        enqueue(
+            {Job.Stage.CONFIGURATION: self.new_configuration_ids, Job.Stage.LAPTOP: laptop, Job.Stage.REACH: laptop},
             since=self.at,
         )
         wake_pipeline()

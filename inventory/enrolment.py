@@ -6,9 +6,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from inventory.difference import Difference
-from inventory.marks import mark
-from inventory.models import Change, Laptop, Mark
-from inventory.wake_up import wake_pipeline
+from inventory.models import Change, Laptop
+from jobs.models import Job
+from jobs.queue import enqueue
+from jobs.wake_up import wake_pipeline
 from tenants import audit
 from tenants.models import Group, Token
 from tenants.tokens import digest_of, mint, revoke_token, spend_enrolment, with_new_secret
@@ -37,7 +38,7 @@ def enrol(enrolment_token: Token, name: str, *, key: str = "", now: datetime | N
     )
     joined = {"group": laptop.group.name} if laptop.group else {}
     audit.record(actor, "laptop.enrolled", laptop, laptop=laptop.pk, **joined)
-    mark({Mark.Stage.LAPTOP: [laptop.pk]})
+    enqueue({Job.Stage.LAPTOP: [laptop.pk]})
     wake_pipeline()
     return laptop, secret
 
@@ -56,7 +57,7 @@ def move(laptop: Laptop, group: Group | None, *, actor: str) -> None:
     before = row.select_for_update(no_key=True).get().group
     if before != group:
         row.update(group=group)
-        mark({Mark.Stage.LAPTOP: [laptop.pk]})
+        enqueue({Job.Stage.LAPTOP: [laptop.pk]})
         wake_pipeline()
         names = {"before": before and before.name, "after": group and group.name}
         audit.record(actor, "laptop.moved", laptop, laptop=laptop.pk, **names)

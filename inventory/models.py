@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.db import models
-from django.utils import timezone
 
 from tenants.models import Group, TenantRow, Token
 
@@ -185,33 +184,3 @@ class Change(TenantRow):
             return []
         before, after = self.before.facts, self.after.facts
         return sorted(name for name in before.keys() | after.keys() if before.get(name) != after.get(name))
-
-
-class Mark(TenantRow):
-    """A note that something stored is out of date. The pipeline deletes it once that is no longer so."""
-
-    class Stage(models.IntegerChoices):
-        CONDITION = 0
-        CONFIGURATION = 1
-        # A configuration's score alone, from the findings that it has.
-        RESCORE = 2
-        LAPTOP = 3
-        COMPANY = 4
-        REACH = 5
-        REVIEW = 6
-
-    stage = models.PositiveSmallIntegerField(choices=Stage)
-    subject_id = models.BigIntegerField()
-    # When the change that led to it was accepted, however many stages ago.
-    since = models.DateTimeField()
-    due_at = models.DateTimeField(default=timezone.now)
-    attempts = models.PositiveSmallIntegerField(default=0)
-
-    class Meta:
-        indexes = [
-            models.Index(fields=["organisation", "stage", "subject_id"], name="mark_subject"),
-            models.Index(fields=["organisation", "stage", "id"], name="mark_oldest_first"),
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.get_stage_display()} {self.subject_id}"

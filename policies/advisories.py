@@ -8,9 +8,10 @@ from itertools import chain, islice
 import msgspec
 from django.db import transaction
 
-from inventory.marks import mark
-from inventory.models import Configuration, Mark
-from inventory.wake_up import wake_pipeline
+from inventory.models import Configuration
+from jobs.models import Job
+from jobs.queue import enqueue
+from jobs.wake_up import wake_pipeline
 from knowledge.advisories import Advisory
 from knowledge.osv_files import Reading
 from knowledge.packages import releases_of
@@ -92,6 +93,6 @@ def _outdate_configurations(packages: set[str], actor: str) -> int:
     if stale:
         with transaction.atomic():
             audit.record(actor, "advisories.imported", f"{len(packages):,} packages", configurations=len(stale))
-            mark({Mark.Stage.CONFIGURATION: stale})
+            enqueue({Job.Stage.CONFIGURATION: stale})
             wake_pipeline()
     return len(stale)

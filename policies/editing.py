@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
-from inventory.marks import lock_pipeline
+from jobs.locks import lock_pipeline
 from policies.definitions import Adjustment, Definition, InvalidPolicy, check_own, check_score
 from policies.models import Policy
 from policies.policy_files import Entry

@@ -8,10 +8,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from inventory.marks import lock_pipeline, lock_pipeline_if_free
-from inventory.models import Configuration, Installation, Mark, Tool
+from inventory.models import Configuration, Installation, Tool
+from jobs.locks import lock_pipeline, lock_pipeline_if_free
+from jobs.models import Job
+from jobs.queue import enqueue_for_new_rules
 from policies.engine import Outcome, Verdict
-from policies.findings import outdate, subjects_of
+from policies.findings import subjects_of
 from policies.models import Finding, FindingException, Policy
 from policies.verdicts import verdicts_on
 from tenants import audit
@@ -113,6 +115,6 @@ def _names(finding: Finding) -> list[str]:
 def _record(actor: str, action: str, exception: FindingException, **details: object) -> None:
     named = {"advisory": exception.advisory} if exception.advisory else {}
     audit.record(actor, action, exception, exception=exception.pk, tool=exception.tool_id, **named, **details)
-    outdate(
-        {Mark.Stage.CONFIGURATION: _findings(exception.tool, exception.policy).values_list("configuration", flat=True)}
+    enqueue_for_new_rules(
+        {Job.Stage.CONFIGURATION: _findings(exception.tool, exception.policy).values_list("configuration", flat=True)}
     )

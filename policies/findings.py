@@ -3,10 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from inventory.marks import Stale, mark
-from inventory.models import Configuration, Mark
+from inventory.models import Configuration
 from inventory.readings import Reading, read_alike
-from inventory.wake_up import wake_pipeline
 from knowledge.known import dossier_of
 from knowledge.packages import releases_of
 from policies.advisories import imported_for
@@ -70,17 +68,6 @@ def rescore(configuration_ids: Collection[int]) -> None:
     for pk, policy_id, outcome in findings.values_list("configuration", "policy", "outcome"):
         outcomes[pk].append((policies[policy_id], Outcome(outcome)))
     _store_evaluations(outcomes)
-
-
-def outdate(stale: Stale) -> None:
-    """For a change of the rules. Call it under the pipeline's lock.
-
-    A worker may be evaluating others by the old rules at this moment. It counted an attempt on each one's mark.
-    """
-    taken = Mark.objects.filter(stage=Mark.Stage.CONFIGURATION, attempts__gt=0)
-    mark({Mark.Stage.CONFIGURATION: taken.values_list("subject_id", flat=True)})
-    mark(stale)
-    wake_pipeline()
 
 
 def _insert_findings(verdicts: Verdicts) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from django.db import transaction
 
-from inventory.marks import lock_pipeline
+from jobs.locks import lock_pipeline
 from policies.definitions import Adjustment
 from policies.editing import check_room_for, entry_of, for_the_log, save_policy, values_for
 from policies.models import Policy

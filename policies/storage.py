@@ -4,11 +4,12 @@ from typing import Any
 
 import msgspec
 
-from inventory.models import Configuration, Mark
+from inventory.models import Configuration
+from jobs.models import Job
+from jobs.queue import enqueue_for_new_rules
 from knowledge.known import knowledge_digest
 from policies.conditions import compile_condition
 from policies.definitions import Definition
-from policies.findings import outdate
 from policies.models import Policy
 
 _DECIDE_WHAT_MATCHES = {"kind", "condition", "enabled", "knowledge_digest"}
@@ -46,7 +47,7 @@ def store(policy: Policy, values: dict[str, Any]) -> dict[str, Any]:
     elif not is_new and before.keys() & _DECIDE_THE_SCORE:
         _rescore(policy)
     if needs_trying and policy.checked_up_to is not None:
-        outdate({Mark.Stage.CONDITION: [policy.pk]})
+        enqueue_for_new_rules({Job.Stage.CONDITION: [policy.pk]})
     return before
 
 
@@ -61,4 +62,4 @@ def _forget_findings(policy: Policy) -> None:
 
 
 def _rescore(policy: Policy) -> None:
-    outdate({Mark.Stage.RESCORE: policy.findings.values_list("configuration", flat=True)})
+    enqueue_for_new_rules({Job.Stage.RESCORE: policy.findings.values_list("configuration", flat=True)})

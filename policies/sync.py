@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
-from inventory.marks import lock_pipeline
+from jobs.locks import lock_pipeline
 from knowledge.known import knowledge_digest
 from policies.definitions import Definition
 from policies.models import Policy

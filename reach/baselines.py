@@ -10,8 +10,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from inventory.marks import lock_pipeline
 from inventory.upgrades import RecentChanges
+from jobs.locks import lock_pipeline
 from reach.graph import AgentGraph
 from reach.models import AgentReach, Setup
 from scoring.blast.growth import Growth, apart_from, growth_since

@@ -7,10 +7,10 @@ import msgspec
 from django.utils import timezone
 
 import scanner
-from inventory.marks import mark
-from inventory.models import Mark
 from inventory.upgrades import RecentChanges
-from inventory.wake_up import wake_pipeline
+from jobs.models import Job
+from jobs.queue import enqueue
+from jobs.wake_up import wake_pipeline
 from knowledge.known import knowledge_digest
 from reach.baselines import Baselines
 from reach.graph import AgentGraph
@@ -55,7 +55,7 @@ def outdate_radii() -> bool:
     """After an upgrade, which may know more servers or count otherwise. True if there was one."""
     outdated = AgentReach.objects.exclude(setup=None).exclude(computed_with=_computed_with())
     if laptop_ids := set(outdated.values_list("laptop", flat=True)):
-        mark({Mark.Stage.REACH: laptop_ids})
+        enqueue({Job.Stage.REACH: laptop_ids})
         wake_pipeline()
     return bool(laptop_ids)
 

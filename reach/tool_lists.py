@@ -7,9 +7,11 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
-from inventory.marks import lock_pipeline, mark
-from inventory.models import Installation, Kind, Mark, Tool
-from inventory.wake_up import wake_pipeline
+from inventory.models import Installation, Kind, Tool
+from jobs.locks import lock_pipeline
+from jobs.models import Job
+from jobs.queue import enqueue
+from jobs.wake_up import wake_pipeline
 from knowledge.classifier import InvalidToolList, classify
 from knowledge.servers.profile import Profile, profile_of
 from reach.models import ToolList
@@ -136,5 +138,5 @@ def _store(tool: Tool, listed: list[ListedTool], actor: str, action: str, **deta
 
 def _announce(subject: Tool, actor: str, action: str, **details: object) -> None:
     audit.record(actor, action, subject, tool=subject.pk, **details)
-    mark({Mark.Stage.REACH: Installation.objects.filter(tool=subject).values_list("laptop", flat=True)})
+    enqueue({Job.Stage.REACH: Installation.objects.filter(tool=subject).values_list("laptop", flat=True)})
     wake_pipeline()

@@ -94,11 +94,14 @@ class LaptopRisk(Ranked):
         return f"laptop {self.laptop_id}: {self.score}"
 
 
-class LaptopShare(TenantRow):
-    """What a laptop has added to the totals, so that it can be taken out again. A `rollups.shares.Share`."""
+class LaptopContribution(TenantRow):
+    """A laptop's stored `Contribution` to the totals, kept so that it can be taken out again."""
 
     laptop = models.OneToOneField(Laptop, models.CASCADE, related_name="+")
     content = models.TextField()
+
+    class Meta:
+        db_table = "rollups_laptopshare"
 
     def __str__(self) -> str:
         return f"share of laptop {self.laptop_id}"
@@ -113,7 +116,7 @@ class ToolRisk(Ranked, LaptopCounts):
     switched_off_count = models.PositiveIntegerField()
     # Laptops on which it was not wholly read or judged.
     incomplete_count = models.PositiveIntegerField()
-    # A tally of its laptops by `rollups.shares.Holding`, from which all the rest follows.
+    # A tally of its laptops by `rollups.totals.contributions.ToolUse`, from which all the rest follows.
     holdings = models.TextField()
 
     class Meta:
@@ -181,7 +184,7 @@ class GroupTotal(TenantRow):
 
     # No foreign key: a group may be deleted before its last laptop's move has been counted.
     group_id = models.BigIntegerField()
-    # A tally of its laptops by `rollups.shares.Standing`.
+    # A tally of its laptops by `rollups.totals.contributions.LaptopScore`.
     standings = models.TextField()
     laptop_count = models.PositiveIntegerField()
 

@@ -6,10 +6,10 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from governance.reviews import cover_catalogue
+from jobs.queue import retry_everything
 from policies.catalogue import builtin_policies
 from policies.sync import sync_policies
 from reach.radii import outdate_radii
-from rollups.queue import retry_everything
 from tenants import audit
 from tenants.context import tenant
 from tenants.models import Organisation

@@ -1,7 +1,6 @@
 """Working through an organisation's marks, one stage at a time."""
 
 import logging
-import time
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
@@ -10,43 +9,45 @@ from django.db import transaction
 from django.utils import timezone
 
 from governance.reviews import compare_with_allows, cover_upgrades, worth_reviewing
-from inventory.marks import Stale, lock_pipeline, mark
-from inventory.models import Mark
 from inventory.upgrades import recent_changes
+from jobs import queue
+from jobs.locks import lock_pipeline
+from jobs.models import Job
+from jobs.queue import NewJobs, enqueue
+from jobs.sweep import time_slice
 from reach.radii import update_radii
-from rollups import queue
 from rollups.stages import company, conditions, configurations, laptops
 from tenants.context import tenant
 
 # Then it gives way, to later stages and to other organisations.
 SECONDS_PER_STAGE = 5
 # These run policies before they take the lock.
-_PREPARED = (Mark.Stage.CONDITION, Mark.Stage.CONFIGURATION)
+_PREPARED = (Job.Stage.CONDITION, Job.Stage.CONFIGURATION)
 
 logger = logging.getLogger(__name__)
 
-Store = Callable[[frozenset[int]], Stale]
+Store = Callable[[frozenset[int]], NewJobs]
 
 
-def _update_radii(laptop_ids: frozenset[int], since: datetime) -> Stale:
+def _update_radii(laptop_ids: frozenset[int], since: datetime) -> NewJobs:
     changes = recent_changes(laptop_ids, since)
     update_radii(laptop_ids, changes)
     cover_upgrades(changes.by_upgrade)
     # A supplied tool list changes capabilities and no finding, so only this stage hears of it.
-    return {Mark.Stage.REVIEW: worth_reviewing(laptop_ids)}
+    return {Job.Stage.REVIEW: worth_reviewing(laptop_ids)}
 
 
-def _review(tool_ids: frozenset[int]) -> Stale:
+def _review(tool_ids: frozenset[int]) -> NewJobs:
     compare_with_allows(tool_ids)
     return {}
 
 
-def run_stage(organisation_id: int, stage: Mark.Stage) -> bool:
+def run_stage(organisation_id: int, stage: Job.Stage) -> bool:
     """True if it gave way before it was done."""
-    started_at, deadline = timezone.now(), time.monotonic() + SECONDS_PER_STAGE
-    while time.monotonic() < deadline:
+    started_at = timezone.now()
+    for _ in time_slice(SECONDS_PER_STAGE):
         with tenant(organisation_id):
-            batch = queue.take_batch(stage, made_before=started_at)
+            batch = queue.claim_batch(stage, made_before=started_at)
         if batch is None:
             return False
         try:
@@ -61,28 +62,28 @@ def finish(organisation_id: int, batch: queue.Batch, store: Store) -> None:
         lock_pipeline()
         subject_ids = queue.clear(batch)
         if batch.stage in _PREPARED:
-            subject_ids -= queue.put_back_overtaken(batch, subject_ids)
+            subject_ids -= queue.requeue_overtaken(batch, subject_ids)
         if subject_ids:
-            mark(store(subject_ids), since=batch.since)
+            enqueue(store(subject_ids), since=batch.since)
 
 
 def prepare(organisation_id: int, batch: queue.Batch) -> Store:
     """Does the slow work, which is running policies, before the lock and outside any transaction."""
     match batch.stage:
-        case Mark.Stage.CONDITION:
+        case Job.Stage.CONDITION:
             return partial(conditions.store_trials, conditions.try_conditions(organisation_id, batch.subject_ids))
-        case Mark.Stage.CONFIGURATION:
+        case Job.Stage.CONFIGURATION:
             verdicts = configurations.evaluate_configurations(organisation_id, batch.subject_ids)
             return lambda subject_ids: configurations.store_verdicts(
                 {pk: verdicts[pk] for pk in subject_ids & verdicts.keys()}
             )
-        case Mark.Stage.RESCORE:
+        case Job.Stage.RESCORE:
             return configurations.rescore_configurations
-        case Mark.Stage.LAPTOP:
-            return partial(laptops.score_laptops, since=batch.since)
-        case Mark.Stage.COMPANY:
+        case Job.Stage.LAPTOP:
+            return partial(laptops.process_laptops, since=batch.since)
+        case Job.Stage.COMPANY:
             return lambda _: company.score_company(timezone.now().date())
-        case Mark.Stage.REACH:
+        case Job.Stage.REACH:
             return partial(_update_radii, since=batch.since)
-        case Mark.Stage.REVIEW:
+        case Job.Stage.REVIEW:
             return _review

@@ -8,15 +8,16 @@ from django.db import transaction
 from django.utils import timezone
 
 from governance.reviews import allowed
-from inventory.marks import lock_pipeline, mark
-from inventory.models import Laptop, Mark, Tool, unread_fields
-from inventory.wake_up import wake_pipeline
+from inventory.models import Laptop, Tool, unread_fields
+from jobs.locks import lock_pipeline
+from jobs.models import Job
+from jobs.queue import BATCH_SIZE, enqueue, retry_everything
+from jobs.wake_up import wake_pipeline
 from policies.models import Policy
-from rollups.models import GroupTotal, LaptopFailure, LaptopRisk, LaptopShare, PolicyTotal, ToolFailure, ToolRisk
-from rollups.queue import BATCH_SIZE, retry_everything
-from rollups.shares import Move, Share, shares_of, stored_shares
+from rollups.models import GroupTotal, LaptopContribution, LaptopFailure, LaptopRisk, PolicyTotal, ToolFailure, ToolRisk
 from rollups.stages.company import score_company
-from rollups.stages.laptops import move_totals
+from rollups.stages.laptops import update_totals
+from rollups.totals.contributions import Contribution, ContributionChange, contributions_of, stored_contributions
 from rollups.totals.laptops import list_unscored
 from tenants import audit
 
@@ -33,7 +34,7 @@ def recount(*, actor: str, progress: Callable[[int], object]) -> int:
         done, last = done + len(laptops), laptops[-1].pk
         progress(done)
     score_company(timezone.now().date())
-    mark({Mark.Stage.REVIEW: allowed(Tool.objects.all()).values_list("pk", flat=True)})
+    enqueue({Job.Stage.REVIEW: allowed(Tool.objects.all()).values_list("pk", flat=True)})
     retry_everything()
     wake_pipeline()
     audit.record(actor, "organisation.recounted", "All totals", laptop_count=done)
@@ -43,29 +44,29 @@ def recount(*, actor: str, progress: Callable[[int], object]) -> int:
 def _add(laptops: Collection[Laptop]) -> None:
     laptop_ids, in_service = [each.pk for each in laptops], [each for each in laptops if not each.retired_at]
     stored = _usable_shares(laptop_ids)
-    fresh = shares_of(in_service, stored)
+    fresh = contributions_of(in_service, stored)
     # One that awaits the pipeline counts as it did before, so that what it has brought still raises its alerts.
     # This is read last, to take in a report that arrived just now.
-    marks = Mark.objects.filter(stage=Mark.Stage.LAPTOP, subject_id__in=laptop_ids)
+    marks = Job.objects.filter(stage=Job.Stage.LAPTOP, subject_id__in=laptop_ids)
     waiting = set(marks.values_list("subject_id", flat=True))
     shares = {pk: (stored if pk in waiting else fresh).get(pk) for pk in laptop_ids}
 
-    LaptopShare.objects.filter(laptop__in=laptop_ids).delete()
-    move_totals({pk: Move(None, share) for pk, share in shares.items() if share})
+    LaptopContribution.objects.filter(laptop__in=laptop_ids).delete()
+    update_totals({pk: ContributionChange(None, share) for pk, share in shares.items() if share})
     for laptop in in_service:
         if shares[laptop.pk] is None:
             list_unscored(laptop.pk)
 
 
-def _usable_shares(laptop_ids: Collection[int]) -> dict[int, Share]:
+def _usable_shares(laptop_ids: Collection[int]) -> dict[int, Contribution]:
     """Without any that is damaged, and without the failures of policies that have been deleted."""
     shares = {}
     try:
-        shares = stored_shares(laptop_ids)
+        shares = stored_contributions(laptop_ids)
     except msgspec.DecodeError:
         for pk in laptop_ids:
             with suppress(msgspec.DecodeError):
-                shares |= stored_shares([pk])
+                shares |= stored_contributions([pk])
     policy_ids = set(Policy.objects.values_list("pk", flat=True))
     for share in shares.values():
         for pk in share.failures.keys() - policy_ids:

@@ -10,8 +10,9 @@ from collections.abc import Collection, Iterable
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from inventory.marks import mark
-from inventory.models import Laptop, Mark, unread_fields
+from inventory.models import Laptop, unread_fields
+from jobs.models import Job
+from jobs.queue import enqueue
 from roster.coverage import coverage, listed
 from roster.keys import host_key, serial_key
 from roster.models import Claim, Coverage, Row
@@ -47,7 +48,7 @@ def follow_laptops(laptop_ids: Collection[int]) -> None:
         # A retired laptop's row passes to the one that replaced it.
         concerned = Q(laptop__in=laptop_ids) | Q(serial_key__in=serial_keys - {""})
         newly_owned = match_late(Claim.objects.filter(concerned))
-        mark({Mark.Stage.LAPTOP: set(newly_owned) - set(laptop_ids)})
+        enqueue({Job.Stage.LAPTOP: set(newly_owned) - set(laptop_ids)})
 
 
 def _new_claim(laptop: Laptop, before: Claim | None) -> Claim | None:

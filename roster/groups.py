@@ -7,8 +7,8 @@ from django.utils import timezone
 
 from governance.models import Decision
 from inventory.enrolment import move
-from inventory.marks import lock_pipeline
 from inventory.models import Laptop
+from jobs.locks import lock_pipeline
 from roster.coverage import listed, rows_naming
 from tenants import audit
 from tenants.groups import clean_group_name

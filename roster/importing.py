@@ -15,9 +15,10 @@ from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from inventory.marks import lock_pipeline, mark
-from inventory.models import Mark
-from inventory.wake_up import wake_pipeline
+from jobs.locks import lock_pipeline
+from jobs.models import Job
+from jobs.queue import enqueue
+from jobs.wake_up import wake_pipeline
 from roster.changes import Move, make_moves, moves_of, owner_changes_of
 from roster.completing import complete_owners, completed_from_list
 from roster.coverage import coverage, listed, recount
@@ -254,7 +255,7 @@ def _move(moves: list[Move], actor: str) -> list[dict[str, Any]]:
 
 def _mark_changed(laptop_ids: Iterable[int]) -> None:
     for batch in _batches(laptop_ids):
-        mark({Mark.Stage.LAPTOP: batch})
+        enqueue({Job.Stage.LAPTOP: batch})
     wake_pipeline()
 
 

@@ -7,9 +7,11 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import connection, transaction
 
-from inventory.marks import lock_pipeline, mark
-from inventory.models import Laptop, Mark
-from inventory.wake_up import wake_pipeline
+from inventory.models import Laptop
+from jobs.locks import lock_pipeline
+from jobs.models import Job
+from jobs.queue import enqueue
+from jobs.wake_up import wake_pipeline
 from roster.coverage import rows_naming
 from tenants import audit
 
@@ -56,7 +58,7 @@ def set_owner(laptop: Laptop, name: str, email: str, *, actor: str) -> None:
     before = Owner(*Laptop.objects.values_list("owner_name", "owner_email").get(pk=laptop.pk))
     if before != after:
         change_owners([OwnerChange(laptop.pk, laptop.name, before, after)], actor=actor)
-        mark({Mark.Stage.LAPTOP: [laptop.pk]})
+        enqueue({Job.Stage.LAPTOP: [laptop.pk]})
         wake_pipeline()
 
 

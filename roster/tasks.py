@@ -1,17 +1,16 @@
-import time
 from datetime import timedelta
 
 from celery import shared_task
 from django.db import transaction
 from django.utils import timezone
 
-from inventory.marks import lock_pipeline_if_free
+from jobs.locks import lock_pipeline_if_free
+from jobs.sweep import for_each_organisation, time_slice
 from roster.coverage import recount
 from roster.importing import forget_unused_uploads
 from roster.models import Coverage
 from roster.retiring import retire_next_batch, run_rule, unfinished
 from tenants.context import tenant
-from tenants.sweeping import for_each_organisation
 
 _SECONDS_PER_ORGANISATION = 3
 _RECOUNT_EVERY = timedelta(minutes=15)
@@ -40,8 +39,7 @@ def _tidy(organisation_id: int) -> None:
 
 
 def _retire_for_a_while(organisation_id: int) -> None:
-    deadline = time.monotonic() + _SECONDS_PER_ORGANISATION
-    while time.monotonic() < deadline:
+    for _ in time_slice(_SECONDS_PER_ORGANISATION):
         with tenant(organisation_id):
             if (retirement := unfinished().first()) is None:
                 return

@@ -8,12 +8,12 @@ from alerts.intake import take_in_next_batch
 from alerts.models import Delivery
 from campaigns.tasks import advance
 from rollups.stages.company import score_company
+from rollups.trends.recording import record_trends
 from tenants.members import add_member
 from tenants.models import Membership
 from tests.answers import SAVED_ASSISTANT
 from tests.company import call, exception, policy
 from tests.homes import AUTO_APPROVED, SECRET, desktop, npx
-from trends.recording import record_trends
 
 FAILED_POLICY = "fl.mcp.shell-command-string"
 PACKAGE = "mailer"

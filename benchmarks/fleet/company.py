@@ -4,9 +4,10 @@ from django.db import transaction
 from django.test import Client as Browser
 
 from benchmarks.fleet.client import Client, for_each
-from inventory.marks import mark
-from inventory.models import Laptop, Mark
-from inventory.wake_up import wake_pipeline
+from inventory.models import Laptop
+from jobs.models import Job
+from jobs.queue import enqueue
+from jobs.wake_up import wake_pipeline
 from rollups.organisations import create_organisation
 from tenants.context import tenant
 from tenants.groups import group_named
@@ -55,5 +56,5 @@ class Company:
     def roll_up(self, *, only_unscored: bool = False) -> None:
         with tenant(self.id), transaction.atomic():
             laptops = Laptop.objects.filter(risk=None) if only_unscored else Laptop.objects.all()
-            mark({Mark.Stage.LAPTOP: laptops.values_list("pk", flat=True)})
+            enqueue({Job.Stage.LAPTOP: laptops.values_list("pk", flat=True)})
             wake_pipeline()

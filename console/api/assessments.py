@@ -7,13 +7,13 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from assessments.evidence import needs_review, to_review, with_reviews
-from assessments.models import MAX_NAME_LENGTH, MAX_NOTE_LENGTH, Assessment, Saved
-from assessments.register import archive_assessment, assessments, save_assessment
 from console.answers_schema import CAPABILITIES_SCHEMA, CONTROLS_SCHEMA
 from console.api.base import TenantView
 from console.api.strict import StrictSerializer
 from console.filters.assessments import AssessmentFilter
+from reach.assessments.evidence import needs_review, to_review, with_reviews
+from reach.assessments.models import MAX_NAME_LENGTH, MAX_NOTE_LENGTH, Assessment, Saved
+from reach.assessments.register import archive_assessment, assessments, save_assessment
 from reach.models import AgentReach
 from scoring.assessment.answers import read_answers
 from scoring.assessment.plain import plain_result

@@ -9,7 +9,7 @@ from console.api.tools import ToolField
 from console.filters.exceptions import ExceptionFilter
 from policies.exceptions import end_exception, make_exception
 from policies.models import MAX_REASON_LENGTH, FindingException, Policy
-from rollups import selectors
+from rollups.queries import selectors
 from tenants.models import Role
 
 _LARGEST_ID = 2**63 - 1

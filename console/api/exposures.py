@@ -7,11 +7,11 @@ from rest_framework import generics, serializers
 from console.api.base import TenantView
 from console.filters.exposures import ExposureFilter, QueryField
 from inventory.models import Laptop
-from rollups import selectors
-from rollups.exposure import Period, Query, exposure_of
+from rollups.queries import selectors
+from rollups.queries.exposure import ExposurePeriod, Query, exposure_of
 
 
-class ExposurePeriodSerializer(serializers.Serializer[Period]):
+class ExposurePeriodSerializer(serializers.Serializer[ExposurePeriod]):
     tool = serializers.IntegerField(source="tool.pk")
     labels = serializers.ListField(child=serializers.CharField(), help_text="What this laptop calls the tool.")
     package = serializers.CharField(source="use.package")

@@ -7,8 +7,8 @@ from console.api.base import TenantView
 from console.api.scores import LevelField, ScoreField
 from console.filters.feed import FeedFilter
 from inventory.models import Tool
-from rollups import selectors
-from rollups.feed import LABELS, Line
+from rollups.queries import selectors
+from rollups.queries.feed import LABELS, FeedEntry
 
 
 class NamedToolSerializer(serializers.ModelSerializer[Tool]):
@@ -20,7 +20,7 @@ class NamedToolSerializer(serializers.ModelSerializer[Tool]):
         fields = ["id", "kind", "name", "identity", "score", "level"]
 
 
-class FeedLineSerializer(serializers.Serializer[Line]):
+class FeedLineSerializer(serializers.Serializer[FeedEntry]):
     at = serializers.DateTimeField(help_text="When it last happened.")
     event = serializers.ChoiceField(list(LABELS), help_text="`feed.cut_short` marks where older ones are left out.")
     subject = serializers.CharField()

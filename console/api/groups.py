@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from console.api.base import TenantView
 from console.api.strict import StrictSerializer
 from governance.holds import set_hold, with_observe
-from rollups import selectors
+from rollups.queries import selectors
 from roster.groups import delete_group, rename_group
 from tenants.groups import group_named
 from tenants.models import Group

@@ -11,7 +11,7 @@ from console.filters.installations import ChangeFilter, FleetInstallationFilter
 from governance.models import Decision
 from inventory.models import Change, Installation
 from policies.explanations import explain
-from rollups import selectors
+from rollups.queries import selectors
 
 
 class EvidenceSerializer(serializers.Serializer[Any]):

@@ -12,10 +12,10 @@ from console.api.groups import GroupField
 from console.api.scores import ArithmeticSerializer, LevelField, ScoreField
 from console.api.strict import StrictSerializer
 from console.filters.laptops import LaptopFilter
+from console.operations.retention.laptops import delete_laptop
 from inventory.enrolment import retire
 from inventory.models import Laptop
-from retention.laptops import delete_laptop
-from rollups import selectors
+from rollups.queries import selectors
 from roster import owners
 from roster.groups import set_group
 from roster.states import is_outdated

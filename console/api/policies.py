@@ -17,15 +17,15 @@ from console.api.scores import LevelField, ScoreField
 from console.api.strict import StrictSerializer
 from console.filters.policies import PolicyFilter
 from console.policy_export import MEDIA_TYPE, policy_file_response
-from inventory.marks import lock_pipeline
 from inventory.models import Kind
+from jobs.locks import lock_pipeline
 from policies.definitions import Adjustment, Definition, Examples
 from policies.editing import create_policy, delete_policy, entry_of, save_policy
 from policies.importing import RESULTS, import_policies, preview_import
 from policies.models import Policy
 from policies.policy_files import Entry, read_policy_file
-from rollups import selectors
-from rollups.preview import preview_of
+from rollups.queries import selectors
+from rollups.queries.policy_preview import preview_policy
 
 
 class PolicyBodySerializer(StrictSerializer):
@@ -192,14 +192,14 @@ class NewPolicyPreview(TenantView):
     @extend_schema(request=DefinitionSerializer, responses=PreviewSerializer)
     def post(self, request: Request) -> Response:
         """What adding this policy would do. Nothing is stored."""
-        return Response(PreviewSerializer(preview_of(_entry_from(request.data), is_new=True)).data)
+        return Response(PreviewSerializer(preview_policy(_entry_from(request.data), is_new=True)).data)
 
 
 class PolicyChangePreview(PolicyView):
     @extend_schema(request=DefinitionSerializer(partial=True), responses=PreviewSerializer)
     def post(self, request: Request, **_: str) -> Response:
         """What this change to a policy would do. Nothing is stored."""
-        return Response(PreviewSerializer(preview_of(_entry_from(request.data, self.get_object()))).data)
+        return Response(PreviewSerializer(preview_policy(_entry_from(request.data, self.get_object()))).data)
 
 
 class PolicyExport(Download):

@@ -7,12 +7,12 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from assessments.evidence import shown_by_files
 from console.api.assessments import AnswerFromFilesSerializer
 from console.api.base import TenantView
 from console.api.strict import StrictSerializer
 from console.filters.reach import STATES, ReachFilter, project_asked
 from reach import selectors
+from reach.assessments.evidence import shown_by_files
 from reach.baselines import MAX_REASON_LENGTH, accept_growth
 from reach.graph import MAX_LISTED
 from reach.models import AgentReach

@@ -13,7 +13,7 @@ from governance.defaults import MILDEST_FIRST, defaults, set_defaults, touched_b
 from governance.models import MAX_REASON_LENGTH, Review
 from governance.models.reviews import TraitKind
 from governance.reviews import confirm
-from rollups import selectors
+from rollups.queries import selectors
 from scoring.levels import Level
 from tenants.models import Role
 

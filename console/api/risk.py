@@ -9,11 +9,11 @@ from rest_framework.response import Response
 from console.api.base import TenantView
 from console.api.scores import LevelCountsSerializer, LevelField, ScoreField
 from console.filters.trends import HistoryFilter
-from rollups import selectors
+from jobs.models import Job
 from rollups.models import CompanyRisk
-from rollups.queue import backlog
-from trends.groups import groups_worst_first
-from trends.reading import Day, days_of
+from rollups.queries import selectors
+from rollups.queries.groups import groups_worst_first
+from rollups.trends.selectors import TrendDay, days_of
 
 
 class FleetCountsSerializer(LevelCountsSerializer):
@@ -61,7 +61,7 @@ class DayCountsSerializer(serializers.Serializer[Any]):
 
 
 class DailyRiskSerializer(CompanyRiskSerializer, DayCountsSerializer):
-    def to_representation(self, instance: Day) -> dict[str, Any]:
+    def to_representation(self, instance: TrendDay) -> dict[str, Any]:
         return {**CompanyRiskSerializer(instance.risk).data, **DayCountsSerializer(instance).data}
 
 
@@ -90,7 +90,7 @@ class RiskView(TenantView):
     @extend_schema(responses=CurrentRiskSerializer)
     def get(self, request: Request) -> Response:
         """The company's risk now."""
-        return Response(CurrentRiskSerializer(selectors.company_status(backlog())).data)
+        return Response(CurrentRiskSerializer(selectors.company_status(Job.objects.backlog())).data)
 
 
 class RiskHistoryView(TenantView, generics.ListAPIView[CompanyRisk]):

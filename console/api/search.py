@@ -8,9 +8,9 @@ from rest_framework.response import Response
 from console.api.base import TenantView
 from console.api.feed import NamedToolSerializer
 from console.api.scores import LevelField, ScoreField
-from rollups import selectors
-from rollups.finder import find
-from rollups.queue import backlog
+from jobs.models import Job
+from rollups.queries import selectors
+from rollups.queries.search import search_everything
 
 
 class SearchAsked(serializers.Serializer[Any]):
@@ -73,6 +73,6 @@ class SearchView(TenantView):
         """The first ten tools, packages, advisories, laptops, people and policies. `/exposures` lists who has one."""
         asked = SearchAsked(data=request.query_params)
         asked.is_valid(raise_exception=True)
-        status = selectors.company_status(backlog())
+        status = selectors.company_status(Job.objects.backlog())
         unknown = {"silent_laptops": status.silent_laptops, "incomplete_laptops": status.risk.incomplete}
-        return Response(FoundSerializer(vars(find(asked.validated_data["q"])) | unknown).data)
+        return Response(FoundSerializer(vars(search_everything(asked.validated_data["q"])) | unknown).data)

@@ -7,9 +7,9 @@ from rest_framework.response import Response
 
 from console.api.base import TenantView
 from console.api.strict import StrictSerializer
+from console.operations.retention.period import MAX_DAYS, MIN_DAYS, history_days, keep_history_for
 from governance.holds import enforcement_is_on, set_hold
 from inventory.excerpts import collects_excerpts, switch_excerpts
-from retention.period import MAX_DAYS, MIN_DAYS, history_days, keep_history_for
 from tenants.models import Role
 
 

@@ -13,8 +13,8 @@ from governance import status
 from governance.models import Decision
 from inventory.models import Tool
 from policies.explanations import scores_if_fixed
-from rollups import selectors
-from rollups.review_queue import reasons_of, with_narrower_decisions, with_reasons
+from rollups.queries import selectors
+from rollups.queries.review_queue import reasons_of, with_narrower_decisions, with_reasons
 from scoring.levels import suggested_decision
 
 

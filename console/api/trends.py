@@ -8,10 +8,9 @@ from rest_framework.response import Response
 from console.api.base import TenantView
 from console.api.risk import CurrentRiskSerializer, DayCountsSerializer, FleetCountsSerializer, GroupRiskSerializer
 from console.api.scores import LevelField, ScoreField
-from rollups.queue import backlog
-from trends.models import Period
-from trends.reading import trend_over
-from trends.report import management_report
+from jobs.models import Job
+from rollups.trends.models import Period
+from rollups.trends.selectors import management_report, trend_over
 
 
 class PeriodAsked(serializers.Serializer[Any]):
@@ -84,7 +83,7 @@ class ManagementReportView(TenantView):
     @extend_schema(parameters=[PeriodAsked], responses=ManagementReportSerializer)
     def get(self, request: Request) -> Response:
         """The figures of the printable report."""
-        return Response(ManagementReportSerializer(management_report(_period(request), backlog())).data)
+        return Response(ManagementReportSerializer(management_report(_period(request), Job.objects.backlog())).data)
 
 
 def _period(request: Request) -> Period:

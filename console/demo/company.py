@@ -23,7 +23,8 @@ from console.demo.owners import import_owners
 from governance.models import Decision
 from inventory.enrolment import enrol
 from inventory.ingest import ingest
-from inventory.models import Laptop, Mark, Tool
+from inventory.models import Laptop, Tool
+from jobs.models import Job
 from policies.definitions import Definition
 from policies.editing import create_policy
 from policies.exceptions import make_exception
@@ -34,6 +35,7 @@ from rollups.models import ToolFailure
 from rollups.organisations import create_organisation
 from rollups.pipeline import run_stage
 from rollups.stages.company import score_company
+from rollups.trends.recording import record_trends
 from roster.coverage import recount
 from scanner.laptop import Laptop as ScanTarget
 from scanner.report import Device, to_json
@@ -42,7 +44,6 @@ from tenants.context import tenant
 from tenants.groups import group_named
 from tenants.models import Event, Organisation, Token
 from tenants.tokens import issue_token, revoke_token
-from trends.recording import record_trends
 
 SLUG = "demo"
 FLEET_SIZE = 200
@@ -140,7 +141,7 @@ def _backdate(since: datetime, to: datetime) -> None:
 
 
 def _run_pipeline(organisation: Organisation) -> None:
-    for stage in Mark.Stage:
+    for stage in Job.Stage:
         while run_stage(organisation.pk, stage):
             pass
 

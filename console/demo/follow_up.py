@@ -2,13 +2,13 @@
 
 from django.utils import timezone
 
-from assessments.evidence import shown_by_files
-from assessments.models import Assessment
-from assessments.register import save_assessment
 from campaigns import asking
 from campaigns.models import Campaign
 from campaigns.rounds import judge_next_batch
 from policies.models import Policy
+from reach.assessments.evidence import shown_by_files
+from reach.assessments.models import Assessment
+from reach.assessments.register import save_assessment
 from reach.models import AgentReach
 from scoring.assessment.answers import Answer, Draft
 

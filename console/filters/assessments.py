@@ -4,8 +4,8 @@ from typing import Any
 
 from django_filters import rest_framework as filters
 
-from assessments.evidence import needs_review
 from console.filters.fields import ById, Rows, Search
+from reach.assessments.evidence import needs_review
 from scoring.assessment.red_flags import AssessmentLevel
 
 

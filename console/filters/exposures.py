@@ -8,7 +8,7 @@ from django_filters import rest_framework as filters
 from console.filters.fields import ByGroup, WithGroups
 from inventory.models import Laptop
 from knowledge.advisory_queries import AdvisoryQuery
-from rollups.exposure import Query, exposed, read_query
+from rollups.queries.exposure import Query, exposed, read_query
 
 
 class QueryField(forms.CharField):

@@ -7,7 +7,7 @@ from django_filters import rest_framework as filters
 from console.filters.fields import ByGroup, Rows
 from console.filters.tools import ToolFilter
 from inventory.models import Laptop
-from rollups.feed import Feed
+from rollups.queries.feed import ChangeFeed
 
 
 class FeedFilter(ToolFilter):
@@ -29,7 +29,7 @@ class FeedFilter(ToolFilter):
     def filter_queryset(self, queryset: Rows) -> Any:
         asked = dict(self.form.cleaned_data)
         days, group = int(asked.pop("days", "") or 1), asked.pop("group", "")
-        return Feed(
+        return ChangeFeed(
             since=timezone.now() - timedelta(days=days),
             tools=self.narrow(queryset, asked) if any(asked.values()) else None,
             laptops=self.filters["group"].filter(Laptop.objects.all(), group) if group else None,

@@ -12,7 +12,7 @@ from console.filters.fields import (
 )
 from inventory.models import Laptop
 from rollups.models import BLOCK_RANK, LaptopFailure
-from rollups.search import laptops_matching
+from rollups.search_index import laptops_matching
 from roster.states import outdated
 
 # Each has a risk from the moment it enrols. Saying so lets the database read them in the order of its index.

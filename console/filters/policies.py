@@ -5,7 +5,7 @@ from console.filters.fields import LEVELS, ByClient, ByGroup, ByLevel, ByReferen
 from inventory.models import Installation, Kind
 from policies.engine import Outcome
 from policies.models import Policy
-from rollups.finder import policies_matching
+from rollups.queries.search import policies_matching
 
 
 class PolicyFilter(ThroughInstallations):

@@ -16,10 +16,10 @@ from governance.models import Decision
 from governance.resolution import decided
 from governance.reviews import reopened
 from inventory.models import Installation, Kind, Tool
-from rollups import selectors
-from rollups.finder import tools_found
 from rollups.models import ToolFailure
-from rollups.review_queue import with_narrower_decisions
+from rollups.queries import selectors
+from rollups.queries.review_queue import awaiting_decision, with_narrower_decisions
+from rollups.queries.search import search_tools
 
 _WAITING = [("none", "None for the company"), ("partial", "Only for groups or laptops"), ("reopened", "Reopened allow")]
 
@@ -65,7 +65,7 @@ class ToolFilter(ThroughInstallations):
         return super().narrow(ByClient("risk__clients").filter(rows, asked.get("client", "")), asked | {"client": ""})
 
     def by_words(self, tools: QuerySet[Tool], name: str, value: str) -> QuerySet[Tool]:
-        return tools_found(tools, value)
+        return search_tools(tools, value)
 
     def by_policy(self, tools: QuerySet[Tool], name: str, value: str) -> QuerySet[Tool]:
         return tools.filter(Exists(ToolFailure.objects.filter(tool=OuterRef("pk"), policy__key=value)))
@@ -73,7 +73,7 @@ class ToolFilter(ThroughInstallations):
     def by_decision(self, tools: QuerySet[Tool], name: str, value: str) -> QuerySet[Tool]:
         match value:
             case "needed":
-                return selectors.awaiting_decision(tools)
+                return awaiting_decision(tools)
             case "any":
                 return selectors.governed(tools)
             case "reopened":

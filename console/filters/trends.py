@@ -2,8 +2,8 @@ from django.db.models import QuerySet
 from django_filters import rest_framework as filters
 
 from rollups.models import CompanyRisk
-from trends.models import Period
-from trends.reading import within
+from rollups.trends.models import Period
+from rollups.trends.selectors import within
 
 
 class HistoryFilter(filters.FilterSet):

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.cache import cache
 from django.utils import timezone
 
-from rollups.queue import OVERDUE_AFTER
+from jobs.models import OVERDUE_AFTER
 
 if TYPE_CHECKING:
     from celery import Task

@@ -14,7 +14,7 @@ from prometheus_client.registry import Collector
 
 import scanner
 from console.operations.heartbeat import last_successes
-from rollups.queue import backlog
+from jobs.models import Job
 from tenants.context import tenant
 from tenants.models import Organisation
 
@@ -43,7 +43,7 @@ def _backlogs() -> list[Metric]:
     age = _gauge("oldest_mark_age_seconds", "How far the scores are behind.", "organisation")
     for organisation in Organisation.objects.order_by("slug"):
         with tenant(organisation.pk):
-            work = backlog()
+            work = Job.objects.backlog()
         pending.add_metric([organisation.slug], work.pending)
         set_aside.add_metric([organisation.slug], work.failed)
         age.add_metric([organisation.slug], (timezone.now() - work.computed_at).total_seconds() if work.pending else 0)

@@ -3,7 +3,7 @@ from django.template import Library
 
 from governance.models import Review
 from inventory.models import Tool
-from rollups import selectors
+from rollups.queries import selectors
 
 register = Library()
 

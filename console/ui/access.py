@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from console.error_pages import method_not_allowed
 from console.sign_in.detours import to_second_factor, to_sign_in
 from console.sign_in.sessions import is_granted, memberships
-from rollups.queue import Backlog, backlog
+from jobs.models import Backlog, Job
 from tenants.accounts import has_second_factor
 from tenants.context import tenant
 from tenants.models import Membership, Role
@@ -45,7 +45,7 @@ def member_view(*, get: Role | None = None, post: Role | None = None) -> Callabl
             request = cast(MemberRequest, request)
             request.membership = membership
             with tenant(request.membership.organisation_id):
-                request.backlog = backlog()
+                request.backlog = Job.objects.backlog()
                 role = needed[str(request.method)]
                 if not Role(request.membership.role).includes(role):
                     return render(request, "forbidden.html", {"role": role}, status=403)

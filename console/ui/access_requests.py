@@ -14,7 +14,7 @@ from governance.access_requests import answer, decisions_on, queue
 from governance.models import MAX_REASON_LENGTH
 from inventory.models import Tool
 from policies.explanations import explain
-from rollups import selectors
+from rollups.queries import selectors
 from tenants.models import Role
 
 

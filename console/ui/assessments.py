@@ -7,12 +7,12 @@ from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from assessments.evidence import Shown, against_the_files, shown_by_files, to_review, with_reviews
-from assessments.models import MAX_NAME_LENGTH, MAX_NOTE_LENGTH, Assessment, Saved
-from assessments.register import archive_assessment, assessments, history_of, save_assessment
 from console.filters.assessments import AssessmentFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing
+from reach.assessments.evidence import Shown, against_the_files, shown_by_files, to_review, with_reviews
+from reach.assessments.models import MAX_NAME_LENGTH, MAX_NOTE_LENGTH, Assessment, Saved
+from reach.assessments.register import archive_assessment, assessments, history_of, save_assessment
 from reach.models import AgentReach, Setup
 from scoring.assessment.answers import Answer, Draft, InvalidAnswers, choices_for, read_draft
 from scoring.assessment.questions import CAPABILITIES, CAVEAT, CONTROLS, QUESTIONS, Question

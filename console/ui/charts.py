@@ -6,8 +6,8 @@ from datetime import date
 from decimal import Decimal
 from functools import cached_property
 
-from trends.models import TrendMark
-from trends.reading import Day, Trend
+from rollups.trends.models import TrendAnnotation
+from rollups.trends.selectors import Trend, TrendDay
 
 _TOP_SCORE = 10
 
@@ -27,14 +27,14 @@ class Line:
 
 @dataclass(frozen=True)
 class Column:
-    day: Day
+    day: TrendDay
     start: float
     middle: float
 
 
 @dataclass(frozen=True)
 class Lane:
-    kind: TrendMark.Kind
+    kind: TrendAnnotation.Kind
     total: int
     marks: list[tuple[Column, int]]
 
@@ -104,13 +104,13 @@ class TrendChart:
         totals, later = self.trend.marks, self.columns[1:]
         return [
             Lane(kind, totals[kind], [(each, each.day.marks[kind]) for each in later if each.day.marks[kind]])
-            for kind in TrendMark.Kind
+            for kind in TrendAnnotation.Kind
         ]
 
     def _across(self, day: date, part: float = 0.5) -> float:
         return round(((day - self.trend.first.date).days + part) * self.day_width, 3)
 
-    def _line(self, value_of: Callable[[Day], Decimal | float | None], top: int) -> Line:
+    def _line(self, value_of: Callable[[TrendDay], Decimal | float | None], top: int) -> Line:
         """It breaks where there is no value, which is not a value of 0."""
         runs: list[list[Point]] = [[]]
         for column in self.columns:

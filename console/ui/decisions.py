@@ -15,7 +15,7 @@ from governance.history import history
 from governance.identities import EXAMPLES, warning_about
 from governance.models import Decision
 from inventory.models import Tool
-from rollups import selectors
+from rollups.queries import selectors
 from tenants.models import Role
 
 

@@ -28,7 +28,7 @@ from inventory.limits import TooMany
 from inventory.models import Kind, Laptop
 from policies.engine import Outcome
 from policies.models import Policy
-from rollups import selectors
+from rollups.queries import selectors
 from tenants.context import tenant
 
 # Not `no-referrer`, under which a browser posts `Origin: null`, and the check against forgery refuses the form.

@@ -10,7 +10,7 @@ from console.ui.listing import listing, paginate
 from governance import status
 from governance.holds import enforcement_is_on, set_hold, with_observe
 from inventory.models import Laptop, Tool
-from rollups import selectors
+from rollups.queries import selectors
 from tenants.models import Group, Role
 
 

@@ -15,7 +15,7 @@ from policies.engine import Outcome, Verdict
 from policies.exceptions import end_exception, make_exception, verdicts_now
 from policies.explanations import explain
 from policies.models import MAX_REASON_LENGTH, Finding, FindingException, Policy
-from rollups import selectors
+from rollups.queries import selectors
 from tenants.models import Role
 
 Verdicts = dict[int, Verdict[Policy]]

@@ -4,7 +4,7 @@ from django.shortcuts import render
 from console.filters.feed import FeedFilter
 from console.ui.access import MemberRequest, member_view
 from console.ui.listing import listing
-from rollups import selectors
+from rollups.queries import selectors
 from tenants.models import Role
 
 

@@ -13,7 +13,7 @@ from governance.status import with_statuses
 from inventory.enrolment import retire
 from inventory.models import Laptop
 from reach import selectors as reach
-from rollups import selectors
+from rollups.queries import selectors
 from roster.coverage import coverage
 from roster.groups import set_group
 from roster.owners import set_owner

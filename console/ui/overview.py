@@ -6,11 +6,12 @@ from console.ui import charts
 from console.ui.access import MemberRequest, member_view
 from governance.holds import enforcement_is_on
 from governance.status import still_running
-from rollups import selectors
+from rollups.queries import selectors
+from rollups.queries.review_queue import awaiting_decision
+from rollups.trends.models import Period
+from rollups.trends.selectors import trend_over
 from roster.coverage import coverage
 from tenants.models import Role
-from trends.models import Period
-from trends.reading import trend_over
 
 ROWS_SHOWN = 6
 MOST_TOOLS_COUNTED = 500
@@ -19,7 +20,7 @@ MOST_TOOLS_COUNTED = 500
 @member_view(get=Role.VIEWER)
 def overview(request: MemberRequest) -> HttpResponse:
     status = selectors.company_status(request.backlog)
-    awaiting = selectors.awaiting_decision(selectors.installed_tools())
+    awaiting = awaiting_decision(selectors.installed_tools())
     trend = trend_over(Period.MONTH)
     context = {
         "company": status.risk,

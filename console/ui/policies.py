@@ -9,8 +9,8 @@ from console.ui.access import MemberRequest, member_view
 from console.ui.listing import listing, paginate
 from inventory.models import Configuration
 from policies.models import Policy
-from rollups import selectors
-from rollups.review_queue import with_narrower_decisions
+from rollups.queries import selectors
+from rollups.queries.review_queue import with_narrower_decisions
 from tenants.models import Role
 
 

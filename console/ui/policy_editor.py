@@ -17,7 +17,7 @@ from policies.fact_types import inputs_of, type_name
 from policies.importing import import_policies, preview_import
 from policies.models import Policy
 from policies.policy_files import MAX_FILE_BYTES, InvalidPolicyFile, read_policy_file
-from rollups.preview import preview_of
+from rollups.queries.policy_preview import preview_policy
 from tenants.models import Role
 from tenants.previews import StalePreview, check_previewed
 
@@ -36,7 +36,7 @@ def editor(request: MemberRequest, key: str | None = None) -> HttpResponse:
                 (save_policy if stored else create_policy)(entry, actor=request.membership.user.email)
                 messages.success(request, "Policy saved. It reaches the fleet with no new scan.")
                 return redirect(address(request, "policy", entry.key))
-            preview = preview_of(entry, is_new=stored is None)
+            preview = preview_policy(entry, is_new=stored is None)
         except InvalidPolicy as error:
             form.add_error(error.field, error.message)
     context = {

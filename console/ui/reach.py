@@ -19,7 +19,7 @@ from reach.graph import MAX_LISTED, AgentGraph
 from reach.models import AgentReach
 from reach.radii import setup_digest
 from reach.stored_graphs import graph_of
-from rollups.selectors import company_history
+from rollups.queries.selectors import company_history
 from scoring.blast.growth import growth_since
 from scoring.blast.reductions import reductions_of
 from tenants.models import Role

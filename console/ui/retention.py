@@ -3,10 +3,10 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from console.operations.retention.laptops import delete_laptop
+from console.operations.retention.period import MAX_DAYS, MIN_DAYS, keep_history_for
 from console.ui.access import MemberRequest, address, member_view
 from inventory.models import Laptop
-from retention.laptops import delete_laptop
-from retention.period import MAX_DAYS, MIN_DAYS, keep_history_for
 from tenants.models import Role
 
 _BOUNDS = f"Give a whole number of days from {MIN_DAYS} to {MAX_DAYS:,}."

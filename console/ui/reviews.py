@@ -11,8 +11,8 @@ from console.ui.tools import tool_address
 from governance.defaults import MILDEST_FIRST, defaults, in_words, set_defaults, touched_by_level
 from governance.models import Decision, Review
 from governance.reviews import confirm
-from rollups import selectors
-from rollups.review_queue import with_narrower_decisions, with_reasons
+from rollups.queries import selectors
+from rollups.queries.review_queue import with_narrower_decisions, with_reasons
 from scoring.levels import Level
 from tenants.models import Role
 

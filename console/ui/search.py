@@ -8,9 +8,9 @@ from console.filters.exposures import ExposureFilter
 from console.ui.access import MemberRequest, member_view
 from console.ui.listing import listing
 from knowledge.advisory_queries import AdvisoryQuery
-from rollups import selectors
-from rollups.exposure import exposure_of, read_query
-from rollups.finder import find
+from rollups.queries import selectors
+from rollups.queries.exposure import exposure_of, read_query
+from rollups.queries.search import search_everything
 from tenants.models import Role
 
 
@@ -24,7 +24,7 @@ def search_page(request: MemberRequest) -> HttpResponse:
     context: dict[str, Any] = {"form": form}
     if form.is_valid() and (text := form.cleaned_data["q"]):
         status = selectors.company_status(request.backlog)
-        context |= {"text": text, "found": find(text), "status": status, **_exposure(request, text)}
+        context |= {"text": text, "found": search_everything(text), "status": status, **_exposure(request, text)}
     return render(request, "search/page.html", context, status=400 if form.errors else 200)
 
 

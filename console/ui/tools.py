@@ -20,8 +20,8 @@ from policies.explanations import explain, scores_if_fixed
 from policies.models import Policy
 from reach import selectors as reach
 from reach.tool_lists import widest_profile
-from rollups import selectors
-from rollups.review_queue import next_after, with_narrower_decisions
+from rollups.queries import selectors
+from rollups.queries.review_queue import next_after, with_narrower_decisions
 from scoring.levels import suggested_decision
 from tenants.models import Role
 

@@ -6,10 +6,9 @@ from django.shortcuts import render
 
 from console.ui.access import MemberRequest, member_view
 from console.ui.charts import TrendChart, segments
+from rollups.trends.models import Period
+from rollups.trends.selectors import Trend, management_report, trend_over
 from tenants.models import Role
-from trends.models import Period
-from trends.reading import Trend, trend_over
-from trends.report import management_report
 
 
 class PeriodForm(forms.Form):

@@ -1,15 +1,15 @@
 from datetime import date
 
-from inventory.marks import Stale
-from rollups.groups import company_tally, histogram_of, risk_of
+from jobs.queue import NewJobs
 from rollups.models import CompanyRisk, LaptopRisk, ranked
+from rollups.totals.groups import company_tally, histogram_of, risk_of
 from rollups.totals.policies import rank_fixes
 
 # The subject of a mark on the whole company. The mark's organisation already says which company.
 THE_COMPANY = 0
 
 
-def score_company(day: date) -> Stale:
+def score_company(day: date) -> NewJobs:
     tally = company_tally()
     company = risk_of(tally)
     company.day = day

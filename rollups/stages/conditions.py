@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from django.db.models import F
 
-from inventory.marks import Stale
-from inventory.models import Configuration, Mark
+from inventory.models import Configuration
+from jobs.models import Job
+from jobs.queue import NewJobs
 from policies.engine import Outcome, Verdict
 from policies.findings import store_findings_of, subjects_of
 from policies.models import Evaluation, Policy
@@ -43,7 +44,7 @@ def try_conditions(organisation_id: int, policy_ids: Collection[int]) -> list[Tr
     return trials
 
 
-def store_trials(tried: list[Trial], policy_ids: Collection[int]) -> Stale:
+def store_trials(tried: list[Trial], policy_ids: Collection[int]) -> NewJobs:
     trials = [trial for trial in tried if trial.policy.pk in policy_ids]
     to_evaluate, to_rescore = set[int](), set[int]()
     for trial in trials:
@@ -55,9 +56,9 @@ def store_trials(tried: list[Trial], policy_ids: Collection[int]) -> Stale:
             to_rescore |= standing.keys()
             to_evaluate |= trial.verdicts.keys() - standing.keys()
     return {
-        Mark.Stage.CONFIGURATION: to_evaluate,
-        Mark.Stage.RESCORE: to_rescore,
-        Mark.Stage.CONDITION: [trial.policy.pk for trial in trials if trial.reached is not None],
+        Job.Stage.CONFIGURATION: to_evaluate,
+        Job.Stage.RESCORE: to_rescore,
+        Job.Stage.CONDITION: [trial.policy.pk for trial in trials if trial.reached is not None],
     }
 
 

@@ -1,11 +1,12 @@
 from collections.abc import Collection
 
-from inventory.marks import Stale
-from inventory.models import Configuration, Installation, Mark
+from inventory.models import Configuration, Installation
+from jobs.models import Job
+from jobs.queue import NewJobs
 from policies.findings import Verdicts, rescore, store_findings, subjects_of
 from policies.models import Policy
 from policies.verdicts import verdicts_on
-from rollups.search import index_configurations
+from rollups.search_index import index_configurations
 from tenants.context import tenant
 
 
@@ -16,17 +17,17 @@ def evaluate_configurations(organisation_id: int, configuration_ids: Collection[
     return {pk: verdicts_on(subject, policies) for pk, subject in subjects.items()}
 
 
-def store_verdicts(verdicts: Verdicts) -> Stale:
+def store_verdicts(verdicts: Verdicts) -> NewJobs:
     index_configurations(Configuration.objects.filter(pk__in=verdicts, evaluation=None))
     store_findings(verdicts)
     return _laptops_with(verdicts.keys())
 
 
-def rescore_configurations(configuration_ids: Collection[int]) -> Stale:
+def rescore_configurations(configuration_ids: Collection[int]) -> NewJobs:
     rescore(configuration_ids)
     return _laptops_with(configuration_ids)
 
 
-def _laptops_with(configuration_ids: Collection[int]) -> Stale:
+def _laptops_with(configuration_ids: Collection[int]) -> NewJobs:
     installed = Installation.objects.filter(configuration__in=configuration_ids)
-    return {Mark.Stage.LAPTOP: installed.values_list("laptop", flat=True)}
+    return {Job.Stage.LAPTOP: installed.values_list("laptop", flat=True)}

@@ -4,42 +4,45 @@ from datetime import datetime
 from governance.renames import follow_renames
 from governance.reviews import cover_upgrades, worth_reviewing
 from governance.rulings import update_rulings
-from inventory.marks import Stale
-from inventory.models import Laptop, Mark, unread_fields
+from inventory.models import Laptop, unread_fields
 from inventory.upgrades import recent_changes
-from rollups.groups import move_groups
-from rollups.search import index_laptops
-from rollups.shares import Move, shares_of, store_shares, stored_shares
+from jobs.models import Job
+from jobs.queue import NewJobs
+from rollups.search_index import index_laptops
 from rollups.stages.company import THE_COMPANY
-from rollups.totals.laptops import move_laptops, unlist
-from rollups.totals.policies import move_policies
-from rollups.totals.tools import move_tools
+from rollups.totals.contributions import ContributionChange, contributions_of, store_contributions, stored_contributions
+from rollups.totals.groups import update_group_totals
+from rollups.totals.laptops import unlist, update_laptop_totals
+from rollups.totals.policies import update_policy_totals
+from rollups.totals.tools import update_tool_totals
 from roster.following import follow_laptops
 
 
-def score_laptops(laptop_ids: Collection[int], since: datetime | None = None) -> Stale:
+def process_laptops(laptop_ids: Collection[int], since: datetime | None = None) -> NewJobs:
     """Scores them, and moves every total by what has changed on them. Their oldest news is from `since`."""
     upgraded = _follow_upgrades(laptop_ids, since) if since else set()
     follow_laptops(laptop_ids)
     laptops = list(Laptop.objects.filter(pk__in=laptop_ids).defer(*unread_fields()))
     index_laptops(laptops)
-    before = stored_shares(laptop_ids)
-    after = shares_of([each for each in laptops if not each.retired_at], before)
-    moves = {pk: Move(before.get(pk), after.get(pk)) for pk in laptop_ids if before.get(pk) != after.get(pk)}
+    before = stored_contributions(laptop_ids)
+    after = contributions_of([each for each in laptops if not each.retired_at], before)
+    moves = {
+        pk: ContributionChange(before.get(pk), after.get(pk)) for pk in laptop_ids if before.get(pk) != after.get(pk)
+    }
 
     update_rulings(laptop_ids)
     unlist(set(laptop_ids) - after.keys())
     if moves:
-        move_totals(moves, announced=_changed_tools(moves, apart_from=upgraded))
-    return {Mark.Stage.COMPANY: [THE_COMPANY] if moves else [], Mark.Stage.REVIEW: worth_reviewing(laptop_ids)}
+        update_totals(moves, announced=_changed_tools(moves, apart_from=upgraded))
+    return {Job.Stage.COMPANY: [THE_COMPANY] if moves else [], Job.Stage.REVIEW: worth_reviewing(laptop_ids)}
 
 
-def move_totals(moves: Mapping[int, Move], *, announced: Collection[int] = ()) -> None:
+def update_totals(moves: Mapping[int, ContributionChange], *, announced: Collection[int] = ()) -> None:
     """Only the tools in `announced` get an event if their risk rises."""
-    store_shares(moves)
-    move_laptops(moves)
-    move_policies(moves.values(), move_tools(moves.values(), announced))
-    move_groups(moves.values())
+    store_contributions(moves)
+    update_laptop_totals(moves)
+    update_policy_totals(moves.values(), update_tool_totals(moves.values(), announced))
+    update_group_totals(moves.values())
 
 
 def _follow_upgrades(laptop_ids: Collection[int], since: datetime) -> set[tuple[int, int]]:
@@ -50,7 +53,7 @@ def _follow_upgrades(laptop_ids: Collection[int], since: datetime) -> set[tuple[
     return changes.by_upgrade
 
 
-def _changed_tools(moves: Mapping[int, Move], apart_from: Collection[tuple[int, int]]) -> set[int]:
+def _changed_tools(moves: Mapping[int, ContributionChange], apart_from: Collection[tuple[int, int]]) -> set[int]:
     return {
         tool_id
         for laptop_id, move in moves.items()

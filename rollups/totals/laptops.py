@@ -2,7 +2,7 @@ from collections.abc import Collection, Mapping
 
 from policies.signatures import signature_of
 from rollups.models import LaptopFailure, LaptopRisk, ranked
-from rollups.shares import Move, Share, clients_of
+from rollups.totals.contributions import Contribution, ContributionChange, clients_of
 from tenants.bulk import Row, insert
 
 
@@ -15,7 +15,7 @@ def unlist(laptop_ids: Collection[int]) -> None:
     LaptopRisk.objects.filter(laptop__in=laptop_ids).delete()
 
 
-def move_laptops(moves: Mapping[int, Move]) -> None:
+def update_laptop_totals(moves: Mapping[int, ContributionChange]) -> None:
     insert(LaptopRisk, (_risk(pk, move.after) for pk, move in moves.items() if move.after), replace_on=["laptop_id"])
     changed = {
         pk: _failures(move.after) for pk, move in moves.items() if _failures(move.before) != _failures(move.after)
@@ -24,7 +24,7 @@ def move_laptops(moves: Mapping[int, Move]) -> None:
     insert(LaptopFailure, ({"laptop_id": pk, **failure} for pk in changed for failure in changed[pk]))
 
 
-def _risk(laptop_id: int, share: Share) -> Row:
+def _risk(laptop_id: int, share: Contribution) -> Row:
     return {
         "laptop_id": laptop_id,
         **ranked(share.standing.score, share.standing.recommends_block),
@@ -35,7 +35,7 @@ def _risk(laptop_id: int, share: Share) -> Row:
     }
 
 
-def _failures(share: Share | None) -> list[Row]:
+def _failures(share: Contribution | None) -> list[Row]:
     if share is None:
         return []
     rank = ranked(share.standing.score, share.standing.recommends_block)["rank"]

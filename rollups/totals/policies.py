@@ -4,8 +4,7 @@ from decimal import Decimal
 
 from policies.models import Policy
 from rollups.models import PolicyTotal
-from rollups.shares import Move
-from rollups.tallies import TallyFormat
+from rollups.totals.contributions import ContributionChange, TallyFormat
 from scoring.fixes import gain_from
 from scoring.fleet_risk import Histogram
 from scoring.levels import round_half_up
@@ -14,7 +13,7 @@ from tenants.bulk import Row, insert
 SHIFT = TallyFormat[Decimal | None](Decimal | None)
 
 
-def move_policies(moves: Iterable[Move], tools_gained: Counter[int]) -> None:
+def update_policy_totals(moves: Iterable[ContributionChange], tools_gained: Counter[int]) -> None:
     laptops_gained, shifts = Counter[int](), defaultdict[int, Counter[Decimal | None]](Counter)
     for move in moves:
         for share, sign in move.signed():

@@ -9,19 +9,18 @@ from inventory.models import Tool
 from policies.models import Policy
 from policies.signatures import policies_in
 from rollups.models import UNSCORED, ToolFailure, ToolRisk, level_name, ranked
-from rollups.search import index_labels
-from rollups.shares import Holding, Move, clients_of
-from rollups.tallies import TallyFormat
+from rollups.search_index import index_labels
+from rollups.totals.contributions import ContributionChange, TallyFormat, ToolUse, clients_of
 from scoring.levels import Level
 from tenants.bulk import Row, insert
 from tenants.models import Event
 
-HOLDINGS = TallyFormat[Holding](Holding)
+HOLDINGS = TallyFormat[ToolUse](ToolUse)
 
 _ALARMING = (Level.HIGH, Level.CRITICAL)
 
 
-def move_tools(moves: Iterable[Move], announced: Collection[int]) -> Counter[int]:
+def update_tool_totals(moves: Iterable[ContributionChange], announced: Collection[int]) -> Counter[int]:
     """Returns by how much each policy's count of tools has changed."""
     changes = _changes(moves)
     fields = ("pk", "kind", "name", "identity", "risk__holdings", "risk__score", "risk__recommends_block")
@@ -40,8 +39,8 @@ def move_tools(moves: Iterable[Move], announced: Collection[int]) -> Counter[int
     return _store_failures(before, {pk: _failures(tally) for pk, tally in tallies.items()})
 
 
-def _changes(moves: Iterable[Move]) -> dict[int, dict[Holding, int]]:
-    changes = defaultdict[int, Counter[Holding]](Counter)
+def _changes(moves: Iterable[ContributionChange]) -> dict[int, dict[ToolUse, int]]:
+    changes = defaultdict[int, Counter[ToolUse]](Counter)
     for move in moves:
         for share, sign in move.signed():
             for tool_id, holding in share.holdings.items():
@@ -49,7 +48,7 @@ def _changes(moves: Iterable[Move]) -> dict[int, dict[Holding, int]]:
     return {pk: change for pk, change in changes.items() if any(change.values())}
 
 
-def _risk(tool: Any, tally: Mapping[Holding, int]) -> Row:
+def _risk(tool: Any, tally: Mapping[ToolUse, int]) -> Row:
     counts = dict.fromkeys(("laptop_count", "switched_off_count", "incomplete_count", *map(str, Level), UNSCORED), 0)
     for holding, laptops in tally.items():
         counts["incomplete_count"] += holding.in_doubt * laptops
@@ -67,7 +66,7 @@ def _risk(tool: Any, tally: Mapping[Holding, int]) -> Row:
     }
 
 
-def _failures(tally: Mapping[Holding, int]) -> dict[int, int]:
+def _failures(tally: Mapping[ToolUse, int]) -> dict[int, int]:
     """How many laptops fail each policy."""
     failures = defaultdict[int, int](int)
     for holding, laptops in tally.items():
@@ -92,11 +91,11 @@ def _store_failures(before: Mapping[int, dict[int, int]], after: Mapping[int, di
     return gained
 
 
-def _labels_gained(change: Mapping[Holding, int]) -> set[str]:
+def _labels_gained(change: Mapping[ToolUse, int]) -> set[str]:
     return {label for holding, laptops in change.items() if laptops > 0 for label in holding.labels}
 
 
-def _name_by_commonest_label(tool: Any, tally: Mapping[Holding, int]) -> None:
+def _name_by_commonest_label(tool: Any, tally: Mapping[ToolUse, int]) -> None:
     labels = defaultdict[str, int](int)
     for holding, laptops in tally.items():
         for label in holding.labels:

@@ -1,6 +1,6 @@
 import pytest
 
-from assessments.signs import signs_in
+from reach.assessments.signs import signs_in
 from scoring.blast.growth import footprint_of
 from scoring.blast.radius import Radius
 from scoring.blast.systems import System

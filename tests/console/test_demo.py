@@ -1,18 +1,18 @@
-from assessments.models import Assessment
 from campaigns.mailing import due_for_mail
 from campaigns.models import Campaign
 from console.demo import company
 from console.demo.company import load_demo
 from governance.models import Proof
 from inventory.models import Configuration, Kind, Laptop, Tool
-from rollups import selectors
-from rollups.queue import backlog
+from jobs.models import Job
+from reach.assessments.models import Assessment
+from rollups.queries import selectors
+from rollups.trends.models import Period
+from rollups.trends.selectors import trend_over
 from roster.coverage import coverage
 from scanner.clients import CLIENTS
 from tenants.context import tenant
 from tenants.models import Organisation
-from trends.models import Period
-from trends.reading import trend_over
 
 
 def test_the_demo_is_a_varied_fleet_with_a_real_month_behind_it(db, monkeypatch, settings):
@@ -24,7 +24,7 @@ def test_the_demo_is_a_varied_fleet_with_a_real_month_behind_it(db, monkeypatch,
 
     assert all(laptop.home.name.startswith("fleetlens-demo-") and laptop.root is None for laptop in scanned)
     with tenant(Organisation.objects.get(is_demo=True).pk):
-        status, history = selectors.company_status(backlog()), list(selectors.company_history())
+        status, history = selectors.company_status(Job.objects.backlog()), list(selectors.company_history())
         assert (status.backlog.pending, status.risk.laptop_count, len(history)) == (0, 40, 31)
         assert len({day.score for day in history}) > 1
         assert sum(count > 0 for count in status.risk.laptops_by_level.values()) >= 4

@@ -17,11 +17,11 @@ from django.utils import timezone
 from django.views.generic import RedirectView
 
 from campaigns.models import Campaign
+from console.operations.retention.tasks import sweep
 from console.ui import double_submission
 from console.ui.urls import in_organisation, urlpatterns
 from inventory.employee_links import link_to
 from inventory.models import Laptop
-from retention.tasks import sweep
 from roster.models import Row
 from tenants.models import Submission, Token
 from tenants.sealing import unseal

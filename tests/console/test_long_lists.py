@@ -3,7 +3,8 @@ import sqlite3
 import pytest
 from django.db import connection
 
-from inventory.models import Installation, Mark, Tool
+from inventory.models import Installation, Tool
+from jobs.models import Job
 from tests.homes import desktop, npx
 
 USUAL_LIMIT = 32_766
@@ -26,10 +27,10 @@ def test_a_list_of_ids_keys_or_texts_can_be_longer_than_sqlite_allows(acme, usua
     absent = range(-USUAL_LIMIT, 0)
     with acme.inside():
         tool = Tool.objects.get(identity="pkg:npm/wanted")
-        Mark.objects.create(stage=Mark.Stage.LAPTOP, subject_id=tool.pk, since=tool.first_seen_at)
+        Job.objects.create(stage=Job.Stage.LAPTOP, subject_id=tool.pk, since=tool.first_seen_at)
         ids, names = [*absent, tool.pk], [*map(str, absent), tool.name]
 
         assert Tool.objects.get(pk__in=ids) == Tool.objects.get(name__in=names) == tool
         assert Installation.objects.get(tool__in=ids).tool == tool
         assert Tool.objects.exclude(pk__in=ids).count() == Tool.objects.count() - 1
-        assert Mark.objects.filter(subject_id__in=ids).delete()[0] == 1
+        assert Job.objects.filter(subject_id__in=ids).delete()[0] == 1

@@ -6,7 +6,7 @@ import pytest
 from django.db.models import F
 
 from inventory.models import Change, Laptop, Tool
-from rollups import feed
+from rollups.queries import feed
 from tenants.models import Event
 from tests.homes import ENCODED_SERVER, SECRET, desktop, npx
 

@@ -3,7 +3,7 @@
 from http.client import HTTPException
 from itertools import count
 
-from rollups.queue import MAX_ATTEMPTS
+from jobs.models import MAX_ATTEMPTS
 from tests.homes import AUTO_APPROVED, desktop, npx, scan_home
 from tests.rollups.oracle import Sent, assert_totals
 

@@ -1,6 +1,7 @@
 import json
 
-from inventory.models import Configuration, Installation, Mark
+from inventory.models import Configuration, Installation
+from jobs.models import Job
 from tests.homes import ASKS_FIRST, SECRET, desktop, npx
 
 
@@ -43,7 +44,7 @@ def test_an_entry_that_only_moves_is_not_evaluated_again(acme):
     acme.report("one", desktop(notes=notes, mail=mail))
     acme.send("one", acme.scan(desktop(mail=mail, notes=notes)))
     with acme.inside():
-        assert [mark.stage for mark in Mark.objects.all()] == [Mark.Stage.LAPTOP, Mark.Stage.REACH]
+        assert [mark.stage for mark in Job.objects.all()] == [Job.Stage.LAPTOP, Job.Stage.REACH]
 
 
 def test_another_package_under_the_same_label_is_another_tool(acme):

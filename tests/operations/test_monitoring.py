@@ -6,8 +6,7 @@ from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
 from console.operations import heartbeat
-from inventory.models import Mark
-from rollups.queue import MAX_ATTEMPTS
+from jobs.models import MAX_ATTEMPTS, Job
 from rollups.tasks import sweep
 from tests.homes import ASKS_FIRST
 
@@ -31,7 +30,7 @@ def run_scheduled_job(monkeypatch):
 
 def change_marks(company, **values):
     with company.inside():
-        return Mark.objects.update(**values)
+        return Job.objects.update(**values)
 
 
 def test_the_banner_says_what_is_wrong_with_the_jobs(acme, run_scheduled_job):

@@ -44,7 +44,7 @@ def statements_for(healthy, task, broken, fails_from):
 @pytest.mark.parametrize("task", sorted(settings.PERIODIC_TASKS.keys() - GLOBAL))
 def test_a_fault_in_one_organisation_holds_up_no_other(task, acme, rival, monkeypatch):
     app.loader.import_default_modules()
-    monkeypatch.setattr("alerts.tasks.random.shuffle", list.sort)
+    monkeypatch.setattr("jobs.sweep.random.shuffle", list.sort)
     for company in (acme, rival):
         add(company, channel="email", recipients=["soc@example.test"])
         with company.inside():

@@ -6,8 +6,9 @@ import pytest
 from django.utils import timezone
 
 from console.advisory_import import import_files
-from inventory.marks import mark
-from inventory.models import Configuration, Mark
+from inventory.models import Configuration
+from jobs.models import Job
+from jobs.queue import enqueue
 from policies import storage, sync
 from policies.models import FindingException
 from rollups.organisations import upgrade_organisations
@@ -134,11 +135,11 @@ def test_a_slow_worker_does_not_overwrite_what_a_faster_one_found(acme, load, mo
         verdicts = evaluate(*args)
         monkeypatch.setattr(configurations, "evaluate_configurations", evaluate)
         load(record("notes-mcp", *BEFORE_2))
-        run_stage(acme.id, Mark.Stage.CONFIGURATION)
+        run_stage(acme.id, Job.Stage.CONFIGURATION)
         return verdicts
 
     monkeypatch.setattr(configurations, "evaluate_configurations", overtaken)
-    run_stage(acme.id, Mark.Stage.CONFIGURATION)
+    run_stage(acme.id, Job.Stage.CONFIGURATION)
     assert advisories(acme, "notes") == ["TEST-1"]
 
 
@@ -172,7 +173,7 @@ def test_after_any_order_of_changes_and_stages_evaluating_everything_again_chang
             FindingException.objects.update(expires_at=timezone.now())
 
     def run_one_stage():
-        run_stage(acme.id, random.choice(list(Mark.Stage)))
+        run_stage(acme.id, random.choice(list(Job.Stage)))
 
     def totals():
         return [acme.settle()["score"], *map(acme.rows, ("/tools", "/laptops", "/failed-policies"))]
@@ -184,5 +185,5 @@ def test_after_any_order_of_changes_and_stages_evaluating_everything_again_chang
             step()
         stored = totals()
         with acme.inside():
-            mark({Mark.Stage.CONFIGURATION: Configuration.objects.values_list("pk", flat=True)})
+            enqueue({Job.Stage.CONFIGURATION: Configuration.objects.values_list("pk", flat=True)})
         assert totals() == stored

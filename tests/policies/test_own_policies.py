@@ -1,13 +1,13 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from inventory.models import Mark
+from jobs.models import Job
 from policies import verdicts
 from policies.catalogue import builtin_policies
 from policies.models import Finding
-from rollups import preview
 from rollups.organisations import upgrade_organisations
 from rollups.pipeline import run_stage
+from rollups.queries import policy_preview
 from rollups.stages import conditions, configurations
 from rollups.tasks import sweep
 from tests.company import policy
@@ -63,7 +63,7 @@ def test_the_preview_of_a_change_is_what_then_happens(fleet, key, change):
 
 
 def test_a_preview_that_runs_out_of_time_says_so(fleet, monkeypatch):
-    monkeypatch.setattr(preview, "MAX_SECONDS", -1)
+    monkeypatch.setattr(policy_preview, "MAX_SECONDS", -1)
     assert fleet.call("POST", "/policy-previews", policy("no-remote", REMOTE)).json()["complete"] is False
 
 
@@ -104,7 +104,7 @@ def test_an_edit_during_an_evaluation_is_not_lost(acme, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(configurations, "evaluate_configurations", then_switch_off)
-        run_stage(acme.id, Mark.Stage.CONFIGURATION)
+        run_stage(acme.id, Job.Stage.CONFIGURATION)
     assert acme.settle()["score"] is None
 
 
@@ -284,6 +284,6 @@ def test_a_policy_deleted_during_an_evaluation_leaves_no_finding(acme, monkeypat
         "evaluate_configurations",
         lambda *args: [evaluate(*args), acme.call("DELETE", "/policies/no-remote")][0],
     )
-    run_stage(acme.id, Mark.Stage.CONFIGURATION)
+    run_stage(acme.id, Job.Stage.CONFIGURATION)
     with acme.inside():
         assert not Finding.objects.exists()

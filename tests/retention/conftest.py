@@ -5,8 +5,8 @@ from django.apps import apps
 from django.core.cache import cache
 from django.utils import timezone
 
-from retention import daily_pass, rows
-from retention.tasks import sweep
+from console.operations.retention import daily_pass, rows
+from console.operations.retention.tasks import sweep
 
 
 @pytest.fixture(autouse=True)

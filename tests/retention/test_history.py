@@ -6,9 +6,9 @@ from django.utils import timezone
 
 from alerts.intake import take_in_next_batch
 from campaigns.models import Campaign
+from console.operations.retention import daily_pass
+from console.operations.retention.tasks import sweep
 from inventory.models import Change, Configuration, Tool
-from retention import daily_pass
-from retention.tasks import sweep
 from tenants.models import AuditEvent
 from tests.company import call
 from tests.homes import ASKS_FIRST, AUTO_APPROVED, ENCODED_SERVER, FETCH, desktop, files_in, npx

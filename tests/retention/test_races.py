@@ -7,11 +7,11 @@ import pytest
 from django.core.cache import cache
 from django.db import IntegrityError, connection
 
+from console.operations.retention import rules
+from console.operations.retention.organisations import delete_organisation
+from console.operations.retention.tasks import sweep
 from inventory.ingest import ingest
 from inventory.models import Change, Configuration
-from retention import rules
-from retention.organisations import delete_organisation
-from retention.tasks import sweep
 from tenants.models import Organisation
 from tests.company import Company
 from tests.homes import ENCODED_SERVER, desktop

@@ -3,8 +3,9 @@
 from django.db import connection
 from django.utils import timezone
 
-from inventory.models import Mark
-from rollups import pipeline, queue
+from jobs import queue
+from jobs.models import Job
+from rollups import pipeline
 from rollups.tasks import sweep
 from tests.company import call
 from tests.rollups.oracle import Sent, assert_totals
@@ -48,7 +49,7 @@ class Fleet:
     def begin(self, stage):
         """As a worker does, up to the moment before it takes the lock. Returns the rest of its work."""
         with self.company.inside():
-            batch = queue.take_batch(stage, timezone.now())
+            batch = queue.claim_batch(stage, timezone.now())
         if batch is None:
             return lambda: None
         store = pipeline.prepare(self.company.id, batch)
@@ -56,13 +57,13 @@ class Fleet:
 
     def let_retries_fall_due(self):
         with self.company.inside():
-            Mark.objects.update(due_at=timezone.now())
-            return queue.due_marks().exists()
+            Job.objects.update(due_at=timezone.now())
+            return Job.objects.due().exists()
 
     def assert_totals(self, never_judged=()):
         """Once the pipeline has done all that it can."""
         while self.let_retries_fall_due():
             sweep()
         with self.company.inside(), connection.cursor() as cursor:
-            assert Mark.objects.values("stage", "subject_id").distinct().count() == len(never_judged)
+            assert Job.objects.values("stage", "subject_id").distinct().count() == len(never_judged)
             assert_totals(cursor, self.company.id, self.sent, never_judged)

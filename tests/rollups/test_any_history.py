@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
-from inventory.models import Mark
+from jobs.models import Job
 from policies.exceptions import end_expired_exceptions
 from policies.models import Finding, FindingException
 from rollups.organisations import upgrade_organisations
@@ -44,7 +44,7 @@ EDITS = [{"enabled": False}, {"enabled": True}, {"score": 2}, {"score": 9}]
 laptops = st.sampled_from("abcd")
 homes = st.sampled_from(range(len(HOMES)))
 groups = st.sampled_from([0, 1, None])
-stages = st.sampled_from(Mark.Stage)
+stages = st.sampled_from(Job.Stage)
 any_one = st.integers(0, 20)
 
 
@@ -125,7 +125,7 @@ class History(RuleBasedStateMachine):
         for stage in some:
             self.fleet.begin(stage)()
 
-    @rule(stage=st.sampled_from([Mark.Stage.CONDITION, Mark.Stage.CONFIGURATION, Mark.Stage.LAPTOP]))
+    @rule(stage=st.sampled_from([Job.Stage.CONDITION, Job.Stage.CONFIGURATION, Job.Stage.LAPTOP]))
     def a_worker_begins(self, stage):
         self.unfinished.append(self.fleet.begin(stage))
 

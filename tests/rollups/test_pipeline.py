@@ -2,9 +2,10 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from inventory.marks import mark
-from inventory.models import Mark
-from rollups import queue, tasks
+from jobs import queue
+from jobs.models import Job
+from jobs.queue import enqueue
+from rollups import tasks
 from rollups.models import CompanyRisk
 from rollups.organisations import upgrade_organisations
 from tenants.context import current_organisation_id
@@ -13,7 +14,7 @@ from tests.homes import ASKS_FIRST, AUTO_APPROVED, desktop, npx
 
 def let_time_pass(company):
     with company.inside():
-        Mark.objects.update(due_at=timezone.now())
+        Job.objects.update(due_at=timezone.now())
     tasks.sweep()
 
 
@@ -23,10 +24,10 @@ def test_work_stays_pending_until_the_last_stage_and_says_since_when(acme):
     before = timezone.now()
     acme.send("one", acme.scan(ASKS_FIRST))
     accepted = timezone.now()
-    tasks.run_stage(acme.id, Mark.Stage.CONFIGURATION)
-    tasks.run_stage(acme.id, Mark.Stage.LAPTOP)
+    tasks.run_stage(acme.id, Job.Stage.CONFIGURATION)
+    tasks.run_stage(acme.id, Job.Stage.LAPTOP)
     with acme.inside():
-        backlog = queue.backlog()
+        backlog = Job.objects.backlog()
     assert backlog.pending > 0
     assert before < backlog.computed_at < accepted
     assert acme.get("/risk")["score"] is None
@@ -46,16 +47,16 @@ def test_a_task_delivered_twice_changes_nothing(acme):
 
 def test_a_mark_made_during_the_work_outlives_it(acme):
     with acme.inside():
-        mark({Mark.Stage.LAPTOP: [1]})
-        batch = queue.take_batch(Mark.Stage.LAPTOP, timezone.now())
-        mark({Mark.Stage.LAPTOP: [1]})
-        assert [queue.clear(batch), queue.clear(batch), queue.backlog().pending] == [batch.subject_ids, set(), 1]
+        enqueue({Job.Stage.LAPTOP: [1]})
+        batch = queue.claim_batch(Job.Stage.LAPTOP, timezone.now())
+        enqueue({Job.Stage.LAPTOP: [1]})
+        assert [queue.clear(batch), queue.clear(batch), Job.objects.backlog().pending] == [batch.subject_ids, set(), 1]
 
 
 def test_work_whose_worker_died_is_taken_up_again(acme):
     acme.send("one", acme.scan(ASKS_FIRST))
     with acme.inside():
-        queue.take_batch(Mark.Stage.CONFIGURATION, timezone.now())
+        queue.claim_batch(Job.Stage.CONFIGURATION, timezone.now())
     tasks.sweep()
     assert acme.get("/risk")["laptops"]["incomplete"] == 1
     let_time_pass(acme)

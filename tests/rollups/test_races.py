@@ -1,11 +1,11 @@
 """Orders of events in which a worker's view is out of date by the time that it stores."""
 
-from inventory.models import Mark
+from jobs.models import Job
 from rollups.organisations import upgrade_organisations
 from tests.company import policy
 from tests.homes import desktop, npx
 
-Stage = Mark.Stage
+Stage = Job.Stage
 PINNED, FLOATING = desktop(notes=npx("notes-mcp@1.0.0")), desktop(notes=npx("notes-mcp"))
 ALLOW = {"kind": "mcp_server", "identity": "pkg:npm/notes-mcp", "action": "allow", "reason": "Reviewed"}
 

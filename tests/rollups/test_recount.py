@@ -1,13 +1,13 @@
 import pytest
 
-from inventory.models import Mark
+from jobs.models import Job
 from rollups import recount
 from rollups.models import (
     CompanyRisk,
     GroupTotal,
+    LaptopContribution,
     LaptopFailure,
     LaptopRisk,
-    LaptopShare,
     PolicyTotal,
     ToolFailure,
     ToolRisk,
@@ -60,8 +60,8 @@ def test_the_oracle_sees_damage_to_any_total_and_a_recount_mends_it_in_silence(f
             fleet.assert_totals()
 
     with fleet.company.inside():
-        LaptopShare.objects.filter(laptop=fleet.ids["one"]).update(content="[")
-        LaptopShare.objects.filter(laptop=fleet.ids["three"]).delete()
+        LaptopContribution.objects.filter(laptop=fleet.ids["one"]).update(content="[")
+        LaptopContribution.objects.filter(laptop=fleet.ids["three"]).delete()
     run_recount(fleet.company)
     fleet.report("one", ASKS_FIRST)
     fleet.assert_totals()
@@ -79,7 +79,7 @@ def test_a_recount_swallows_no_alert_that_was_on_its_way(fleet):
     fleet.remove("old")
     fleet.report("one", desktop(hidden=ENCODED_SERVER))
     fleet.report("new", AUTO_APPROVED)
-    fleet.begin(Mark.Stage.CONFIGURATION)()
+    fleet.begin(Job.Stage.CONFIGURATION)()
     run_recount(fleet.company)
     assert (risen(fleet.company), sorted(fleet.company.names("/laptops"))) == ([], ["new", "one"])
     fleet.assert_totals()

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from console.demo.owners import import_owners
 from console.laptop_record import present_record
-from rollups import selectors
+from rollups.queries import selectors
 from rollups.tasks import sweep as run_pipeline
 from roster import importing
 from roster.following import follow_laptops

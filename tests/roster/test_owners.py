@@ -6,7 +6,7 @@ import pytest
 from django.apps import apps
 
 from console.laptop_record import whole_record
-from rollups import selectors
+from rollups.queries import selectors
 from rollups.tasks import sweep as run_pipeline
 from roster.models import Row, Upload
 

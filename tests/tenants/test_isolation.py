@@ -11,15 +11,15 @@ from alerts.deliveries import send_test
 from alerts.intake import take_in_next_batch
 from alerts.models import Destination
 from campaigns.tasks import advance
+from console.operations.retention.organisations import delete_organisation
 from inventory.models import Laptop, Tool
 from reach.models import ToolList
-from retention.organisations import delete_organisation
+from rollups.trends.recording import record_trends
 from tenants.context import tenant
 from tenants.models import AuditEvent, Group, Organisation, TenantRow, Token
 from tests.answers import SAVED_ASSISTANT
 from tests.company import Company, call
 from tests.homes import AUTO_APPROVED, desktop, npx
-from trends.recording import record_trends
 
 GLOBAL_TABLES = {
     *("tenants_organisation", "tenants_user", "tenants_membership", "tenants_token", "tenants_invitation"),

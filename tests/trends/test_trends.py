@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from inventory.enrolment import retire
 from inventory.models import Laptop
+from rollups.trends import recording, spans
+from rollups.trends.models import ScoreSpan, TrendAnnotation
+from rollups.trends.recording import prune_trends
+from rollups.trends.tasks import sweep
 from tests.homes import ASKS_FIRST, AUTO_APPROVED, FETCH, desktop, npx
-from trends import recording, spans
-from trends.forgetting import forget_before
-from trends.models import ScoreSpan, TrendMark
-from trends.tasks import sweep
 
 CLEAN = desktop(fetch=FETCH)
 
@@ -83,8 +83,8 @@ def test_enrolling_and_retiring_move_the_score_but_not_that_of_the_same_laptops(
 
     tenth_day = timezone.now().date() - timedelta(days=8)
     with acme.inside():
-        assert forget_before(tenth_day) > 0
-        assert forget_before(tenth_day) == 0
+        assert prune_trends(tenth_day) > 0
+        assert prune_trends(tenth_day) == 0
         assert not ScoreSpan.objects.filter(laptop__name="leaver").exists()
     wait(hours=1)
     trend = recorded(acme)
@@ -109,8 +109,8 @@ def test_deleting_laptops_leaves_a_mark_and_takes_none_away(wait, acme):
     assert "Retired or deleted <b>1</b>" in acme.page("trends")
 
     with acme.inside():
-        TrendMark.objects.filter(kind="retirements").delete()
-        import_module("trends.migrations.0002_mark_deleted_laptops").mark_past_deletions(apps, None)
+        TrendAnnotation.objects.filter(kind="retirements").delete()
+        import_module("rollups.trends.migrations.0002_mark_deleted_laptops").mark_past_deletions(apps, None)
     assert [day["marks"]["retirements"] for day in acme.get("/trends")["days"]] == [1, 1]
 
 

@@ -1,0 +1,106 @@
+"""What is deleted once it is older than the organisation's history, or once nothing refers to it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from campaigns.models import Campaign, Email, GroupTally, Target
+from console.operations.retention.rows import delete_without_cascade, keys_to, next_ids, unreferenced
+from governance.models import AccessRequest, Decision, Review
+from governance.resolution import in_force, naming
+from inventory.models import Change, Configuration, Installation, Tool
+from jobs.locks import lock_pipeline
+from jobs.models import Job
+from policies.models import Evaluation, Finding, FindingException
+from reach.models import Setup
+from rollups.models import CompanyRisk, ToolWord
+from roster.models import Retirement
+from tenants.models import Event, TenantRow
+
+
+@dataclass(frozen=True)
+class Rule:
+    model: type[TenantRow]
+    # Given when history begins, the rows that may go. One that another row points at stays all the same.
+    may_go: Callable[[datetime], Q]
+    # These go with the row that they point at, and do not keep it.
+    parts: tuple[type[TenantRow], ...] = ()
+    # Ids follow `at`, so the walk ends at the first batch with nothing old in it.
+    is_log: bool = False
+
+    def __call__(self, begins: datetime, after: int) -> int | None:
+        """Goes through one batch. Returns the id to carry on after, or None at the end."""
+        rows: QuerySet[Any] = self.model.objects.all()
+        if not (ids := next_ids(rows, after)):
+            return None
+        batch = (ids[0], ids[-1])
+        if self.is_log and not rows.filter(pk__range=batch, at__lt=begins).exists():
+            return None
+        unneeded = unreferenced(rows.filter(self.may_go(begins)), batch, apart_from=self.parts)
+        # Most batches hold nothing to delete, and then take no lock.
+        if unneeded.exists():
+            self._delete(unneeded)
+        return ids[-1]
+
+    @transaction.atomic
+    def _delete(self, unneeded: QuerySet[Any]) -> None:
+        lock_pipeline()
+        ids = list(unneeded.values_list("pk", flat=True))
+        for key in keys_to(self.model):
+            if key.model in self.parts:
+                delete_without_cascade(key.model._base_manager.filter(**{f"{key.name}__in": ids}))
+        delete_without_cascade(self.model._base_manager.filter(pk__in=ids))
+
+
+def _changes(begins: datetime) -> Q:
+    on_its_tool = naming(OuterRef("tool__kind"), OuterRef("tool__identity"), OuterRef("tool__digest"))
+    is_blocked = Exists(in_force().filter(on_its_tool, action=Decision.Action.BLOCK))
+    # A laptop that has dropped a blocked extension is still told of the block, because of this row.
+    upholds_a_block = Q(is_blocked, action=Change.Action.REMOVED, laptop__retired_at=None)
+    # Until an entry is judged, its default goes by the score that it had before.
+    same_entry = Installation.objects.filter(laptop=OuterRef("laptop"), tool=OuterRef("tool"))
+    lends_a_score = Exists(same_entry.filter(configuration__evaluation=None))
+    return Q(~upholds_a_block, ~lends_a_score, at__lt=begins)
+
+
+def _daily_totals(begins: datetime) -> Q:
+    """The newest row is the company's risk now, however old."""
+    return Q(Exists(CompanyRisk.objects.filter(day__gt=OuterRef("day"))), day__lt=begins.date())
+
+
+def _configurations(_: datetime) -> Q:
+    """An exception lists configurations by id, so one that came back under a new id would not be covered."""
+    excepted = Exists(FindingException.objects.filter(tool=OuterRef("tool"), ended_at=None))
+    return Q(~excepted, ~_is_marked(Job.Stage.CONFIGURATION))
+
+
+def _tools(_: datetime) -> Q:
+    """A block by prefix reaches device policies through the tools that have been seen under it."""
+    decided = Exists(Decision.objects.filter(naming(OuterRef("kind"), OuterRef("identity"), OuterRef("digest"))))
+    return Q(~decided)
+
+
+def _is_marked(stage: Job.Stage) -> Exists:
+    return Exists(Job.objects.filter(stage=stage, subject_id=OuterRef("pk")))
+
+
+# In an order in which each frees the next.
+RULES = (
+    Rule(Change, _changes, is_log=True),
+    Rule(Event, lambda begins: Q(at__lt=begins, position__isnull=False), is_log=True),
+    Rule(CompanyRisk, _daily_totals),
+    Rule(AccessRequest, lambda begins: Q(answered_at__lt=begins)),
+    Rule(Decision, lambda begins: Q(ended_at__lt=begins) | Q(expires_at__lt=begins), parts=(Review,)),
+    Rule(FindingException, lambda begins: Q(ended_at__lt=begins)),
+    Rule(Target, lambda begins: Q(campaign__closed_at__lt=begins)),
+    Rule(Email, lambda begins: Q(campaign__closed_at__lt=begins)),
+    Rule(Campaign, lambda begins: Q(closed_at__lt=begins), parts=(GroupTally,)),
+    Rule(Retirement, lambda begins: Q(finished_at__lt=begins)),
+    Rule(Configuration, _configurations, parts=(Evaluation, Finding)),
+    Rule(Tool, _tools, parts=(ToolWord,)),
+    Rule(Setup, lambda _: Q()),
+)

@@ -1,0 +1,161 @@
+"""Who has a package, or a version that an advisory is about, and who had it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from django.db.models import Prefetch, Q, QuerySet
+
+from inventory.digests import tool_digest
+from inventory.models import Change, Configuration, Installation, Kind, Laptop, Tool
+from knowledge.advisories import Advisory
+from knowledge.advisory_queries import AdvisoryQuery, advisory_id_in, advisory_query, is_public_id
+from knowledge.package_queries import PackageQuery, read_package_query
+from knowledge.uses import Use
+from policies.models import ImportedAdvisory
+from rollups.search_index import tools_running
+from scanner.redaction.names import names_a_secret
+
+Query = PackageQuery | AdvisoryQuery
+
+
+@dataclass(frozen=True)
+class ExposurePeriod:
+    """From when a laptop first had one version in one tool, to when it last did."""
+
+    tool: Tool
+    use: Use
+    # What this laptop calls the tool or, once it has gone, did.
+    labels: list[str]
+    # None once the history no longer reaches back to it.
+    first_seen_at: datetime | None
+    # None while it is still there.
+    ended_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Exposure:
+    laptop: Any
+    periods: list[ExposurePeriod]
+    credentials: list[str]
+    is_switched_off: bool
+
+    @property
+    def state(self) -> str:
+        return "had" if self.ended_at else "has"
+
+    @property
+    def labels(self) -> list[str]:
+        return sorted({label for period in self.periods for label in period.labels})
+
+    @property
+    def versions(self) -> list[str]:
+        return list(dict.fromkeys(period.use.version for period in self.periods if period.use.version))
+
+    @property
+    def is_unpinned(self) -> bool:
+        return not all(period.use.pinned for period in self.periods)
+
+    @property
+    def first_seen_at(self) -> datetime | None:
+        return min(filter(None, (period.first_seen_at for period in self.periods)), default=None)
+
+    @property
+    def ended_at(self) -> datetime | None:
+        ends = [period.ended_at for period in self.periods]
+        return max(filter(None, ends), default=None) if all(ends) else None
+
+
+def read_query(text: str) -> Query | None:
+    """None for what is neither an advisory's id nor a package's name."""
+    return read_advisory_query(text) or read_package_query(text)
+
+
+def read_advisory_query(text: str) -> AdvisoryQuery | None:
+    if (name := advisory_id_in(text)) is None:
+        return None
+    # Aliases have no index, so only a public id is worth reading every record for. It holds no quote, so its quoted
+    # text is a whole value.
+    naming = Q(content__icontains=f'"{name}"') if is_public_id(name) else Q(record_id__in=[name, name.upper()])
+    imported = ImportedAdvisory.objects.filter(naming, content__isnull=False).values_list("content", flat=True)
+    return advisory_query(name, (msgspec.convert(each, Advisory) for each in imported))
+
+
+def tools_exposed(tools: QuerySet[Tool], query: Query) -> QuerySet[Tool]:
+    return tools.filter(pk__in=Configuration.objects.filter(pk__in=_configurations_running(query)).values("tool"))
+
+
+def exposed(laptops: QuerySet[Laptop], query: Query) -> QuerySet[Laptop]:
+    """Those that have it, then those that had it."""
+    running = _configurations_running(query)
+    present = Installation.objects.filter(configuration__in=running)
+    departures = Change.objects.filter(before__in=running)
+    history = Change.objects.filter(Q(before__in=running) | Q(after__in=running)).order_by("pk")
+    shown = present.only("laptop", "tool", "configuration", "name", "enabled", "first_seen_at")
+    return (
+        laptops.filter(pk__in=present.values("laptop").union(departures.values("laptop")))
+        .annotate(has_it=Q(pk__in=present.values("laptop")))
+        .prefetch_related(
+            Prefetch("installations", shown.select_related("tool", "configuration"), to_attr="present"),
+            Prefetch("changes", history.select_related("tool", "before", "after"), to_attr="history"),
+        )
+        .order_by("-has_it", "pk")
+    )
+
+
+def exposure_of(laptop: Any, query: Query) -> Exposure:
+    """Of a laptop that `exposed` gave for that query."""
+    arrived: dict[tuple[Tool, Use], datetime | None] = {}
+    ended: dict[tuple[Tool, Use], datetime | None] = {}
+    labels, former_labels = defaultdict(set), defaultdict(set)
+    credentials: set[str] = set()
+
+    def uses(tool: Tool, configuration: Configuration | None) -> list[tuple[Tool, Use]]:
+        if configuration is None or not (found := query.uses_in(tool.identity, configuration.facts)):
+            return []
+        credentials.update(_credentials(configuration.facts))
+        return [(tool, use) for use in found]
+
+    for change in laptop.history:
+        for key in uses(change.tool, change.before):
+            arrived.setdefault(key, None)
+            ended[key] = change.at
+            former_labels[key].add(change.name)
+        for key in uses(change.tool, change.after):
+            arrived.setdefault(key, change.at)
+    for installation in laptop.present:
+        for key in uses(installation.tool, installation.configuration):
+            arrived[key] = arrived.get(key) or installation.first_seen_at
+            ended[key] = None
+            labels[key].add(installation.name)
+    periods = [
+        ExposurePeriod(*key, sorted(labels[key] or former_labels[key]), at, ended.get(key))
+        for key, at in arrived.items()
+    ]
+    is_switched_off = bool(laptop.present) and not any(each.enabled for each in laptop.present)
+    return Exposure(laptop, periods, sorted(credentials), is_switched_off)
+
+
+def _configurations_running(query: Query) -> list[int]:
+    """Indexes narrow the tools down, and only their configurations are read."""
+    found = set()
+    for tools in _candidates(query):
+        rows = Configuration.objects.filter(tool__in=tools).values_list("pk", "tool__identity", "facts")
+        found |= {pk for pk, identity, facts in rows.iterator() if query.uses_in(identity, facts)}
+    return sorted(found)
+
+
+def _candidates(query: Query) -> Iterator[QuerySet[Tool]]:
+    for package in query.packages if isinstance(query, AdvisoryQuery) else [query]:
+        digests = [tool_digest(kind, each) for kind in Kind for each in package.identities]
+        yield Tool.objects.filter(digest__in=digests)
+        yield tools_running([*package.keys, package.name])
+
+
+def _credentials(facts: dict[str, Any]) -> set[str]:
+    """One given by reference reaches the package just as a literal one does."""
+    given = [*facts.get("env_names", ()), *facts.get("header_names", ())]
+    return {*facts.get("secret_names", ()), *filter(names_a_secret, given)}

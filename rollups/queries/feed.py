@@ -1,0 +1,191 @@
+"""What changed lately, with one line for one thing however many laptops share it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet
+
+from inventory.models import Change, Installation, Laptop, Tool
+from rollups.queries import selectors
+from tenants.models import Event
+
+# The newest so many are read of each source, so that a flood of one hides nothing of another.
+MOST_CHANGES = 50_000
+MOST_LINES = 1_000
+
+# Only what every member can also see on another page. The rest of the audit log is for admins.
+_AUDITED = {
+    "decision.made": "Decided",
+    "decision.withdrawn": "Decision withdrawn",
+    "review.reopened": "Allow reopened",
+    "review.confirmed": "Allow confirmed",
+    "review.extended": "Allow extended by an upgrade",
+    "tool.renamed": "Renamed by an upgrade",
+    "exception.made": "Exception made",
+    "exception.withdrawn": "Exception withdrawn",
+    "exception.expired": "Exception expired",
+    "policy.created": "Policy added",
+    "policy.changed": "Policy changed",
+    "policy.deleted": "Policy deleted",
+    "advisories.imported": "Advisories imported",
+    "defaults.changed": "Defaults changed",
+    "enforcement.held": "Enforcement held",
+    "enforcement.resumed": "Enforcement resumed",
+}
+LABELS = {
+    "tool.new": "New tool",
+    "tool.added": "Added",
+    "tool.changed": "Changed",
+    "tool.switched_on": "Switched on",
+    "tool.switched_off": "Switched off",
+    "tool.removed": "Removed",
+    Event.RISK_RAISED: "Risk rose",
+    Event.RADIUS_GROWN: "Blast radius grew",
+    "laptop.enrolled": "Enrolled",
+    "laptop.retired": "Retired",
+    **_AUDITED,
+    "feed.cut_short": "Cut short",
+}
+
+
+@dataclass(frozen=True)
+class FeedEntry:
+    # Of the latest occurrence.
+    at: datetime
+    event: str
+    subject: str
+    tool: Tool | None = None
+    laptop_count: int | None = None
+    detail: str = ""
+
+    @property
+    def label(self) -> str:
+        return LABELS[self.event]
+
+
+@dataclass(frozen=True)
+class ChangeFeed:
+    since: datetime
+    # With these, only the lines about them.
+    tools: QuerySet[Tool] | None = None
+    # With these, only what happened on them, or to a tool that one of them has.
+    laptops: QuerySet[Laptop] | None = None
+
+    def lines(self) -> list[FeedEntry]:
+        """Newest first."""
+        lines = [*self._changes(), *self._enrolments()]
+        for kinds in ([Event.RISK_RAISED], [Event.RADIUS_GROWN], list(_AUDITED)):
+            lines += self._events(kinds)
+        return sorted(lines, key=lambda line: line.at, reverse=True)
+
+    def _changes(self) -> Iterator[FeedEntry]:
+        risky = Q(risk__rank__gte=selectors.RANK_TO_DECIDE)
+        rows = self._tools().filter(risky, self._on_its_laptops(), first_seen_at__gte=self.since)
+        new = {tool.pk: tool for tool in rows.order_by("-first_seen_at")[:MOST_LINES]}
+        yield from (
+            FeedEntry(each.first_seen_at, "tool.new", each.name, each, each.laptop_count) for each in new.values()
+        )
+        if len(new) == MOST_LINES:
+            yield _cut_short(min(tool.first_seen_at for tool in new.values()), "new tools")
+
+        changes = Change.objects.filter(at__gte=self.since, by_upgrade=False)
+        if cut := changes.order_by("-at").values_list("at", flat=True)[MOST_CHANGES : MOST_CHANGES + 1].first():
+            changes = changes.filter(at__gt=cut)
+            yield _cut_short(cut, "changes on laptops")
+        totals = list(self._totals(changes)[:MOST_LINES])
+        tools = selectors.tools().order_by().in_bulk({tool_id for tool_id, *_ in totals})
+        for tool_id, action, at, count in totals:
+            tool, is_added = tools[tool_id], action == Change.Action.ADDED
+            if not (is_added and tool_id in new):
+                event = "tool.new" if is_added and tool.first_seen_at >= self.since else f"tool.{action}"
+                yield FeedEntry(at, event, tool.name, tool, count)
+        if len(totals) == MOST_LINES:
+            yield _cut_short(totals[-1][2], "changes on laptops")
+
+    def _totals(self, changes: QuerySet[Change]) -> QuerySet[Any]:
+        # The day's limit keeps a laptop whose older history was deleted from passing for a new one.
+        is_new = Q(at__lt=F("laptop__enrolled_at") + timedelta(days=1))
+        earlier = Change.objects.filter(laptop=OuterRef("laptop"), at__lt=OuterRef("at"))
+        changes = changes.exclude(action=Change.Action.RETIRED).filter(~is_new | Exists(earlier))
+        if self.tools is not None:
+            changes = changes.filter(Exists(self.tools.filter(pk=OuterRef("tool"))))
+        if self.laptops is not None:
+            changes = changes.filter(Exists(self.laptops.filter(pk=OuterRef("laptop"))))
+        totals = changes.values_list("tool", "action").annotate(last=Max("at"), count=Count("laptop", distinct=True))
+        return totals.order_by("-last", "tool", "action")
+
+    def _enrolments(self) -> Iterator[FeedEntry]:
+        if self.tools is not None:
+            return
+        laptops = Laptop.objects.all() if self.laptops is None else self.laptops
+        for event, column in (("laptop.enrolled", "enrolled_at"), ("laptop.retired", "retired_at")):
+            lately = laptops.filter(**{f"{column}__gte": self.since})
+            if latest := lately.order_by(f"-{column}").first():
+                count = lately.count()
+                subject = latest.name if count == 1 else f"{latest.name} and {count - 1:,} more"
+                yield FeedEntry(getattr(latest, column), event, subject, laptop_count=count)
+
+    def _events(self, kinds: list[str]) -> Iterator[FeedEntry]:
+        events = list(Event.objects.filter(kind__in=kinds, at__gte=self.since).order_by("-at", "-pk")[:MOST_LINES])
+        if len(events) == MOST_LINES:
+            yield _cut_short(events[-1].at, "events of one sort")
+        if self.laptops is not None and kinds == [Event.RADIUS_GROWN]:
+            within = self.laptops.only("pk").in_bulk({event.details["laptop"] for event in events})
+            events = [event for event in events if event.details["laptop"] in within]
+        named = {event.details.get("tool") for event in events} - {None}
+        tools = self._tools().filter(self._on_its_laptops()).order_by().in_bulk(named)
+        alike: dict[tuple[object, ...], list[Event]] = {}
+        for event in events:
+            tool_id = event.details.get("tool")
+            if tool_id in tools or (tool_id is None and self.tools is None):
+                alike.setdefault((event.kind, tool_id or event.subject, event.details.get("scope")), []).append(event)
+        for latest, *others in alike.values():
+            tool = tools.get(latest.details.get("tool"))
+            count = _laptop_count([latest, *others])
+            yield FeedEntry(latest.at, latest.kind, tool.name if tool else latest.subject, tool, count, _detail(latest))
+
+    def _tools(self) -> QuerySet[Any]:
+        return selectors.tools() if self.tools is None else self.tools
+
+    def _on_its_laptops(self) -> Q:
+        if self.laptops is None:
+            return Q()
+        return Q(Exists(Installation.objects.filter(tool=OuterRef("pk"), laptop__in=self.laptops)))
+
+
+def _cut_short(at: datetime, what: str) -> FeedEntry:
+    return FeedEntry(at, "feed.cut_short", f"There are too many {what}. Those before this time are left out.")
+
+
+def _laptop_count(events: list[Event]) -> int | None:
+    if events[0].kind == Event.RADIUS_GROWN:
+        return len({event.details["laptop"] for event in events})
+    return events[0].details["laptop_count"] if events[0].kind == Event.RISK_RAISED else None
+
+
+def _detail(event: Event) -> str:
+    details = event.details
+    match event.kind:
+        case Event.RISK_RAISED:
+            to = details["level"] and f"To {details['level'].title()} {details['score']}."
+            return " ".join(filter(None, (to, details["recommends_block"] and "A block is recommended.")))
+        case Event.RADIUS_GROWN:
+            return f"{'; '.join(details['gained'])}."
+        case "decision.made":
+            return f"{details['after'].title()} for {details['scope']}, by {event.actor}: {details['reason']}"
+        case "decision.withdrawn" | "review.confirmed":
+            return f"For {details['scope']}."
+        case "review.reopened":
+            return f"Gained: {details['difference']}."
+        case "review.extended":
+            return f"Newly seen, in the same files: {details['difference']}."
+        case "tool.renamed":
+            return f"It was {details['formerly']}, and keeps what was decided about it."
+        case "defaults.changed":
+            return f"Now: {details['after'] or 'off'}."
+        case kind if kind.startswith("exception."):
+            return event.subject
+        case _:
+            return ""

@@ -1,0 +1,112 @@
+"""What saving a policy would do, worked out without storing anything."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import islice
+from typing import NamedTuple
+
+from django.db.models import Count, Exists, OuterRef
+
+from inventory.models import Configuration, Installation, Tool
+from policies.definitions import Definition
+from policies.editing import check_new, values_for
+from policies.engine import INCONCLUSIVE, Outcome
+from policies.findings import subjects_of
+from policies.models import Policy
+from policies.policy_files import Entry
+from policies.signatures import policies_in
+from policies.verdicts import verdicts_on
+from rollups.models import LaptopRisk, PolicyTotal
+from rollups.totals.groups import company_tally, histogram_of
+from rollups.totals.policies import SHIFT
+from scoring.fleet_risk import fleet_risk
+from scoring.tool_risk import tool_risk
+
+MAX_SECONDS = 10
+TOOLS_SHOWN = 20
+
+_CHUNK_SIZE = 500
+_UNSAVED = 0
+
+
+class FailingTool(NamedTuple):
+    tool: Tool
+    laptop_count: int
+
+
+@dataclass
+class PolicyPreview:
+    # Those on the most laptops.
+    tools: list[FailingTool] = field(default_factory=list)
+    tool_count: int = 0
+    laptop_count: int = 0
+    score_before: Decimal | None = None
+    score_after: Decimal | None = None
+    # Configurations on which it ends in an error or as unknown, and why on the first.
+    inconclusive_count: int = 0
+    first_inconclusive: str = ""
+    # False when time ran out, so that the figures are lower bounds.
+    complete: bool = True
+
+
+def preview_policy(entry: Entry, *, is_new: bool = False) -> PolicyPreview:
+    """Raises InvalidPolicy for what could not be saved."""
+    if is_new and isinstance(entry, Definition):
+        check_new(entry)
+    draft = Policy.objects.filter(key=entry.key).first() or Policy(pk=_UNSAVED)
+    for name, value in values_for(entry, draft).items():
+        setattr(draft, name, value)
+    preview = PolicyPreview()
+    laptops_by_tool = defaultdict(set)
+    for failing in _failing_configurations(draft, preview) if draft.enabled else ():
+        installed = Installation.objects.filter(configuration__in=failing, enabled=True)
+        for tool_id, laptop_id in installed.values_list("tool", "laptop"):
+            laptops_by_tool[tool_id].add(laptop_id)
+
+    laptops = set().union(*laptops_by_tool.values())
+    commonest = Counter({pk: len(each) for pk, each in sorted(laptops_by_tool.items())}).most_common(TOOLS_SHOWN)
+    tools = Tool.objects.in_bulk(dict(commonest))
+    preview.tools = [FailingTool(tools[pk], count) for pk, count in commonest]
+    preview.tool_count, preview.laptop_count = len(laptops_by_tool), len(laptops)
+    preview.score_before, preview.score_after = _company_scores(draft, laptops)
+    return preview
+
+
+def _failing_configurations(draft: Policy, preview: PolicyPreview) -> Iterator[list[int]]:
+    deadline = time.monotonic() + MAX_SECONDS
+    in_use = Exists(Installation.objects.filter(configuration=OuterRef("pk"), enabled=True))
+    rest = Configuration.objects.filter(in_use, tool__kind=draft.kind).select_related("tool").order_by("pk")
+    last = 0
+    while preview.complete and (chunk := list(rest.filter(pk__gt=last)[:_CHUNK_SIZE])):
+        last, failing = chunk[-1].pk, []
+        for pk, subject in subjects_of(chunk).items():
+            if time.monotonic() > deadline:
+                preview.complete = False
+                break
+            [verdict] = verdicts_on(subject, [draft])
+            if verdict.outcome == Outcome.FAILED:
+                failing.append(pk)
+            elif verdict.outcome in INCONCLUSIVE:
+                preview.inconclusive_count += 1
+                preview.first_inconclusive = preview.first_inconclusive or verdict.detail
+        yield failing
+
+
+def _company_scores(draft: Policy, failing_laptops: set[int]) -> tuple[Decimal | None, Decimal | None]:
+    """The fleet as it would be with the stored policy fixed everywhere, and then with the draft's failures added."""
+    before = histogram_of(company_tally())
+    after = before.copy()
+    after.update(SHIFT.read(PolicyTotal.objects.filter(policy=draft.pk).values_list("shift", flat=True).first()))
+    others = Policy.objects.exclude(pk=draft.pk).in_bulk()
+    pending = iter(failing_laptops)
+    while chunk := list(islice(pending, _CHUNK_SIZE)):
+        alike = LaptopRisk.objects.filter(laptop__in=chunk).values_list("signature").annotate(Count("pk"))
+        for signature, count in alike:
+            failed = [others[pk] for pk in policies_in(signature) & others.keys()]
+            after[tool_risk(failed).score] -= count
+            after[tool_risk([*failed, draft]).score] += count
+    now, then = fleet_risk(before), fleet_risk(+after)
+    return now.score if now else None, then.score if then else None

@@ -1,0 +1,54 @@
+"""Why a tool is in the review queue, and which one comes next."""
+
+from typing import Any
+
+from django.db.models import Exists, Min, OuterRef, Prefetch, Q, QuerySet
+
+from governance.models.reviews import TraitKind
+from governance.resolution import in_force, naming
+from governance.reviews import reopened
+from inventory.models import Tool
+from rollups.models import ToolFailure
+from rollups.queries import selectors
+from rollups.queries.selectors import RANK_TO_DECIDE
+
+
+def with_narrower_decisions(tools: QuerySet[Tool]) -> QuerySet[Tool]:
+    """Adds `has_narrower_decisions`: that one is in force for a group or a laptop."""
+    on_it = in_force().filter(naming(OuterRef("kind"), OuterRef("identity"), OuterRef("digest")))
+    return tools.annotate(has_narrower_decisions=Exists(on_it.exclude(group=None, laptop=None)))
+
+
+def with_reasons(tools: QuerySet[Tool]) -> QuerySet[Tool]:
+    """Adds `failing`, worst first, and `reopened`."""
+    failures = ToolFailure.objects.select_related("policy")
+    return tools.prefetch_related(
+        Prefetch("failures", failures.order_by("-policy__recommends_block", "-policy__score", "policy"), "failing"),
+        Prefetch("reviews", selectors.reviews(), "reopened"),
+    )
+
+
+def reasons_of(tool: Any) -> list[str]:
+    """Of a tool that `with_reasons` gave: what a reopened allow has gained, or else the policies that it fails."""
+    gained = [trait for review in tool.reopened for trait in review.difference]
+    named = (each.detail if each.kind == TraitKind.POLICY else f"{each.kind.label}: {each.name}" for each in gained)
+    return list(dict.fromkeys(named)) or [failure.policy.title for failure in tool.failing]
+
+
+def next_after(tool: Any, queue: QuerySet[Tool]) -> Tool | None:
+    """By its place in the order, so it need not be in the queue any more. After the last come those skipped."""
+    rank = tool.risk.rank if hasattr(tool, "risk") else 0
+    rarer = Q(risk__laptop_count__lt=tool.laptop_count) | Q(risk__laptop_count=tool.laptop_count, pk__gt=tool.pk)
+    later = Q(risk__rank__lte=rank) & (Q(risk__rank__lt=rank) | rarer)
+    return queue.filter(later).first() or queue.exclude(pk=tool.pk).first()
+
+
+def awaiting_decision(candidates: QuerySet[Tool]) -> QuerySet[Tool]:
+    """Those with a reopened allow, and the undecided that are Medium or above or recommended for a block."""
+    lowest_rank = reopened().aggregate(rank=Min("tool__risk__rank"))["rank"]
+    undecided = Q(risk__rank__gte=RANK_TO_DECIDE, decision=None)
+    if lowest_rank is None:
+        return candidates.filter(undecided)
+    # The bound lets the database stop before the long tail of harmless tools.
+    within_reach = candidates.filter(risk__rank__gte=min(lowest_rank, RANK_TO_DECIDE))
+    return within_reach.filter(undecided | Q(pk__in=reopened().values("tool")))

@@ -1,0 +1,186 @@
+"""What pages and the API read: each thing beside its stored totals, worst first."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+from governance.models import Review
+from governance.resolution import decided, with_company_decision, with_ruling
+from governance.reviews import reopened
+from inventory.models import Change, Installation, Kind, Laptop, Tool, unread_fields
+from jobs.models import Backlog
+from policies.engine import Outcome
+from policies.models import Finding, FindingException, Policy
+from rollups.models import CompanyRisk, GroupTotal, ToolFailure, ranked
+from roster.states import silent_before
+from scoring.levels import SCORE_RANGES, Level
+from scoring.tool_risk import ToolRisk, tool_risk
+from tenants.models import Group
+
+RANK_TO_DECIDE = ranked(SCORE_RANGES[Level.MEDIUM][0], recommends_block=False)["rank"]
+WORST_FIRST = (F("recommends_block").desc(), F("score").desc(nulls_last=True))
+
+
+def tools() -> QuerySet[Tool]:
+    return (
+        with_company_decision(Tool.objects.select_related("risk"))
+        .annotate(
+            score=F("risk__score"),
+            recommends_block=Coalesce("risk__recommends_block", False),
+            laptop_count=Coalesce("risk__laptop_count", 0),
+            incomplete_count=Coalesce("risk__incomplete_count", 0),
+        )
+        .defer("risk__holdings")
+        .order_by("-risk__rank", "-risk__laptop_count", "pk")
+    )
+
+
+def installed_tools() -> QuerySet[Tool]:
+    return tools().filter(risk__isnull=False)
+
+
+def governed(candidates: QuerySet[Tool]) -> QuerySet[Tool]:
+    return decided(candidates).filter(Q(decision__isnull=False))
+
+
+def reviews() -> QuerySet[Review]:
+    return (
+        reopened()
+        .select_related("tool", "decision__group", "decision__laptop")
+        .defer(*unread_fields("decision__laptop__"))
+        .annotate(score=F("tool__risk__score"), recommends_block=Coalesce("tool__risk__recommends_block", False))
+        .order_by(*WORST_FIRST, "reopened_at", "pk")
+    )
+
+
+def failures_of(tool: Tool) -> QuerySet[ToolFailure]:
+    return tool.failures.select_related("policy").order_by("-policy__score", "policy")
+
+
+def laptops() -> QuerySet[Laptop]:
+    return (
+        Laptop.objects.select_related("group")
+        .defer(*unread_fields())
+        .annotate(
+            score=F("risk__score"),
+            recommends_block=Coalesce("risk__recommends_block", False),
+            incomplete=Coalesce("risk__incomplete", Q(retired_at=None)),
+            tool_count=Coalesce("risk__tool_count", 0),
+            is_silent=_is_silent(),
+        )
+        .order_by("-risk__rank", "pk")
+    )
+
+
+def _is_silent() -> Q:
+    return Q(retired_at=None, last_seen_at__lt=silent_before())
+
+
+def groups() -> QuerySet[Group]:
+    counted = GroupTotal.objects.filter(group_id=OuterRef("pk")).values("laptop_count")
+    return Group.objects.annotate(laptop_count=Coalesce(Subquery(counted), 0)).order_by("key")
+
+
+def kinds_on(laptop: Laptop) -> dict[Kind, int]:
+    """How many installations it has of each kind that it has."""
+    counts = dict(laptop.installations.values_list("tool__kind").annotate(Count("pk")))
+    return {kind: counts[kind] for kind in Kind if kind in counts}
+
+
+def laptop_arithmetic(laptop: Laptop) -> ToolRisk[Policy]:
+    return tool_risk(Policy.objects.filter(laptop_failures__laptop=laptop))
+
+
+def installations() -> QuerySet[Installation]:
+    ruled: QuerySet[Installation] = with_ruling(Installation.objects.select_related("laptop", "tool", "configuration"))
+    return (
+        ruled.defer(*unread_fields("laptop__"))
+        .prefetch_related("configuration__findings__policy")
+        .annotate(
+            score=F("configuration__evaluation__score"),
+            recommends_block=Coalesce("configuration__evaluation__recommends_block", False),
+            evaluated=Q(configuration__evaluation__isnull=False),
+        )
+        .order_by("-enabled", *WORST_FIRST, "pk")
+    )
+
+
+def ranked_installations(tool: Tool) -> QuerySet[Installation]:
+    """In the order of `installations`, joined to nothing more, since a tool may be on every laptop."""
+    to_block = Coalesce("configuration__evaluation__recommends_block", False).desc()
+    worst = F("configuration__evaluation__score").desc(nulls_last=True)
+    return Installation.objects.filter(configuration__tool=tool).order_by("-enabled", to_block, worst, "pk")
+
+
+def failing(candidates: QuerySet[Installation], policy: Policy) -> QuerySet[Installation]:
+    return candidates.filter(configuration__findings__policy=policy, configuration__findings__outcome=Outcome.FAILED)
+
+
+def worst_installation(tool: Tool) -> Installation | None:
+    """The one that gives the tool its score or, if all are switched off, the worst of those."""
+    ranking = Installation.objects.filter(configuration__tool=tool).order_by(
+        "-enabled", F("configuration__evaluation__score").desc(nulls_last=True), "pk"
+    )
+    return installations().filter(pk__in=ranking.values("pk")[:1]).first()
+
+
+def failing_tools(policy: Policy) -> QuerySet[Tool]:
+    """Those that fail it on the most laptops come first."""
+    failing_it = tools().filter(failures__policy=policy).annotate(failing_count=F("failures__laptop_count"))
+    return failing_it.order_by("-failing_count", "pk")
+
+
+def failing_laptops(policy: Policy) -> QuerySet[Laptop]:
+    return laptops().filter(failures__policy=policy).alias(rank=F("failures__rank")).order_by("-rank", "pk")
+
+
+def changes() -> QuerySet[Change]:
+    """A newer scanner's reading of the same files is no change."""
+    real = Change.objects.exclude(by_upgrade=True, action=Change.Action.CHANGED)
+    return real.select_related("laptop", "before", "after").defer(*unread_fields("laptop__")).order_by("-pk")
+
+
+def policies() -> QuerySet[Policy]:
+    return Policy.objects.annotate(
+        tool_count=Coalesce("total__tool_count", 0),
+        laptop_count=Coalesce("total__laptop_count", 0),
+        score_reduction=F("total__score_reduction"),
+        has_errors=Exists(errors().filter(policy=OuterRef("pk"))),
+    ).order_by(*WORST_FIRST, "-laptop_count", "key")
+
+
+def failed_policies() -> QuerySet[Policy]:
+    """What to fix first comes first."""
+    order = ("-recommends_block", F("score_reduction").desc(nulls_last=True), "-score", "-total__laptop_count", "key")
+    return policies().filter(total__isnull=False).order_by(*order)
+
+
+def errors() -> QuerySet[Finding]:
+    """Where a policy could not be run on something that a laptop has."""
+    installed = Installation.objects.filter(configuration=OuterRef("configuration"))
+    return Finding.objects.filter(Exists(installed), outcome=Outcome.ERROR)
+
+
+def exceptions() -> QuerySet[FindingException]:
+    """Those in force first, the soonest to end leading."""
+    newest_ended = F("ended_at").desc(nulls_first=True)
+    return FindingException.objects.select_related("tool", "policy").order_by(newest_ended, "expires_at", "pk")
+
+
+def company_history() -> QuerySet[CompanyRisk]:
+    return CompanyRisk.objects.select_related("worst_laptop").defer(*unread_fields("worst_laptop__")).order_by("-day")
+
+
+@dataclass(frozen=True)
+class CompanyStatus:
+    backlog: Backlog
+    risk: CompanyRisk
+    silent_laptops: int
+
+
+def company_status(backlog: Backlog) -> CompanyStatus:
+    """Takes the backlog already read, so that the totals are at least as fresh as it says."""
+    return CompanyStatus(
+        backlog, company_history().first() or CompanyRisk(), Laptop.objects.filter(_is_silent()).count()
+    )

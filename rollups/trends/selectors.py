@@ -1,0 +1,112 @@
+"""A period's stored figures, as pages and the API read them.
+
+What the report for management holds.
+"""
+
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from jobs.models import Backlog
+from policies.models import Policy
+from rollups.models import CompanyRisk
+from rollups.queries import selectors
+from rollups.queries.groups import GroupRollup, groups_worst_first
+from rollups.queries.selectors import company_history
+from rollups.trends.models import Period, PeriodComparison, Recording, ToolCount, TrendAnnotation, change_between
+from roster.coverage import coverage
+from roster.models import Coverage
+
+_OVERDUE_AFTER = timedelta(hours=2)
+
+
+@dataclass(frozen=True)
+class TrendDay:
+    risk: CompanyRisk
+    tools: ToolCount | None
+    marks: dict[str, int]
+
+    @property
+    def date(self) -> date:
+        return self.risk.day
+
+
+@dataclass(frozen=True)
+class Trend:
+    period: Period
+    # Oldest first. A day on which no worker ran is missing.
+    days: list[TrendDay]
+    same_laptops: PeriodComparison | None
+    computed_at: datetime | None
+
+    @property
+    def first(self) -> TrendDay:
+        return self.days[0]
+
+    @property
+    def last(self) -> TrendDay:
+        return self.days[-1]
+
+    @property
+    def change(self) -> Decimal | None:
+        return change_between(self.first.risk.score, self.last.risk.score)
+
+    @property
+    def tools(self) -> ToolCount | None:
+        """The latest count, which is yesterday's until today's first pass."""
+        return next((day.tools for day in reversed(self.days) if day.tools), None)
+
+    @property
+    def marks(self) -> dict[str, int]:
+        """The first day's are left out: the period starts from that day's end."""
+        return {kind: sum(day.marks[kind] for day in self.days[1:]) for kind in TrendAnnotation.Kind.values}
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.computed_at is not None and self.computed_at < timezone.now() - _OVERDUE_AFTER
+
+
+def trend_over(period: Period) -> Trend:
+    computed_at = Recording.objects.values_list("computed_at", flat=True).first()
+    days = days_of(list(within(period, company_history()).select_related(None).reverse()))
+    return Trend(period, days, PeriodComparison.objects.filter(period=period).first(), computed_at)
+
+
+def within(period: int, history: QuerySet[CompanyRisk]) -> QuerySet[CompanyRisk]:
+    return history.filter(day__gte=timezone.now().date() - timedelta(days=period))
+
+
+def days_of(risks: list[CompanyRisk]) -> list[TrendDay]:
+    dates = [risk.day for risk in risks]
+    tools = {count.day: count for count in ToolCount.objects.filter(day__in=dates)}
+    marks = {each: dict.fromkeys(TrendAnnotation.Kind.values, 0) for each in dates}
+    for mark in TrendAnnotation.objects.filter(day__in=dates):
+        marks[mark.day][mark.kind] = mark.count
+    return [TrendDay(risk, tools.get(risk.day), marks[risk.day]) for risk in risks]
+
+
+FIXES_SHOWN = 5
+GROUPS_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class ManagementReport:
+    status: selectors.CompanyStatus
+    trend: Trend
+    # None until the company has imported a list of its laptops.
+    coverage: Coverage | None
+    fixes: list[Policy]
+    groups: list[GroupRollup]
+
+
+def management_report(period: Period, backlog: Backlog) -> ManagementReport:
+    return ManagementReport(
+        status=selectors.company_status(backlog),
+        trend=trend_over(period),
+        coverage=coverage(),
+        fixes=list(selectors.failed_policies()[:FIXES_SHOWN]),
+        groups=[each for each in groups_worst_first() if each.risk.laptop_count][:GROUPS_SHOWN],
+    )
