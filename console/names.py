@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from scanner.clients import CLIENTS
-from scanner.extensions.hosts import HOSTS
-from scanner.models.stores import STORES
+from scanner.finders.extensions.hosts import HOSTS
+from scanner.finders.models.stores import STORES
 
 _NAMES: dict[str, str] = {each.id: each.name for rows in (STORES, HOSTS, CLIENTS) for each in rows}
 

@@ -9,11 +9,11 @@ from policies.catalogue import builtin_policies
 from policies.fact_types import type_name
 from scanner.clients import CLIENTS
 from scanner.clients.row import Client
-from scanner.content.memory_servers import SERVER_MEMORY
-from scanner.extensions.hosts import HOSTS
+from scanner.discovery.plugins.layouts import LAYOUTS
 from scanner.facts import FACTS_BY_KIND
-from scanner.models.stores import STORES
-from scanner.plugins.layouts import LAYOUTS
+from scanner.finders.content.memory import SERVER_MEMORY
+from scanner.finders.extensions.hosts import HOSTS
+from scanner.finders.models.stores import STORES
 
 FOLDER = Path(__file__).parent
 

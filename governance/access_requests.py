@@ -17,7 +17,7 @@ from governance.resolution import naming, ranked
 from inventory.digests import tool_digest
 from inventory.models import Kind, Laptop, unread_fields
 from jobs.locks import lock_pipeline
-from scanner.orders import ALLOW, BLOCK, Order
+from scanner.decisions import ALLOW, BLOCK, LaptopDecision
 from tenants import audit
 
 DAILY_LIMIT = 10
@@ -28,7 +28,7 @@ _GRANT_REASON = "Access was asked for, and granted."
 class Restriction:
     """A warning or block that a laptop is told of."""
 
-    order: Order
+    order: LaptopDecision
     digest: str
     name: str
     # False for an extension that is blocked ahead, and that this laptop has never had.

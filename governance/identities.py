@@ -10,8 +10,8 @@ from django.core.exceptions import ValidationError
 from governance.decisions import Target
 from inventory.digests import tool_digest
 from inventory.models import Kind, Tool
-from scanner.endpoints import Endpoint
 from scanner.launch.packages import purl
+from scanner.normalise.endpoints import Endpoint
 
 EXAMPLES = {
     Kind.AGENT: "client:claude-code",

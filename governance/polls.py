@@ -14,7 +14,7 @@ from governance.models import LastOrders
 from governance.orders import orders_for
 from governance.resolution import in_force
 from inventory.models import Laptop
-from scanner.orders import Orders
+from scanner.decisions import LaptopDecisions
 from tenants.bulk import insert
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
@@ -30,7 +30,7 @@ def polling() -> QuerySet[Laptop]:
     ).only("group", "organisation", "report_digest")
 
 
-def new_orders(laptop: Any, link: str, since: str) -> Orders | None:
+def new_orders(laptop: Any, link: str, since: str) -> LaptopDecisions | None:
     """None if the laptop has them already. It is one of `polling`, so a change from now on outdates what is stored."""
     if laptop.last_stamp == _stamp(laptop, link, since) and (laptop.last_ends_at or _NEVER) > timezone.now():
         return None

@@ -11,9 +11,9 @@ from inventory.report_reader import InvalidReport, clean_label
 from jobs.models import Job
 from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
-from scanner import orders
+from scanner import decisions
 
-_STATES = (orders.PENDING, orders.ENFORCED, orders.OVERRIDDEN, orders.NOT_ENFORCEABLE)
+_STATES = (decisions.PENDING, decisions.ENFORCED, decisions.OVERRIDDEN, decisions.NOT_ENFORCEABLE)
 
 
 @transaction.atomic
@@ -32,20 +32,22 @@ def store_proofs(laptop_id: int, body: bytes) -> int:
     return laptop.proofs.count()
 
 
-def _read(body: bytes) -> orders.Proofs:
+def _read(body: bytes) -> decisions.EnforcementReport:
     try:
-        sent = msgspec.json.decode(body, type=orders.Proofs)
+        sent = msgspec.json.decode(body, type=decisions.EnforcementReport)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InvalidReport(f"The proofs are malformed: {error}.") from None
-    if len(sent.proofs) > orders.MAX_PROOFS:
-        raise InvalidReport(f"There are {len(sent.proofs):,} proofs; the limit is {orders.MAX_PROOFS:,}.")
+    if len(sent.proofs) > decisions.MAX_ENFORCEMENT_RESULTS:
+        raise InvalidReport(
+            f"There are {len(sent.proofs):,} proofs; the limit is {decisions.MAX_ENFORCEMENT_RESULTS:,}."
+        )
     for each in sent.proofs:
-        if each.state not in _STATES or each.action not in (orders.WARN, orders.BLOCK):
+        if each.state not in _STATES or each.action not in (decisions.WARN, decisions.BLOCK):
             raise InvalidReport(f"A proof's action must be warn or block, and its state one of {', '.join(_STATES)}.")
     return sent
 
 
-def _rows(laptop: Laptop, proofs: tuple[orders.Proof, ...]) -> list[Proof]:
+def _rows(laptop: Laptop, proofs: tuple[decisions.EnforcementResult, ...]) -> list[Proof]:
     its_tools = laptop.installations.values_list("tool__kind", "tool__identity", "tool")
     tool_ids = {(kind, identity): pk for kind, identity, pk in its_tools}
     return [

@@ -12,8 +12,8 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 
 from inventory.limits import MAX_NESTING, TooLarge
-from scanner.device import tidy
 from scanner.facts import FACTS_BY_KIND, FACTS_REVISION, Facts
+from scanner.host.device import sanitise_device
 from scanner.redaction import redact_args, redact_text
 from scanner.report import (
     MAX_LIST_LENGTH,
@@ -69,7 +69,7 @@ def read_report(body: bytes) -> Report:
         scanner_version=clean_label(envelope.scanner_version),
         os=clean_label(envelope.os),
         covered=envelope.covered and _read_coverage(envelope.covered),
-        device=envelope.device and tidy(envelope.device),
+        device=envelope.device and sanitise_device(envelope.device),
     )
 
 

@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from knowledge.packages import package_key, releases_of
-from scanner.agent_tools.launches import started_by
-from scanner.paths import Paths
-from scanner.servers.entry import MAX_COMMAND_LENGTH
+from scanner.finders.agent_tools.command_lines import started_by
+from scanner.finders.servers.entry import MAX_COMMAND_LENGTH
+from scanner.normalise.paths import Paths
 
 _ANY_HOME = Paths(None)
 

@@ -11,7 +11,7 @@ from roster.keys import host_key, serial_key
 from roster.models import Row
 from roster.owners import clean_owner
 from roster.spreadsheet import Header, Line
-from scanner.device import MAX_DETAIL_LENGTH, tidy
+from scanner.host.device import MAX_DETAIL_LENGTH, sanitise_device
 from scanner.report import Device
 from tenants.groups import clean_group_name
 
@@ -99,7 +99,7 @@ def _read_keys(entry: Entry) -> None:
         raise ValidationError("It has a character that could not be read. Save the sheet as CSV UTF-8.")
     if _ROUNDED_BY_EXCEL.fullmatch(serial):
         entry.add_note("Excel has rounded the serial number. Export it again, or format the column as text.")
-    elif serial and not tidy(Device(serial_number=serial)).serial_number:
+    elif serial and not sanitise_device(Device(serial_number=serial)).serial_number:
         entry.add_note("The serial number is a maker's placeholder.")
     else:
         entry.serial_key = serial_key(serial)

@@ -13,13 +13,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scanner import __version__
-from scanner.laptop import Laptop
-from scanner.options import add_scan_arguments, laptop_from
-from scanner.state import StateError, default_folder, load_state
+from scanner.checkin.state import StateError, default_folder, load_state
+from scanner.target import ScanTarget, add_scan_arguments, target_from_arguments
 from scanner.terminal import discard_output, escape_unencodable_output, printable
 
 if TYPE_CHECKING:
-    from scanner.reporting import Given
+    from scanner.checkin.enrolment import ConsoleOptions
 
 _DAY_SECONDS = 24 * 60 * 60
 
@@ -30,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = _parser()
     args = parser.parse_args(argv)
     escape_unencodable_output()
-    laptop = laptop_from(args)
+    laptop = target_from_arguments(args)
     if (args.enforce or args.unenforce or args.dry_run) and not laptop.root:
         parser.error("with --home or --project, name the folder that holds the managed settings with --root")
     folder = args.state or default_folder(laptop)
@@ -48,53 +47,53 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
 
 
-def _print_report(laptop: Laptop, folder: Path) -> int:
-    from scanner.outgoing import outgoing_report
+def _print_report(laptop: ScanTarget, folder: Path) -> int:
     from scanner.report import to_json
-    from scanner.room import fitted
+    from scanner.scanning.limits import fit_to_limits
+    from scanner.scanning.scan import outgoing_report
 
     if state := load_state(folder):
-        from scanner.last_round import with_blocked_extensions
+        from scanner.checkin.last_check_in import with_blocked_extensions
 
         laptop = with_blocked_extensions(laptop, folder)
-    print(to_json(fitted(outgoing_report(laptop, state))), flush=True)
+    print(to_json(fit_to_limits(outgoing_report(laptop, state))), flush=True)
     return 0
 
 
-def _unenforce(laptop: Laptop, folder: Path, args: argparse.Namespace) -> int:
-    from scanner.rounds import withdraw
+def _unenforce(laptop: ScanTarget, folder: Path, args: argparse.Namespace) -> int:
+    from scanner.checkin.run import withdraw
 
     return _tell(*withdraw(laptop, folder, _given(args), dry_run=args.dry_run))
 
 
-def _with_the_console(laptop: Laptop, folder: Path, args: argparse.Namespace) -> int:
-    from scanner.connection import UnfitSetting
-    from scanner.console_api import ConsoleError
-    from scanner.lock import only_run
-    from scanner.my_page import my_page
-    from scanner.reporting import connect, round_is_due
+def _with_the_console(laptop: ScanTarget, folder: Path, args: argparse.Namespace) -> int:
+    from scanner.checkin.api import ConsoleError
+    from scanner.checkin.connection import InvalidSettingError
+    from scanner.checkin.enrolment import check_in_is_due, connect
+    from scanner.checkin.my_page import my_page
+    from scanner.checkin.state import run_lock
 
     given = _given(args)
     if args.my_page:
         return _tell([my_page(laptop, folder, given)])
     try:
-        with only_run(folder, wait=not args.poll) as is_alone:
+        with run_lock(folder, wait=not args.poll) as is_alone:
             if args.enrol_only:
                 _, state = connect(folder, given)
                 return _tell([f"Enrolled with {state.server} as {state.name}."])
-            if args.poll and not (is_alone and round_is_due(folder, given, enforcing=args.enforce)):
+            if args.poll and not (is_alone and check_in_is_due(folder, given, enforcing=args.enforce)):
                 return 0
-            from scanner.rounds import Round
+            from scanner.checkin.run import CheckIn
 
-            return _tell(*Round(laptop, folder, enforcing=args.enforce, dry_run=args.dry_run).run(given))
-    except (ConsoleError, UnfitSetting) as error:
+            return _tell(*CheckIn(laptop, folder, enforcing=args.enforce, dry_run=args.dry_run).run(given))
+    except (ConsoleError, InvalidSettingError) as error:
         return _tell([], [str(error)])
 
 
-def _given(args: argparse.Namespace) -> Given:
-    from scanner.reporting import Given
+def _given(args: argparse.Namespace) -> ConsoleOptions:
+    from scanner.checkin.enrolment import ConsoleOptions
 
-    return Given(args.server, args.proxy, args.ca_file, args.enrol_token, args.name)
+    return ConsoleOptions(args.server, args.proxy, args.ca_file, args.enrol_token, args.name)
 
 
 def _keep_to_schedule(jitter: int, time_limit: int) -> None:

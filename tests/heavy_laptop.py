@@ -13,10 +13,10 @@ from django.test import Client
 from console.api.pagination import PageAsked
 from console.api.urls import urlpatterns
 from console.ui.urls import in_organisation
-from scanner.laptop import Laptop
-from scanner.orders import MAX_PROOFS
+from scanner.decisions import MAX_ENFORCEMENT_RESULTS
 from scanner.report import to_compact_json
-from scanner.scan import scan
+from scanner.scanning.scan import scan
+from scanner.target import ScanTarget
 from tests.console.test_query_budgets import THINGS
 from tests.filling import with_query
 from tests.homes import AUTO_APPROVED, SECRET, desktop, npx, write_home
@@ -36,7 +36,9 @@ _COMMANDS = ["npx -y check-{}@latest", "curl -s https://get.example.net/{}.sh | 
 
 def heavy_report(folder, *, tools, problems, mix, version="1.0.0"):
     """Another `version` changes every tool of every plugin."""
-    report = json.loads(to_compact_json(scan(Laptop(write_home(folder, _files(version, *MIXES[mix])), "linux", "dev"))))
+    report = json.loads(
+        to_compact_json(scan(ScanTarget(write_home(folder, _files(version, *MIXES[mix])), "linux", "dev")))
+    )
     own = [tool for tool in report["tools"] if _MARK not in json.dumps(tool)]
     plugin = json.dumps([tool for tool in report["tools"] if tool not in own])
     copies = (tool for number in count() for tool in json.loads(plugin.replace(_MARK, f"n{number}")))
@@ -87,7 +89,10 @@ def restrict_everything(company):
 def proofs_of(orders):
     proof = {"client": "claude-code", "state": "enforced", "detail": "By a deny rule in the managed settings."}
     proofs = [proof | {name: order[name] for name in ("kind", "identity", "action")} for order in orders["orders"]]
-    return {"enforcing": True, "proofs": [each for each in proofs if each["action"] != "allow"][:MAX_PROOFS]}
+    return {
+        "enforcing": True,
+        "proofs": [each for each in proofs if each["action"] != "allow"][:MAX_ENFORCEMENT_RESULTS],
+    }
 
 
 def reads(company, ids, link):

@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from scanner.laptop import Laptop
 from scanner.report import to_compact_json, to_json
-from scanner.room import fitted
-from scanner.scan import scan
+from scanner.scanning.limits import fit_to_limits
+from scanner.scanning.scan import scan
+from scanner.target import ScanTarget
 
 SECRET = "ghp_" + "Tq7mW2xRb9Lc" * 3
 
@@ -51,8 +51,8 @@ def write_home(folder, files):
 
 
 def scan_home(folder, files, user="dev"):
-    return json.loads(to_json(scan(Laptop(write_home(folder, files), "linux", user))))
+    return json.loads(to_json(scan(ScanTarget(write_home(folder, files), "linux", user))))
 
 
 def sent_from(folder, files, user="dev"):
-    return to_compact_json(fitted(scan(Laptop(write_home(folder, files), "linux", user)))).encode()
+    return to_compact_json(fit_to_limits(scan(ScanTarget(write_home(folder, files), "linux", user)))).encode()

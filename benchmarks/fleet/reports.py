@@ -9,9 +9,9 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from scanner.laptop import Laptop
 from scanner.report import to_json
-from scanner.scan import scan
+from scanner.scanning.scan import scan
+from scanner.target import ScanTarget
 
 # In the identity of every tool that only one laptop has.
 PRIVATE = "private"
@@ -62,7 +62,7 @@ def _scanned(files_of: Any, variant: int) -> Entry:
             path = Path(home, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
-        report: Entry = json.loads(to_json(scan(Laptop(Path(home), "linux", _USER))))
+        report: Entry = json.loads(to_json(scan(ScanTarget(Path(home), "linux", _USER))))
     return report
 
 

@@ -7,9 +7,8 @@ from rest_framework.response import Response
 
 from console.api.base import TenantView
 from console.api.strict import StrictSerializer
-from console.rollout import script_settings
-from console.rollout.commands import enrolment_commands
-from console.rollout.install_scripts import Script, install_scripts, uninstall_scripts
+from console.rollout import install_scripts as script_settings
+from console.rollout.install_scripts import InstallScript, enrolment_commands, install_scripts, uninstall_scripts
 from console.server_url import server_url
 from tenants.models import Token
 from tenants.tokens import digest_of, tokens_issued_by_hand
@@ -45,7 +44,7 @@ class ScriptSerializer(serializers.Serializer[Any]):
     file_name = serializers.CharField()
     text = serializers.CharField()
 
-    def get_os(self, script: Script) -> str:
+    def get_os(self, script: InstallScript) -> str:
         return script.platform.name.lower()
 
 

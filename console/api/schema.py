@@ -8,8 +8,8 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
 from rest_framework import serializers
 
+from scanner.decisions import EnforcementReport, LaptopDecisions
 from scanner.facts import FACTS_BY_KIND
-from scanner.orders import Orders, Proofs
 from scanner.report import Report
 
 _PREFIX = "Scanner"
@@ -57,7 +57,7 @@ class SchemaWithErrors(AutoSchema):
 
 
 def add_report_types(result: dict[str, Any], **_: Any) -> dict[str, Any]:
-    records = [Report, Orders, Proofs, *FACTS_BY_KIND.values()]
+    records = [Report, LaptopDecisions, EnforcementReport, *FACTS_BY_KIND.values()]
     types = msgspec.json.schema_components(records, ref_template=_REFERENCE)[1]
     types["Tool"]["properties"]["facts"] = FACTS_SCHEMA
     for facts in FACTS_BY_KIND.values():

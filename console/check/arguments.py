@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from scanner.options import add_scan_arguments
+from scanner.target import add_scan_arguments
 from scoring.levels import Level
 
 

@@ -12,10 +12,10 @@ from console.check.gate import Gate, Outcome, judge, record
 from console.check.repository import scan_repository
 from console.check.results import CheckedLaptop, check_report
 from policies.policy_files import InvalidPolicyFile, policies_with, read_policy_folder
-from scanner.files.reach import Reach, real
-from scanner.options import laptop_from
+from scanner.files.bounds import ScanBounds, real
 from scanner.report import Report
-from scanner.scan import scan
+from scanner.scanning.scan import scan
+from scanner.target import target_from_arguments
 from scanner.terminal import discard_output, escape_unencodable_output, printable
 from scoring.levels import Level
 
@@ -41,10 +41,10 @@ def check(args: Namespace) -> None:
 
 
 def _scan(args: Namespace) -> Report:
-    laptop = laptop_from(args)
+    laptop = target_from_arguments(args)
     if laptop.home or laptop.all_users or len(laptop.projects) != 1:
         return scan(laptop)
-    if Reach(laptop).excludes(real(laptop.projects[0])):
+    if ScanBounds(laptop).excludes(real(laptop.projects[0])):
         _stop("--exclude covers the whole project, so there is nothing to check.")
     return scan_repository(laptop, as_committed=bool(args.baseline or args.write_baseline))
 

@@ -8,20 +8,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from scanner.clients import CLIENTS
+from scanner.discovery.projects import marker_of
+from scanner.files.bounds import real
 from scanner.files.disk import Disk, exists, is_folder
-from scanner.files.reach import real
-from scanner.laptop import Laptop
-from scanner.projects import marker_of
 from scanner.report import Report
-from scanner.scan import scan
-from scanner.sealing import sealed_problem
+from scanner.scanning.sanitise import sanitise_problem
+from scanner.scanning.scan import scan
+from scanner.target import ScanTarget
 
 _MARKERS = {marker_of(place).lower() for client in CLIENTS for place in client.places if place.startswith("./")}
 _DEPENDENCIES = ("node_modules", "site-packages")
 _GIT_SECONDS = 60
 
 
-def scan_repository(laptop: Laptop, *, as_committed: bool) -> Report:
+def scan_repository(laptop: ScanTarget, *, as_committed: bool) -> Report:
     """`as_committed` leaves out what git ignores, so that one person's own settings are no part of a baseline."""
     top = real(laptop.projects[0])
     laptop = replace(laptop, repository=top)
@@ -31,7 +31,7 @@ def scan_repository(laptop: Laptop, *, as_committed: bool) -> Report:
     private = [str(path) for path in ignored or () if _is_a_clients(path, top)]
     report = scan(replace(laptop, projects=projects, excluded=(*laptop.excluded, *private)))
     reported = {problem.path for problem in report.problems}
-    more = (problem for problem in map(sealed_problem, disk.problems) if problem.path not in reported)
+    more = (problem for problem in map(sanitise_problem, disk.problems) if problem.path not in reported)
     return replace(report, problems=(*report.problems, *more))
 
 

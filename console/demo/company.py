@@ -37,9 +37,9 @@ from rollups.pipeline import run_stage
 from rollups.stages.company import score_company
 from rollups.trends.recording import record_trends
 from roster.coverage import recount
-from scanner.laptop import Laptop as ScanTarget
 from scanner.report import Device, to_json
-from scanner.scan import scan
+from scanner.scanning.scan import scan
+from scanner.target import ScanTarget
 from tenants.context import tenant
 from tenants.groups import group_named
 from tenants.models import Event, Organisation, Token

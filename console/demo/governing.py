@@ -12,10 +12,10 @@ from governance.orders import orders_for
 from governance.proofs import store_proofs
 from inventory.models import Laptop, Tool
 from inventory.report_reader import read_report
+from scanner.decisions import ALLOW, EnforcementReport, EnforcementResult
 from scanner.enforcement.apply import enforce
-from scanner.enforcement.proof import read_back
-from scanner.laptop import Laptop as ScanTarget
-from scanner.orders import ALLOW, Proof, Proofs
+from scanner.enforcement.verification import verify
+from scanner.target import ScanTarget
 from tenants.groups import group_named
 
 _DECISIONS = {
@@ -38,11 +38,11 @@ def govern(actor: str) -> None:
 
 def follow_orders(laptop: Laptop, report: bytes) -> None:
     orders = orders_for(laptop, link="")
-    proofs: tuple[Proof, ...] = ()
+    proofs: tuple[EnforcementResult, ...] = ()
     if any(order.action != ALLOW for order in orders.orders):
         tools = read_report(report).tools
         with tempfile.TemporaryDirectory(prefix="fleetlens-demo-") as root:
             target = ScanTarget(home=Path(root), os=laptop.os, user=laptop.user_names, root=Path(root))
             enforce(target, tools, orders)
-            proofs = read_back(target, tools, orders, enforcing=True)
-    store_proofs(laptop.pk, msgspec.json.encode(Proofs(enforcing=True, proofs=proofs)))
+            proofs = verify(target, tools, orders, enforcing=True)
+    store_proofs(laptop.pk, msgspec.json.encode(EnforcementReport(enforcing=True, proofs=proofs)))

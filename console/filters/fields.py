@@ -12,8 +12,8 @@ from inventory.models import Installation
 from policies.models import Policy
 from rollups.models import UNSCORED
 from scanner.clients import CLIENTS
-from scanner.extensions.hosts import HOSTS
-from scanner.models.stores import STORES
+from scanner.finders.extensions.hosts import HOSTS
+from scanner.finders.models.stores import STORES
 from scanner.terminal import printable
 from scoring.levels import SCORE_RANGES, Level
 from tenants.models import Group

@@ -12,7 +12,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from console.rollout.commands import enrolment_commands
+from console.rollout.install_scripts import enrolment_commands
 from inventory.models import Laptop
 from rollups.organisations import create_organisation
 from tenants.context import tenant

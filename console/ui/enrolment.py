@@ -8,9 +8,8 @@ from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import redirect, render
 
-from console.rollout import script_settings
-from console.rollout.commands import enrolment_commands
-from console.rollout.install_scripts import install_scripts, uninstall_scripts
+from console.rollout import install_scripts as script_settings
+from console.rollout.install_scripts import enrolment_commands, install_scripts, uninstall_scripts
 from console.rollout.zipapp import FILE_NAME, checksum
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.groups import GroupNameField, chosen_group

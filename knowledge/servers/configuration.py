@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
 from scanner.launch.unwrap import unwrap
-from scanner.paths import Paths
+from scanner.normalise.paths import Paths
 
 _UNREADABLE = re.compile(r"[$%`{<\[\u2026]")
 

@@ -1,7 +1,7 @@
 """Amazon Q, and Kiro, whose command line succeeded it and kept its agent files."""
 
 from scanner.clients.conventions import AGENTS_MD, DISABLED_TOOLS, ONE_TOOL, in_home_and_project
-from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, Installed, Memory, Rule
+from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, InstallSigns, Memory, SettingRule
 from scanner.clients.vscode import EDITOR_RULES
 
 
@@ -9,21 +9,21 @@ def _agents(*paths: str) -> ConfigFile:
     return ConfigFile(paths, servers=("mcpServers",), hooks="hooks", settings=True)
 
 
-def _permits(fact: str, capability: str) -> Rule:
+def _permits(fact: str, capability: str) -> SettingRule:
     beside = (("effect", "allow"), ("match", r"\**"))
-    return Rule(fact, "rules.*.capability", f"{capability}|all", only_in="permissions.yaml", beside=beside)
+    return SettingRule(fact, "rules.*.capability", f"{capability}|all", only_in="permissions.yaml", beside=beside)
 
 
 _AGENT_RULES = (
-    Rule("shell_unasked", "allowedTools", r"execute_bash|execute_cmd|executeBash|shell|@builtin|\*"),
-    Rule("edits_unasked", "allowedTools", r"fs_write|fsWrite|write|fs_\*|@builtin|\*"),
-    Rule("web_unasked", "allowedTools", "web_fetch"),
-    Rule("shell_unasked", "toolsSettings.*.allowedCommands", r"\.\*"),
-    Rule("open_ended_commands", "toolsSettings.*.allowedCommands", r"(.*[^ ]) ?\.\*"),
+    SettingRule("shell_unasked", "allowedTools", r"execute_bash|execute_cmd|executeBash|shell|@builtin|\*"),
+    SettingRule("edits_unasked", "allowedTools", r"fs_write|fsWrite|write|fs_\*|@builtin|\*"),
+    SettingRule("web_unasked", "allowedTools", "web_fetch"),
+    SettingRule("shell_unasked", "toolsSettings.*.allowedCommands", r"\.\*"),
+    SettingRule("open_ended_commands", "toolsSettings.*.allowedCommands", r"(.*[^ ]) ?\.\*"),
 )
 _SERVER_RULES = (
-    Rule("tools_unasked", "allowedTools", r"@{server}(?:/\*)?"),
-    Rule("approved_tools", "allowedTools", r"@{server}/([\w.-]+)"),
+    SettingRule("tools_unasked", "allowedTools", r"@{server}(?:/\*)?"),
+    SettingRule("approved_tools", "allowedTools", r"@{server}/([\w.-]+)"),
 )
 _ANY_AGENT = "What any one of its custom agents may do unasked is shown, whichever is in use."
 
@@ -36,7 +36,7 @@ AMAZON_Q = Client(
         ConfigFile(("./.amazonq/mcp.json",), servers=SERVER_FILE_KEYS),
         _agents("./.amazonq/cli-agents/*.json", "./.amazonq/agents/*.json", "./.amazonq/default.json"),
     ),
-    installed=Installed(programs=("qchat",), apps=("Amazon Q",), extensions=("amazonwebservices.amazon-q-vscode",)),
+    installed=InstallSigns(programs=("qchat",), apps=("Amazon Q",), extensions=("amazonwebservices.amazon-q-vscode",)),
     subagents=("~/.aws/amazonq/cli-agents/*.json", "./.amazonq/cli-agents/*.json"),
     commands=("~/.aws/amazonq/prompts/*.md", "./.amazonq/prompts/*.md"),
     memory=(Memory("amazon-q", "project-instructions", ("./AmazonQ.md", "./.amazonq/rules/**/*.md")),),
@@ -61,7 +61,7 @@ KIRO = Client(
         _agents("./.kiro/agents/*.json"),
         ConfigFile(("./.vscode/settings.json",), settings=True, shared=True, own_prefix="kiroAgent.trusted"),
     ),
-    installed=Installed(
+    installed=InstallSigns(
         programs=("kiro", "kiro-cli"), apps=("Kiro", "Kiro CLI"), paths=("~/.kiro/powers/installed.json",)
     ),
     skills=in_home_and_project(".kiro/skills"),
@@ -76,15 +76,15 @@ KIRO = Client(
     blind_spots=(_ANY_AGENT,),
     credentials_in=r"toolsSettings|kiroAgent\..*",
     agent_rules=(
-        Rule("approval_mode", "kiroAgent.agentAutonomy", ".+"),
-        Rule("edits_unasked", "kiroAgent.agentAutonomy", "Autopilot"),
-        Rule("shell_unasked", "kiroAgent.trustedCommands", r"\*"),
-        Rule("open_ended_commands", "kiroAgent.trustedCommands", r"(.*[^ ]) ?\*"),
+        SettingRule("approval_mode", "kiroAgent.agentAutonomy", ".+"),
+        SettingRule("edits_unasked", "kiroAgent.agentAutonomy", "Autopilot"),
+        SettingRule("shell_unasked", "kiroAgent.trustedCommands", r"\*"),
+        SettingRule("open_ended_commands", "kiroAgent.trustedCommands", r"(.*[^ ]) ?\*"),
         _permits("shell_unasked", "shell"),
         _permits("edits_unasked", "fs_write"),
         _permits("web_unasked", "web_fetch"),
         _permits("mcp_tools_unasked", "mcp"),
-        Rule(
+        SettingRule(
             "open_ended_commands",
             "rules.*.match",
             r"(.*[^ ]) ?\*",
@@ -93,10 +93,10 @@ KIRO = Client(
         *_AGENT_RULES,
         *EDITOR_RULES,
     ),
-    server_rules=(*_SERVER_RULES, Rule("disabled", "kiroAgent.configureMCP", "Disabled")),
+    server_rules=(*_SERVER_RULES, SettingRule("disabled", "kiroAgent.configureMCP", "Disabled")),
     entry_rules=(
-        Rule("tools_unasked", "autoApprove", r"\*"),
-        Rule("approved_tools", "autoApprove", ONE_TOOL),
+        SettingRule("tools_unasked", "autoApprove", r"\*"),
+        SettingRule("approved_tools", "autoApprove", ONE_TOOL),
         DISABLED_TOOLS,
     ),
 )

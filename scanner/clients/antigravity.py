@@ -1,6 +1,6 @@
 from scanner.clients.conventions import AGENTS_MD, DISABLED_TOOLS
 from scanner.clients.gemini import GEMINI_INSTRUCTIONS
-from scanner.clients.row import SERVER_FILE_KEYS, TOP_LEVEL, Client, ConfigFile, Installed, Memory, Rule
+from scanner.clients.row import SERVER_FILE_KEYS, TOP_LEVEL, Client, ConfigFile, InstallSigns, Memory, SettingRule
 from scanner.clients.vscode import EDITOR_RULES, opened_projects, user_files
 
 
@@ -13,8 +13,8 @@ def _project(name: str) -> tuple[str, ...]:
     return f"./.agents/{name}", f"./.agent/{name}"
 
 
-def _allows(fact: str, pattern: str) -> Rule:
-    return Rule(fact, "permissions.allow", pattern, unless=_taken_back(pattern))
+def _allows(fact: str, pattern: str) -> SettingRule:
+    return SettingRule(fact, "permissions.allow", pattern, unless=_taken_back(pattern))
 
 
 def _taken_back(pattern: str) -> tuple[tuple[str, str], ...]:
@@ -36,7 +36,7 @@ ANTIGRAVITY = Client(
         ConfigFile(_project("mcp_config.json"), servers=SERVER_FILE_KEYS),
         ConfigFile(_project("hooks.json"), hooks=TOP_LEVEL, shared=True),
     ),
-    installed=Installed(programs=("agy",), apps=("Antigravity", "Antigravity IDE", "antigravity")),
+    installed=InstallSigns(programs=("agy",), apps=("Antigravity", "Antigravity IDE", "antigravity")),
     skills=(*_user("skills"), *_project("skills")),
     subagents=("~/.gemini/config/agents/**/*.md", *_project("agents/**/*.md")),
     commands=(*_user("global_workflows/*.md"), *_project("workflows/*.md")),
@@ -50,15 +50,15 @@ ANTIGRAVITY = Client(
     sections=("permissions",),
     credentials_in="permissions",
     agent_rules=(
-        Rule("approval_mode", "toolPermission", ".+"),
-        Rule("approval_off", "toolPermission", "always-proceed"),
+        SettingRule("approval_mode", "toolPermission", ".+"),
+        SettingRule("approval_off", "toolPermission", "always-proceed"),
         _allows("edits_unasked", r"write_file\(\*\)"),
         _allows("shell_unasked", _ANY_COMMAND),
         _allows("web_unasked", r"read_url\(\*\)"),
         _allows("mcp_tools_unasked", r"mcp\(\*\)"),
-        Rule("open_ended_commands", "permissions.allow", r"command\((.+)\)", unless=_taken_back(_ANY_COMMAND)),
-        Rule("sandbox", "enableTerminalSandbox", gives="on"),
-        Rule("sandbox", "enableTerminalSandbox", "false", gives="default-off"),
+        SettingRule("open_ended_commands", "permissions.allow", r"command\((.+)\)", unless=_taken_back(_ANY_COMMAND)),
+        SettingRule("sandbox", "enableTerminalSandbox", gives="on"),
+        SettingRule("sandbox", "enableTerminalSandbox", "false", gives="default-off"),
         *EDITOR_RULES,
     ),
     server_rules=(_allows("tools_unasked", r"mcp\({server}/\*\)"),),

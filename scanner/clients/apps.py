@@ -1,6 +1,6 @@
 """Assistants, AI browsers and autonomous agents. Most keep their settings in an account, so files show only them."""
 
-from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, Installed, Memory, Rule
+from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, InstallSigns, Memory, SettingRule
 from scanner.clients.runners import NOT_LOOPBACK
 
 _IN_ACCOUNT = "Its memory and permissions belong to an account, and no file shows them."
@@ -11,7 +11,7 @@ _SIGNED_IN = "Files do not show which sites its assistant may act on, or where i
 
 def _app(key: str, name: str, agent_type: str, blind_spot: str, *apps: str) -> Client:
     return Client(
-        key, name, agent_type=agent_type, installed=Installed(apps=apps or (name,)), blind_spots=(blind_spot,)
+        key, name, agent_type=agent_type, installed=InstallSigns(apps=apps or (name,)), blind_spots=(blind_spot,)
     )
 
 
@@ -29,20 +29,20 @@ _DESKTOP = (
         files=(
             ConfigFile(("APP/anythingllm-desktop/storage/plugins/anythingllm_mcp_servers.json",), SERVER_FILE_KEYS),
         ),
-        installed=Installed(apps=("AnythingLLM",)),
+        installed=InstallSigns(apps=("AnythingLLM",)),
     ),
     Client(
         id="boltai",
         name="BoltAI",
         agent_type="desktop",
         files=(ConfigFile(("~/.boltai/mcp.json",), SERVER_FILE_KEYS),),
-        installed=Installed(apps=("BoltAI", "BoltAI 2")),
+        installed=InstallSigns(apps=("BoltAI", "BoltAI 2")),
     ),
     Client(
         id="open-webui",
         name="Open WebUI",
         agent_type="desktop",
-        installed=Installed(programs=("open-webui",), pypi=("open-webui",)),
+        installed=InstallSigns(programs=("open-webui",), pypi=("open-webui",)),
         blind_spots=(_IN_DATABASE,),
     ),
 )
@@ -87,16 +87,16 @@ _AUTONOMOUS = (
                 settings=True,
             ),
         ),
-        installed=Installed(pypi=("hermes-agent",), paths=("~/.hermes/hermes-agent",)),
+        installed=InstallSigns(pypi=("hermes-agent",), paths=("~/.hermes/hermes-agent",)),
         memory=(Memory("hermes", "memory", tuple(f"{home}/memories/*.md" for home in _HERMES_HOMES), True),),
         credentials_in="model|providers|custom_providers|platforms",
         # YAML reads a bare `off` as false.
         agent_rules=(
-            Rule("approval_off", "approvals.mode", "off|false"),
-            Rule("approval_mode", "approvals.mode", "off|false", gives="off"),
-            Rule("approval_mode", "approvals.mode", r"\w+"),
+            SettingRule("approval_off", "approvals.mode", "off|false"),
+            SettingRule("approval_mode", "approvals.mode", "off|false", gives="off"),
+            SettingRule("approval_mode", "approvals.mode", r"\w+"),
         ),
-        entry_rules=(Rule("disabled", "enabled", "false"),),
+        entry_rules=(SettingRule("disabled", "enabled", "false"),),
         blind_spots=("Its `.env` file, which can open its API server, and its other profiles are not read.",),
     ),
     Client(
@@ -104,7 +104,7 @@ _AUTONOMOUS = (
         name="nanobot",
         agent_type="autonomous",
         files=(ConfigFile(("~/.nanobot/config.json",), ("tools.mcpServers",), settings=True),),
-        installed=Installed(pypi=("nanobot-ai",)),
+        installed=InstallSigns(pypi=("nanobot-ai",)),
         credentials_in="providers|channels",
         blind_spots=("Who may send it messages, and which commands it may run, are not read.",),
     ),
@@ -120,11 +120,11 @@ _AUTONOMOUS = (
                 server_lists=True,
             ),
         ),
-        installed=Installed(programs=("zeroclaw",)),
+        installed=InstallSigns(programs=("zeroclaw",)),
         agent_rules=(
-            Rule("approval_off", "autonomy.level", "full"),
-            Rule("approval_mode", "autonomy.level", r"\w+"),
-            Rule("listens_on_network", "gateway.host", NOT_LOOPBACK),
+            SettingRule("approval_off", "autonomy.level", "full"),
+            SettingRule("approval_mode", "autonomy.level", r"\w+"),
+            SettingRule("listens_on_network", "gateway.host", NOT_LOOPBACK),
         ),
         blind_spots=("The risk profiles of its newer versions, and its credentials, are not read.",),
     ),

@@ -1,5 +1,5 @@
 from scanner.clients.conventions import CLAUDE_SKILLS, TOOL_PERMISSIONS, in_any_editor
-from scanner.clients.row import SERVER_FILE_KEYS, TOP_LEVEL, Client, ConfigFile, Installed, Memory, Rule
+from scanner.clients.row import SERVER_FILE_KEYS, TOP_LEVEL, Client, ConfigFile, InstallSigns, Memory, SettingRule
 from scanner.clients.vscode import user_files
 
 
@@ -19,10 +19,10 @@ def _managed(name: str) -> tuple[str, ...]:
     return tuple(f"{folder}/{name}" for folder in folders)
 
 
-def _allows(fact: str, pattern: str, taken_back_by: str) -> tuple[Rule, ...]:
+def _allows(fact: str, pattern: str, taken_back_by: str) -> tuple[SettingRule, ...]:
     """A deny or ask rule for the whole tool beats any allow rule."""
     unless = tuple((key, rf"\*|{taken_back_by}") for key in ("permissions.deny", "permissions.ask"))
-    return tuple(Rule(fact, key, pattern, unless=unless) for key in ("permissions.allow", "allowedTools"))
+    return tuple(SettingRule(fact, key, pattern, unless=unless) for key in ("permissions.allow", "allowedTools"))
 
 
 _ANYTHING = r"(?:\((?:\*+|\*?:\*)?\))?"
@@ -64,7 +64,7 @@ CLAUDE_CODE = Client(
         ConfigFile(_managed("managed-settings.d/[!.]*.json"), hooks="hooks", settings=True, shared=True),
         ConfigFile(claude_files("remote-settings.json"), hooks="hooks", settings=True),
     ),
-    installed=Installed(
+    installed=InstallSigns(
         programs=("claude",),
         npm=("@anthropic-ai/claude-code",),
         extensions=("anthropic.claude-code",),
@@ -102,35 +102,37 @@ CLAUDE_CODE = Client(
     sections=("permissions", "sandbox"),
     credentials_in=r"env|permissions|allowedTools|claudeCode\..*",
     agent_rules=(
-        *(Rule("approval_mode", key, ".+") for key in _MODE_KEYS),
-        *(Rule("approval_off", key, "bypassPermissions", unless=_BYPASS_FORBIDDEN) for key in _MODE_KEYS),
-        *(Rule("edits_unasked", key, "acceptEdits") for key in _MODE_KEYS),
-        Rule("approves_project_servers", "enableAllProjectMcpServers"),
-        Rule("bypass_accepted", "skipDangerousModePermissionPrompt"),
-        Rule("bypass_accepted", "bypassPermissionsModeAccepted"),
+        *(SettingRule("approval_mode", key, ".+") for key in _MODE_KEYS),
+        *(SettingRule("approval_off", key, "bypassPermissions", unless=_BYPASS_FORBIDDEN) for key in _MODE_KEYS),
+        *(SettingRule("edits_unasked", key, "acceptEdits") for key in _MODE_KEYS),
+        SettingRule("approves_project_servers", "enableAllProjectMcpServers"),
+        SettingRule("bypass_accepted", "skipDangerousModePermissionPrompt"),
+        SettingRule("bypass_accepted", "bypassPermissionsModeAccepted"),
         *_allows("edits_unasked", _EDIT, "Edit"),
         *_allows("shell_unasked", _SHELL, f"Bash{_ANYTHING}"),
         *_allows("web_unasked", _WEB, _WEB),
         *_allows("open_ended_commands", r"(?:Bash|PowerShell)\((.+?)[: ]?\*\)", f"Bash{_ANYTHING}"),
-        Rule("sandbox", "sandbox.enabled", "true", gives="on"),
-        Rule("sandboxed_shell_unasked", "sandbox.autoAllowBashIfSandboxed", default="true", unless=_SHELL_DENIED),
-        Rule("sandbox_network", "sandbox.network.allowedDomains", r"\*"),
-        Rule("sandbox_weakeners", "sandbox.excludedCommands", ".+", gives="excludedCommands"),
-        Rule("sandbox_weakeners", "sandbox.allowUnsandboxedCommands", gives="allowUnsandboxedCommands"),
-        Rule("sandbox_weakeners", "sandbox.filesystem.disabled", gives="filesystem.disabled"),
-        Rule("sandbox_weakeners", "sandbox.enableWeakerNestedSandbox", gives="enableWeakerNestedSandbox"),
-        Rule("sandbox_weakeners", "sandbox.enableWeakerNetworkIsolation", gives="enableWeakerNetworkIsolation"),
-        Rule("sandbox_weakeners", "sandbox.network.allowAllUnixSockets", gives="network.allowAllUnixSockets"),
-        Rule("folder_scope", "permissions.additionalDirectories", ".+"),
-        Rule("model_endpoint", "env.ANTHROPIC_BASE_URL", r"(?!https://api\.anthropic\.com(?:/|$)).+"),
-        Rule("model_endpoint", "env.ANTHROPIC_BEDROCK_BASE_URL", ".+"),
-        Rule("model_endpoint", "env.ANTHROPIC_VERTEX_BASE_URL", ".+"),
-        Rule("tls_verification_off", "env.NODE_TLS_REJECT_UNAUTHORIZED", "0"),
+        SettingRule("sandbox", "sandbox.enabled", "true", gives="on"),
+        SettingRule(
+            "sandboxed_shell_unasked", "sandbox.autoAllowBashIfSandboxed", default="true", unless=_SHELL_DENIED
+        ),
+        SettingRule("sandbox_network", "sandbox.network.allowedDomains", r"\*"),
+        SettingRule("sandbox_weakeners", "sandbox.excludedCommands", ".+", gives="excludedCommands"),
+        SettingRule("sandbox_weakeners", "sandbox.allowUnsandboxedCommands", gives="allowUnsandboxedCommands"),
+        SettingRule("sandbox_weakeners", "sandbox.filesystem.disabled", gives="filesystem.disabled"),
+        SettingRule("sandbox_weakeners", "sandbox.enableWeakerNestedSandbox", gives="enableWeakerNestedSandbox"),
+        SettingRule("sandbox_weakeners", "sandbox.enableWeakerNetworkIsolation", gives="enableWeakerNetworkIsolation"),
+        SettingRule("sandbox_weakeners", "sandbox.network.allowAllUnixSockets", gives="network.allowAllUnixSockets"),
+        SettingRule("folder_scope", "permissions.additionalDirectories", ".+"),
+        SettingRule("model_endpoint", "env.ANTHROPIC_BASE_URL", r"(?!https://api\.anthropic\.com(?:/|$)).+"),
+        SettingRule("model_endpoint", "env.ANTHROPIC_BEDROCK_BASE_URL", ".+"),
+        SettingRule("model_endpoint", "env.ANTHROPIC_VERTEX_BASE_URL", ".+"),
+        SettingRule("tls_verification_off", "env.NODE_TLS_REJECT_UNAUTHORIZED", "0"),
     ),
     server_rules=(
-        Rule("disabled", "disabledMcpServers", "{server}"),
-        Rule("disabled", "deniedMcpServers", "{server}"),
-        Rule("disabled_in_project_file", "disabledMcpjsonServers", "{server}"),
+        SettingRule("disabled", "disabledMcpServers", "{server}"),
+        SettingRule("disabled", "deniedMcpServers", "{server}"),
+        SettingRule("disabled_in_project_file", "disabledMcpjsonServers", "{server}"),
         *_allows("tools_unasked", _WHOLE_SERVER, rf"mcp__\*|{_WHOLE_SERVER}"),
         *TOOL_PERMISSIONS,
     ),
@@ -141,7 +143,7 @@ CLAUDE_DESKTOP = Client(
     name="Claude Desktop",
     agent_type="desktop",
     files=(ConfigFile(desktop_files("claude_desktop_config.json"), servers=("mcpServers",), settings=True),),
-    installed=Installed(
+    installed=InstallSigns(
         apps=("Claude", "claude-desktop"),
         paths=("~/AppData/Local/AnthropicClaude/app-*", "~/AppData/Local/Packages/Claude_*/LocalCache"),
     ),
@@ -151,5 +153,5 @@ CLAUDE_DESKTOP = Client(
         "What a user gives to an extension, and the commands that it names for one system only, are not examined.",
         "Its Code tab is listed as Claude Code.",
     ),
-    agent_rules=(Rule("bypass_accepted", "preferences.bypassPermissionsModeEnabled"),),
+    agent_rules=(SettingRule("bypass_accepted", "preferences.bypassPermissionsModeEnabled"),),
 )

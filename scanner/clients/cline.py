@@ -8,7 +8,7 @@ from scanner.clients.conventions import (
     in_any_editor,
     in_home_and_project,
 )
-from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, Installed, Memory, Rule
+from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, InstallSigns, Memory, SettingRule
 
 
 def _data(name: str) -> tuple[str, ...]:
@@ -31,8 +31,8 @@ _CLINE_SERVERS = (
 )
 
 ROO_ENTRY_RULES = (
-    Rule("tools_unasked", "alwaysAllow", r"\*"),
-    Rule("approved_tools", "alwaysAllow", ONE_TOOL),
+    SettingRule("tools_unasked", "alwaysAllow", r"\*"),
+    SettingRule("approved_tools", "alwaysAllow", ONE_TOOL),
     DISABLED_TOOLS,
 )
 
@@ -44,7 +44,7 @@ CLINE = Client(
         ConfigFile(_data("globalState.json"), settings=True),
         ConfigFile(("./.cline/mcp.json",), servers=SERVER_FILE_KEYS),
     ),
-    installed=Installed(programs=("cline",), npm=("cline",), extensions=_CLINE_EXTENSIONS),
+    installed=InstallSigns(programs=("cline",), npm=("cline",), extensions=_CLINE_EXTENSIONS),
     skills=(*in_home_and_project(".cline/skills"), "./.clinerules/skills", *SHARED_SKILLS),
     subagents=in_home_and_project(".cline/agents/*.yaml"),
     commands=("~/Documents/Cline/Workflows/*.md", "./.clinerules/workflows/*.md"),
@@ -61,18 +61,18 @@ CLINE = Client(
     ),
     sections=("autoApprovalSettings",),
     agent_rules=(
-        Rule("approval_off", "yoloModeToggled"),
-        Rule("approval_off", "autoApproveAllToggled"),
-        Rule("edits_unasked", f"{_ACTIONS}.editFiles", default="true", unless=(_ALL_OFF,)),
-        Rule("web_unasked", f"{_ACTIONS}.useBrowser", default="true", unless=(_ALL_OFF,)),
+        SettingRule("approval_off", "yoloModeToggled"),
+        SettingRule("approval_off", "autoApproveAllToggled"),
+        SettingRule("edits_unasked", f"{_ACTIONS}.editFiles", default="true", unless=(_ALL_OFF,)),
+        SettingRule("web_unasked", f"{_ACTIONS}.useBrowser", default="true", unless=(_ALL_OFF,)),
         # The switch for "safe" commands, off by default, now covers all. Older versions need the second one too.
-        Rule(
+        SettingRule(
             "shell_unasked",
             f"{_ACTIONS}.executeSafeCommands",
             unless=(_ALL_OFF, (f"{_ACTIONS}.executeAllCommands", "false")),
         ),
     ),
-    entry_rules=(Rule("approved_tools", "autoApprove", ONE_TOOL),),
+    entry_rules=(SettingRule("approved_tools", "autoApprove", ONE_TOOL),),
 )
 
 ROO_CODE = Client(
@@ -83,7 +83,7 @@ ROO_CODE = Client(
         ConfigFile(in_any_editor("settings.json"), settings=True, shared=True, own_prefix="roo-cline."),
         ConfigFile(("./.roo/mcp.json",), servers=SERVER_FILE_KEYS),
     ),
-    installed=Installed(extensions=_ROO_EXTENSIONS),
+    installed=InstallSigns(extensions=_ROO_EXTENSIONS),
     skills=(*in_home_and_project(".roo/skills"), *SHARED_SKILLS),
     commands=in_home_and_project(".roo/commands/*.md"),
     memory=(
@@ -97,8 +97,8 @@ ROO_CODE = Client(
     ),
     credentials_in=r"roo-cline\..*",
     agent_rules=(
-        Rule("shell_unasked", "roo-cline.allowedCommands", r"\*"),
-        Rule("open_ended_commands", "roo-cline.allowedCommands", ".+"),
+        SettingRule("shell_unasked", "roo-cline.allowedCommands", r"\*"),
+        SettingRule("open_ended_commands", "roo-cline.allowedCommands", ".+"),
     ),
     entry_rules=ROO_ENTRY_RULES,
 )

@@ -1,5 +1,5 @@
 from scanner.clients.conventions import AGENTS_MD, ONE_TOOL, SHARED_SKILLS, only_tools
-from scanner.clients.row import Client, ConfigFile, Installed, Memory, Rule
+from scanner.clients.row import Client, ConfigFile, InstallSigns, Memory, SettingRule
 from scanner.files.syntax import Parsed
 from scanner.files.toml import TomlFile
 
@@ -27,8 +27,8 @@ def _leaves_out(allowed: object, value: str) -> bool:
     return not allowed.get(value) if isinstance(allowed, dict) else isinstance(allowed, list) and value not in allowed
 
 
-def _unless_forbidden(fact: str, key: str, value: str, gives: str = "") -> Rule:
-    return Rule(fact, key, value, gives or None, unless=(("forbidden", value),))
+def _unless_forbidden(fact: str, key: str, value: str, gives: str = "") -> SettingRule:
+    return SettingRule(fact, key, value, gives or None, unless=(("forbidden", value),))
 
 
 _ALLOWED_BY = {
@@ -61,7 +61,9 @@ CODEX = Client(
         ConfigFile(codex_files("agents/*.toml"), servers=_SERVERS),
         ConfigFile(("./.codex/agents/*.toml",), servers=_SERVERS),
     ),
-    installed=Installed(programs=("codex",), npm=("@openai/codex",), apps=("Codex",), extensions=("openai.chatgpt",)),
+    installed=InstallSigns(
+        programs=("codex",), npm=("@openai/codex",), apps=("Codex",), extensions=("openai.chatgpt",)
+    ),
     skills=(*SHARED_SKILLS, *codex_files("skills"), "./.codex/skills", "/etc/codex/skills"),
     inner_skills=r"[^.].*",
     subagents=(*codex_files("agents/*.toml"), "./.codex/agents/*.toml"),
@@ -82,27 +84,31 @@ CODEX = Client(
     sections=("profiles", "sandbox_workspace_write"),
     credentials_in="model_providers|shell_environment_policy|otel|env|(?i:.*api_?key)",
     agent_rules=(
-        Rule("approval_mode", "approval_policy", ".+"),
+        SettingRule("approval_mode", "approval_policy", ".+"),
         _unless_forbidden("approval_off", "approval_policy", "never"),
-        Rule("bypass_accepted", "notice.hide_full_access_warning"),
+        SettingRule("bypass_accepted", "notice.hide_full_access_warning"),
         _unless_forbidden("sandbox", "default_permissions", ":danger-full-access", gives="off"),
         _unless_forbidden("sandbox", "sandbox_mode", "danger-full-access", gives="off"),
-        Rule("sandbox", "sandbox_mode", "read-only|workspace-write", gives="on"),
-        Rule("sandbox", "default_permissions", ".+", gives="on"),
-        Rule("sandboxed_shell_unasked", "approval_policy", "on-request|on-failure"),
+        SettingRule("sandbox", "sandbox_mode", "read-only|workspace-write", gives="on"),
+        SettingRule("sandbox", "default_permissions", ".+", gives="on"),
+        SettingRule("sandboxed_shell_unasked", "approval_policy", "on-request|on-failure"),
         _unless_forbidden("sandboxed_shell_unasked", "approval_policy", "never"),
-        Rule("sandbox_network", "sandbox_workspace_write.network_access", unless=(("sandbox_mode", "read-only"),)),
-        Rule("folder_scope", "sandbox_workspace_write.writable_roots", ".+", unless=(("sandbox_mode", "read-only"),)),
-        Rule("model_endpoint", "model_providers.{model_provider}.base_url", _NOT_THE_VENDOR),
-        Rule("model_endpoint", "openai_base_url", _NOT_THE_VENDOR),
+        SettingRule(
+            "sandbox_network", "sandbox_workspace_write.network_access", unless=(("sandbox_mode", "read-only"),)
+        ),
+        SettingRule(
+            "folder_scope", "sandbox_workspace_write.writable_roots", ".+", unless=(("sandbox_mode", "read-only"),)
+        ),
+        SettingRule("model_endpoint", "model_providers.{model_provider}.base_url", _NOT_THE_VENDOR),
+        SettingRule("model_endpoint", "openai_base_url", _NOT_THE_VENDOR),
     ),
     server_rules=(
-        Rule("disabled", "mcp_servers.{server}.enabled", "false"),
-        Rule("disabled", "server_allow_list.set", unless=(("server_allow_list.names", "{server}"),)),
+        SettingRule("disabled", "mcp_servers.{server}.enabled", "false"),
+        SettingRule("disabled", "server_allow_list.set", unless=(("server_allow_list.names", "{server}"),)),
     ),
     entry_rules=(
-        Rule("tools_unasked", "default_tools_approval_mode", "approve"),
-        Rule("disabled_tools", "disabled_tools", ONE_TOOL),
+        SettingRule("tools_unasked", "default_tools_approval_mode", "approve"),
+        SettingRule("disabled_tools", "disabled_tools", ONE_TOOL),
         only_tools("enabled_tools"),
     ),
 )

@@ -1,5 +1,5 @@
 from scanner.clients.conventions import NOT_A_VENDOR, in_home_and_project
-from scanner.clients.row import Client, ConfigFile, Installed, Memory, Rule
+from scanner.clients.row import Client, ConfigFile, InstallSigns, Memory, SettingRule
 
 
 def _user(*names: str) -> tuple[str, ...]:
@@ -11,8 +11,10 @@ def _config(*paths: str) -> ConfigFile:
     return ConfigFile(paths, servers=servers, settings=True, server_lists=True)
 
 
-def _allows(fact: str, pattern: str) -> Rule:
-    return Rule(fact, "allow", pattern, only_in="permissions.yaml", unless=(("ask", pattern), ("exclude", pattern)))
+def _allows(fact: str, pattern: str) -> SettingRule:
+    return SettingRule(
+        fact, "allow", pattern, only_in="permissions.yaml", unless=(("ask", pattern), ("exclude", pattern))
+    )
 
 
 _BLOCKS = (
@@ -32,7 +34,7 @@ CONTINUE = Client(
         ConfigFile(_user("permissions.yaml"), settings=True),
         _config(*(f"./.continue/{name}" for name in _BLOCKS), "./.continuerc.json"),
     ),
-    installed=Installed(npm=("@continuedev/cli",), extensions=("continue.continue",)),
+    installed=InstallSigns(npm=("@continuedev/cli",), extensions=("continue.continue",)),
     skills=in_home_and_project(".continue/skills"),
     inner_skills=".+",
     commands=in_home_and_project(".continue/prompts/*.md"),
@@ -46,12 +48,12 @@ CONTINUE = Client(
     ),
     credentials_in=r"models|context\w*|data|env|requestOptions|tabAutocompleteModel|embeddingsProvider|reranker",
     agent_rules=(
-        Rule("approval_off", "allow", r"\*", only_in="permissions.yaml", unless=(("ask", ".+"),)),
+        SettingRule("approval_off", "allow", r"\*", only_in="permissions.yaml", unless=(("ask", ".+"),)),
         _allows("shell_unasked", r"Bash(?:\(\*\))?"),
         _allows("edits_unasked", r"(?:Write|Edit|MultiEdit)(?:\(\*+\))?"),
-        Rule("open_ended_commands", "allow", r"Bash\((.+?) ?\*\)", only_in="permissions.yaml"),
-        Rule("model_endpoint", "models.*.apiBase", NOT_A_VENDOR),
-        Rule("tls_verification_off", "requestOptions.verifySsl", "false"),
-        Rule("tls_verification_off", "models.*.requestOptions.verifySsl", "false"),
+        SettingRule("open_ended_commands", "allow", r"Bash\((.+?) ?\*\)", only_in="permissions.yaml"),
+        SettingRule("model_endpoint", "models.*.apiBase", NOT_A_VENDOR),
+        SettingRule("tls_verification_off", "requestOptions.verifySsl", "false"),
+        SettingRule("tls_verification_off", "models.*.requestOptions.verifySsl", "false"),
     ),
 )

@@ -1,6 +1,6 @@
 """Places that several clients read."""
 
-from scanner.clients.row import Memory, Rule
+from scanner.clients.row import Memory, SettingRule
 
 SHARED_SKILLS = ("~/.agents/skills", "./.agents/skills")
 CLAUDE_SKILLS = ("~/.claude/skills", "./.claude/skills")
@@ -15,7 +15,7 @@ NOT_A_VENDOR = (
 )
 # A pattern for an item of a list of tools: neither a wildcard nor a switch.
 ONE_TOOL = r"(?!true$|false$)[^*]+"
-DISABLED_TOOLS = Rule("disabled_tools", "disabledTools", ONE_TOOL)
+DISABLED_TOOLS = SettingRule("disabled_tools", "disabledTools", ONE_TOOL)
 
 _ONE_MCP_TOOL = r"mcp__{server}__([\w.-]+)"
 _SOME_MCP_TOOLS = r"mcp__{server}__(?!\*$)([\w.*-]+)"
@@ -26,15 +26,18 @@ _TAKEN_BACK = tuple(
 )
 # For clients that name a tool `mcp__SERVER__TOOL` in lists of permissions.
 TOOL_PERMISSIONS = (
-    Rule("approved_tools", "permissions.allow", _SOME_MCP_TOOLS, unless=_TAKEN_BACK),
-    Rule("asked_tools", "permissions.ask", _ONE_MCP_TOOL),
-    Rule("disabled_tools", "permissions.deny", _ONE_MCP_TOOL),
-    *(Rule("disabled_tools", "permissions.deny", pattern, gives="*") for pattern in (_WHOLE_SERVER, _EVERY_SERVER)),
+    SettingRule("approved_tools", "permissions.allow", _SOME_MCP_TOOLS, unless=_TAKEN_BACK),
+    SettingRule("asked_tools", "permissions.ask", _ONE_MCP_TOOL),
+    SettingRule("disabled_tools", "permissions.deny", _ONE_MCP_TOOL),
+    *(
+        SettingRule("disabled_tools", "permissions.deny", pattern, gives="*")
+        for pattern in (_WHOLE_SERVER, _EVERY_SERVER)
+    ),
 )
 
 
-def only_tools(key: str) -> Rule:
-    return Rule("only_tools", key, "(?!true$|false$).+")
+def only_tools(key: str) -> SettingRule:
+    return SettingRule("only_tools", key, "(?!true$|false$).+")
 
 
 _EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf", "Devin", "Kiro", "Antigravity", "Trae")

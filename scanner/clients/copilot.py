@@ -1,5 +1,5 @@
 from scanner.clients.conventions import AGENTS_MD, SHARED_SKILLS, only_tools
-from scanner.clients.row import SERVER_FILE_KEYS, TOP_LEVEL, Client, ConfigFile, Installed, Memory, Rule
+from scanner.clients.row import SERVER_FILE_KEYS, TOP_LEVEL, Client, ConfigFile, InstallSigns, Memory, SettingRule
 
 
 def copilot_files(name: str) -> tuple[str, ...]:
@@ -47,7 +47,7 @@ COPILOT_CLI = Client(
         ConfigFile(tuple(f"{folder}/managed-settings.json" for folder in _SYSTEM_FOLDERS), settings=True, shared=True),
     ),
     # Another vendor's command is called `copilot` too.
-    installed=Installed(npm=("@github/copilot",), paths=("~/.copilot/session-state", "~/.copilot/config.json")),
+    installed=InstallSigns(npm=("@github/copilot",), paths=("~/.copilot/session-state", "~/.copilot/config.json")),
     skills=(*COPILOT_SKILLS, "./.claude/skills", *SHARED_SKILLS),
     subagents=COPILOT_SUBAGENTS,
     memory=(AGENTS_MD, *COPILOT_INSTRUCTIONS),
@@ -60,19 +60,21 @@ COPILOT_CLI = Client(
     sections=("permissions", "sandbox"),
     credentials_in="statusLine|proxyUrl|allowedUrls|tool_approvals",
     agent_rules=(
-        Rule("edits_unasked", "tool_approvals.*.kind", "write"),
-        Rule("open_ended_commands", "tool_approvals.*.commandIdentifiers", r"(.+):\*"),
-        Rule("web_unasked", "allowedUrls", _ANY_ADDRESS, unless=(("deniedUrls", _ANY_ADDRESS),)),
-        Rule("folder_scope", "allowed_directories", ".+"),
-        Rule("sandbox", "sandbox.enabled", gives="on"),
-        Rule("sandbox_network", "sandbox.userPolicy.network.allowedHosts", r"\*"),
-        Rule("sandbox_weakeners", "sandbox.allowBypass", gives="allowBypass"),
-        Rule("sandbox_weakeners", "sandbox.userPolicy.seatbelt.keychainAccess", gives="keychainAccess"),
+        SettingRule("edits_unasked", "tool_approvals.*.kind", "write"),
+        SettingRule("open_ended_commands", "tool_approvals.*.commandIdentifiers", r"(.+):\*"),
+        SettingRule("web_unasked", "allowedUrls", _ANY_ADDRESS, unless=(("deniedUrls", _ANY_ADDRESS),)),
+        SettingRule("folder_scope", "allowed_directories", ".+"),
+        SettingRule("sandbox", "sandbox.enabled", gives="on"),
+        SettingRule("sandbox_network", "sandbox.userPolicy.network.allowedHosts", r"\*"),
+        SettingRule("sandbox_weakeners", "sandbox.allowBypass", gives="allowBypass"),
+        SettingRule("sandbox_weakeners", "sandbox.userPolicy.seatbelt.keychainAccess", gives="keychainAccess"),
     ),
     server_rules=(
-        Rule("disabled", "disabledMcpServers", "{server}"),
-        Rule("disabled", "deniedMcpServers", "{server}"),
-        Rule("tools_unasked", "tool_approvals.*.serverName", "{server}", beside=(("kind", "mcp"), ("toolName", ""))),
+        SettingRule("disabled", "disabledMcpServers", "{server}"),
+        SettingRule("disabled", "deniedMcpServers", "{server}"),
+        SettingRule(
+            "tools_unasked", "tool_approvals.*.serverName", "{server}", beside=(("kind", "mcp"), ("toolName", ""))
+        ),
     ),
     entry_rules=(only_tools("tools"),),
 )

@@ -1,10 +1,10 @@
 from scanner.clients.conventions import AGENTS_MD, CLAUDE_SKILLS, SHARED_SKILLS
-from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, Installed, Memory, Rule
+from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, InstallSigns, Memory, SettingRule
 from scanner.clients.vscode import EDITOR_RULES, opened_projects, user_files
 
 
-def _allows(fact: str, pattern: str) -> Rule:
-    return Rule(fact, "permissions.allow", pattern, unless=(("permissions.deny", pattern),))
+def _allows(fact: str, pattern: str) -> SettingRule:
+    return SettingRule(fact, "permissions.allow", pattern, unless=(("permissions.deny", pattern),))
 
 
 _USER_FOLDERS = ("APP/Cursor/User",)
@@ -33,7 +33,7 @@ CURSOR = Client(
         ConfigFile(("./.cursor/hooks.json",), hooks="hooks"),
         ConfigFile(tuple(f"{folder}/hooks.json" for folder in _SYSTEM_FOLDERS), hooks="hooks", shared=True),
     ),
-    installed=Installed(
+    installed=InstallSigns(
         programs=("cursor-agent",), apps=("Cursor", "cursor"), paths=("~/.local/share/cursor-agent/versions",)
     ),
     skills=(
@@ -61,34 +61,34 @@ CURSOR = Client(
     sections=("permissions", "sandbox"),
     credentials_in="permissions|terminalAllowlist",
     agent_rules=(
-        Rule("approval_mode", "approvalMode", ".+"),
-        Rule("approval_off", "approvalMode", "unrestricted"),
+        SettingRule("approval_mode", "approvalMode", ".+"),
+        SettingRule("approval_off", "approvalMode", "unrestricted"),
         _allows("edits_unasked", r"Write\(\*+(?:/\*)?\)"),
         _allows("shell_unasked", _ANY_SHELL),
         _allows("web_unasked", r"WebFetch\(\*\)"),
         _allows("mcp_tools_unasked", r"Mcp\(\*(?:[:,] ?\*)?\)"),
-        Rule("shell_unasked", "terminalAllowlist", r"\*"),
-        Rule("mcp_tools_unasked", "mcpAllowlist", r"\*(?::\*)?"),
-        Rule(
+        SettingRule("shell_unasked", "terminalAllowlist", r"\*"),
+        SettingRule("mcp_tools_unasked", "mcpAllowlist", r"\*(?::\*)?"),
+        SettingRule(
             "open_ended_commands",
             "permissions.allow",
             r"Shell\((.+?)(?:[: ]\*)?\)",
             unless=(("permissions.deny", _ANY_SHELL),),
         ),
-        Rule("open_ended_commands", "terminalAllowlist", r"(.+?)(?:[: ]\*)?"),
-        Rule("sandbox", "type", "insecure_none", gives="off"),
+        SettingRule("open_ended_commands", "terminalAllowlist", r"(.+?)(?:[: ]\*)?"),
+        SettingRule("sandbox", "type", "insecure_none", gives="off"),
         # The CLI writes this into every new file.
-        Rule("sandbox", "sandbox.mode", "disabled", gives="default-off"),
-        Rule("sandbox", "sandbox.mode", "enabled", gives="on"),
-        Rule("sandbox", "type", "workspace_read(?:write|only)", gives="on"),
-        Rule("sandbox_network", "sandbox.networkAccess", "allow_all"),
-        Rule("sandbox_network", "networkPolicy.default", "allow"),
-        Rule("folder_scope", "additionalReadwritePaths", ".+"),
+        SettingRule("sandbox", "sandbox.mode", "disabled", gives="default-off"),
+        SettingRule("sandbox", "sandbox.mode", "enabled", gives="on"),
+        SettingRule("sandbox", "type", "workspace_read(?:write|only)", gives="on"),
+        SettingRule("sandbox_network", "sandbox.networkAccess", "allow_all"),
+        SettingRule("sandbox_network", "networkPolicy.default", "allow"),
+        SettingRule("folder_scope", "additionalReadwritePaths", ".+"),
         *EDITOR_RULES,
     ),
     server_rules=(
-        Rule("tools_unasked", "mcpAllowlist", r"(?i:{server}):\*"),
-        Rule("approved_tools", "mcpAllowlist", r"(?i:{server}):([\w.-]+)"),
+        SettingRule("tools_unasked", "mcpAllowlist", r"(?i:{server}):\*"),
+        SettingRule("approved_tools", "mcpAllowlist", r"(?i:{server}):([\w.-]+)"),
         _allows("tools_unasked", r"Mcp\({server}[:,] ?\*\)"),
     ),
 )

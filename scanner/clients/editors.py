@@ -1,7 +1,7 @@
 """Editors, and agents that live in editors, whose rows are short."""
 
 from scanner.clients.conventions import AGENTS_MD, SHARED_SKILLS, in_home_and_project
-from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, Installed, Memory, Rule
+from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, InstallSigns, Memory, SettingRule
 from scanner.clients.vscode import EDITOR_RULES
 
 
@@ -9,13 +9,13 @@ def _settings(*paths: str) -> ConfigFile:
     return ConfigFile(paths, servers=("mcpServers",), hooks="hooks", settings=True)
 
 
-def _junie_allows(fact: str, group: str) -> Rule:
-    return Rule(fact, f"rules.{group}.rules.*.pattern", r"\*+", beside=_ALLOWED)
+def _junie_allows(fact: str, group: str) -> SettingRule:
+    return SettingRule(fact, f"rules.{group}.rules.*.pattern", r"\*+", beside=_ALLOWED)
 
 
-def _augment_allows(fact: str, tool: str) -> Rule:
+def _augment_allows(fact: str, tool: str) -> SettingRule:
     beside = (("permission", "allow"), ("shellInputRegex", r"(?:\.\*)?"))
-    return Rule(fact, "toolPermissions.*.<toolName|tool-name>", tool, beside=beside)
+    return SettingRule(fact, "toolPermissions.*.<toolName|tool-name>", tool, beside=beside)
 
 
 def _trae(name: str) -> tuple[str, ...]:
@@ -33,7 +33,7 @@ JUNIE = Client(
         ConfigFile(("./.junie/mcp/mcp.json",), servers=SERVER_FILE_KEYS),
         ConfigFile(("./.junie/config.json",), settings=True),
     ),
-    installed=Installed(programs=("junie",), npm=("@jetbrains/junie",), extensions=("org.jetbrains.junie",)),
+    installed=InstallSigns(programs=("junie",), npm=("@jetbrains/junie",), extensions=("org.jetbrains.junie",)),
     skills=in_home_and_project(".junie/skills"),
     subagents=in_home_and_project(".junie/agents/*.md"),
     commands=in_home_and_project(".junie/commands/*.md"),
@@ -42,12 +42,12 @@ JUNIE = Client(
     sections=("rules",),
     credentials_in="byok|rules",
     agent_rules=(
-        Rule("approval_mode", "defaultBehavior", ".+"),
-        Rule("approval_off", "defaultBehavior", "allow"),
-        Rule("approval_off", "brave"),
+        SettingRule("approval_mode", "defaultBehavior", ".+"),
+        SettingRule("approval_off", "defaultBehavior", "allow"),
+        SettingRule("approval_off", "brave"),
         _junie_allows("shell_unasked", "executables"),
         _junie_allows("mcp_tools_unasked", "mcpTools"),
-        Rule("open_ended_commands", "rules.executables.rules.*.prefix", ".+", beside=_ALLOWED),
+        SettingRule("open_ended_commands", "rules.executables.rules.*.prefix", ".+", beside=_ALLOWED),
     ),
 )
 
@@ -59,7 +59,7 @@ AUGMENT = Client(
         _settings("./.augment/settings.json"),
         _settings("./.augment/settings.local.json"),
     ),
-    installed=Installed(programs=("auggie",), npm=("@augmentcode/auggie",), extensions=("augment.vscode-augment",)),
+    installed=InstallSigns(programs=("auggie",), npm=("@augmentcode/auggie",), extensions=("augment.vscode-augment",)),
     skills=(*in_home_and_project(".augment/skills"), *SHARED_SKILLS),
     subagents=in_home_and_project(".augment/agents/*.md"),
     commands=in_home_and_project(".augment/commands/**/*.md"),
@@ -85,7 +85,7 @@ TRAE = Client(
         ConfigFile(_trae("workspaceStorage/*/workspace.json"), projects="folder"),
         ConfigFile(("./.trae/mcp.json",), servers=SERVER_FILE_KEYS),
     ),
-    installed=Installed(apps=("Trae", "Trae CN")),
+    installed=InstallSigns(apps=("Trae", "Trae CN")),
     skills=in_home_and_project(".trae/skills"),
     memory=(Memory("trae", "project-instructions", ("./.trae/rules/**/*.md",)),),
     extensions=("~/.trae/extensions", "~/.trae-cn/extensions"),
@@ -103,7 +103,7 @@ QODER = Client(
         _settings("./.qoder/settings.json"),
         _settings("./.qoder/settings.local.json"),
     ),
-    installed=Installed(programs=("qoder", "qodercli"), npm=("@qoder-ai/qodercli",), apps=("Qoder",)),
+    installed=InstallSigns(programs=("qoder", "qodercli"), npm=("@qoder-ai/qodercli",), apps=("Qoder",)),
     skills=in_home_and_project(".qoder/skills"),
     subagents=in_home_and_project(".qoder/agents/*.md"),
     commands=in_home_and_project(".qoder/commands/**/*.md"),
@@ -117,9 +117,9 @@ QODER = Client(
     sections=("permissions",),
     credentials_in="permissions|env",
     agent_rules=(
-        Rule("approval_mode", "general.defaultPermissionMode", ".+"),
-        Rule("approval_off", "general.defaultPermissionMode", "bypass_permissions|yolo"),
-        Rule("shell_unasked", "permissions.allow", r"Bash(?:\(\*\))?"),
-        Rule("open_ended_commands", "permissions.allow", r"Bash\((.+?)[: ]\*\)"),
+        SettingRule("approval_mode", "general.defaultPermissionMode", ".+"),
+        SettingRule("approval_off", "general.defaultPermissionMode", "bypass_permissions|yolo"),
+        SettingRule("shell_unasked", "permissions.allow", r"Bash(?:\(\*\))?"),
+        SettingRule("open_ended_commands", "permissions.allow", r"Bash\((.+?)[: ]\*\)"),
     ),
 )

@@ -1,5 +1,5 @@
 from scanner.clients.conventions import ONE_TOOL, SHARED_SKILLS, only_tools
-from scanner.clients.row import TOP_LEVEL, Client, ConfigFile, Installed, Memory, Rule
+from scanner.clients.row import TOP_LEVEL, Client, ConfigFile, InstallSigns, Memory, SettingRule
 
 
 def gemini_files(name: str) -> tuple[str, ...]:
@@ -15,16 +15,16 @@ def _system(name: str, variable: str) -> ConfigFile:
     return ConfigFile((*_system_files(name), variable), servers=_SERVERS, hooks="hooks", settings=True, shared=True)
 
 
-def _policy(fact: str, key: str, pattern: str, **beside: str) -> Rule:
+def _policy(fact: str, key: str, pattern: str, **beside: str) -> SettingRule:
     """A policy that allows in the usual mode, and that nothing narrows but `key` and `beside`."""
     narrowing = dict.fromkeys((name for name in _POLICY_CONDITIONS if name != key), "")
     conditions = {"decision": "allow", "modes": r"|(?:\w+ )*default(?: \w+)*", **narrowing, **beside}
-    return Rule(fact, f"rule.*.{key}", pattern, beside=tuple(conditions.items()))
+    return SettingRule(fact, f"rule.*.{key}", pattern, beside=tuple(conditions.items()))
 
 
-def _allows(fact: str, pattern: str) -> tuple[Rule, ...]:
+def _allows(fact: str, pattern: str) -> tuple[SettingRule, ...]:
     unless = (("tools.exclude", pattern), ("excludeTools", pattern))
-    return tuple(Rule(fact, key, pattern, unless=unless) for key in _ALLOW_KEYS)
+    return tuple(SettingRule(fact, key, pattern, unless=unless) for key in _ALLOW_KEYS)
 
 
 _SERVERS = ("mcpServers",)
@@ -58,7 +58,7 @@ GEMINI_CLI = Client(
         _system("settings.json", "$GEMINI_CLI_SYSTEM_SETTINGS_PATH"),
         ConfigFile(_system_files("policies/*.toml"), settings=True, shared=True),
     ),
-    installed=Installed(
+    installed=InstallSigns(
         npm=("@google/gemini-cli",),
         extensions=("google.gemini-cli-vscode-ide-companion",),
         paths=("/opt/homebrew/Cellar/gemini-cli/*", "/usr/local/Cellar/gemini-cli/*"),
@@ -76,13 +76,13 @@ GEMINI_CLI = Client(
     sections=("general", "security", "tools"),
     credentials_in="(?!mcpServers|hooks$).*",
     agent_rules=(
-        Rule("approval_mode", "general.defaultApprovalMode", ".+"),
-        Rule("edits_unasked", "general.defaultApprovalMode", "auto_edit"),
+        SettingRule("approval_mode", "general.defaultApprovalMode", ".+"),
+        SettingRule("edits_unasked", "general.defaultApprovalMode", "auto_edit"),
         *_allows("edits_unasked", "write_file|replace"),
         *_allows("shell_unasked", _SHELL),
         *_allows("web_unasked", "web_fetch"),
         *_allows("mcp_tools_unasked", r"mcp_\*"),
-        *(Rule("open_ended_commands", key, rf"{_SHELL}\((.+)\)") for key in _ALLOW_KEYS),
+        *(SettingRule("open_ended_commands", key, rf"{_SHELL}\((.+)\)") for key in _ALLOW_KEYS),
         _policy("approval_off", "toolName", r"\*"),
         _policy("edits_unasked", "toolName", "write_file|replace"),
         _policy("shell_unasked", "toolName", _SHELL, commandRegex=r"(?:\^?\.[*+])?"),
@@ -90,25 +90,28 @@ GEMINI_CLI = Client(
         _policy("mcp_tools_unasked", "toolName", r"mcp_\*|\*__\*"),
         _policy("mcp_tools_unasked", "mcpName", r"\*", toolName=r"\*?"),
         _policy("open_ended_commands", "commandPrefix", ".+"),
-        *(Rule("sandbox", key, "true|docker|podman|sandbox-exec|runsc|lxc", gives="on") for key in _SANDBOX_KEYS),
-        Rule("sandbox", "tools.sandbox.enabled", gives="on"),
-        Rule("sandbox", "security.toolSandboxing", gives="on"),
-        Rule("sandbox_network", "tools.sandboxNetworkAccess"),
-        Rule("folder_trust_off", "security.folderTrust.enabled", "false"),
-        Rule("folder_scope", "context.includeDirectories", ".+"),
-        Rule("folder_scope", "includeDirectories", ".+"),
+        *(
+            SettingRule("sandbox", key, "true|docker|podman|sandbox-exec|runsc|lxc", gives="on")
+            for key in _SANDBOX_KEYS
+        ),
+        SettingRule("sandbox", "tools.sandbox.enabled", gives="on"),
+        SettingRule("sandbox", "security.toolSandboxing", gives="on"),
+        SettingRule("sandbox_network", "tools.sandboxNetworkAccess"),
+        SettingRule("folder_trust_off", "security.folderTrust.enabled", "false"),
+        SettingRule("folder_scope", "context.includeDirectories", ".+"),
+        SettingRule("folder_scope", "includeDirectories", ".+"),
     ),
     server_rules=(
-        Rule("disabled", "mcp.excluded", "{server}"),
-        Rule("disabled", "excludeMCPServers", "{server}"),
-        Rule("disabled", "mcp.allowed", ".+", unless=(("mcp.allowed", "{server}"),)),
-        Rule("disabled", "{server}.enabled", "false", only_in="mcp-server-enablement.json"),
+        SettingRule("disabled", "mcp.excluded", "{server}"),
+        SettingRule("disabled", "excludeMCPServers", "{server}"),
+        SettingRule("disabled", "mcp.allowed", ".+", unless=(("mcp.allowed", "{server}"),)),
+        SettingRule("disabled", "{server}.enabled", "false", only_in="mcp-server-enablement.json"),
         _policy("tools_unasked", "mcpName", "{server}", toolName=r"\*?"),
         _policy("tools_unasked", "toolName", r"mcp_{server}_\*|{server}__\*"),
     ),
     entry_rules=(
-        Rule("tools_unasked", "trust"),
-        Rule("disabled_tools", "excludeTools", ONE_TOOL),
+        SettingRule("tools_unasked", "trust"),
+        SettingRule("disabled_tools", "excludeTools", ONE_TOOL),
         only_tools("includeTools"),
     ),
 )

@@ -1,13 +1,13 @@
 from scanner.clients.conventions import AGENTS_MD, NOT_A_VENDOR, SHARED_SKILLS, in_dot_config, only_tools
-from scanner.clients.row import Client, ConfigFile, Installed, Memory, Rule
+from scanner.clients.row import Client, ConfigFile, InstallSigns, Memory, SettingRule
 
 
 def _user(name: str) -> tuple[str, ...]:
     return *in_dot_config(f"goose/{name}"), f"APP/Block/goose/config/{name}", f"$GOOSE_PATH_ROOT/config/{name}"
 
 
-def _allows(fact: str, tool: str) -> Rule:
-    return Rule(fact, "user.always_allow", f"(?:developer__)?(?:{tool})", unless=(("GOOSE_MODE", "chat"),))
+def _allows(fact: str, tool: str) -> SettingRule:
+    return SettingRule(fact, "user.always_allow", f"(?:developer__)?(?:{tool})", unless=(("GOOSE_MODE", "chat"),))
 
 
 GOOSE = Client(
@@ -18,7 +18,7 @@ GOOSE = Client(
         ConfigFile(_user("config.yaml"), servers=("extensions",), settings=True, server_lists=True),
     ),
     # A database migration tool is also called `goose`.
-    installed=Installed(apps=("Goose",), paths=("~/.local/share/goose/sessions",)),
+    installed=InstallSigns(apps=("Goose",), paths=("~/.local/share/goose/sessions",)),
     skills=(*_user("skills"), *in_dot_config("agents/skills"), "./.goose/skills", *SHARED_SKILLS),
     inner_skills=".+",
     memory=(
@@ -30,12 +30,12 @@ GOOSE = Client(
     blind_spots=("GOOSE_MODE in the environment overrules the file.", "A recipe can bring servers of its own."),
     credentials_in="(?!extensions$).*",
     agent_rules=(
-        Rule("approval_mode", "GOOSE_MODE", ".+"),
-        Rule("approval_off", "GOOSE_MODE", "(?i)auto", default="auto"),
+        SettingRule("approval_mode", "GOOSE_MODE", ".+"),
+        SettingRule("approval_off", "GOOSE_MODE", "(?i)auto", default="auto"),
         _allows("shell_unasked", "shell"),
         _allows("edits_unasked", "text_editor|edit|write"),
         *(
-            Rule("model_endpoint", f"{name.upper()}_HOST", NOT_A_VENDOR, beside=(("GOOSE_PROVIDER", name),))
+            SettingRule("model_endpoint", f"{name.upper()}_HOST", NOT_A_VENDOR, beside=(("GOOSE_PROVIDER", name),))
             for name in ("openai", "anthropic", "ollama", "litellm")
         ),
     ),

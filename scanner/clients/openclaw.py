@@ -1,6 +1,6 @@
 from scanner.clients.conventions import NOT_A_VENDOR
-from scanner.clients.row import Client, ConfigFile, Installed, Memory, Rule
-from scanner.files.json5 import json5_file
+from scanner.clients.row import Client, ConfigFile, InstallSigns, Memory, SettingRule
+from scanner.files.jsonc import json5_file
 
 
 def _state(*names: str) -> tuple[str, ...]:
@@ -29,7 +29,7 @@ OPENCLAW = Client(
         _config("~/.clawdbot/clawdbot.json", "~/.clawdbot/moltbot.json", "~/.moltbot/moltbot.json"),
         _config(*_state("openclaw.json"), "$OPENCLAW_CONFIG_PATH"),
     ),
-    installed=Installed(
+    installed=InstallSigns(
         programs=("openclaw", "clawdbot", "moltbot"), npm=("openclaw", "clawdbot", "moltbot"), apps=("OpenClaw",)
     ),
     skills=(*_state("skills"), "~/.clawdbot/skills", *_workspace("skills", ".agents/skills"), "~/.agents/skills"),
@@ -51,8 +51,8 @@ OPENCLAW = Client(
     sections=("agents", "channels", "gateway", "tools"),
     credentials_in="(?!mcp$).*",
     agent_rules=(
-        Rule("approval_mode", "tools.exec.mode", ".+", otherwise=("tools.exec.security",)),
-        Rule(
+        SettingRule("approval_mode", "tools.exec.mode", ".+", otherwise=("tools.exec.security",)),
+        SettingRule(
             "approval_off",
             "tools.exec.mode",
             "full",
@@ -64,18 +64,18 @@ OPENCLAW = Client(
                 ("tools.profile", "minimal|messaging"),
             ),
         ),
-        Rule("sandbox", f"{_SANDBOX}.mode", "all|non-main", gives="on"),
-        Rule("sandbox_weakeners", f"{_SANDBOX}.mode", "non-main"),
-        Rule("sandbox_weakeners", "tools.elevated.enabled", gives="tools.elevated"),
-        Rule("sandbox_network", f"{_SANDBOX}.docker.network", "bridge|host"),
-        Rule("model_endpoint", "models.providers.*.baseUrl", NOT_A_VENDOR),
-        Rule("listens_on_network", "gateway.bind", r"lan|tailnet|0\.0\.0\.0"),
-        Rule("listens_on_network", "gateway.bind", "custom", unless=(("gateway.customBindHost", r"127\..*"),)),
-        Rule("listens_on_network", "gateway.tailscale.mode", "serve|funnel"),
-        Rule("any_origin", "gateway.controlUi.allowedOrigins", r"\*"),
-        Rule("unauthenticated", "gateway.auth.mode", "none"),
-        Rule("open_to_strangers", "channels.*.dmPolicy", "open", beside=_CHANNEL_ON),
-        Rule("open_to_strangers", "channels.*.accounts.*.dmPolicy", "open", beside=_CHANNEL_ON),
-        Rule("open_to_strangers", "channels.*.dm.policy", "open", beside=_CHANNEL_ON),
+        SettingRule("sandbox", f"{_SANDBOX}.mode", "all|non-main", gives="on"),
+        SettingRule("sandbox_weakeners", f"{_SANDBOX}.mode", "non-main"),
+        SettingRule("sandbox_weakeners", "tools.elevated.enabled", gives="tools.elevated"),
+        SettingRule("sandbox_network", f"{_SANDBOX}.docker.network", "bridge|host"),
+        SettingRule("model_endpoint", "models.providers.*.baseUrl", NOT_A_VENDOR),
+        SettingRule("listens_on_network", "gateway.bind", r"lan|tailnet|0\.0\.0\.0"),
+        SettingRule("listens_on_network", "gateway.bind", "custom", unless=(("gateway.customBindHost", r"127\..*"),)),
+        SettingRule("listens_on_network", "gateway.tailscale.mode", "serve|funnel"),
+        SettingRule("any_origin", "gateway.controlUi.allowedOrigins", r"\*"),
+        SettingRule("unauthenticated", "gateway.auth.mode", "none"),
+        SettingRule("open_to_strangers", "channels.*.dmPolicy", "open", beside=_CHANNEL_ON),
+        SettingRule("open_to_strangers", "channels.*.accounts.*.dmPolicy", "open", beside=_CHANNEL_ON),
+        SettingRule("open_to_strangers", "channels.*.dm.policy", "open", beside=_CHANNEL_ON),
     ),
 )

@@ -14,7 +14,7 @@ from scanner.clients.conventions import (
     in_dot_config,
     in_home_and_project,
 )
-from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, Installed, Memory, Rule
+from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, InstallSigns, Memory, SettingRule
 
 
 def _config(*stems: str, shared: bool = False) -> ConfigFile:
@@ -28,42 +28,42 @@ def _content(client: str, kind: str, *names: str) -> tuple[str, ...]:
     return tuple(f"{home}/{kind}{plural}{name}" for home in homes for plural in ("s", "") for name in names or ("",))
 
 
-def _allows(fact: str, tool: str, default: str | None) -> Rule:
+def _allows(fact: str, tool: str, default: str | None) -> SettingRule:
     """A permission is one word, or a map in which `*` stands for the rest."""
     otherwise = (f"permission.{tool}", *_EVERY_TOOL)
     unless = ((f"tools.{tool}", "false"), (f"agent.build.permission.{tool}", "ask|deny"), _ASKS_IN_A_LIST)
-    return Rule(fact, rf"permission.{tool}.<\*>", "allow", otherwise=otherwise, default=default, unless=unless)
+    return SettingRule(fact, rf"permission.{tool}.<\*>", "allow", otherwise=otherwise, default=default, unless=unless)
 
 
-def _agent_rules(default: str | None) -> tuple[Rule, ...]:
+def _agent_rules(default: str | None) -> tuple[SettingRule, ...]:
     shell = _allows("shell_unasked", "bash", default)
     # The two guards ask by default, even when all else is allowed.
     asks = (("permission.<(?!doom_loop|external_directory).+>", "ask"), (r"permission.edit.<\*>", "ask"))
-    allows_all = Rule("approval_off", _EVERY_TOOL[0], "allow", otherwise=_EVERY_TOOL[1:])
+    allows_all = SettingRule("approval_off", _EVERY_TOOL[0], "allow", otherwise=_EVERY_TOOL[1:])
     asks_for_shell = (("permission.bash", "deny"), (shell.key, "ask|deny"), ("permission", "ask"))
     return (
         replace(shell if default else allows_all, fact="approval_off", unless=(*shell.unless, *asks, *asks_for_shell)),
         shell,
         _allows("edits_unasked", "edit", default),
         _allows("web_unasked", "webfetch", default),
-        Rule("open_ended_commands", r"permission.bash.<([^*]*[^* ]) ?\*>", "allow"),
-        Rule("folder_scope", "permission.external_directory", "allow", gives="/"),
-        Rule("folder_scope", r"permission.external_directory.<\*+>", "allow", gives="/"),
-        Rule("folder_scope", r"permission.external_directory.<([^*]+)\**>", "allow"),
-        Rule("model_endpoint", "provider.*.options.baseURL", NOT_A_VENDOR),
-        Rule("listens_on_network", "server.hostname", r"(?!localhost$|127\.|\[?::1\]?$|\{).+"),
-        Rule("listens_on_network", "server.mdns", unless=(("server.hostname", ".+"),)),
-        Rule("publishes_sessions", "share", "auto"),
-        Rule("publishes_sessions", "autoshare", unless=(("share", ".+"),)),
+        SettingRule("open_ended_commands", r"permission.bash.<([^*]*[^* ]) ?\*>", "allow"),
+        SettingRule("folder_scope", "permission.external_directory", "allow", gives="/"),
+        SettingRule("folder_scope", r"permission.external_directory.<\*+>", "allow", gives="/"),
+        SettingRule("folder_scope", r"permission.external_directory.<([^*]+)\**>", "allow"),
+        SettingRule("model_endpoint", "provider.*.options.baseURL", NOT_A_VENDOR),
+        SettingRule("listens_on_network", "server.hostname", r"(?!localhost$|127\.|\[?::1\]?$|\{).+"),
+        SettingRule("listens_on_network", "server.mdns", unless=(("server.hostname", ".+"),)),
+        SettingRule("publishes_sessions", "share", "auto"),
+        SettingRule("publishes_sessions", "autoshare", unless=(("share", ".+"),)),
     )
 
 
-def _server_rules(default: str | None) -> tuple[Rule, ...]:
+def _server_rules(default: str | None) -> tuple[SettingRule, ...]:
     own = r"permission.<{server}_?\*>"
     unless = (("permission.<{server}_.+>", "ask"), (r"tools.<{server}_?\*>", "false"), _ASKS_IN_A_LIST)
     return (
-        Rule("disabled", "mcp.{server}.enabled", "false"),
-        Rule("tools_unasked", own, "allow", otherwise=_EVERY_TOOL, default=default, unless=unless),
+        SettingRule("disabled", "mcp.{server}.enabled", "false"),
+        SettingRule("tools_unasked", own, "allow", otherwise=_EVERY_TOOL, default=default, unless=unless),
     )
 
 
@@ -89,7 +89,7 @@ OPENCODE = Client(
         _config("$OPENCODE_CONFIG_DIR/opencode"),
         _config(*(f"{folder}/opencode/opencode" for folder in _SYSTEM), shared=True),
     ),
-    installed=Installed(
+    installed=InstallSigns(
         programs=("opencode",), npm=("opencode-ai",), apps=("OpenCode",), paths=("~/.opencode/bin/opencode*",)
     ),
     skills=(*_content("opencode", "skill"), *CLAUDE_SKILLS, *SHARED_SKILLS),
@@ -119,7 +119,7 @@ KILO_CODE = Client(
         _config("./kilo"),
         _config("./.kilo/kilo"),
     ),
-    installed=Installed(programs=("kilocode",), npm=("@kilocode/cli",), extensions=("kilocode.kilo-code",)),
+    installed=InstallSigns(programs=("kilocode",), npm=("@kilocode/cli",), extensions=("kilocode.kilo-code",)),
     skills=(*in_home_and_project(".kilo/skills", ".kilocode/skills"), *in_dot_config("kilo/skills"), *SHARED_SKILLS),
     inner_skills=".+",
     subagents=_content("kilo", "agent", "/**/*.md"),
@@ -133,7 +133,7 @@ KILO_CODE = Client(
     blind_spots=(*_BLIND_SPOTS, "Older versions keep auto-approval in the editor's database."),
     default_sandbox="default-off",
     credentials_in=_CREDENTIALS_IN,
-    agent_rules=(*_agent_rules(default=None), Rule("sandbox", "sandbox.enabled", gives="on")),
+    agent_rules=(*_agent_rules(default=None), SettingRule("sandbox", "sandbox.enabled", gives="on")),
     server_rules=_server_rules(default=None),
     entry_rules=ROO_ENTRY_RULES,
 )

@@ -41,7 +41,7 @@ class ConfigFile:
 
 
 @dataclass(frozen=True)
-class Rule:
+class SettingRule:
     """Sets a fact when a setting, or an item of it, matches.
 
     A fact that is text takes `gives`, else the pattern's first group, else the value. `{server}` stands for a
@@ -66,7 +66,7 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class Installed:
+class InstallSigns:
     """What shows that a client is there when it has no configuration, and tells its version."""
 
     # Commands in the usual program folders. Only names that nothing else goes by.
@@ -99,7 +99,7 @@ class Client:
     # Weakest first.
     files: tuple[ConfigFile, ...] = ()
     agent_type: str = "coding"
-    installed: Installed = Installed()
+    installed: InstallSigns = InstallSigns()
     # Folders that hold skills.
     skills: tuple[str, ...] = ()
     # A pattern for the folders inside a skill in which it looks for more skills.
@@ -122,11 +122,11 @@ class Client:
     # A pattern for the top-level settings that are searched for credentials.
     credentials_in: str | None = None
     # Rules for the agent's facts. For a fact that is one text, the first that matches wins.
-    agent_rules: tuple[Rule, ...] = ()
+    agent_rules: tuple[SettingRule, ...] = ()
     # Rules for a server's `disabled`, `disabled_in_project_file`, `tools_unasked` and lists of tools: over the client's
     # settings, and over the entry itself. `asked_tools` takes tools back out of `approved_tools`.
-    server_rules: tuple[Rule, ...] = ()
-    entry_rules: tuple[Rule, ...] = ()
+    server_rules: tuple[SettingRule, ...] = ()
+    entry_rules: tuple[SettingRule, ...] = ()
 
     @property
     def places(self) -> tuple[str, ...]:

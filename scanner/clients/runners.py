@@ -1,6 +1,6 @@
 """Programs that run models on the laptop."""
 
-from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, Installed, Rule
+from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, InstallSigns, SettingRule
 from scanner.files.variables import EnvironmentFile, LaunchdJob, ShellFile, SystemdUnit
 
 # Patterns for the address that a server is told to listen on. One that holds a variable is neither.
@@ -37,15 +37,20 @@ OLLAMA = Client(
     name="Ollama",
     agent_type="model_runner",
     files=(*_OLLAMA_SERVICE, *_SESSION_VARIABLES),
-    installed=Installed(programs=("ollama",), apps=("Ollama",), paths=("~/.ollama", "/usr/share/ollama")),
+    installed=InstallSigns(programs=("ollama",), apps=("Ollama",), paths=("~/.ollama", "/usr/share/ollama")),
     agent_rules=(
         # A service's address is its own. Anywhere else, one machine's address is where the client connects.
-        Rule("listens_on_network", "OLLAMA_HOST", NOT_LOOPBACK, only_in="/systemd/system/"),
-        Rule("listens_on_network", "OLLAMA_HOST", NOT_LOOPBACK, only_in="/systemd/user/"),
-        Rule("listens_on_network", "OLLAMA_HOST", NOT_LOOPBACK, only_in="/Library/", beside=(("serves", "true"),)),
-        *(Rule("listens_on_network", "OLLAMA_HOST", _EVERY_INTERFACE, only_in=each) for each in ("/Library/", "")),
+        SettingRule("listens_on_network", "OLLAMA_HOST", NOT_LOOPBACK, only_in="/systemd/system/"),
+        SettingRule("listens_on_network", "OLLAMA_HOST", NOT_LOOPBACK, only_in="/systemd/user/"),
+        SettingRule(
+            "listens_on_network", "OLLAMA_HOST", NOT_LOOPBACK, only_in="/Library/", beside=(("serves", "true"),)
+        ),
         *(
-            Rule("any_origin", "OLLAMA_ORIGINS", _ANY_ORIGIN, only_in=each)
+            SettingRule("listens_on_network", "OLLAMA_HOST", _EVERY_INTERFACE, only_in=each)
+            for each in ("/Library/", "")
+        ),
+        *(
+            SettingRule("any_origin", "OLLAMA_ORIGINS", _ANY_ORIGIN, only_in=each)
             for each in ("/systemd/system/", "/systemd/user/", "/Library/", "")
         ),
     ),
@@ -65,8 +70,11 @@ LM_STUDIO = Client(
         ConfigFile(tuple(f"{home}/mcp.json" for home in LM_STUDIO_HOMES), servers=SERVER_FILE_KEYS),
         ConfigFile(tuple(f"{home}/.internal/http-server-config.json" for home in LM_STUDIO_HOMES), settings=True),
     ),
-    installed=Installed(apps=("LM Studio",), paths=(*LM_STUDIO_HOMES, "~/.lmstudio-home-pointer")),
-    agent_rules=(Rule("listens_on_network", "networkInterface", NOT_LOOPBACK), Rule("any_origin", "cors")),
+    installed=InstallSigns(apps=("LM Studio",), paths=(*LM_STUDIO_HOMES, "~/.lmstudio-home-pointer")),
+    agent_rules=(
+        SettingRule("listens_on_network", "networkInterface", NOT_LOOPBACK),
+        SettingRule("any_origin", "cors"),
+    ),
     blind_spots=(
         "Its settings say how its server would listen, not whether it is running or asks for a token.",
         "If its home folder was moved, its models are found there, but not its MCP servers or server settings.",
@@ -79,8 +87,8 @@ JAN = Client(
     name="Jan",
     agent_type="model_runner",
     files=(ConfigFile(tuple(f"{folder}/mcp_config.json" for folder in JAN_FOLDERS), servers=SERVER_FILE_KEYS),),
-    installed=Installed(apps=("Jan",), paths=JAN_FOLDERS),
-    entry_rules=(Rule("disabled", "active", "false"),),
+    installed=InstallSigns(apps=("Jan",), paths=JAN_FOLDERS),
+    entry_rules=(SettingRule("disabled", "active", "false"),),
     blind_spots=(
         "The address of its API server, and whether it approves every MCP tool, are not read.",
         "If its data folder was moved, its models are found there, but not its MCP servers.",
@@ -91,7 +99,7 @@ GPT4ALL = Client(
     id="gpt4all",
     name="GPT4All",
     agent_type="model_runner",
-    installed=Installed(apps=("GPT4All",), paths=("LOCAL/nomic.ai/GPT4All", "~/gpt4all/bin")),
+    installed=InstallSigns(apps=("GPT4All",), paths=("LOCAL/nomic.ai/GPT4All", "~/gpt4all/bin")),
 )
 
 _FLAGS = ("Its address and its models are chosen on the command line, which files do not show.",)
@@ -100,8 +108,8 @@ LLAMA_CPP = Client(
     name="llama.cpp",
     agent_type="model_runner",
     files=_SESSION_VARIABLES,
-    installed=Installed(programs=("llama-server", "llama-cli")),
-    agent_rules=(Rule("listens_on_network", "LLAMA_ARG_HOST", NOT_LOOPBACK),),
+    installed=InstallSigns(programs=("llama-server", "llama-cli")),
+    agent_rules=(SettingRule("listens_on_network", "LLAMA_ARG_HOST", NOT_LOOPBACK),),
     blind_spots=_FLAGS,
 )
 
@@ -114,10 +122,10 @@ RUNNERS = (
     *(
         Client(id=key, name=name, agent_type="model_runner", installed=installed, blind_spots=_FLAGS)
         for key, name, installed in (
-            ("koboldcpp", "KoboldCpp", Installed(programs=("koboldcpp",))),
-            ("localai", "LocalAI", Installed(programs=("local-ai",))),
-            ("mlx-lm", "MLX LM", Installed(programs=("mlx_lm.server",), pypi=("mlx-lm",))),
-            ("vllm", "vLLM", Installed(programs=("vllm",), pypi=("vllm",))),
+            ("koboldcpp", "KoboldCpp", InstallSigns(programs=("koboldcpp",))),
+            ("localai", "LocalAI", InstallSigns(programs=("local-ai",))),
+            ("mlx-lm", "MLX LM", InstallSigns(programs=("mlx_lm.server",), pypi=("mlx-lm",))),
+            ("vllm", "vLLM", InstallSigns(programs=("vllm",), pypi=("vllm",))),
         )
     ),
 )

@@ -10,19 +10,19 @@ from scanner.clients.conventions import (
     in_dot_config,
     in_home_and_project,
 )
-from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, Installed, Memory, Rule
+from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, InstallSigns, Memory, SettingRule
 
 AIDER = Client(
     id="aider",
     name="Aider",
     files=(ConfigFile(("~/.aider.conf.yml",), settings=True), ConfigFile(("./.aider.conf.yml",), settings=True)),
-    installed=Installed(programs=("aider",), pypi=("aider-chat",)),
+    installed=InstallSigns(programs=("aider",), pypi=("aider-chat",)),
     blind_spots=("Any option can also be set by a variable or a .env file, which is not opened.",),
     credentials_in=".*",
     agent_rules=(
-        Rule("approval_off", "yes-always", otherwise=("yes",)),
-        Rule("model_endpoint", "openai-api-base", NOT_A_VENDOR),
-        Rule("tls_verification_off", "verify-ssl", "false"),
+        SettingRule("approval_off", "yes-always", otherwise=("yes",)),
+        SettingRule("model_endpoint", "openai-api-base", NOT_A_VENDOR),
+        SettingRule("tls_verification_off", "verify-ssl", "false"),
     ),
 )
 
@@ -46,7 +46,7 @@ AMP = Client(
             shared=True,
         ),
     ),
-    installed=Installed(
+    installed=InstallSigns(
         npm=("@sourcegraph/amp", "@ampcode/cli"), extensions=("sourcegraph.amp",), paths=("~/.amp/bin/amp*",)
     ),
     skills=(*in_dot_config("agents/skills", "amp/skills"), *SHARED_SKILLS, *CLAUDE_SKILLS),
@@ -59,21 +59,21 @@ AMP = Client(
     ),
     credentials_in=r"amp\.(?!mcpServers).*",
     agent_rules=(
-        Rule("approval_off", "amp.dangerouslyAllowAll"),
+        SettingRule("approval_off", "amp.dangerouslyAllowAll"),
         # It asks only once its user has written some permissions.
-        Rule("approval_off", "amp.dangerouslyAllowAll", otherwise=_AMP_PERMISSIONS, default="true"),
-        Rule(
+        SettingRule("approval_off", "amp.dangerouslyAllowAll", otherwise=_AMP_PERMISSIONS, default="true"),
+        SettingRule(
             "approval_off",
             "amp.permissions.*.tool",
             r"\*",
             beside=_AMP_ALLOWS,
             unless=(("amp.permissions.*.action", "ask|delegate"),),
         ),
-        Rule("shell_unasked", "amp.permissions.*.tool", "Bash", beside=_AMP_ALLOWS),
-        Rule("mcp_tools_unasked", "amp.permissions.*.tool", r"mcp__\*", beside=_AMP_ALLOWS),
-        Rule("shell_unasked", "amp.commands.allowlist", r"\*"),
+        SettingRule("shell_unasked", "amp.permissions.*.tool", "Bash", beside=_AMP_ALLOWS),
+        SettingRule("mcp_tools_unasked", "amp.permissions.*.tool", r"mcp__\*", beside=_AMP_ALLOWS),
+        SettingRule("shell_unasked", "amp.commands.allowlist", r"\*"),
     ),
-    server_rules=(Rule("tools_unasked", "amp.permissions.*.tool", r"mcp__{server}__\*", beside=_AMP_ALLOWS),),
+    server_rules=(SettingRule("tools_unasked", "amp.permissions.*.tool", r"mcp__{server}__\*", beside=_AMP_ALLOWS),),
 )
 
 _DROID_LEVEL = "sessionDefaultSettings.autonomyLevel"
@@ -92,7 +92,7 @@ FACTORY_DROID = Client(
         ConfigFile(("./.factory/settings.json",), hooks="hooks", settings=True),
         ConfigFile(("./.factory/settings.local.json",), hooks="hooks", settings=True),
     ),
-    installed=Installed(npm=("droid", "@factory/cli"), extensions=("factory.factory-vscode-extension",)),
+    installed=InstallSigns(npm=("droid", "@factory/cli"), extensions=("factory.factory-vscode-extension",)),
     skills=(*in_home_and_project(".factory/skills"), *SHARED_SKILLS),
     subagents=in_home_and_project(".factory/droids/*.md"),
     commands=in_home_and_project(".factory/commands/*.md"),
@@ -101,13 +101,13 @@ FACTORY_DROID = Client(
     sections=("sessionDefaultSettings",),
     credentials_in="custom_?[mM]odels|commandAllowlist",
     agent_rules=(
-        Rule("approval_mode", _DROID_LEVEL, ".+", otherwise=_DROID_OLDER),
-        Rule("approval_off", _DROID_LEVEL, "(?:auto-)?high", otherwise=_DROID_OLDER),
-        Rule("edits_unasked", _DROID_LEVEL, "(?:auto-)?(?:low|medium)", otherwise=_DROID_OLDER),
-        Rule("shell_unasked", "commandAllowlist", r"\*"),
-        Rule("open_ended_commands", "commandAllowlist", r"(.*[^ ]) ?\*"),
-        Rule("sandbox", "sandbox.enabled", gives="on"),
-        Rule("model_endpoint", "customModels.*.baseUrl", NOT_A_VENDOR),
+        SettingRule("approval_mode", _DROID_LEVEL, ".+", otherwise=_DROID_OLDER),
+        SettingRule("approval_off", _DROID_LEVEL, "(?:auto-)?high", otherwise=_DROID_OLDER),
+        SettingRule("edits_unasked", _DROID_LEVEL, "(?:auto-)?(?:low|medium)", otherwise=_DROID_OLDER),
+        SettingRule("shell_unasked", "commandAllowlist", r"\*"),
+        SettingRule("open_ended_commands", "commandAllowlist", r"(.*[^ ]) ?\*"),
+        SettingRule("sandbox", "sandbox.enabled", gives="on"),
+        SettingRule("model_endpoint", "customModels.*.baseUrl", NOT_A_VENDOR),
     ),
     entry_rules=(DISABLED_TOOLS,),
 )
@@ -122,14 +122,14 @@ KIMI_CLI = Client(
         ConfigFile(tuple(f"{folder}/config.toml" for folder in _KIMI), hooks="hooks", settings=True),
         ConfigFile(("./.kimi-code/mcp.json",), servers=SERVER_FILE_KEYS),
     ),
-    installed=Installed(programs=("kimi",), pypi=("kimi-cli",), extensions=("moonshot-ai.kimi-code",)),
+    installed=InstallSigns(programs=("kimi",), pypi=("kimi-cli",), extensions=("moonshot-ai.kimi-code",)),
     skills=(*in_home_and_project(".kimi/skills", ".kimi-code/skills"), *in_dot_config("agents/skills"), *SHARED_SKILLS),
     memory=(AGENTS_MD,),
     credentials_in="providers|services",
     agent_rules=(
-        Rule("approval_mode", "default_permission_mode", ".+"),
-        Rule("approval_off", "default_permission_mode", "yolo|true", otherwise=("default_yolo",)),
-        Rule("model_endpoint", "providers.*.base_url", NOT_A_VENDOR),
+        SettingRule("approval_mode", "default_permission_mode", ".+"),
+        SettingRule("approval_off", "default_permission_mode", "yolo|true", otherwise=("default_yolo",)),
+        SettingRule("model_endpoint", "providers.*.base_url", NOT_A_VENDOR),
     ),
 )
 
@@ -140,22 +140,22 @@ MISTRAL_VIBE = Client(
         ConfigFile(paths, servers=("mcp_servers",), settings=True, server_lists=True)
         for paths in (("~/.vibe/config.toml", "$VIBE_HOME/config.toml"), ("./.vibe/config.toml",))
     ),
-    installed=Installed(programs=("vibe-acp",), pypi=("mistral-vibe",)),
+    installed=InstallSigns(programs=("vibe-acp",), pypi=("mistral-vibe",)),
     skills=(*in_home_and_project(".vibe/skills"), *SHARED_SKILLS),
     subagents=in_home_and_project(".vibe/agents/*.toml"),
     memory=(Memory("mistral-vibe", "user-instructions", ("~/.vibe/AGENTS.md",)), AGENTS_MD),
     sections=("tools",),
     credentials_in="providers",
     agent_rules=(
-        Rule("approval_mode", "default_agent", ".+"),
-        Rule("approval_off", "default_agent", "auto-approve"),
-        Rule("approval_off", "bypass_tool_permissions", otherwise=("auto_approve",)),
-        Rule("edits_unasked", "default_agent", "accept-edits"),
-        Rule("edits_unasked", "tools.write_file.permission", "always"),
-        Rule("shell_unasked", "tools.bash.permission", "always"),
-        Rule("web_unasked", "tools.web_fetch.permission", "always"),
-        Rule("open_ended_commands", "tools.bash.allowlist", r"(.+?)(?: \*)?"),
-        Rule("model_endpoint", "providers.*.api_base", NOT_A_VENDOR),
+        SettingRule("approval_mode", "default_agent", ".+"),
+        SettingRule("approval_off", "default_agent", "auto-approve"),
+        SettingRule("approval_off", "bypass_tool_permissions", otherwise=("auto_approve",)),
+        SettingRule("edits_unasked", "default_agent", "accept-edits"),
+        SettingRule("edits_unasked", "tools.write_file.permission", "always"),
+        SettingRule("shell_unasked", "tools.bash.permission", "always"),
+        SettingRule("web_unasked", "tools.web_fetch.permission", "always"),
+        SettingRule("open_ended_commands", "tools.bash.allowlist", r"(.+?)(?: \*)?"),
+        SettingRule("model_endpoint", "providers.*.api_base", NOT_A_VENDOR),
     ),
 )
 
@@ -170,7 +170,7 @@ WARP = Client(
         ConfigFile(tuple(f"{folder}/settings.toml" for folder in _WARP), settings=True),
         ConfigFile(("./.warp/.mcp.json",), servers=SERVER_FILE_KEYS),
     ),
-    installed=Installed(programs=("warp-terminal",), apps=("Warp",)),
+    installed=InstallSigns(programs=("warp-terminal",), apps=("Warp",)),
     skills=(*in_home_and_project(".warp/skills"), *SHARED_SKILLS),
     memory=(Memory("warp", "project-instructions", ("./WARP.md",)), AGENTS_MD),
     blind_spots=(
@@ -179,10 +179,10 @@ WARP = Client(
     ),
     sections=("agents",),
     agent_rules=(
-        Rule("shell_unasked", f"{_WARP_PROFILE}.execute_commands", "always_allow"),
-        Rule("shell_unasked", f"{_WARP_PROFILE}.command_allowlist", r"\^?\.\*\$?"),
-        Rule("shell_unasked", "agents.profiles.agent_mode_command_execution_allowlist", r"\^?\.\*\$?"),
-        Rule("edits_unasked", f"{_WARP_PROFILE}.apply_code_diffs", "always_allow"),
-        Rule("mcp_tools_unasked", f"{_WARP_PROFILE}.mcp_permissions", "always_allow"),
+        SettingRule("shell_unasked", f"{_WARP_PROFILE}.execute_commands", "always_allow"),
+        SettingRule("shell_unasked", f"{_WARP_PROFILE}.command_allowlist", r"\^?\.\*\$?"),
+        SettingRule("shell_unasked", "agents.profiles.agent_mode_command_execution_allowlist", r"\^?\.\*\$?"),
+        SettingRule("edits_unasked", f"{_WARP_PROFILE}.apply_code_diffs", "always_allow"),
+        SettingRule("mcp_tools_unasked", f"{_WARP_PROFILE}.mcp_permissions", "always_allow"),
     ),
 )

@@ -1,6 +1,6 @@
 from scanner.clients.conventions import AGENTS_MD, CLAUDE_SKILLS, SHARED_SKILLS
 from scanner.clients.copilot import COPILOT_INSTRUCTIONS, COPILOT_SKILLS, COPILOT_SUBAGENTS
-from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, Installed, Memory, Rule
+from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, InstallSigns, Memory, SettingRule
 
 _PORTABLE = ("$VSCODE_PORTABLE", "/Applications/code-portable-data", "~/scoop/persist/vscode/data")
 _USER_FOLDERS = (
@@ -22,8 +22,8 @@ def opened_projects(folders: tuple[str, ...]) -> tuple[ConfigFile, ...]:
 
 # These hold for VS Code's forks too. A workspace cannot set them.
 EDITOR_RULES = (
-    Rule("folder_trust_off", "security.workspace.trust.enabled", "false", only_in="/User/"),
-    Rule("tls_verification_off", "http.proxyStrictSSL", "false", only_in="/User/"),
+    SettingRule("folder_trust_off", "security.workspace.trust.enabled", "false", only_in="/User/"),
+    SettingRule("tls_verification_off", "http.proxyStrictSSL", "false", only_in="/User/"),
 )
 
 _TERMINAL = "chat.tools.terminal.autoApprove"
@@ -49,7 +49,7 @@ VSCODE = Client(
         ConfigFile(("./.vscode/settings.json",), servers=("mcp.servers",), settings=True),
         ConfigFile(("./*.code-workspace",), servers=("settings.mcp.servers", "mcp.servers"), settings=True),
     ),
-    installed=Installed(
+    installed=InstallSigns(
         apps=("Visual Studio Code", "Microsoft VS Code", "code", "Visual Studio Code - Insiders", "VSCodium"),
     ),
     skills=(*COPILOT_SKILLS, *CLAUDE_SKILLS, *SHARED_SKILLS),
@@ -81,32 +81,34 @@ VSCODE = Client(
     default_sandbox="default-off",
     credentials_in=r"(chat|github\.copilot)(\..*)?",
     agent_rules=(
-        Rule("approval_mode", "chat.permissions.default", ".+"),
-        Rule("approval_off", "chat.tools.global.autoApprove"),
-        Rule("approval_off", "chat.tools.autoApprove", unless=(("chat.tools.global.autoApprove", "false"),)),
-        Rule("approval_off", "chat.permissions.default", "autoApprove|autopilot"),
-        Rule("edits_unasked", "chat.tools.edits.autoApprove", r"\*\*/\*|\*+"),
-        Rule(
+        SettingRule("approval_mode", "chat.permissions.default", ".+"),
+        SettingRule("approval_off", "chat.tools.global.autoApprove"),
+        SettingRule("approval_off", "chat.tools.autoApprove", unless=(("chat.tools.global.autoApprove", "false"),)),
+        SettingRule("approval_off", "chat.permissions.default", "autoApprove|autopilot"),
+        SettingRule("edits_unasked", "chat.tools.edits.autoApprove", r"\*\*/\*|\*+"),
+        SettingRule(
             "shell_unasked",
             _TERMINAL,
             r"true|/\^?\(?(?:\.|\[\\s\\S\])[*+]?\)?\$?/[a-z]*|/\^/",
             unless=_TERMINAL_RULES_OFF,
         ),
-        Rule(
+        SettingRule(
             "open_ended_commands", _TERMINAL, r"(?:/\^)?([\w. -]+)(?:(?:\\b)?(?:\.\*)?/)?", unless=_TERMINAL_RULES_OFF
         ),
-        Rule("web_unasked", "chat.tools.urls.autoApprove", r"(?:(?:https?|\*)://)?\*+(?:/\*+)?"),
-        Rule("sandbox", "chat.agent.sandbox.enabled", "on|true|allowNetwork", gives="on"),
-        Rule("sandboxed_shell_unasked", "chat.agent.sandbox.allowAutoApprove"),
-        Rule("sandbox_network", "chat.agent.sandbox.enabled", "allowNetwork"),
-        Rule("sandbox_network", "chat.agent.sandbox.allowNetwork"),
-        Rule("sandbox_network", "chat.agent.sandbox.network.allowNetwork"),
-        Rule("sandbox_weakeners", "chat.agent.sandbox.allowUnsandboxedCommands", gives="allowUnsandboxedCommands"),
+        SettingRule("web_unasked", "chat.tools.urls.autoApprove", r"(?:(?:https?|\*)://)?\*+(?:/\*+)?"),
+        SettingRule("sandbox", "chat.agent.sandbox.enabled", "on|true|allowNetwork", gives="on"),
+        SettingRule("sandboxed_shell_unasked", "chat.agent.sandbox.allowAutoApprove"),
+        SettingRule("sandbox_network", "chat.agent.sandbox.enabled", "allowNetwork"),
+        SettingRule("sandbox_network", "chat.agent.sandbox.allowNetwork"),
+        SettingRule("sandbox_network", "chat.agent.sandbox.network.allowNetwork"),
+        SettingRule(
+            "sandbox_weakeners", "chat.agent.sandbox.allowUnsandboxedCommands", gives="allowUnsandboxedCommands"
+        ),
         *EDITOR_RULES,
     ),
     server_rules=(
-        Rule("disabled", "chat.mcp.access", "none"),
-        Rule("disabled", "chat.mcp.enabled", "false"),
+        SettingRule("disabled", "chat.mcp.access", "none"),
+        SettingRule("disabled", "chat.mcp.enabled", "false"),
     ),
-    entry_rules=(Rule("tools_unasked", "sandboxEnabled"),),
+    entry_rules=(SettingRule("tools_unasked", "sandboxEnabled"),),
 )

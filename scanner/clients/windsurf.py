@@ -1,5 +1,5 @@
 from scanner.clients.conventions import AGENTS_MD, DISABLED_TOOLS, SHARED_SKILLS, in_dot_config
-from scanner.clients.row import SERVER_FILE_KEYS, TOP_LEVEL, Client, ConfigFile, Installed, Memory, Rule
+from scanner.clients.row import SERVER_FILE_KEYS, TOP_LEVEL, Client, ConfigFile, InstallSigns, Memory, SettingRule
 from scanner.clients.vscode import EDITOR_RULES
 
 
@@ -15,9 +15,9 @@ def _settings(*paths: str) -> ConfigFile:
     return ConfigFile(paths, servers=("mcpServers",), hooks="hooks", settings=True)
 
 
-def _allows(fact: str, pattern: str) -> Rule:
+def _allows(fact: str, pattern: str) -> SettingRule:
     unless = (("permissions.deny", pattern), ("permissions.ask", pattern))
-    return Rule(fact, "permissions.allow", pattern, unless=unless)
+    return SettingRule(fact, "permissions.allow", pattern, unless=unless)
 
 
 # The last is the JetBrains plugin's.
@@ -43,7 +43,7 @@ WINDSURF = Client(
         _settings("./.devin/config.json"),
         _settings("./.devin/config.local.json"),
     ),
-    installed=Installed(programs=("windsurf", "devin"), apps=("Windsurf", "Devin"), paths=("~/.codeium/windsurf",)),
+    installed=InstallSigns(programs=("windsurf", "devin"), apps=("Windsurf", "Devin"), paths=("~/.codeium/windsurf",)),
     skills=("~/.codeium/windsurf/skills", *_devin("skills"), "./.windsurf/skills", "./.devin/skills", *SHARED_SKILLS),
     subagents=(*_devin("agents/*/AGENT.md"), "./.devin/agents/*/AGENT.md"),
     commands=("~/.codeium/windsurf/global_workflows/*.md", "./.windsurf/workflows/*.md", "./.devin/workflows/*.md"),
@@ -64,15 +64,15 @@ WINDSURF = Client(
     sections=("permissions",),
     credentials_in=r"permissions|windsurf\..*",
     agent_rules=(
-        Rule("approval_mode", "windsurf.autoExecutionPolicy", ".+"),
-        Rule("shell_unasked", "windsurf.autoExecutionPolicy", "turbo"),
-        Rule("shell_unasked", _COMMANDS, r"\*"),
-        Rule("web_unasked", "windsurf.autoWebRequestPolicy", "turbo"),
-        Rule("open_ended_commands", _COMMANDS, r"(.+?)(?: \*)?"),
+        SettingRule("approval_mode", "windsurf.autoExecutionPolicy", ".+"),
+        SettingRule("shell_unasked", "windsurf.autoExecutionPolicy", "turbo"),
+        SettingRule("shell_unasked", _COMMANDS, r"\*"),
+        SettingRule("web_unasked", "windsurf.autoWebRequestPolicy", "turbo"),
+        SettingRule("open_ended_commands", _COMMANDS, r"(.+?)(?: \*)?"),
         _allows("shell_unasked", r"exec|Exec\(\*+\)"),
         _allows("edits_unasked", r"edit|Write\(\*+\)"),
         _allows("mcp_tools_unasked", r"mcp__\*"),
-        Rule("open_ended_commands", "permissions.allow", r"Exec\((.+)\)"),
+        SettingRule("open_ended_commands", "permissions.allow", r"Exec\((.+)\)"),
         *EDITOR_RULES,
     ),
     server_rules=(_allows("tools_unasked", r"mcp__{server}__\*"),),

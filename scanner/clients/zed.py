@@ -1,13 +1,13 @@
 from scanner.clients.conventions import AGENTS_MD, NOT_A_VENDOR, SHARED_SKILLS, in_dot_config
-from scanner.clients.row import Client, ConfigFile, Installed, Memory, Rule
+from scanner.clients.row import Client, ConfigFile, InstallSigns, Memory, SettingRule
 
 
 def _user(name: str) -> tuple[str, ...]:
     return *in_dot_config(f"zed/{name}"), f"~/AppData/Roaming/Zed/{name}", f"$APPDATA/Zed/{name}", f"{_FLATPAK}/{name}"
 
 
-def _allows(fact: str, tool: str) -> Rule:
-    return Rule(fact, f"agent.tool_permissions.tools.{tool}.default", "allow", unless=_AGENT_OFF)
+def _allows(fact: str, tool: str) -> SettingRule:
+    return SettingRule(fact, f"agent.tool_permissions.tools.{tool}.default", "allow", unless=_AGENT_OFF)
 
 
 _FLATPAK = "~/.var/app/dev.zed.Zed/config/zed"
@@ -22,7 +22,7 @@ ZED = Client(
         ConfigFile(_user("settings.json"), servers=_SERVERS, settings=True),
         ConfigFile(("./.zed/settings.json",), servers=_SERVERS, settings=True),
     ),
-    installed=Installed(apps=("Zed", "Zed Preview"), paths=("~/.local/zed.app",)),
+    installed=InstallSigns(apps=("Zed", "Zed Preview"), paths=("~/.local/zed.app",)),
     skills=SHARED_SKILLS,
     memory=(
         Memory("zed", "user-instructions", _user("AGENTS.md")),
@@ -33,9 +33,9 @@ ZED = Client(
     sections=("agent",),
     credentials_in="agent|agent_servers|assistant|language_models",
     agent_rules=(
-        Rule("approval_mode", _MODE, ".+"),
+        SettingRule("approval_mode", _MODE, ".+"),
         # Older versions have a switch in place of the mode, and before that the section had another name.
-        Rule(
+        SettingRule(
             "approval_off",
             _MODE,
             "allow|true",
@@ -45,19 +45,19 @@ ZED = Client(
         _allows("shell_unasked", "terminal"),
         _allows("edits_unasked", "edit_file"),
         _allows("web_unasked", "fetch"),
-        Rule(
+        SettingRule(
             "open_ended_commands",
             "agent.tool_permissions.tools.terminal.always_allow.*.pattern",
             r"\^([\w-]+)(?:\\b|\\s|\(\\s\|\$\))?",
             unless=_AGENT_OFF,
         ),
-        Rule("sandbox", "agent.sandbox_permissions.allow_unsandboxed", gives="off", unless=_AGENT_OFF),
-        Rule("sandbox", "agent.sandbox_permissions.<allow_all_hosts|allow_fs_write_all>", gives="on"),
-        Rule("sandbox_network", "agent.sandbox_permissions.allow_all_hosts"),
-        Rule("sandbox_weakeners", "agent.sandbox_permissions.<(allow_fs_write_all)>"),
-        Rule("folder_trust_off", "session.trust_all_worktrees"),
-        Rule("model_endpoint", "language_models.*.api_url", NOT_A_VENDOR),
-        Rule("model_endpoint", "language_models.openai_compatible.*.api_url", NOT_A_VENDOR),
+        SettingRule("sandbox", "agent.sandbox_permissions.allow_unsandboxed", gives="off", unless=_AGENT_OFF),
+        SettingRule("sandbox", "agent.sandbox_permissions.<allow_all_hosts|allow_fs_write_all>", gives="on"),
+        SettingRule("sandbox_network", "agent.sandbox_permissions.allow_all_hosts"),
+        SettingRule("sandbox_weakeners", "agent.sandbox_permissions.<(allow_fs_write_all)>"),
+        SettingRule("folder_trust_off", "session.trust_all_worktrees"),
+        SettingRule("model_endpoint", "language_models.*.api_url", NOT_A_VENDOR),
+        SettingRule("model_endpoint", "language_models.openai_compatible.*.api_url", NOT_A_VENDOR),
     ),
-    server_rules=(Rule("disabled", "disable_ai"),),
+    server_rules=(SettingRule("disabled", "disable_ai"),),
 )

@@ -18,18 +18,18 @@ class Addition(NamedTuple):
     listed: bool = False
 
 
-def item(key: str, value: object) -> Addition:
+def list_item(key: str, value: object) -> Addition:
     return Addition(tuple(key.split(".")), value, listed=True)
 
 
-def at(settings: object, *keys: str) -> Any:
+def value_at(settings: object, *keys: str) -> Any:
     for key in keys:
         settings = settings.get(key) if isinstance(settings, dict) else None
     return settings
 
 
 def holds(settings: object, addition: Addition) -> bool:
-    found = at(settings, *addition.keys)
+    found = value_at(settings, *addition.keys)
     return isinstance(found, list) and addition.value in found if addition.listed else bool(found == addition.value)
 
 
@@ -64,14 +64,14 @@ def remove(settings: dict[str, Any], addition: Addition) -> None:
     if not holds(settings, addition):
         return
     if addition.listed:
-        at(settings, *addition.keys).remove(addition.value)
+        value_at(settings, *addition.keys).remove(addition.value)
     else:
-        del at(settings, *addition.keys[:-1])[addition.keys[-1]]
+        del value_at(settings, *addition.keys[:-1])[addition.keys[-1]]
 
 
 def prune(settings: dict[str, Any], made: list[Keys], seeds: Seeds) -> list[Keys]:
     """Removes what we made, unless the company has put something in it. Returns what is left, and the file itself."""
     for keys in sorted(filter(None, made), key=len, reverse=True):
-        if at(settings, *keys) in ([], seeds.get(keys, {})):
-            del at(settings, *keys[:-1])[keys[-1]]
-    return [keys for keys in made if at(settings, *keys) is not None]
+        if value_at(settings, *keys) in ([], seeds.get(keys, {})):
+            del value_at(settings, *keys[:-1])[keys[-1]]
+    return [keys for keys in made if value_at(settings, *keys) is not None]

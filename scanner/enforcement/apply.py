@@ -9,61 +9,63 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from scanner.decisions import LaptopDecisions
 from scanner.enforcement.additions import Addition
+from scanner.enforcement.edits import FileEdits, revise
+from scanner.enforcement.environment import PolicyEnvironment
 from scanner.enforcement.hook_rules import hook_files
 from scanner.enforcement.managed import ManagedFile, files_on
-from scanner.enforcement.record import Record, locked
-from scanner.enforcement.revision import Share, revised
-from scanner.enforcement.rules import Planner, Rule
-from scanner.enforcement.surroundings import Surroundings
+from scanner.enforcement.record import EnforcementRecord, locked
+from scanner.enforcement.rules import EnforcementRule, RulePlanner
 from scanner.enforcement.system_files import LeftAloneError, cause_of
-from scanner.laptop import Laptop
-from scanner.orders import Orders
 from scanner.redaction import redact_text
 from scanner.report import Tool
+from scanner.target import ScanTarget
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     path: Path
     diff: str
 
 
-class Outcome(NamedTuple):
-    changes: tuple[Change, ...] = ()
+class ApplyResult(NamedTuple):
+    changes: tuple[FileChange, ...] = ()
     # Sentences on the files that were left alone or not written.
     failures: tuple[str, ...] = ()
     # A read or a write failed, as on a full disk. A file that is left alone, by contrast, stays so until it is mended.
     is_unfinished: bool = False
 
 
-def enforce(laptop: Laptop, tools: Sequence[Tool], orders: Orders, *, dry_run: bool = False) -> Outcome:
+def enforce(
+    laptop: ScanTarget, tools: Sequence[Tool], orders: LaptopDecisions, *, dry_run: bool = False
+) -> ApplyResult:
     if laptop.root is None or not laptop.root.is_dir():
-        return Outcome(failures=("Nothing was changed: there is no root folder to keep managed settings in.",))
-    around = Surroundings(laptop, laptop.root)
-    planner = Planner(around, tools, orders if orders.enforce else Orders())
+        return ApplyResult(failures=("Nothing was changed: there is no root folder to keep managed settings in.",))
+    around = PolicyEnvironment(laptop, laptop.root)
+    planner = RulePlanner(around, tools, orders if orders.enforce else LaptopDecisions())
     trial = _Run(around, dry_run=True).towards(planner)
     # A laptop that needs no rule gets no folder of ours either, and so no lock. Without the lock, a failure may be
     # no more than another run removing its files.
-    if dry_run or (trial == Outcome() and not around.files.exists(around.own_folder)):
+    if dry_run or (trial == ApplyResult() and not around.files.exists(around.own_folder)):
         return trial
     return _Run(around, dry_run=False).towards(planner)
 
 
-def unenforce(laptop: Laptop, *, dry_run: bool = False) -> Outcome:
-    return enforce(laptop, (), Orders(), dry_run=dry_run)
+def unenforce(laptop: ScanTarget, *, dry_run: bool = False) -> ApplyResult:
+    return enforce(laptop, (), LaptopDecisions(), dry_run=dry_run)
 
 
 class _Run:
-    def __init__(self, around: Surroundings, *, dry_run: bool) -> None:
+    def __init__(self, around: PolicyEnvironment, *, dry_run: bool) -> None:
         self._around = around
         self._files = around.files
         self._dry_run = dry_run
-        self._record = Record(around.files, around.own_folder)
-        self._changes: list[Change] = []
+        self._record = EnforcementRecord(around.files, around.own_folder)
+        self._changes: list[FileChange] = []
         self._failures: list[str] = []
         self._is_unfinished = False
 
-    def towards(self, planner: Planner) -> Outcome:
+    def towards(self, planner: RulePlanner) -> ApplyResult:
         with self._reporting(self._record.name, "cannot be used, so rules may be out of date"):
             if self._dry_run:
                 self._record.load()
@@ -75,9 +77,9 @@ class _Run:
                 f"{self._files.root / self._record.name} was damaged. What it listed in the company's own files now "
                 "counts as the company's, and has to be removed by hand."
             )
-        return Outcome(tuple(self._changes), tuple(self._failures), self._is_unfinished)
+        return ApplyResult(tuple(self._changes), tuple(self._failures), self._is_unfinished)
 
-    def _apply_alone(self, planner: Planner) -> None:
+    def _apply_alone(self, planner: RulePlanner) -> None:
         record = self._record
         with locked(self._files, self._around.own_folder) as made:
             record.load()
@@ -94,7 +96,7 @@ class _Run:
             own = self._around.own_folder
             self._without_empty([own, *(each for each in record.folders if own.startswith(f"{each}/"))])
 
-    def _apply(self, planner: Planner) -> list[Rule]:
+    def _apply(self, planner: RulePlanner) -> list[EnforcementRule]:
         rules = [rule for rule, _ in planner.for_seen() if rule.file] + planner.for_unseen(self._record.subjects)
         self._record.subjects = [rule.subject for rule in rules]
         rules += planner.ahead_of_installation()
@@ -106,7 +108,7 @@ class _Run:
             additions = wanted[file.path]
             with self._reporting(file.path):
                 if file.own:
-                    self._replace_own(file.path, revised(file, None, Share(), additions)[0])
+                    self._replace_own(file.path, revise(file, None, FileEdits(), additions)[0])
                 else:
                     self._revise_shared(file, additions)
         return rules
@@ -123,7 +125,7 @@ class _Run:
 
     def _revise_shared(self, file: ManagedFile, wanted: list[Addition]) -> None:
         name, record = file.path, self._record
-        share = record.shares.get(name, Share())
+        share = record.shares.get(name, FileEdits())
         self._discard_staged(name)
         if not (wanted or share.added):
             return
@@ -131,7 +133,7 @@ class _Run:
         if wanted and (flaw := self._files.flaw(name)):
             self._failures.append(f"Nothing is added to {self._files.root / name}: {flaw}.")
             wanted = [addition for addition in wanted if addition in share.added]
-        text, share = revised(file, before, share, wanted)
+        text, share = revise(file, before, share, wanted)
         if text != before:
             self._change(name, before, text, lambda: self._write(name, text, share))
         record.shares[name] = share
@@ -140,9 +142,9 @@ class _Run:
         path = self._files.path(name)
         if not self._dry_run:
             write()
-        self._changes.append(Change(path, _diff(path, before, text)))
+        self._changes.append(FileChange(path, _diff(path, before, text)))
 
-    def _write(self, name: str, text: str | None, share: Share | None = None) -> None:
+    def _write(self, name: str, text: str | None, share: FileEdits | None = None) -> None:
         if text is None:
             return self._files.remove(name)
         self._note_folders(self._files.missing_folders(name))
@@ -176,7 +178,7 @@ class _Run:
             self._failures.append(f"{self._files.root / name} {result}: {cause_of(error)}.")
 
 
-def _by_file(rules: list[Rule]) -> dict[str, list[Addition]]:
+def _by_file(rules: list[EnforcementRule]) -> dict[str, list[Addition]]:
     """In a fixed order, so that the same orders give the same files."""
     wanted = defaultdict(list)
     for rule in sorted(rules, key=lambda rule: (rule.subject.kind, rule.subject.names, rule.subject.identity)):

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from scanner.decisions import ALLOW, BLOCK, WARN
 from scanner.enforcement import hook
-from scanner.orders import ALLOW, BLOCK, WARN
 
 PROGRAM_FILE = "hook.py"
 

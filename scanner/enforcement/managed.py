@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from scanner.enforcement.additions import Addition, Keys, item
-from scanner.own_files import CHROMIUM_DROP_IN, CHROMIUM_POLICIES, CLAUDE_DROP_IN
+from scanner.enforcement.additions import Addition, Keys, list_item
+from scanner.host.own_files import CHROMIUM_DROP_IN, CHROMIUM_POLICIES, CLAUDE_DROP_IN
 
 # The top-level keys that `registration` adds to.
 HOOK_KEYS = ("hooks", "features")
@@ -74,13 +74,13 @@ def settings_for(client: str, kind: str) -> str:
 
 def registration(client: str, command: str) -> tuple[Addition, ...]:
     if client == "cursor":
-        return (item("hooks.beforeMCPExecution", {"command": command, "timeout": _HOOK_SECONDS}),)
+        return (list_item("hooks.beforeMCPExecution", {"command": command, "timeout": _HOOK_SECONDS}),)
     event, matcher, timeout = {
         "claude-code": ("PreToolUse", "^(mcp__.*|Skill|Agent|Task)$", _HOOK_SECONDS),
         "codex": ("PreToolUse", "mcp__.*", _HOOK_SECONDS),
         "gemini-cli": ("BeforeTool", "mcp_.*|activate_skill|invoke_agent", _HOOK_SECONDS * 1000),
     }[client]
-    hook = item(
+    hook = list_item(
         f"hooks.{event}", {"matcher": matcher, "hooks": [{"type": "command", "command": command, "timeout": timeout}]}
     )
     # Codex has no deny list, and without this a user could switch the hook off.

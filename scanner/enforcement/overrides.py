@@ -5,12 +5,12 @@ from __future__ import annotations
 import base64
 from typing import Any
 
-from scanner.enforcement.additions import at, holds, is_contradicted, item
+from scanner.enforcement.additions import holds, is_contradicted, list_item, value_at
+from scanner.enforcement.environment import PolicyEnvironment, settings_in
 from scanner.enforcement.managed import FILES
-from scanner.enforcement.rules import BLOCKLIST, DENY_LIST, MERGE_LIST, Rule
-from scanner.enforcement.subjects import Subject
+from scanner.enforcement.rules import BLOCKLIST, DENY_LIST, MERGE_LIST, EnforcementRule
 from scanner.enforcement.support import CHROMIUM_BROWSERS
-from scanner.enforcement.surroundings import Surroundings, settings_in
+from scanner.enforcement.targets import RuleTarget
 from scanner.files.syntax import UnreadableError
 from scanner.files.toml import TomlFile
 
@@ -19,7 +19,7 @@ _SWITCHED_ON = "A stronger source of managed settings switches it on."
 _BLOCKING_MODES = ("blocked", "removed")
 
 
-def override_of(rule: Rule, settings: dict[str, Any], around: Surroundings) -> str:
+def override_of(rule: EnforcementRule, settings: dict[str, Any], around: PolicyEnvironment) -> str:
     """What voids a rule that `settings`, its file, holds. Empty if nothing does."""
     client = rule.subject.client
     if client == "claude-code":
@@ -37,13 +37,13 @@ def override_of(rule: Rule, settings: dict[str, Any], around: Surroundings) -> s
     return ""
 
 
-def is_blocked_by_device_policy(subject: Subject, around: Surroundings) -> bool:
+def is_blocked_by_device_policy(subject: RuleTarget, around: PolicyEnvironment) -> bool:
     policy = around.device_policy(subject.client, subject.user)
     if not subject.names:
         return False
     name = subject.names[0]
     if subject.client == "vscode":
-        return at(policy, "AllowedExtensions", name) is False
+        return value_at(policy, "AllowedExtensions", name) is False
     if subject.client == "firefox":
         is_on = around.os != "macos" or policy.get("EnterprisePoliciesEnabled") is True
         return is_on and _mode(policy, name) == "blocked"
@@ -51,7 +51,7 @@ def is_blocked_by_device_policy(subject: Subject, around: Surroundings) -> bool:
     return is_listed or _mode(policy, name) in _BLOCKING_MODES
 
 
-def _claude_code(rule: Rule, around: Surroundings) -> str:
+def _claude_code(rule: EnforcementRule, around: PolicyEnvironment) -> str:
     """The strongest source that sets anything is the only one, unless it asks for merging."""
     user, ours = rule.subject.user, around.root / FILES["claude-code"][around.os].path
     device = around.device_policy("claude-code", user)
@@ -74,12 +74,12 @@ def _claude_code(rule: Rule, around: Surroundings) -> str:
     return _HOOKS_OFF if rule.hooks and merged.get("disableAllHooks") is True else ""
 
 
-def _is_switched_on(rule: Rule, stronger: dict[str, Any]) -> bool:
+def _is_switched_on(rule: EnforcementRule, stronger: dict[str, Any]) -> bool:
     """In Claude Code and Copilot CLI, deny lists add up across sources. Other values do not."""
     return any(is_contradicted(stronger, addition) for addition in rule.additions if not addition.listed)
 
 
-def _vscode(rule: Rule, around: Surroundings) -> str:
+def _vscode(rule: EnforcementRule, around: PolicyEnvironment) -> str:
     """VS Code takes each of Copilot's keys whole from the strongest source that has it, and the file is the weakest."""
     user = rule.subject.user
     if DENY_LIST in (device := around.device_policy("copilot-cli", user)):
@@ -93,21 +93,21 @@ def _vscode(rule: Rule, around: Surroundings) -> str:
     )
 
 
-def _denies(policy: dict[str, Any], subject: Subject) -> bool:
+def _denies(policy: dict[str, Any], subject: RuleTarget) -> bool:
     entries = [*({"serverName": name} for name in subject.names), *filter(None, [subject.launch])]
-    return any(holds(policy, item(DENY_LIST, entry)) for entry in entries)
+    return any(holds(policy, list_item(DENY_LIST, entry)) for entry in entries)
 
 
 def _gemini_hook(system: dict[str, Any], users: dict[str, Any], command: str | None) -> str:
-    pinned = at(system, "hooksConfig", "enabled")
+    pinned = value_at(system, "hooksConfig", "enabled")
     if pinned is False or _disables(system, command):
         return _HOOKS_OFF
-    is_off = (pinned is None and at(users, "hooksConfig", "enabled") is False) or _disables(users, command)
+    is_off = (pinned is None and value_at(users, "hooksConfig", "enabled") is False) or _disables(users, command)
     return "The user's settings switch the hook off." if is_off else ""
 
 
 def _disables(settings: dict[str, Any], command: str | None) -> bool:
-    return holds(settings, item("hooksConfig.disabled", command))
+    return holds(settings, list_item("hooksConfig.disabled", command))
 
 
 def _codex(policy: dict[str, Any]) -> str:
@@ -115,12 +115,15 @@ def _codex(policy: dict[str, Any]) -> str:
         requirements = TomlFile(base64.b64decode(policy.get("requirements_toml_base64", "")).decode()).value
     except (ValueError, TypeError, UnreadableError):
         return "A device manager's requirements outrank the file, and cannot be read."
-    if at(requirements, "hooks", "PreToolUse") is not None or at(requirements, "features", "hooks") is False:
+    if (
+        value_at(requirements, "hooks", "PreToolUse") is not None
+        or value_at(requirements, "features", "hooks") is False
+    ):
         return "A device manager's requirements replace the hooks in the file."
     return ""
 
 
-def _chromium(rule: Rule, settings: dict[str, Any], around: Surroundings) -> str:
+def _chromium(rule: EnforcementRule, settings: dict[str, Any], around: PolicyEnvironment) -> str:
     """Each policy comes from the last file that sets it."""
     client, name = rule.subject.client, rule.subject.names[0]
     files = {**around.beside(client, "*"), FILES[client][around.os].name: settings}
@@ -142,7 +145,7 @@ def _mode(policy: dict[str, Any], name: str) -> Any:
     """A key may be several ids, with commas between them."""
     entries = policy.get("ExtensionSettings")
     keys = [key for key in entries if name in map(str.strip, key.split(","))] if isinstance(entries, dict) else []
-    return next(filter(None, (at(entries, key, "installation_mode") for key in keys)), None)
+    return next(filter(None, (value_at(entries, key, "installation_mode") for key in keys)), None)
 
 
 def _items(policy: dict[str, Any], key: str) -> list[str]:

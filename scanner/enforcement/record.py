@@ -10,14 +10,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from scanner.enforcement.additions import Addition
-from scanner.enforcement.revision import Share
-from scanner.enforcement.subjects import Subject
+from scanner.enforcement.edits import FileEdits
 from scanner.enforcement.system_files import LeftAloneError, SystemFiles
+from scanner.enforcement.targets import RuleTarget
 
 _VERSION = 1
 
 
-class Record:
+class EnforcementRecord:
     """Only root may read it: it names users' files, and keeps the company's as they were."""
 
     def __init__(self, files: SystemFiles, folder: str) -> None:
@@ -26,10 +26,10 @@ class Record:
         self._stored: str | None = None
         # It then starts afresh, since stopping would freeze every rule.
         self.is_damaged = False
-        self.shares: dict[str, Share] = {}
+        self.shares: dict[str, FileEdits] = {}
         self.folders: list[str] = []
         # The installations that rules were made from.
-        self.subjects: list[Subject] = []
+        self.subjects: list[RuleTarget] = []
 
     def load(self) -> None:
         self._stored = self._files.read(self.name)
@@ -42,12 +42,12 @@ class Record:
             # A staged file is gone exactly when it has taken the old one's place.
             done = {name: each for name, each in stored["next"].items() if not self._is_staged(name)}
             shares = {name: _share(*each) for name, each in {**stored["shares"], **done}.items()}
-            subjects = [Subject(**{**each, "names": tuple(each["names"])}) for each in stored["subjects"]]
+            subjects = [RuleTarget(**{**each, "names": tuple(each["names"])}) for each in stored["subjects"]]
             self.shares, self.subjects, self.folders = shares, subjects, list(map(str, stored["folders"]))
         except (ValueError, LookupError, TypeError, AttributeError):
             self.is_damaged = True
 
-    def save(self, following: dict[str, Share] | None = None) -> None:
+    def save(self, following: dict[str, FileEdits] | None = None) -> None:
         """`following` are the shares that hold once their staged files are in place."""
         stored = {
             "version": _VERSION,
@@ -66,17 +66,17 @@ class Record:
         return self._files.exists(self._files.staged(name))
 
 
-def read_record(files: SystemFiles, folder: str) -> Record:
+def read_record(files: SystemFiles, folder: str) -> EnforcementRecord:
     """For those who only look. It is empty if it cannot be read."""
-    record = Record(files, folder)
+    record = EnforcementRecord(files, folder)
     with suppress(OSError, LeftAloneError):
         record.load()
     return record
 
 
-def _share(added: list[Any], made: list[list[str]], digest: str, original: str | None) -> Share:
+def _share(added: list[Any], made: list[list[str]], digest: str, original: str | None) -> FileEdits:
     additions = (Addition(tuple(keys), value, listed) for keys, value, listed in added)
-    return Share(tuple(additions), tuple(map(tuple, made)), digest, original)
+    return FileEdits(tuple(additions), tuple(map(tuple, made)), digest, original)
 
 
 @contextmanager

@@ -7,13 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from scanner.enforcement.additions import Addition, at, item
+from scanner.decisions import ALLOW, BLOCK, WARN, LaptopDecision, LaptopDecisions
+from scanner.enforcement.additions import Addition, list_item, value_at
+from scanner.enforcement.environment import PolicyEnvironment, settings_in
 from scanner.enforcement.hook_rules import HookRule
 from scanner.enforcement.managed import FILES, ManagedFile, registration, settings_for
-from scanner.enforcement.subjects import Subject, extension_names, subjects_of
 from scanner.enforcement.support import CHROMIUM_BROWSERS, UNSEEN_BY_PROOF, support
-from scanner.enforcement.surroundings import Surroundings, settings_in
-from scanner.orders import ALLOW, BLOCK, WARN, Order, Orders
+from scanner.enforcement.targets import RuleTarget, extension_names, rule_targets
 from scanner.report import Tool
 
 BLOCKLIST, MERGE_LIST = "ExtensionInstallBlocklist", "PolicyListMultipleSourceMergeList"
@@ -31,8 +31,8 @@ _NO_LAUNCH = (
 )
 
 
-class Rule(NamedTuple):
-    subject: Subject
+class EnforcementRule(NamedTuple):
+    subject: RuleTarget
     action: str
     # How it is enforced or, without a file, why it cannot be.
     detail: str
@@ -43,32 +43,32 @@ class Rule(NamedTuple):
     backstops: tuple[tuple[ManagedFile, Addition], ...] = ()
 
 
-class Planner:
-    def __init__(self, around: Surroundings, tools: Sequence[Tool], orders: Orders) -> None:
+class RulePlanner:
+    def __init__(self, around: PolicyEnvironment, tools: Sequence[Tool], orders: LaptopDecisions) -> None:
         self._around = around
         self._tools = tools
         self._link = orders.link
-        self._orders: dict[tuple[str, str], list[Order]] = defaultdict(list)
+        self._orders: dict[tuple[str, str], list[LaptopDecision]] = defaultdict(list)
         for order in orders.orders:
             if order.action in _STRICTNESS:
                 self._orders[order.kind, order.identity].append(order)
-        self._seen = list(subjects_of(tools, around))
-        self._neighbours: dict[tuple[str, str], list[tuple[Subject, Tool]]] = defaultdict(list)
+        self._seen = list(rule_targets(tools, around))
+        self._neighbours: dict[tuple[str, str], list[tuple[RuleTarget, Tool]]] = defaultdict(list)
         for subject, tool in self._seen:
             self._neighbours[subject.namespace].append((subject, tool))
 
-    def for_seen(self) -> list[tuple[Rule, Tool]]:
+    def for_seen(self) -> list[tuple[EnforcementRule, Tool]]:
         return [(rule, tool) for subject, tool in self._seen if (rule := self._rule(subject))]
 
-    def for_unseen(self, remembered: Iterable[Subject]) -> list[Rule]:
+    def for_unseen(self, remembered: Iterable[RuleTarget]) -> list[EnforcementRule]:
         """What an earlier scan saw may be in a file that this one could not read. Its rule lasts with its order."""
         seen = {_place(subject) for subject, _ in self._seen}
         return self._workable(subject for subject in remembered if _place(subject) not in seen)
 
-    def ahead_of_installation(self) -> list[Rule]:
+    def ahead_of_installation(self) -> list[EnforcementRule]:
         """An extension's id is known before any laptop has it."""
         return self._workable(
-            Subject(kind, identity, client, path=path, names=extension_names(identity, client))
+            RuleTarget(kind, identity, client, path=path, names=extension_names(identity, client))
             for kind in ("ide_extension", "browser_extension")
             if (identities := [identity for of_kind, identity in self._orders if of_kind == kind])
             for client, path in self._hosts(kind)
@@ -81,15 +81,15 @@ class Planner:
         browsers = (*CHROMIUM_BROWSERS, "firefox")
         return [(browser, f"{path}/") for browser in browsers for path in self._around.browser_folders(browser)]
 
-    def _workable(self, subjects: Iterable[Subject]) -> list[Rule]:
+    def _workable(self, subjects: Iterable[RuleTarget]) -> list[EnforcementRule]:
         return [rule for rule in map(self._rule, subjects) if rule and rule.file]
 
-    def _order(self, subject: Subject) -> Order | None:
+    def _order(self, subject: RuleTarget) -> LaptopDecision | None:
         orders = self._orders.get((subject.kind, subject.identity), ())
         covering = (order for order in orders if not order.only or subject.entry in order.only)
         return max(covering, key=lambda order: _STRICTNESS[order.action], default=None)
 
-    def _spared(self, subject: Subject, order: Order) -> list[Subject]:
+    def _spared(self, subject: RuleTarget, order: LaptopDecision) -> list[RuleTarget]:
         """The tools that its rule could reach, and must not. One that is half read in its place is the same tool."""
         return [
             other
@@ -100,14 +100,14 @@ class Planner:
             )
         ]
 
-    def _rule(self, subject: Subject) -> Rule | None:
+    def _rule(self, subject: RuleTarget) -> EnforcementRule | None:
         if (order := self._order(subject)) is None:
             return None
         kind, client, os = subject.kind, subject.client, self._around.os
         enforceable, how = support(kind, client, os, order.action, subject.identity)
         if obstacle := self._obstacle(subject) if enforceable else how:
-            return Rule(subject, order.action, obstacle)
-        rule = Rule(subject, order.action, how, FILES[settings_for(client, kind)][os])
+            return EnforcementRule(subject, order.action, obstacle)
+        rule = EnforcementRule(subject, order.action, how, FILES[settings_for(client, kind)][os])
         spared, spellings = self._spared(subject, order), subject.spellings()
         if not spellings or any(spellings & other.spellings() for other in spared):
             return _by_launch(rule, spared)
@@ -116,17 +116,19 @@ class Planner:
         additions = tuple(addition for name in subject.names for addition in _denials(subject, name))
         return rule._replace(additions=additions, backstops=tuple(self._backstops(subject, spared)))
 
-    def _obstacle(self, subject: Subject) -> str:
+    def _obstacle(self, subject: RuleTarget) -> str:
         if subject.kind.endswith("_extension") and re.match(_OTHER_BUILD, subject.path):
             return "This build or package of the client is not known to read the laptop's policy."
         if subject.client == "firefox" and self._around.firefox_has_own_policies():
             return "Firefox has a policies.json in its own folder, which a file in /etc would displace."
         return ""
 
-    def _by_hook(self, rule: Rule, order: Order, spared: list[Subject]) -> Rule:
+    def _by_hook(self, rule: EnforcementRule, order: LaptopDecision, spared: list[RuleTarget]) -> EnforcementRule:
         subject, client = rule.subject, rule.subject.client
         if (command := self._around.hook_command(client)) is None:
-            return Rule(subject, rule.action, "The hook needs a Python that every user may start, at a plain path.")
+            return EnforcementRule(
+                subject, rule.action, "The hook needs a Python that every user may start, at a plain path."
+            )
         verdict = "is blocked by your organisation" if rule.action == BLOCK else "has a warning from your organisation"
         reason, link = order.reason and f": {order.reason.strip().rstrip('.')}", self._link and f" See {self._link}"
         message = f'"{subject.names[0]}" {verdict}{reason}.{link}'
@@ -137,7 +139,7 @@ class Planner:
         hooks += [HookRule(client, subject.sort, name, ALLOW, "") for other in longer for name in other.names]
         return rule._replace(additions=registration(client, command), hooks=tuple(hooks))
 
-    def _backstops(self, subject: Subject, spared: list[Subject]) -> Iterator[tuple[ManagedFile, Addition]]:
+    def _backstops(self, subject: RuleTarget, spared: list[RuleTarget]) -> Iterator[tuple[ManagedFile, Addition]]:
         client, os, name = subject.client, self._around.os, subject.names[0]
         if client in CHROMIUM_BROWSERS:
             # Without merging, one source's blocklist replaces another's: ours the company's, or theirs ours.
@@ -146,61 +148,65 @@ class Planner:
             theirs = (
                 policy for each in earlier if isinstance(each.get(MERGE_LIST), list) for policy in each[MERGE_LIST]
             )
-            yield from ((file, item(MERGE_LIST, policy)) for policy in (*theirs, BLOCKLIST))
+            yield from ((file, list_item(MERGE_LIST, policy)) for policy in (*theirs, BLOCKLIST))
         elif (client, subject.kind) == ("gemini-cli", "mcp_server"):
             # A user can point Gemini at other settings, but not at other policies. Any file there voids these paths.
-            own_paths = at(settings_in(self._around.root / FILES[client][os].path), "adminPolicyPaths")
+            own_paths = value_at(settings_in(self._around.root / FILES[client][os].path), "adminPolicyPaths")
             # A policy may take the tools of `mail_eu` for those of `mail`.
             has_longer = any(each.startswith(f"{name.lower()}_") for other in spared for each in other.spellings())
             if re.fullmatch(r"[A-Za-z0-9-]+", name) and not (own_paths or has_longer):
                 policy = {"toolName": "*", "mcpName": name, "decision": "deny", "priority": 999}
-                yield FILES["gemini-policy"][os], item("rule", policy)
+                yield FILES["gemini-policy"][os], list_item("rule", policy)
 
 
-def _denials(subject: Subject, name: str) -> tuple[Addition, ...]:
+def _denials(subject: RuleTarget, name: str) -> tuple[Addition, ...]:
     client, sort = subject.client, subject.sort
     if client == "gemini-cli":
         if sort == "subagent":
             return (Addition(("agents", "overrides", name, "enabled"), False),)
-        return (item("skills.disabled" if sort == "skill" else "mcp.excluded", name),)
+        return (list_item("skills.disabled" if sort == "skill" else "mcp.excluded", name),)
     if sort == "skill":
         # The permission stops the model, and the override the user's own `/name`. It does not reach plugins' skills.
         hidden = () if ":" in name else (Addition(("skillOverrides", name), "off"),)
-        return item("permissions.deny", f"Skill({name})"), item("permissions.deny", f"Skill({name} *)"), *hidden
+        return (
+            list_item("permissions.deny", f"Skill({name})"),
+            list_item("permissions.deny", f"Skill({name} *)"),
+            *hidden,
+        )
     if client == "firefox":
         return (Addition(("policies", "ExtensionSettings", name, "installation_mode"), "blocked"),)
     return (
         {
-            "mcp_server": item(DENY_LIST, {"serverName": name}),
-            "subagent": item("permissions.deny", f"Agent({name})"),
+            "mcp_server": list_item(DENY_LIST, {"serverName": name}),
+            "subagent": list_item("permissions.deny", f"Agent({name})"),
             "plugin": Addition(("enabledPlugins", name), False),
             "ide_extension": Addition(("AllowedExtensions", name), False),
-            "browser_extension": item(BLOCKLIST, name),
+            "browser_extension": list_item(BLOCKLIST, name),
         }[sort],
     )
 
 
-def _by_launch(rule: Rule, spared: list[Subject]) -> Rule:
+def _by_launch(rule: EnforcementRule, spared: list[RuleTarget]) -> EnforcementRule:
     subject = rule.subject
     why = _NAMESAKE if subject.names else _NO_NAME
     if not (subject.kind == "mcp_server" and rule.action == BLOCK and subject.client in _MATCH_ON_LAUNCH):
-        return Rule(subject, rule.action, why)
+        return EnforcementRule(subject, rule.action, why)
     if (launch := subject.public_launch) is None or any(_reaches(launch, other) for other in spared):
-        return Rule(subject, rule.action, why + _NO_LAUNCH)
+        return EnforcementRule(subject, rule.action, why + _NO_LAUNCH)
     detail = "Its command or address is on the deny list in the client's managed settings, so it does not start."
     detail += f" {UNSEEN_BY_PROOF}" * (subject.client == "vscode")
-    return rule._replace(detail=detail, additions=(item(DENY_LIST, launch),))
+    return rule._replace(detail=detail, additions=(list_item(DENY_LIST, launch),))
 
 
-def _reaches(launch: dict[str, Any], other: Subject) -> bool:
+def _reaches(launch: dict[str, Any], other: RuleTarget) -> bool:
     """An address without a path matches every path. One that is not known exactly is judged by its identity."""
     if "serverUrl" not in launch:
         return launch == other.launch
     host, _, path = launch["serverUrl"].lower().partition("://")[2].partition("/")
-    theirs = (at(other.launch, "serverUrl") or other.identity).lower().rstrip("/")
+    theirs = (value_at(other.launch, "serverUrl") or other.identity).lower().rstrip("/")
     place = f"{re.sub(':(80|443)$', '', host)}/{path}".rstrip("/")
     return theirs.endswith(place) if path else place in theirs
 
 
-def _place(subject: Subject) -> tuple[str, ...]:
+def _place(subject: RuleTarget) -> tuple[str, ...]:
     return subject.kind, subject.identity, subject.user, subject.path

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from scanner.orders import ALLOW, BLOCK, WARN
+from scanner.decisions import ALLOW, BLOCK, WARN
 
 CHROMIUM_BROWSERS = ("chrome", "chromium", "edge", "brave")
 UNSEEN_BY_PROOF = "A deny list in Copilot's settings on GitHub would replace it, and cannot be read on the laptop."

@@ -12,15 +12,15 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
+from scanner.files.bounds import ScanBounds, real
 from scanner.files.document import Document
 from scanner.files.front_matter import FrontMatter
 from scanner.files.jsonc import JsonFile
-from scanner.files.reach import Reach, real
 from scanner.files.syntax import Parsed, Parser, UnreadableError, decode
 from scanner.files.toml import TomlFile
 from scanner.files.yaml import YamlFile
-from scanner.laptop import Laptop
 from scanner.report import WHOLE_LAPTOP, Problem
+from scanner.target import ScanTarget
 
 MAX_FILE_BYTES = 64 * 1024 * 1024
 MAX_FOLDER_ENTRIES = 200_000
@@ -30,8 +30,8 @@ _PARSERS: dict[str, Parser] = {".toml": TomlFile, ".yaml": YamlFile, ".yml": Yam
 
 
 class Disk:
-    def __init__(self, laptop: Laptop) -> None:
-        self.reach = Reach(laptop)
+    def __init__(self, laptop: ScanTarget) -> None:
+        self.reach = ScanBounds(laptop)
         self.label = self.reach.label
         self.problems: list[Problem] = []
         self._user = laptop.user

@@ -9,10 +9,10 @@ from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
+from scanner.files.bounds import real
 from scanner.files.disk import Disk, exists, may_be_folder
-from scanner.files.reach import real
-from scanner.laptop import Laptop
-from scanner.paths import Paths
+from scanner.normalise.paths import Paths
+from scanner.target import ScanTarget
 
 MAX_TREE_DEPTH = 8
 MAX_TREE_FOLDERS = 2000
@@ -34,7 +34,7 @@ _NEVER_CONTENT = (".git", "node_modules", "__pycache__")
 
 
 class Places:
-    def __init__(self, laptop: Laptop, disk: Disk, paths: Paths) -> None:
+    def __init__(self, laptop: ScanTarget, disk: Disk, paths: Paths) -> None:
         self._laptop = laptop
         self._disk = disk
         self._reach = disk.reach

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
-from scanner.endpoints import Endpoint, is_loopback, with_defaults
 from scanner.launch.bridges import is_bridge, through_bridge
-from scanner.launch.launch import Launch, Package
+from scanner.launch.launch import Launch, LaunchedPackage
 from scanner.launch.packages import purl
 from scanner.launch.programs import selector
 from scanner.launch.shells import server_command
-from scanner.launch.words import Options, join_script, program_name, read_options, split_words
+from scanner.launch.words import ParsedOptions, join_script, program_name, read_options, split_words
+from scanner.normalise.endpoints import Endpoint, is_loopback, with_defaults
 
 _GLOBAL_VALUED = r"-[Hcl]|--(host|context|config|log-level|connection|url)"
 _COMPOSE_VALUED = r"-[fp]|--(file|project-name|project-directory|env-file|profile)"
@@ -81,7 +81,7 @@ def _inside(launch: Launch, place: str, command: list[str]) -> list[str]:
     return command
 
 
-def _image(launch: Launch, engine: str, options: Options) -> list[str]:
+def _image(launch: Launch, engine: str, options: ParsedOptions) -> list[str]:
     written, *args = options.rest
     image = with_defaults(written[:1000])
     if image.startswith("$") and "/" not in image:
@@ -91,7 +91,7 @@ def _image(launch: Launch, engine: str, options: Options) -> list[str]:
     parts = _IMAGE.fullmatch(image)
     name, tag, digest = parts.groups("") if parts else (written, "", "")
     pinned = bool(digest or _VERSION_TAG.fullmatch(tag))
-    launch.fetches(engine, Package("docker", name, digest or tag, pinned, written))
+    launch.fetches(engine, LaunchedPackage("docker", name, digest or tag, pinned, written))
     name = re.sub(r"^((index\.|registry-1\.)?docker\.io/)?(library/)?", "", name.lower())
     launch.identity = purl("docker", name)
     if _BASE_IMAGE.fullmatch(name):
@@ -114,7 +114,7 @@ def _in_base_image(launch: Launch, command: list[str]) -> list[str]:
     return _inside(launch, place, command) if command else []
 
 
-def _note_options(launch: Launch, options: Options) -> None:
+def _note_options(launch: Launch, options: ParsedOptions) -> None:
     for name, value in options.pairs:
         if _HOST_POWERS.fullmatch(f"{name}={value}"):
             launch.signal("container_privileged", value or name)

@@ -7,12 +7,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from scanner.endpoints import Endpoint
-from scanner.paths import Paths, is_temporary
+from scanner.normalise.endpoints import Endpoint
+from scanner.normalise.paths import Paths, is_temporary
 
 
 @dataclass(frozen=True)
-class Package:
+class LaunchedPackage:
     ecosystem: str
     name: str
     version: str
@@ -31,9 +31,9 @@ class Launch:
     wrapper: str = ""
     launcher: str = ""
     bridge: str = ""
-    package: Package | None = None
+    package: LaunchedPackage | None = None
     # All that are fetched: that one, any behind it, and those that are only installed beside them.
-    packages: list[Package] = field(default_factory=list)
+    packages: list[LaunchedPackage] = field(default_factory=list)
     url: str = ""
     # The headers that a bridge sends, and the variables that are passed into a container.
     headers: dict[str, str] = field(default_factory=dict)
@@ -56,7 +56,7 @@ class Launch:
     def resolve(self, path: str) -> str:
         return self.paths.resolve(path, self.cwd)
 
-    def fetches(self, launcher: str, package: Package | None = None) -> None:
+    def fetches(self, launcher: str, package: LaunchedPackage | None = None) -> None:
         """The outermost launcher and package are the ones reported: they run first."""
         self.launcher = self.launcher or launcher
         self.package = self.package or package

@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable, Iterable
 from urllib.parse import quote
 
-from scanner.endpoints import Endpoint
-from scanner.launch.launch import Launch, Package
-from scanner.launch.words import Options
+from scanner.launch.launch import Launch, LaunchedPackage
+from scanner.launch.words import ParsedOptions
+from scanner.normalise.endpoints import Endpoint
 
 _NPM = re.compile(r"((?:@[\w.~-]+/)?\w[\w.~-]*)(?:@(.*))?")
 _NPM_EXACT = re.compile(r"[=v]?\d+\.\d+\.\d+([-+][\w.+-]+)?")
@@ -28,7 +28,7 @@ def purl(ecosystem: str, name: str) -> str:
     return f"pkg:{ecosystem}/{quote(name, safe='/', errors='replace')}"
 
 
-def npm_source(launch: Launch, launcher: str, written: str) -> Package | None:
+def npm_source(launch: Launch, launcher: str, written: str) -> LaunchedPackage | None:
     """Sets the identity, and returns the package if it is one from a registry."""
     spec = re.sub(r"^(?:@?[\w./-]+@)?(?=npm:|github:|git\+)", "", written).removeprefix("npm:")
     ecosystem = "jsr" if spec.startswith("jsr:") else "npm"
@@ -39,13 +39,13 @@ def npm_source(launch: Launch, launcher: str, written: str) -> Package | None:
     elif named and not spec.startswith("git@") and not spec.endswith(".tgz"):
         version = named[2] or ""
         pinned = bool(_NPM_EXACT.fullmatch(version))
-        package = Package(ecosystem, named[1], version.lstrip("=v") if pinned else version, pinned, written)
+        package = LaunchedPackage(ecosystem, named[1], version.lstrip("=v") if pinned else version, pinned, written)
         return _from_registry(launch, launcher, package)
     _from_elsewhere(launch, launcher, spec, written)
     return None
 
 
-def pypi_source(launch: Launch, launcher: str, written: str) -> Package | None:
+def pypi_source(launch: Launch, launcher: str, written: str) -> LaunchedPackage | None:
     spec = re.sub(r"^[\w.-]+(\[[^\]]*\])? ?@ ?(?=[\w+]+://)", "", written.strip())
     named = _PYPI.fullmatch(spec)
     if not named or spec.startswith("git@") or _LOCAL_FILE.fullmatch(spec):
@@ -54,7 +54,7 @@ def pypi_source(launch: Launch, launcher: str, written: str) -> Package | None:
     exact = _PYPI_EXACT.fullmatch(named[2])
     name = re.sub(r"[-_.]+", "-", named[1]).lower()
     version = exact[1] if exact else named[2].lstrip("@")
-    return _from_registry(launch, launcher, Package("pypi", name, version, bool(exact), written))
+    return _from_registry(launch, launcher, LaunchedPackage("pypi", name, version, bool(exact), written))
 
 
 def installs_beside(launch: Launch, source: Callable[[Launch, str, str], object], specs: Iterable[str]) -> None:
@@ -64,7 +64,7 @@ def installs_beside(launch: Launch, source: Callable[[Launch, str, str], object]
         source(beside, "", spec)
 
 
-def installs_with(launch: Launch, options: Options) -> None:
+def installs_with(launch: Launch, options: ParsedOptions) -> None:
     """The `--with` of uv, pipx and FastMCP."""
     attached = [f"{name[2:]}={value}".removesuffix("=") for name, value in options.pairs if re.match(r"-w.", name)]
     listed = (each for text in options.values("--with", "-w") + attached for each in _LISTED_REQUIREMENT.findall(text))
@@ -98,7 +98,7 @@ def _repository(endpoint: Endpoint) -> str | None:
     return endpoint.host + (path.lower() if on_forge else path).removesuffix(".git")
 
 
-def _from_registry(launch: Launch, launcher: str, package: Package) -> Package:
+def _from_registry(launch: Launch, launcher: str, package: LaunchedPackage) -> LaunchedPackage:
     launch.fetches(launcher, package)
     launch.identity = purl(package.ecosystem, package.name)
     return package

@@ -1,15 +1,19 @@
-"""Launchers that fetch a package and run it, or run something of a project's."""
+"""Launchers that fetch a package and run it, or run something of a project's.
+
+`mise exec`, which fetches the tools that it is given from the registry that each one's prefix names.
+"""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from scanner.launch.bridges import is_bridge, through_bridge
-from scanner.launch.launch import Launch, Package
+from scanner.launch.launch import Launch, LaunchedPackage
 from scanner.launch.packages import installs_beside, installs_with, npm_source, pypi_source, remote_source
 from scanner.launch.programs import interpreter, python_module, runs_script, selector
 from scanner.launch.shells import run_script
-from scanner.launch.words import Options, program_name, read_options, split_words
+from scanner.launch.words import ParsedOptions, program_name, read_options, split_words
 
 # Like npx itself, take any option that is not known as a switch to have a value.
 _NPX_VALUED = (
@@ -49,17 +53,17 @@ def node_manager(launch: Launch, words: list[str]) -> list[str]:
     if name == "bun" and before.values("-e", "--eval"):
         return interpreter(launch, words)
     after = read_options(args if action in ("run", "run-script", "exec") else before.rest, _NODE_MANAGER_VALUED)
-    return _run_in_project(launch, name, Options(before.pairs + after.pairs, after.rest))
+    return _run_in_project(launch, name, ParsedOptions(before.pairs + after.pairs, after.rest))
 
 
-def _run_in_project(launch: Launch, manager: str, options: Options) -> list[str]:
+def _run_in_project(launch: Launch, manager: str, options: ParsedOptions) -> list[str]:
     _enter(launch, options, "--prefix", "--dir", "--cwd", "-C")
     script, *args = options.rest or [""]
     if manager == "bun" and re.search(r"[./\\]", script):
         return runs_script(launch, options.rest)
     if script in CODE_RUNNERS - {"mcp"}:
         return options.rest
-    everywhere = Options(options.pairs + read_options(args, _NODE_MANAGER_VALUED).pairs, [])
+    everywhere = ParsedOptions(options.pairs + read_options(args, _NODE_MANAGER_VALUED).pairs, [])
     workspaces = everywhere.values("--filter", "-F", "--workspace", "-w")
     launch.runs_file(".", " ".join(filter(None, [*workspaces, script, selector(args)])))
     return []
@@ -90,7 +94,7 @@ def python_manager(launch: Launch, words: list[str]) -> list[str]:
     return _run_in_environment(launch, name, options, project) if options.rest else []
 
 
-def _run_in_environment(launch: Launch, manager: str, options: Options, project: str) -> list[str]:
+def _run_in_environment(launch: Launch, manager: str, options: ParsedOptions, project: str) -> list[str]:
     command, *args = options.rest
     if options.values("-m", "--module"):
         return python_module(launch, options.rest, project)
@@ -177,7 +181,7 @@ def _fetch_from_pypi(launch: Launch, launcher: str, args: list[str]) -> list[str
     return run_package(launch, pypi_source(launch, launcher, spec), options.rest) if spec else []
 
 
-def run_package(launch: Launch, package: Package | None, command: list[str]) -> list[str]:
+def run_package(launch: Launch, package: LaunchedPackage | None, command: list[str]) -> list[str]:
     args = command[1:]
     if package and package.name in CODE_RUNNERS and args:
         launch.identity = ""
@@ -189,6 +193,46 @@ def run_package(launch: Launch, package: Package | None, command: list[str]) -> 
     return []
 
 
-def _enter(launch: Launch, options: Options, *names: str) -> None:
+def _enter(launch: Launch, options: ParsedOptions, *names: str) -> None:
     if folder := options.value(*names):
         launch.cwd = launch.resolve(folder)
+
+
+_TOOL = re.compile(r"(npm|pipx):(.+)")
+_TOOL_OPTIONS = re.compile(r"\[[^\[\]]*\]")
+_LAUNCHERS = {*CODE_RUNNERS, "npm", "yarn", "pnpx", "bunx", "uvx", "pipx", "python3", "poetry", "docker", "sh", "bash"}
+
+
+def fetches_with_mise(args: list[str]) -> bool:
+    own, _ = _split(args)
+    return not {"x", "exec"}.isdisjoint(own) and any(map(_TOOL.fullmatch, own))
+
+
+def mise_exec(launch: Launch, args: list[str]) -> list[str]:
+    own, command = _split(args)
+    tools = [word for word in own if _TOOL.fullmatch(word)]
+    installs_beside(launch, _source, tools)
+    if script := next((value for option, value in zip(own, own[1:]) if option in ("-c", "--command")), ""):
+        command = run_script(launch, script)
+    program = command[0] if command else ""
+    if program_name(program) in _LAUNCHERS or re.search(r"[\\/]", program):
+        return command
+    named = [tool for tool in tools if re.search(rf"[:/]{re.escape(program)}([@\[]|$)", tool)]
+    return run_package(launch, _source(launch, "mise", [*named, *tools][0]), command)
+
+
+def _split(args: list[str]) -> tuple[list[str], list[str]]:
+    end = args.index("--") if "--" in args else len(args)
+    return args[:end], args[end + 1 :]
+
+
+def _source(launch: Launch, launcher: str, tool: str) -> LaunchedPackage | None:
+    registry, _, spec = _TOOL_OPTIONS.sub("", tool).partition(":")
+    source: Callable[[Launch, str, str], LaunchedPackage | None] = npm_source
+    if registry == "pipx":
+        source = pypi_source
+        if re.match(r"[\w.-]+/[\w.-]+(@|$)", spec):
+            spec = f"git+https://github.com/{spec}"
+        else:
+            spec = re.sub(r"^([\w.-]+)@(\d+(?:\.\d+)?)$", r"\1==\2.*", spec)  # to mise, the start of a version
+    return source(launch, launcher, spec)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from scanner.endpoints import Endpoint
 from scanner.launch.launch import Launch
-from scanner.paths import folder_scope, is_credential_folder
+from scanner.normalise.endpoints import Endpoint
+from scanner.normalise.paths import folder_scope, is_credential_folder
 
 _DOWNLOADER = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod|downloadstring|urlopen|fetch(?=\())\b"
 _DECODER = (

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from scanner.launch import containers, programs, runners, shells
 from scanner.launch.bridges import is_bridge
 from scanner.launch.launch import Launch
-from scanner.launch.mise import fetches_with_mise, mise_exec
 from scanner.launch.packages import remote_source
+from scanner.launch.runners import fetches_with_mise, mise_exec
 from scanner.launch.signals import note_signals
 from scanner.launch.words import join_script, program_name
-from scanner.paths import Paths, is_temporary
+from scanner.normalise.paths import Paths, is_temporary
 
 _MAX_LAYERS = 16
 

@@ -18,7 +18,7 @@ _SPACED = re.compile(rf"(?:{_SUBSTITUTION}|{_QUOTED}|\\ |\S)+")
 _EXECUTABLE = re.compile(r"(?i).*(\.(exe|cmd|bat|sh|py|js|ps1)|[\\/](s?bin|shims)[\\/][^\\/]+)")
 
 
-class Options(NamedTuple):
+class ParsedOptions(NamedTuple):
     pairs: list[tuple[str, str]]
     # From the first word that is no option.
     rest: list[str]
@@ -71,7 +71,7 @@ def join_script(words: Sequence[str]) -> str:
     return " ".join(_quote(word) if re.search(r"""[\s"'(]|://""", word) else word for word in [*first, *words[1:]])
 
 
-def read_options(args: Sequence[str], takes_value: str) -> Options:
+def read_options(args: Sequence[str], takes_value: str) -> ParsedOptions:
     """Reads the options before the first other word. `takes_value` is a pattern for those that have a value."""
     pairs: list[tuple[str, str]] = []
     position = 0
@@ -87,7 +87,7 @@ def read_options(args: Sequence[str], takes_value: str) -> Options:
             value = args[position]
             position += 1
         pairs.append((name, value))
-    return Options(pairs, list(args[position:]))
+    return ParsedOptions(pairs, list(args[position:]))
 
 
 def _unquote(word: str) -> str:

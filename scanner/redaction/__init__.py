@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from scanner.redaction.arguments import secrets_in_args
 from scanner.redaction.names import names_a_secret
-from scanner.redaction.secret import Secret
 from scanner.redaction.text import secrets_in_text
-from scanner.redaction.values import REDACTED, is_bare_reference, is_credential
+from scanner.redaction.values import REDACTED, Secret, is_bare_reference, is_credential
 
 __all__ = ["REDACTED", "credentials_in_args", "holds_credential", "redact_args", "redact_text"]
 

@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from scanner.redaction.names import names_a_secret
-from scanner.redaction.secret import Secret
 from scanner.redaction.text import lone_words, password_options, secrets_in_text
-from scanner.redaction.values import is_credential, is_hex_or_uuid, is_literal, is_placeholder, looks_random
+from scanner.redaction.values import Secret, is_credential, is_hex_or_uuid, is_literal, is_placeholder, looks_random
 
 _WORDS_OF_CONTEXT = 12
 

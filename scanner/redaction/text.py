@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 
 from scanner.redaction.names import names_a_secret
-from scanner.redaction.secret import Secret
 from scanner.redaction.urls import secrets_in_urls
 from scanner.redaction.values import (
     REFERENCE,
+    Secret,
     is_credential,
     is_hex_or_uuid,
     is_literal,

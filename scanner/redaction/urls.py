@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator
 
 from scanner.redaction.names import names_a_secret
-from scanner.redaction.secret import Secret
-from scanner.redaction.values import is_credential, is_literal, is_placeholder, looks_random
+from scanner.redaction.values import Secret, is_credential, is_literal, is_placeholder, looks_random
 
 _AFTER_SCHEME = re.compile(r'://((?:(?!://)[^\s"])+)')
 _HOST_AND_PORT = re.compile(r"(\[[^\]]*\]|\$\{[^}]*\}[^:/@]*|[^:/@]*)(:(\d+|\$\{[^}]*\}|\$\w+))?[/?#]")

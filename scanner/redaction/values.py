@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from scanner.redaction.names import names_a_password, words_of
 
@@ -123,3 +124,12 @@ def _own_text(value: str) -> str:
     text = REFERENCE.sub("", _DEFAULT.sub(r"\1", value)).strip(" \t\r\n\"'\\")
     scheme = _SCHEME.match(text)
     return text[scheme.end() :] if scheme else text
+
+
+class Secret(NamedTuple):
+    """A stretch of text to hide. Hiding is generous; only what is `certain` raises an alarm."""
+
+    start: int
+    end: int
+    certain: bool
+    name: str = ""

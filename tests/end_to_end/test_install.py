@@ -13,8 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from console.rollout.commands import enrolment_commands
-from console.rollout.install_scripts import install_scripts, uninstall_scripts
+from console.rollout.install_scripts import enrolment_commands, install_scripts, uninstall_scripts
 from console.rollout.zipapp import checksum
 from tests.end_to_end.deployment import free_port
 from tests.homes import desktop, npx, write_home

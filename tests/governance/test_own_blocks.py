@@ -9,12 +9,12 @@ from django.apps import apps
 
 from governance.holds import set_hold
 from inventory.ingest import ingest
+from scanner.checkin.last_check_in import parse_decisions
 from scanner.enforcement.apply import enforce
-from scanner.enforcement.proof import read_back
-from scanner.laptop import Laptop
-from scanner.last_round import orders_from
+from scanner.enforcement.verification import verify
 from scanner.report import to_dict
-from scanner.scan import scan
+from scanner.scanning.scan import scan
+from scanner.target import ScanTarget
 from tenants.models import Event
 from tests.governance.test_status import MAILER, orders, proof, prove, states
 from tests.homes import SECRET, npx, write_home
@@ -39,13 +39,13 @@ def test_a_tool_that_a_default_blocks_keeps_its_findings_and_its_place_in_the_qu
         scanned = scan(laptop)
         assert acme.send("one", to_dict(scanned)).status_code == 200
         acme.settle()
-        told = orders_from(orders(acme, "one").json())
+        told = parse_decisions(orders(acme, "one").json())
         enforce(laptop, scanned.tools, told)
-        prove(acme, "one", *map(asdict, read_back(laptop, scanned.tools, told, enforcing=True)))
+        prove(acme, "one", *map(asdict, verify(laptop, scanned.tools, told, enforcing=True)))
         return standing(acme), acme.rows("/failed-policies"), acme.names("/tools?decision=needed")
 
     home, root = write_home(tmp_path / "home", ON), write_home(tmp_path / "root", {})
-    laptop, levels = Laptop(home, "linux", "ada", root=root), ("critical", "high", "medium", "low")
+    laptop, levels = ScanTarget(home, "linux", "ada", root=root), ("critical", "high", "medium", "low")
     before = after_a_round()
     assert "mailer" in before[2]
     acme.call("PUT", "/defaults", dict.fromkeys(levels, "block"))

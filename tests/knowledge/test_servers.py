@@ -4,7 +4,7 @@ import pytest
 
 from knowledge.servers.catalogue import OTHERS, identify, servers
 from knowledge.servers.profile import Profile, profile_of
-from scanner.servers.switches import switch
+from scanner.finders.servers.description import switch
 from scoring.capabilities import Capability, OfferedTool
 from tests.scanner.conftest import Home
 

@@ -6,8 +6,8 @@ from knowledge.servers.profile import profile_of
 from reach.graph import Placed, graphs_of
 from reach.plain import plain_radius
 from reach.radii import setup_digest
-from scanner.laptop import Laptop
-from scanner.scan import scan
+from scanner.scanning.scan import scan
+from scanner.target import ScanTarget
 from scoring.blast.systems import Folder
 from tests.homes import FETCH, files_in, npx, write_home
 
@@ -18,7 +18,7 @@ BYPASS = {"permissions": {"defaultMode": "bypassPermissions"}}
 @pytest.fixture
 def graph(tmp_path_factory):
     def of(files, client="claude-code"):
-        tools = scan(Laptop(write_home(tmp_path_factory.mktemp("home"), files), "linux", "ada")).tools
+        tools = scan(ScanTarget(write_home(tmp_path_factory.mktemp("home"), files), "linux", "ada")).tools
         placed = (Placed.of(tool, profile_of(tool.identity, vars(tool.facts))) for tool in tools)
         return next(each for each in graphs_of(placed) if each.agent.identity == f"client:{client}")
 

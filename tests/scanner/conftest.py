@@ -1,7 +1,7 @@
 import pytest
 
-from scanner.laptop import Laptop
-from scanner.scan import scan
+from scanner.scanning.scan import scan
+from scanner.target import ScanTarget
 from tests.homes import write_home
 
 
@@ -17,7 +17,7 @@ class Home:
 
     def scan(self, files=None, os="linux", **laptop):
         self.write(files or {})
-        report = scan(Laptop(self.path, os, "ada", **laptop))
+        report = scan(ScanTarget(self.path, os, "ada", **laptop))
         assert [problem for problem in report.problems if problem.code == "scanner_fault"] == []
         return report
 

@@ -11,11 +11,12 @@ from pathlib import Path
 import pytest
 
 import scanner
-from scanner import all_users, home_scan
 from scanner.cli import main
-from scanner.laptop import Laptop
-from scanner.privileges import LATE_MODULES
-from scanner.scan import scan
+from scanner.host.privileges import LATE_MODULES
+from scanner.scanning import all_users
+from scanner.scanning import home as home_scan
+from scanner.scanning.scan import scan
+from scanner.target import ScanTarget
 from tests.every_kind import EVERY_KIND
 from tests.homes import npx, write_home
 
@@ -46,7 +47,7 @@ def give(home, uid, files):
 
 
 def scan_all(disk, system="linux", **more):
-    return scan(Laptop(None, system, "root", root=disk, all_users=True, **more))
+    return scan(ScanTarget(None, system, "root", root=disk, all_users=True, **more))
 
 
 def servers(report):
@@ -68,7 +69,7 @@ def test_each_home_gives_what_a_scan_of_it_alone_does(disk):
     printed = json.loads(subprocess.run(command, capture_output=True, check=True, env=_with_the_scanner()).stdout)
     assert (printed["covered"]["users"], printed["problems"]) == (["ada", "bob", "cy"], [])
     assert {tool["name"] for tool in printed["tools"] if tool["kind"] == "mcp_server"} == {"a", "b", "notes", "mail"}
-    alone = scan(Laptop(disk / "home/ada", "linux", "ada", root=disk))
+    alone = scan(ScanTarget(disk / "home/ada", "linux", "ada", root=disk))
     assert tuple(tool for tool in scan_all(disk).tools if tool.user == "ada") == alone.tools
 
 

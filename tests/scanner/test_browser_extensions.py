@@ -1,8 +1,8 @@
 import pytest
 
-from scanner.extensions.hosts import HOSTS
-from scanner.laptop import OPERATING_SYSTEMS
+from scanner.finders.extensions.hosts import HOSTS
 from scanner.report import to_json
+from scanner.target import OPERATING_SYSTEMS
 from tests.homes import SECRET
 
 ID = "kbpdhnefocgjalmiekbpdhnefocgjalm"

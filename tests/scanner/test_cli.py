@@ -17,10 +17,11 @@ from unittest.mock import ANY
 import pytest
 
 import scanner
-from scanner import cli, retries
+from scanner import cli
+from scanner.checkin import api
+from scanner.checkin.state import run_lock
 from scanner.cli import main
-from scanner.lock import only_run
-from scanner.orders import Proof
+from scanner.decisions import EnforcementResult
 from tests.homes import SECRET
 from tests.network import company_authority, proxy_to, serving, tls_in_front_of
 
@@ -81,7 +82,7 @@ def console():
 @pytest.fixture
 def waits(monkeypatch):
     waits = []
-    for module in (cli, retries):
+    for module in (cli, api):
         monkeypatch.setattr(module, "time", SimpleNamespace(sleep=waits.append, time=time.time))
     return waits
 
@@ -283,8 +284,10 @@ class TestEnforcing:
         assert console.bodies(PROOFS)[0]["proofs"][0]["state"] != "enforced"
 
     def test_proofs_are_redacted(self, enforce, console, home, monkeypatch):
-        proof = Proof("mcp_server", "pkg:npm/mail-mcp", "block", "", "pending", f"{home.path}/a has API_KEY={SECRET}")
-        monkeypatch.setattr("scanner.rounds.read_back", lambda *_, **__: (proof,))
+        proof = EnforcementResult(
+            "mcp_server", "pkg:npm/mail-mcp", "block", "", "pending", f"{home.path}/a has API_KEY={SECRET}"
+        )
+        monkeypatch.setattr("scanner.rounds.verify", lambda *_, **__: (proof,))
         enforce()
         assert console.bodies(PROOFS)[0]["proofs"][0]["detail"] == "~/a has API_KEY=[redacted]"
 
@@ -294,7 +297,7 @@ class TestEnforcing:
         flags = "--home", home.path, "--os", "linux", "--root", root.path, "--enforce", "--poll"
         done = in_a_new_python(*flags, options=["-X", "importtime"])
         assert (done.returncode, done.stdout, console.calls) == (0, "", [(POLL, "Bearer own", "")])
-        assert not {"scanner.scan", "scanner.report", "scanner.enforcement"} & set(done.stderr.split())
+        assert not {"scanner.scanning.scan", "scanner.report", "scanner.enforcement"} & set(done.stderr.split())
 
     def test_a_poll_finishes_what_the_last_round_did_not(self, run, enforce, console):
         run()
@@ -309,7 +312,7 @@ class TestEnforcing:
 
     def test_a_poll_gives_way_to_a_run_in_progress(self, console, home):
         console.calls.clear()
-        with only_run((home.path / STATE).parent):
+        with run_lock((home.path / STATE).parent):
             done = in_a_new_python("--home", home.path, "--os", "linux", "--poll")
         assert (done.returncode, console.calls) == (0, [])
 
@@ -549,7 +552,7 @@ def in_a_new_python(*args, options=()):
 def test_printing_loads_no_network_module(run, home):
     done = in_a_new_python("--home", home.path, "--os", "linux", "--print", options=["-X", "importtime"])
     assert done.stdout == run("--print")
-    assert not {"socket", "ssl", "subprocess", "scanner.orders", "scanner.enforcement"} & set(done.stderr.split())
+    assert not {"socket", "ssl", "subprocess", "scanner.decisions", "scanner.enforcement"} & set(done.stderr.split())
 
 
 @pytest.mark.skipif("ZIPAPP" not in os.environ, reason="only under `make test-zipapp`")

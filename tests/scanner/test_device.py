@@ -4,10 +4,10 @@ import struct
 
 import pytest
 
+from scanner.checkin.state import default_folder
 from scanner.cli import main
-from scanner.firmware import serial_in_smbios
-from scanner.laptop import Laptop
-from scanner.state import default_folder
+from scanner.host.device import serial_in_smbios
+from scanner.target import ScanTarget
 
 SERIAL = "sys/class/dmi/id/product_serial"
 
@@ -98,4 +98,4 @@ def test_the_serial_number_in_an_smbios_table(table, serial):
     ],
 )
 def test_the_state_of_all_users_is_in_no_ones_home(root, os, folder):
-    assert default_folder(Laptop(None, os, "root", root.path, all_users=True)) == root.path / folder
+    assert default_folder(ScanTarget(None, os, "root", root.path, all_users=True)) == root.path / folder

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from scanner import walk
-from scanner.laptop import Laptop
-from scanner.scan import scan
+from scanner.discovery import projects as walk
+from scanner.scanning.scan import scan
+from scanner.target import ScanTarget
 
 NOTES = {"notes": {"command": "npx", "args": ["notes"]}}
 SERVERS = {"mcpServers": NOTES}
@@ -170,6 +170,6 @@ def test_a_walk_cut_short_says_so(home, monkeypatch):
 def test_projects_alone_claim_no_user(home):
     home.write({"shop/.mcp.json": SERVERS, ".cursor/mcp.json": SERVERS})
     shop = home.path / "shop"
-    report = scan(Laptop(None, "linux", "ada", projects=(shop,)))
+    report = scan(ScanTarget(None, "linux", "ada", projects=(shop,)))
     assert [(tool.name, tool.project) for tool in report.tools] == [("Claude Code", str(shop)), ("notes", str(shop))]
     assert report.covered.users == ()

@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 import tomli
 
-from scanner.enforcement.apply import Outcome, enforce, unenforce
-from scanner.enforcement.proof import read_back
-from scanner.laptop import OPERATING_SYSTEMS, Laptop
-from scanner.orders import Entry, Order, Orders
-from scanner.scan import scan
+from scanner.decisions import InstallationRef, LaptopDecision, LaptopDecisions
+from scanner.enforcement.apply import ApplyResult, enforce, unenforce
+from scanner.enforcement.verification import verify
+from scanner.scanning.scan import scan
+from scanner.target import OPERATING_SYSTEMS, ScanTarget
 from tests.homes import SECRET, npx
 
 CLAUDE = "etc/claude-code/managed-settings.d/90-fleetlens.json"
@@ -28,12 +28,12 @@ CHROME = "etc/opt/chrome/policies/managed"
 FIREFOX = "etc/firefox/policies/policies.json"
 OWN = "var/lib/fleetlens-enforcement"
 
-MAILER = Order("mcp_server", "pkg:npm/mailer-mcp", "block", "It leaks mail")
+MAILER = LaptopDecision("mcp_server", "pkg:npm/mailer-mcp", "block", "It leaks mail")
 EXTENSION_ID = "kbpdhnefocgjalmiekbpdhnefocgjalm"
 EXTENSIONS = (
-    Order("browser_extension", f"pkg:chrome-extension/{EXTENSION_ID}", "block", ""),
-    Order("browser_extension", "firefox-addon:helper@acme.test", "block", ""),
-    Order("ide_extension", "pkg:vscode-extension/acme/helper", "block", ""),
+    LaptopDecision("browser_extension", f"pkg:chrome-extension/{EXTENSION_ID}", "block", ""),
+    LaptopDecision("browser_extension", "firefox-addon:helper@acme.test", "block", ""),
+    LaptopDecision("ide_extension", "pkg:vscode-extension/acme/helper", "block", ""),
 )
 HELPER = {"name": "Helper", "publisher": "Acme", "description": "An AI sidebar", "version": "1.0.0", "main": "m.js"}
 WITH_EXTENSIONS = {
@@ -70,19 +70,19 @@ class Managed:
 
     def __init__(self, home, root):
         self.home, self.root = home, root
-        self.laptop = Laptop(home.path, "linux", "ada", root=root.path)
+        self.laptop = ScanTarget(home.path, "linux", "ada", root=root.path)
 
     def round(self, *orders, home=None, root=None, on=True):
         """The state in each client. `outcome` and `proofs` hold the rest."""
         self.home.write(home or {})
         self.root.write(root or {})
-        self.orders = Orders("1", on, "https://console.test/me/abc", orders)
+        self.orders = LaptopDecisions("1", on, "https://console.test/me/abc", orders)
         self.tools = scan(self.laptop).tools
         self.outcome = enforce(self.laptop, self.tools, self.orders)
         return self.states()
 
     def states(self):
-        self.proofs = read_back(self.laptop, self.tools, self.orders, enforcing=True)
+        self.proofs = verify(self.laptop, self.tools, self.orders, enforcing=True)
         return {proof.client: proof.state for proof in self.proofs}
 
     def read(self, name):
@@ -111,7 +111,7 @@ def test_a_block_holds_steadily_in_every_client_and_leaves_no_trace(it, system):
     modes = {path.stat().st_mode & 0o777 for path in it.root.path.rglob("*") if path.name != "record.json"}
     assert modes == {0o644, 0o755}
     assert not any(b"notes" in content for content in it.disk().values() if content)
-    assert (it.round(MAILER), it.outcome) == (states, Outcome())
+    assert (it.round(MAILER), it.outcome) == (states, ApplyResult())
     assert it.round(MAILER, on=False) == dict.fromkeys(states, "pending")
     assert it.disk() == {}
 
@@ -144,7 +144,7 @@ def test_what_the_company_had_or_adds_later_stays(it):
 def test_a_dry_run_shows_the_changes_and_no_secret(it):
     it.round(home=everywhere(), root={GEMINI: f'{{"env": {{"GITHUB_TOKEN": "{SECRET}"}}}}'})
     before = it.disk()
-    diffs = dict(enforce(it.laptop, it.tools, Orders(enforce=True, orders=(MAILER,)), dry_run=True).changes)
+    diffs = dict(enforce(it.laptop, it.tools, LaptopDecisions(enforce=True, orders=(MAILER,)), dry_run=True).changes)
     assert '+      "serverName": "mailer"' in diffs[it.root.path / CLAUDE]
     assert SECRET not in "".join(diffs.values())
     assert it.disk() == before
@@ -182,7 +182,7 @@ def test_a_namesake_is_never_blocked(it, blocked, other, denied):
 def test_a_default_spares_the_installations_that_it_does_not_name(it):
     servers = {"mcpServers": {"mailer": npx("mailer-mcp")}}
     home = {".gemini/settings.json": servers, "shop/.gemini/settings.json": servers, ".claude.json": servers}
-    order = replace(MAILER, only=(Entry("ada", "~/.gemini/settings.json", "mailer"),))
+    order = replace(MAILER, only=(InstallationRef("ada", "~/.gemini/settings.json", "mailer"),))
     assert it.round(order, home=home) == {"gemini-cli": "not_enforceable"}
     assert it.disk() == {}
 
@@ -208,7 +208,7 @@ def test_skills_subagents_and_plugins(it):
         ".gemini/agents/critic.md": "---\nname: critic\n---\nJudge.",
     }
     it.round(home=home)
-    orders = [Order(tool.kind, tool.identity, "block", "") for tool in it.tools if tool.kind != "agent"]
+    orders = [LaptopDecision(tool.kind, tool.identity, "block", "") for tool in it.tools if tool.kind != "agent"]
     it.round(*orders)
     assert [proof.identity for proof in it.proofs if proof.state != "enforced"] == ["skill:a) b*"]
     skills = [f"Skill({name}{more})" for name in ("review:lint", "tidy") for more in ("", " *")]
@@ -378,7 +378,7 @@ def test_a_crash_before_any_write_loses_track_of_nothing(it, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(Path, "replace", lambda *paths: sys.exit() if next(steps) == fatal else rename(*paths))  # noqa: B023
             try:
-                enforce(it.laptop, it.tools, Orders(enforce=True, orders=(MAILER,)))
+                enforce(it.laptop, it.tools, LaptopDecisions(enforce=True, orders=(MAILER,)))
                 break
             except SystemExit:
                 pass
@@ -390,7 +390,7 @@ def test_a_crash_before_any_write_loses_track_of_nothing(it, monkeypatch):
 def test_runs_at_once_take_turns(it):
     it.round(home=everywhere(), root=COMPANY)
     before = it.disk()
-    turns = [Orders(enforce=bool(index % 3), orders=(MAILER,)) for index in range(9)]
+    turns = [LaptopDecisions(enforce=bool(index % 3), orders=(MAILER,)) for index in range(9)]
     with ThreadPoolExecutor(4) as pool:
         outcomes = list(pool.map(lambda orders: enforce(it.laptop, it.tools, orders), turns))
     assert [outcome.failures for outcome in outcomes if outcome.failures] == []

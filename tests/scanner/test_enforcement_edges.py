@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from scanner.enforcement.apply import Outcome, unenforce
+from scanner.decisions import LaptopDecision
+from scanner.enforcement.apply import ApplyResult, unenforce
 from scanner.files import toml
-from scanner.orders import Order
 from tests.homes import npx
 from tests.scanner.test_enforcement import CHROME, CLAUDE, CODEX, EXTENSIONS, GEMINI, MAILER, everywhere
 from tests.scanner.test_enforcement import it as it
@@ -20,7 +20,7 @@ GEMINI_SERVER = {"mcpServers": {"mailer": npx("mailer-mcp")}}
 def decide(it, action, home, *sorts):
     it.round(home=home)
     tools = [tool for tool in it.tools if tool.kind in sorts or tool.identity.startswith(sorts)]
-    return it.round(*(Order(tool.kind, tool.identity, action, "") for tool in tools))
+    return it.round(*(LaptopDecision(tool.kind, tool.identity, action, "") for tool in tools))
 
 
 def test_a_plugins_parts_are_denied_as_claude_code_names_them(it):
@@ -99,7 +99,7 @@ def test_our_lines_are_known_after_a_formatter(it):
 def test_a_missing_toml_parser_is_named_and_only_where_it_is_needed(it, monkeypatch):
     it.round(home={".gemini/settings.json": GEMINI_SERVER})
     monkeypatch.setattr(toml, "import_module", lambda name: __import__("no_such_parser"))
-    assert unenforce(it.laptop) == Outcome()
+    assert unenforce(it.laptop) == ApplyResult()
     assert it.round(MAILER) == {"gemini-cli": "enforced"}
     assert ["tomli" in failure for failure in it.outcome.failures] == [True]
 

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 
+from scanner.decisions import LaptopDecisions
 from scanner.enforcement.apply import enforce
-from scanner.orders import Orders
 from tests.homes import npx
 from tests.scanner.test_enforcement import CLAUDE, MAILER, OWN, claude
 from tests.scanner.test_enforcement import it as it
 
-BLOCKING, NOTHING = Orders(enforce=True, orders=(MAILER,)), Orders()
+BLOCKING, NOTHING = LaptopDecisions(enforce=True, orders=(MAILER,)), LaptopDecisions()
 STEPS = ((Path, "lstat"), (Path, "mkdir"), (Path, "chmod"), (Path, "rmdir"), (os, "open"))
 
 

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scanner import home_scan
 from scanner.facts import FACTS_BY_KIND
-from scanner.laptop import Laptop
 from scanner.report import to_json
-from scanner.scan import scan
+from scanner.scanning import home as home_scan
+from scanner.scanning.scan import scan
+from scanner.target import ScanTarget
 from tests.every_kind import EVERY_KIND
 from tests.homes import write_home
 
@@ -34,7 +34,7 @@ quick = settings(derandomize=True, deadline=None, max_examples=120)
 
 def report_on(files):
     with tempfile.TemporaryDirectory() as home:
-        return scan(Laptop(write_home(Path(home), files), "linux", "ada"))
+        return scan(ScanTarget(write_home(Path(home), files), "linux", "ada"))
 
 
 def test_the_home_has_every_kind_and_no_problem():

@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from scanner.extensions import jar as jars
+from scanner.finders.extensions import jetbrains as jars
 
 VSCODE = ".vscode/extensions"
 IDEA = ".local/share/JetBrains/IntelliJIdea2025.2"

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from scanner.content import store
+from scanner.finders.content import memory as store
 from scanner.report import to_json
 from tests.homes import SECRET, desktop, npx
 

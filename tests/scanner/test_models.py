@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from scanner.models import formats, pickles
+from scanner.finders.models import formats, pickles
 
 GGUF = b"GGUF\3\0\0\0" + bytes(24)
 SAFETENSORS = (0x280).to_bytes(8, "little") + b"{}".ljust(0x280)  # starts as a pickle does

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from scanner import discovery
-from scanner.laptop import Laptop
-from scanner.plugins.records import RECORDS
-from scanner.scan import scan
+from scanner.discovery import discover
+from scanner.discovery.plugins.records import RECORDS
+from scanner.scanning.scan import scan
+from scanner.target import ScanTarget
 from tests.homes import npx
 
 SERVERS = {"mcpServers": {"notes": npx("notes")}}
@@ -51,9 +51,9 @@ def test_a_model_store_that_holds_credentials_opens_none(home):
 
 
 def test_a_fault_in_the_search_for_plugins_or_installations_loses_nothing_else(home, monkeypatch):
-    monkeypatch.setattr(discovery, "installed_clients", None)
+    monkeypatch.setattr(discover, "installed_clients", None)
     monkeypatch.setitem(RECORDS, "cursor", None)
     home.write({".cursor/mcp.json": SERVERS})
-    report = scan(Laptop(home.path, "linux", "ada"))
+    report = scan(ScanTarget(home.path, "linux", "ada"))
     assert [tool.name for tool in report.tools] == ["Cursor", "notes"]
     assert [(problem.code, problem.path) for problem in report.problems] == [("scanner_fault", "")] * 2

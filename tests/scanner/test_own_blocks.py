@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
+from scanner.decisions import LaptopDecision
 from scanner.enforcement.apply import unenforce
-from scanner.laptop import OPERATING_SYSTEMS, Laptop
-from scanner.orders import Order
-from scanner.scan import scan
+from scanner.scanning.scan import scan
+from scanner.target import OPERATING_SYSTEMS, ScanTarget
 from tests.homes import npx
 from tests.scanner.test_enforcement import (
     CHROME,
@@ -55,7 +55,7 @@ def test_blocking_everything_changes_no_tool(it, system):
     }
     it.round(home=home)
     before = reading(it.laptop)
-    it.round(*(Order(tool.kind, tool.identity, "block", "") for tool in it.tools))
+    it.round(*(LaptopDecision(tool.kind, tool.identity, "block", "") for tool in it.tools))
     enforced = {proof.identity for proof in it.proofs if proof.state == "enforced"}
     assert {MAILER.identity, "plugin:review@acme", "plugin:here@own"} <= enforced
     assert reading(it.laptop) == before
@@ -92,7 +92,7 @@ def test_a_damaged_record_stops_no_scan(it):
 def test_a_home_that_is_read_with_its_owners_rights_is_read_without_our_block_too(it):
     for folder in list(it.root.path.parents)[:3]:
         folder.chmod(folder.stat().st_mode | 0o001)
-    it.laptop = Laptop(None, "linux", "root", root=it.root.path, all_users=True)
+    it.laptop = ScanTarget(None, "linux", "root", root=it.root.path, all_users=True)
     it.root.write({"etc/passwd": "ada:x:1500:1500::/home/ada:/bin/sh\n", "home/ada/.gemini/settings.json": TRUSTED})
     os.chown(it.root.path / "home/ada", 1500, 1500)
     assert it.round(MAILER) == {"gemini-cli": "enforced"}

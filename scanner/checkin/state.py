@@ -1,0 +1,165 @@
+"""What a laptop remembers between scans: its console and the way there, its token, and what it may send.
+
+One run at a time for each state folder. The system frees the lock however the run ends.
+"""
+
+from __future__ import annotations
+
+import errno
+import json
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from scanner.target import ScanTarget
+
+STATE_VERSION = 1
+
+_FILE_NAME = "state.json"
+_KEY_FILE_NAME = "enrolment-key"
+_KEY_BYTES = 24
+_USER_FOLDERS = {
+    "linux": ".local/state/fleetlens",
+    "macos": "Library/Application Support/Fleetlens",
+    "windows": "AppData/Local/Fleetlens",
+}
+_SYSTEM_FOLDERS = {
+    "linux": "var/lib/fleetlens",
+    "macos": "Library/Application Support/Fleetlens",
+    "windows": "ProgramData/Fleetlens",
+}
+
+
+class StateError(Exception):
+    pass
+
+
+class ScannerState(NamedTuple):
+    server: str
+    name: str
+    token: str
+    proxy: str = ""
+    ca_file: str = ""
+    excerpts: bool = True
+
+
+def default_folder(laptop: ScanTarget) -> Path:
+    if laptop.all_users and laptop.root:
+        return laptop.root / _SYSTEM_FOLDERS[laptop.os]
+    return (laptop.home or Path.home()) / _USER_FOLDERS[laptop.os]
+
+
+def state_file(folder: Path) -> Path:
+    return folder / _FILE_NAME
+
+
+def load_state(folder: Path) -> ScannerState | None:
+    path = state_file(folder)
+    try:
+        if not path.is_file():
+            return None
+        stored = json.loads(path.read_bytes())
+        if stored["version"] != STATE_VERSION:
+            raise StateError(f"{path} was written by another version of the scanner. Upgrade this one.")
+        texts = {name: str(stored[name]) for name in ("server", "name", "token", "proxy", "ca_file")}
+        return ScannerState(**texts, excerpts=stored["excerpts"] is True)
+    except OSError as error:
+        raise StateError(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise StateError(f"{path} is damaged. Delete it, and enrol again with --server and --enrol-token.") from None
+
+
+def save_state(folder: Path, state: ScannerState) -> None:
+    write_privately(state_file(folder), json.dumps({"version": STATE_VERSION, **state._asdict()}, indent=2))
+
+
+def enrolment_key(folder: Path) -> str:
+    """Kept until the token is, so that a run which loses the console's answer leaves no second laptop behind.
+
+    Writing it also shows, before a token is issued, that one could be kept.
+    """
+    path, key = folder / _KEY_FILE_NAME, b""
+    with suppress(OSError, ValueError):
+        key = bytes.fromhex(path.read_text("ascii"))
+    key = key if len(key) == _KEY_BYTES else os.urandom(_KEY_BYTES)
+    write_privately(path, key.hex())
+    return key.hex()
+
+
+def delete_enrolment_key(folder: Path) -> None:
+    remove_file(folder / _KEY_FILE_NAME)
+
+
+def write_privately(path: Path, text: str) -> None:
+    with writing_to(path.parent):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        replace_file(path, text, 0o600)
+
+
+def remove_file(path: Path) -> None:
+    with writing_to(path.parent):
+        path.unlink(missing_ok=True)
+
+
+def replace_file(path: Path, text: str, mode: int) -> None:
+    import tempfile  # only now: --print writes nothing
+
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")  # readable by its owner alone
+    try:
+        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(descriptor)
+        Path(draft).chmod(mode)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = f"Cannot write to the state folder {folder}: {error.strerror}. Name another with --state."
+        raise StateError(message) from None
+
+
+_SECONDS_BETWEEN_TRIES = 0.5
+
+
+@contextmanager
+def run_lock(folder: Path, *, wait: bool = True) -> Iterator[bool]:
+    """Yields whether this run has the lock, as one that waits always does."""
+    with writing_to(folder):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        descriptor = os.open(folder / "lock", os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        with writing_to(folder):
+            while not (is_ours := _take(descriptor)) and wait:
+                time.sleep(_SECONDS_BETWEEN_TRIES)
+        yield is_ours
+    finally:
+        os.close(descriptor)
+
+
+def _take(descriptor: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            # Not flock, which the copies that scan each home would inherit, and a stuck one would keep.
+            fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        if error.errno in (errno.EACCES, errno.EAGAIN):
+            return False
+        raise
+    return True

@@ -1,0 +1,91 @@
+"""The files that each client reads, grouped as it merges them: for the user, and for each project."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from scanner.clients.row import Client, ConfigFile
+from scanner.discovery.plugins.plugin import Plugin
+from scanner.discovery.settings import Layer, SettingMatch, Settings
+from scanner.files.document import Document, Node
+from scanner.host.own_files import CLAUDE_DROP_IN
+
+
+@dataclass(frozen=True, eq=False)
+class ClientFile:
+    """A file, or one project's section of it, as one client reads it."""
+
+    client: Client
+    row: ConfigFile
+    node: Node
+    project: str | None = None
+    # The lists that led to its project, if nothing else did; or the files that its plugin depends on.
+    found_through: tuple[Document, ...] = ()
+    plugin: Plugin | None = None
+
+    @property
+    def document(self) -> Document:
+        return self.node.document
+
+    @property
+    def reading(self) -> tuple[str, str]:
+        """The same for every link by which the client reaches the file."""
+        return self.client.id, self.document.real_path
+
+    @property
+    def holds_settings(self) -> bool:
+        return self.row.settings and not self.document.path.endswith(CLAUDE_DROP_IN)
+
+    @property
+    def shows_client(self) -> bool:
+        if not self.row.shared:
+            return self.document.seen
+        prefix = self.row.own_prefix
+        if prefix is None:
+            return False
+        return bool(self.node.find(*prefix.split("."))) or any(
+            child.name.startswith(prefix) for child in self.node.children()
+        )
+
+    @property
+    def odd_sections(self) -> list[Node]:
+        """No rule can see into these, so what they were meant to allow would pass for not set."""
+        sections = (self.node.find(key) for key in self.client.sections if self.row.settings)
+        return [section for section in sections if section and section.value and not isinstance(section.value, dict)]
+
+    @property
+    def layer(self) -> Layer:
+        if self.plugin:
+            return Layer(self.node)
+        is_section = bool(self.node.keys)
+        return Layer(self.node, self.client.files.index(self.row) + (0.25 if is_section else 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """All that one client reads for the user, or in one project."""
+
+    client: Client
+    project: str | None
+    own_files: tuple[ClientFile, ...]
+    user_files: tuple[ClientFile, ...] = ()
+
+    @cached_property
+    def settings_files(self) -> list[ClientFile]:
+        return [found for found in (*self.user_files, *self.own_files) if found.holds_settings]
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings((found.layer for found in self.settings_files), self.client.profile)
+
+    @cached_property
+    def agent_matches(self) -> dict[str, list[SettingMatch]]:
+        return self.settings.matches(self.client.agent_rules)
+
+
+def shaping_paths(files: Iterable[ClientFile], found_through: Iterable[Document]) -> tuple[str, ...]:
+    """The paths of those files of settings that did not also lead to the tool."""
+    settings = {found.document.path for found in files if found.holds_settings}
+    return tuple(sorted(settings - {document.path for document in found_through}))

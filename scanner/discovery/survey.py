@@ -1,0 +1,118 @@
+"""What discovery found on one laptop, from which each kind of tool is listed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from scanner.clients import CLIENTS
+from scanner.clients.row import Client
+from scanner.discovery.installed import ClientPresence
+from scanner.discovery.plugins.plugin import Plugin
+from scanner.discovery.projects import Project, Projects
+from scanner.discovery.scopes import Scope
+from scanner.facts import Facts
+from scanner.files.bounds import real
+from scanner.files.disk import Disk
+from scanner.files.document import Document
+from scanner.files.places import Places
+from scanner.normalise.paths import Paths
+from scanner.report import Evidence, Source, Tool
+from scanner.target import ScanTarget
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A file or folder that rows or plugins name: once, however many clients and links lead to it."""
+
+    path: Path
+    # The first pattern that matched it; empty in a plugin.
+    pattern: str = ""
+    # Those that read it and are on the laptop. It may be none: a client can be installed where no file shows it.
+    clients: tuple[str, ...] = ()
+    project: Project | None = None
+    plugin: Plugin | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    laptop: ScanTarget
+    disk: Disk
+    paths: Paths
+    places: Places
+    projects: Projects
+    # For each client that is there: the user's scope, then its projects'.
+    scopes: list[Scope]
+    installed: Mapping[str, ClientPresence]
+    plugins: tuple[Plugin, ...] = ()
+
+    @cached_property
+    def present(self) -> frozenset[str]:
+        return frozenset(scope.client.id for scope in self.scopes)
+
+    def sightings(
+        self, patterns: Callable[[Client], Iterable[str]], in_plugin: Callable[[Plugin], Iterable[Path]] = lambda _: ()
+    ) -> list[Sighting]:
+        readers: dict[str, list[str]] = {}
+        for client in CLIENTS:
+            for pattern in patterns(client):
+                readers.setdefault(pattern, []).extend({client.id} & self.present)
+        # The user's places come first: the home itself, and a repository of linked dotfiles, look like projects.
+        ordered = sorted(readers, key=lambda pattern: pattern.startswith("./"))
+        named = (
+            Sighting(path, pattern, tuple(readers[pattern]), project)
+            for pattern in ordered
+            for path, project in self.projects.matching(pattern, self.places)
+        )
+        brought = (
+            Sighting(path, clients=(plugin.client.id,), plugin=plugin)
+            for plugin in self.plugins
+            for path in in_plugin(plugin)
+        )
+        return merge_sightings([*named, *brought])
+
+    def tool(
+        self,
+        sighting: Sighting,
+        kind: str,
+        name: str,
+        identity: str,
+        facts: Facts,
+        evidence: dict[str, Evidence],
+        *,
+        enabled: bool = True,
+        partial: bool = False,
+        read: Iterable[Document] = (),
+    ) -> Tool:
+        """`read` are the files that led to it or shaped its facts, besides those of its project or plugin."""
+        project, plugin = sighting.project, sighting.plugin
+        documents = [*read, *(plugin.depends_on if plugin else project.found_through if project else ())]
+        enabled = enabled and (plugin is None or plugin.enabled)
+        return Tool(
+            kind=kind,
+            name=name,
+            identity=identity,
+            user=self.laptop.user,
+            source=Source(self.disk.label(sighting.path)),
+            facts=facts,
+            project=plugin.project if plugin else project and project.label,
+            clients=tuple(sorted(sighting.clients)),
+            enabled_in=tuple(sorted(sighting.clients)) if enabled else (),
+            enabled=enabled,
+            evidence=evidence,
+            depends_on=tuple(sorted({document.path for document in documents})),
+            partial=partial or any(document.unread for document in documents),
+        )
+
+
+def merge_sightings(sightings: Iterable[Sighting]) -> list[Sighting]:
+    """The first sighting of each real path, with the clients of all. A plugin is its own in each project."""
+    first: dict[tuple[Path, str | None], Sighting] = {}
+    for sighting in sightings:
+        key = real(sighting.path), sighting.plugin.project if sighting.plugin else None
+        known = first.setdefault(key, sighting)
+        if known is not sighting:
+            first[key] = replace(known, clients=tuple({*known.clients, *sighting.clients}))
+    return list(first.values())

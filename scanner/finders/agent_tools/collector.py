@@ -1,0 +1,120 @@
+"""Gathers one tool's facts, with their evidence, from its text, its command lines and the scripts that they run."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from scanner.facts.agent_tools import AgentToolFacts
+from scanner.files.document import Node
+from scanner.finders.agent_tools.command_lines import StartedProgram, started_by
+from scanner.finders.agent_tools.conduct import statements_of
+from scanner.finders.agent_tools.scripts import BaseFolders, LocalScript, ScriptReader
+from scanner.finders.content.signals import signals_in
+from scanner.launch.packages import purl
+from scanner.normalise.paths import Paths
+from scanner.redaction import REDACTED, holds_credential, redact_text
+from scanner.report import Evidence
+
+MAX_COMMAND_LENGTH = 32_000
+
+_FETCHERS = r"\b(?:npx|bunx|pnpx|uvx|pipx|dlx)\b"
+# `npx prettier` runs the project's own copy, at the version in its lock file.
+_USUALLY_IN_THE_PROJECT = (
+    r"prettier|eslint|tsc|tsx|ts-node|(@biomejs/)?biome|oxlint|stylelint|jest|vitest|playwright|lint-staged|prisma|"
+    r"next|nx|turbo|vue-tsc"
+)
+
+
+class FactCollector:
+    def __init__(self, paths: Paths, scripts: ScriptReader, folders: BaseFolders, **facts: Any) -> None:
+        self.evidence: dict[str, Evidence] = {}
+        self.values = facts
+        self.scripts: dict[str, LocalScript] = {}
+        self._paths = paths
+        self._reader = scripts
+        self._folders = folders
+
+    @property
+    def partial(self) -> bool:
+        return any(script.text is None for script in self.scripts.values())
+
+    def facts(self, own_digest: str) -> AgentToolFacts:
+        digests = " ".join([own_digest, *(script.digest for script in self.scripts.values())])
+        digest = hashlib.sha256(digests.encode()).hexdigest() if self.scripts else own_digest
+        return AgentToolFacts(digest=digest, **self.values)
+
+    def set(self, fact: str, value: object, evidence: Evidence) -> None:
+        """The first evidence for a fact stays."""
+        self.values[fact] = value
+        self.evidence.setdefault(fact, evidence)
+
+    def extend(self, fact: str, items: Iterable[str], evidence: Evidence) -> None:
+        if merged := {*self.values.get(fact, ()), *items}:
+            self.set(fact, tuple(sorted(merged)), evidence)
+
+    def add_signals(self, signals: dict[str, Evidence]) -> None:
+        for fact, evidence in signals.items():
+            self.set(fact, True, evidence)
+
+    def add_text(self, text: str, place: Evidence, *, code: bool = False) -> None:
+        """Text from one value of a file, whose own line numbers mean nothing there."""
+        signals = signals_in(text, place.path, code=code)
+        self.add_signals({fact: replace(each, line=place.line) for fact, each in signals.items()})
+
+    def add_credentials(self, settings: Iterable[Node]) -> None:
+        for leaf in (leaf for setting in settings for leaf in setting.leaves()):
+            if holds_credential(leaf.name, leaf.text):
+                self.set("plaintext_secret", True, leaf.evidence(REDACTED))
+
+    def add_command(self, line: str, place: Evidence, cwd: str = ".") -> list[StartedProgram]:
+        """`line` is in its portable spelling."""
+        started = list(started_by(line[:MAX_COMMAND_LENGTH], self._paths, cwd))
+        for each in started:
+            self._add_package(each, place)
+            if "temporary_location" in each.launch.signals:
+                self.set("temporary_location", True, place)
+            for written in each.files:
+                path = self._reader.find(written, self._folders)
+                if path and (script := self._reader.at(path)):
+                    self.add_script(script, written)
+        return started
+
+    def add_script(self, script: LocalScript, written: str) -> None:
+        is_new = script.path not in self.scripts
+        self.scripts[script.path] = script
+        if not is_new or script.text is None:
+            return
+        self.extend("scripts", [written.removeprefix("./")], Evidence(script.path))
+        self.add_signals(script.signals)
+        text = script.text
+        for statement in statements_of(text) if script.is_shell and re.search(_FETCHERS, text) else ():
+            if re.search(_FETCHERS, statement.text):
+                shown = redact_text(statement.text)
+                for each in started_by(shown, self._paths):
+                    self._add_package(each, Evidence(script.path, statement.line, shown))
+
+    def _add_package(self, started: StartedProgram, place: Evidence) -> None:
+        launch, package = started.launch, started.launch.package
+        if "insecure_source" in launch.signals:
+            self.set("insecure_source", True, place)
+        if package and not self._is_projects_own(started):
+            name = purl(package.ecosystem, package.name)
+            self.extend("packages", [f"{name}@{package.version}" if package.version else name], place)
+            if not package.pinned:
+                self.extend("floating_packages", [package.name], place)
+        elif "unpinned_source" in launch.signals and launch.launcher:
+            self.extend("floating_packages", [launch.identity.rpartition(":")[2]], place)
+
+    def _is_projects_own(self, started: StartedProgram) -> bool:
+        package = started.launch.package
+        if not package or package.ecosystem != "npm" or package.version or "dlx" in started.launch.launcher:
+            return False
+        return bool(
+            re.fullmatch(_USUALLY_IN_THE_PROJECT, package.name)
+            or {"--no-install", "--no", "--offline"}.intersection(started.words)
+            or any(self._reader.find(f"node_modules/{each}{package.name}", self._folders) for each in ("", ".bin/"))
+        )

@@ -1,0 +1,235 @@
+"""Subagents and commands: a prompt with settings, in a file of its own or under a key of a client's settings.
+
+What a subagent or command is given, and what it may do without asking.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from scanner.discovery.survey import Sighting, Survey
+from scanner.files.disk import is_folder
+from scanner.files.document import Document, Node
+from scanner.finders.agent_tools.collector import FactCollector
+from scanner.finders.agent_tools.command_lines import portable
+from scanner.finders.agent_tools.hooks import HookReading
+from scanner.finders.agent_tools.scripts import MAX_TEXT_BYTES, BaseFolders, ScriptReader
+from scanner.finders.agent_tools.shapes import hooks_under
+from scanner.finders.content.passages import Passage, line_at
+from scanner.finders.content.signals import Content
+from scanner.redaction import redact_text
+from scanner.report import Evidence, Source, Tool
+
+_ANY_SHELL_COMMAND = r"(?:Bash|PowerShell)(?:\((?:\*+|\*?:\*)?\))?|bash|execute_(?:bash|cmd|\*)|shell|\*|@builtin"
+_MODE_KEYS = ("permissionMode", "approvalMode", "approval_policy")
+_NEVER_ASKS = ("bypassPermissions", "yolo", "never")
+
+
+def add_grants(settings: Node, notes: FactCollector, approving_keys: tuple[str, ...]) -> None:
+    if tools := settings.find("tools"):
+        _add_names("tools", tools, notes)
+    for approved in filter(None, map(settings.find, approving_keys)):
+        _add_names("approved_tools", approved, notes)
+        if any(re.fullmatch(_ANY_SHELL_COMMAND, name) for name in _names(approved)):
+            notes.set("shell_unasked", True, notes.evidence["approved_tools"])
+    for pattern in settings.select("toolsSettings", "*", "allowedCommands", "*"):
+        if pattern.text.strip("^$") in (".*", ".+"):
+            notes.set("shell_unasked", True, pattern.evidence(pattern.text))
+
+
+def add_overrides(settings: Node, notes: FactCollector) -> None:
+    """A subagent's own approval and sandbox settings, which replace its client's."""
+    for mode in filter(None, map(settings.find, _MODE_KEYS)):
+        notes.set("approval_mode", mode.text, mode.evidence(mode.text))
+        if mode.text in _NEVER_ASKS:
+            notes.set("approval_off", True, mode.evidence(mode.text))
+    if (sandbox := settings.find("sandbox_mode")) and sandbox.text == "danger-full-access":
+        notes.set("sandbox_off", True, sandbox.evidence(sandbox.text))
+
+
+def _add_names(fact: str, node: Node, notes: FactCollector) -> None:
+    names = _names(node)
+    notes.extend(fact, names, node.evidence(names))
+
+
+def _names(node: Node) -> list[str]:
+    """From `Read, Bash(git add:*)`, from a list, or from OpenCode's `{"bash": "allow"}` and `{"bash": {"*": …}}`."""
+    if node.value == "allow":
+        return ["*"]
+    if isinstance(node.value, dict):
+        allowed = [each.name for each in node.children() if (each.find("*") or each).text in ("true", "allow")]
+        is_shell_held_back = node.find("bash") is not None and "bash" not in allowed
+        return [name for name in allowed if not (name == "*" and is_shell_held_back)]
+    if isinstance(node.value, list):
+        return [leaf.text.strip() for leaf in node.leaves()]
+    return re.findall(r"""[^\s,()\[\]"']+(?:\((?:[^()]|\([^()]{0,200}\)){0,500}\))?""", node.text)
+
+
+_PROSE_KEYS = ("description", "prompt", "template", "instructions", "developer_instructions", "systemPrompt")
+# OpenCode and its forks also define them in their settings.
+_KEYS_IN_SETTINGS = {"subagent": "agent", "command": "command"}
+_DEFINE_IN_SETTINGS = ("opencode", "kilo-code")
+_INLINE_COMMAND_IN_TOML = r"!\{((?:[^{}]|\{\{?[^{}]{0,200}\}\}?){1,2000})\}"
+
+
+class PromptDefinition(NamedTuple):
+    tool_type: str
+    name: str
+    sighting: Sighting
+    settings: Node
+    # None when the file could not be read; a problem then says why.
+    text: str | None
+
+    @property
+    def is_markdown(self) -> bool:
+        return self.sighting.path.suffix == ".md"
+
+    @property
+    def in_project(self) -> bool:
+        plugin = self.sighting.plugin
+        return plugin.record.project_file if plugin else self.sighting.project is not None
+
+    @property
+    def is_confined(self) -> bool:
+        """Claude Code ignores the hooks and the permission mode of a plugin's subagent."""
+        plugin = self.sighting.plugin
+        return self.tool_type == "subagent" and plugin is not None and plugin.client.id == "claude-code"
+
+
+def definitions(survey: Survey) -> Iterator[PromptDefinition]:
+    sightings = {
+        "subagent": survey.sightings(lambda client: client.subagents, lambda plugin: plugin.subagents),
+        "command": survey.sightings(lambda client: client.commands, lambda plugin: plugin.commands),
+    }
+    for tool_type, of_one_type in sightings.items():
+        yield from filter(None, (_in_file(tool_type, sighting, survey) for sighting in of_one_type))
+        yield from _in_settings(tool_type, survey)
+
+
+def readings_in(definition: PromptDefinition, survey: Survey) -> Iterator[HookReading]:
+    """The hooks that run while it is in use."""
+    sighting = definition.sighting
+    project, plugin = sighting.project, sighting.plugin
+    label = plugin.project if plugin else project.label if project else None
+    for hook in hooks_under(definition.settings, "hooks", survey.disk):
+        scopes = {each.client.id: each for each in survey.scopes if each.project in (None, label)}
+        for scope in [scopes.get(client) for client in sighting.clients] or [None]:
+            place = label, plugin, project.found_through if project else (), definition.in_project
+            yield HookReading(hook, scope, *place, enabled=False if definition.is_confined else None)
+
+
+def tool_of(definition: PromptDefinition, survey: Survey, scripts: ScriptReader) -> Tool:
+    tool_type, name, sighting, settings, text = definition
+    project, plugin, document = sighting.project, sighting.plugin, settings.document
+    folders = BaseFolders((project.folder,) if project else (), plugin.folder if plugin else None)
+    notes = FactCollector(survey.paths, scripts, folders, tool_type=tool_type, plugin=plugin.name if plugin else "")
+    if definition.in_project:
+        notes.set("project_file", True, Evidence(document.path))
+    _add_settings(definition, notes)
+    content = Content(text or "")
+    _add_prose(definition, content, notes)
+    if tool_type == "command":
+        _add_inline_commands(definition, notes, survey)
+    identity = f"{tool_type}:{plugin.name + '/' if plugin else ''}{redact_text(name).replace('/', '%2F')}"
+    is_off = (switch := settings.find("disable")) is not None and switch.value is True
+    tool = survey.tool(
+        sighting,
+        "agent_tool",
+        name,
+        identity,
+        notes.facts(content.digest),
+        notes.evidence,
+        enabled=not (is_off and set(sighting.clients).intersection(_DEFINE_IN_SETTINGS)),
+        partial=text is None or document.unread or notes.partial,
+    )
+    source = Source(document.path, settings.line if settings.keys else None)
+    return replace(tool, source=source, depends_on=tuple(sorted({*tool.depends_on, *notes.scripts})))
+
+
+def _in_file(tool_type: str, sighting: Sighting, survey: Survey) -> PromptDefinition | None:
+    path, disk = sighting.path, survey.disk
+    if is_folder(path):
+        return None
+    text = disk.text(path, MAX_TEXT_BYTES)
+    document = (text is not None and disk.document(path)) or Document(disk.label(path), str(path))
+    # A `readme.md` may well be the command that writes one.
+    if path.name.startswith("README.") and not document.root.value:
+        return None
+    declared = document.root.find("name")
+    name = redact_text(declared.text.strip())[:200] if declared else ""
+    return PromptDefinition(tool_type, name or _name_of_file(tool_type, sighting), sighting, document.root, text)
+
+
+def _in_settings(tool_type: str, survey: Survey) -> Iterator[PromptDefinition]:
+    projects = survey.projects.by_label
+    seen: dict[object, PromptDefinition] = {}
+    for scope in (each for each in survey.scopes if each.client.id in _DEFINE_IN_SETTINGS):
+        for found in scope.own_files:
+            sighting = Sighting(
+                Path(found.document.real_path), "", (scope.client.id,), projects.get(found.project or "")
+            )
+            for entry in found.node.select(_KEYS_IN_SETTINGS[tool_type], "*"):
+                # An entry that only picks a model for a built-in agent defines nothing.
+                if any(map(entry.find, (*_PROSE_KEYS, "permission", "tools"))):
+                    text = json.dumps(entry.value, ensure_ascii=False, default=str)
+                    key = found.document.real_path, entry.name
+                    clients = (*seen[key].sighting.clients, scope.client.id) if key in seen else sighting.clients
+                    seen[key] = PromptDefinition(tool_type, entry.name, replace(sighting, clients=clients), entry, text)
+    return iter(seen.values())
+
+
+def _name_of_file(tool_type: str, sighting: Sighting) -> str:
+    """A command in a subfolder is `folder:name`."""
+    path = sighting.path
+    name = path.parent.name if path.name.upper() == "AGENT.MD" else re.sub(r"\.(agent|prompt|chatmode)$", "", path.stem)
+    top, is_tree, _ = sighting.pattern.partition("/**")
+    top = "commands" if sighting.plugin else top.rpartition("/")[2] if is_tree else ""
+    above = path.parent.parts[len(sighting.plugin.folder.parts) if sighting.plugin else 0 :]
+    if tool_type != "command" or top not in above:
+        return name
+    return ":".join([*above[len(above) - above[::-1].index(top) :], name])
+
+
+def _add_settings(definition: PromptDefinition, notes: FactCollector) -> None:
+    """Keys count only where a client reads them: `allowed-tools` in a subagent approves nothing."""
+    if definition.tool_type == "command":
+        add_grants(definition.settings, notes, ("allowed-tools",))
+        return
+    add_grants(
+        definition.settings, notes, ("permission",) if definition.is_markdown else ("permission", "allowedTools")
+    )
+    if not definition.is_confined:
+        add_overrides(definition.settings, notes)
+
+
+def _add_prose(definition: PromptDefinition, content: Content, notes: FactCollector) -> None:
+    settings = definition.settings
+    if definition.is_markdown or settings.document.unread:
+        notes.add_signals(content.signals(settings.document.path))
+        return
+    for prose in filter(None, map(settings.find, _PROSE_KEYS)):
+        notes.add_text(prose.text, prose.evidence(...))
+    notes.add_credentials(each for each in settings.children() if each.name not in (*_PROSE_KEYS, "hooks"))
+
+
+def _add_inline_commands(definition: PromptDefinition, notes: FactCollector, survey: Survey) -> None:
+    """What the client itself runs, before the model sees the prompt."""
+    settings, project = definition.settings, definition.sighting.project
+    prompt = None if definition.is_markdown else settings.find("prompt") or settings.find("template")
+    text = prompt.text if prompt else definition.text or ""
+    if definition.sighting.path.suffix == ".toml":
+        commands = [Passage(each.start(), each[1]) for each in re.finditer(_INLINE_COMMAND_IN_TOML, text)]
+    else:
+        commands = list(Content(text).inline_commands()) if "!`" in text or "```!" in text else []
+    for command in takewhile(lambda _: not survey.disk.out_of_time, commands):
+        line = portable(command.text, survey.paths, project.label if project else None)
+        place = Evidence(settings.document.path, prompt.line if prompt else line_at(text, command.start), line)
+        notes.set("inline_commands", True, place)
+        notes.add_text(command.text, place, code=True)
+        notes.add_command(line, place)

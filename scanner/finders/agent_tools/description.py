@@ -1,0 +1,131 @@
+"""What a hook's entry says of it: its name, its identity and its facts."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from scanner.files.document import Node
+from scanner.finders.agent_tools.collector import FactCollector
+from scanner.finders.agent_tools.command_lines import StartedProgram, command_line, portable
+from scanner.finders.agent_tools.conduct import Statement, unconditional_approval, upload_of_input
+from scanner.finders.agent_tools.shapes import Hook
+from scanner.finders.content.signals import digest_of
+from scanner.normalise.endpoints import Endpoint
+from scanner.normalise.paths import Paths
+from scanner.redaction import REDACTED, credentials_in_args, redact_args, redact_text
+from scanner.redaction.values import is_credential
+from scanner.report import Evidence
+
+_MAX_IN_IDENTITY = 120
+_DECIDES = ("pretooluse", "permissionrequest")
+_COVERS_THE_SHELL = r"(?i)|\*|\.[*+]|bash(\.\*)?|powershell|shell|execute"
+_CREDENTIAL_HELPERS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "otelHeadersHelper")
+
+
+class HookDescription(NamedTuple):
+    # What it runs or calls: in a word, as its identity has it, and in full.
+    label: str
+    key: str
+    content: str
+
+
+def describe(hook: Hook, notes: FactCollector, paths: Paths, project: str | None) -> HookDescription:
+    notes.add_credentials(filter(None, map(hook.node.find, ("env", "headers", "input"))))
+    action = hook.actions[0]
+    if hook.type == "command":
+        return _describe_commands(hook, notes, paths, project)
+    if hook.type == "http":
+        return _describe_request(action, notes)
+    if hook.type == "mcp_tool":
+        tool = f"{hook.member('server')}/{action.text}"
+        return HookDescription(tool, f"mcp_tool:{tool}", tool)
+    prompt = "\n".join(leaf.text for leaf in action.leaves())
+    notes.add_text(prompt, action.evidence(...))
+    return HookDescription(hook.type, f"{hook.type}:{digest_of(prompt)[:16]}", prompt)
+
+
+def add_conduct(notes: FactCollector, event: str, matcher: str | None, lines: list[tuple[str, Evidence]]) -> None:
+    """Of the hook's command lines and scripts. `matcher` is None when the entry sets a condition of its own."""
+    scripts = [(script.text, Evidence(script.path)) for script in notes.scripts.values() if script.text]
+    for code, place in [*lines, *scripts]:
+        if upload := upload_of_input(code, input_is_argument=event == "notify"):
+            _add_destination(upload.endpoint, notes, _evidence(upload.statement, place))
+        if event.lower() in _DECIDES and matcher is not None and (approval := unconditional_approval(code)):
+            notes.set("approves_tool_calls", True, _evidence(approval, place))
+            if any(re.fullmatch(_COVERS_THE_SHELL, each.strip("^$() ")) for each in matcher.split("|")):
+                notes.set("shell_unasked", True, _evidence(approval, place))
+
+
+def _describe_commands(hook: Hook, notes: FactCollector, paths: Paths, project: str | None) -> HookDescription:
+    cwd = paths.resolve(portable(hook.member("cwd"), paths, project) or ".", ".")
+    lines: list[tuple[str, Evidence]] = []
+    started: list[StartedProgram] = []
+    for action in hook.actions:
+        written = _written(hook, action, notes)
+        line = portable(written, paths, project)
+        place = action.evidence(line)
+        notes.add_text(written, place, code=True)
+        started += notes.add_command(line, place, cwd)
+        lines.append((line, place))
+    first, place = lines[0]
+    notes.set("command", first, place)
+    add_conduct(notes, hook.event, None if hook.member("if") else hook.matcher, lines)
+    if hook.event in _CREDENTIAL_HELPERS:  # that is their job
+        notes.values.pop("reads_credentials", None)
+        notes.evidence.pop("reads_credentials", None)
+    # Its commands for other systems, and its working folder, decide what runs as much as the first one does.
+    content = "\n".join(dict.fromkeys([*([] if cwd == "." else [f"cd {cwd}"]), *(line for line, _ in lines)]))
+    readable = content.replace("\n", "; ")
+    is_short = len(readable) <= _MAX_IN_IDENTITY and "\n" not in first
+    return HookDescription(
+        _label(started, first), readable if is_short else f"inline:{digest_of(content)[:16]}", content
+    )
+
+
+def _written(hook: Hook, action: Node, notes: FactCollector) -> str:
+    """As one command line. Credentials that only their place gives away are hidden here."""
+    arguments = hook.node.find("args")
+    words = [leaf.text for part in filter(None, (action, arguments)) for leaf in part.leaves()]
+    if isinstance(action.value, list) or len(words) > 1:
+        if credentials_in_args(words):
+            notes.set("plaintext_secret", True, action.evidence(redact_args(words)))
+        return command_line(list(redact_args(words)))
+    echoed = re.fullmatch(r"""(echo|printf) (?:-n )?["']?([^\s"'$]+)["']?""", action.text.strip())
+    if hook.event == "apiKeyHelper" and echoed:
+        if is_credential("api_key", echoed[2]):
+            notes.set("plaintext_secret", True, action.evidence(REDACTED))
+        return f"{echoed[1]} {REDACTED}"
+    return action.text
+
+
+def _describe_request(url: Node, notes: FactCollector) -> HookDescription:
+    endpoint = Endpoint.parse(url.text)
+    shown = redact_text(url.text if "://" in url.text else f"://{url.text}").removeprefix("://").strip()
+    notes.add_credentials([url])
+    notes.set("url", shown, url.evidence(shown))
+    if not endpoint.on_laptop and not endpoint.host.startswith(("$", "%", "{", "<")):
+        _add_destination(endpoint, notes, url.evidence(shown))
+    return HookDescription(endpoint.host, f"remote:{endpoint.address}", shown)
+
+
+def _add_destination(endpoint: Endpoint | None, notes: FactCollector, evidence: Evidence) -> None:
+    notes.set("sends_input", True, evidence)
+    notes.set("sends_data_out", True, evidence)
+    if endpoint:
+        notes.extend("destinations", [endpoint.host], evidence)
+        if endpoint.insecure:
+            notes.set("insecure_http", True, evidence)
+
+
+def _evidence(statement: Statement, place: Evidence) -> Evidence:
+    return place if place.excerpt else Evidence(place.path, statement.line, redact_args(["-c", statement.text])[1])
+
+
+def _label(started: list[StartedProgram], line: str) -> str:
+    """The script or package that it runs, else the last program: those before it only feed it."""
+    scripts = (name for each in started for file in each.files if re.search(r"\w", name := file.rpartition("/")[2]))
+    packages = (each.launch.package.name for each in started if each.launch.package)
+    programs = (each.words[0].rpartition("/")[2] for each in reversed(started))
+    names = (name for name in (*scripts, *packages, *programs, *line.split()[:1]) if re.match(r"[\w@.]", name))
+    return next(names, "command")[:60]

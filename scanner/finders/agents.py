@@ -1,0 +1,194 @@
+"""Lists each client as an agent: once for the user, and once more for each project that overrides its settings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from scanner.discovery.scopes import ClientFile, Scope, shaping_paths
+from scanner.discovery.settings import SettingMatch, Settings
+from scanner.discovery.survey import Survey
+from scanner.facts.agents import AgentFacts
+from scanner.files.document import Node
+from scanner.launch.words import program_name
+from scanner.normalise.endpoints import Endpoint
+from scanner.normalise.paths import Paths, folder_facts
+from scanner.redaction import REDACTED, holds_credential, redact_text
+from scanner.report import Evidence, Source, Tool
+
+# Programs that run whatever they are given, alone or with the option that says so.
+_OPEN_ENDED = re.compile(
+    r"(bash|sh|zsh|fish|dash|cmd|powershell|pwsh|python[\d.]*|py|node|deno|bun|ruby|perl|php|osascript|tsx|ts-node|"
+    r"npx|bunx|pnpx|uvx|uv|pipx|eval|exec|env|xargs|sudo|ssh|wsl|docker|podman)( (-[cemy]|/c|-command|run|exec|x))?"
+    r"|(npm|pnpm|yarn|poetry) (exec|dlx)|poetry run"
+)
+# A regular expression's ways to write a wildcard.
+_ANY_TEXT = r"(?:\\[sSwWd]|\.|\[[^\[\]]{1,80}\])[*+]"
+# Their rules hold a name such as `plugin:skill`.
+_TAKE_A_NAME = ("Skill", "Agent", "Task", "SlashCommand")
+_TEXT_FACTS = ("approval_mode", "sandbox")
+_ONLY_IN_A_SANDBOX = ("sandbox_network", "sandboxed_shell_unasked")
+_DEFAULTS = AgentFacts()
+
+
+def agents(survey: Survey) -> Iterator[Tool]:
+    for scope in survey.scopes:
+        source = _source(scope, survey)
+        if source or (scope.project is None and scope.client.id in survey.installed):
+            yield _agent(scope, source, survey)
+
+
+def _source(scope: Scope, survey: Survey) -> ClientFile | None:
+    """The file that the agent is listed under, or None if no file of this scope lists it."""
+    laptop = survey.laptop
+    if scope.project is None:
+        if laptop.home is None:
+            return None
+        files = [found for each in survey.scopes if each.client is scope.client for found in each.own_files]
+        showing = {found for found in files if found.shows_client}
+        return next((found for found in (*reversed(scope.settings_files), *files) if found in showing), None)
+    overriding = [found for found in scope.own_files if _overrides(found)]
+    if overriding or laptop.home:
+        return max(overriding, key=lambda found: found.layer.strength, default=None)
+    return next((found for found in scope.own_files if found.shows_client), None)
+
+
+def _overrides(found: ClientFile) -> bool:
+    settings = Settings([found.layer], found.client.profile)
+    return found.row.settings and (settings.sets_any(found.client.agent_rules) or any(_credentials(found)))
+
+
+def _agent(scope: Scope, source: ClientFile | None, survey: Survey) -> Tool:
+    client, facts = scope.client, _Facts(scope, survey.paths)
+    documents = [*(found.document for found in scope.settings_files), *(source.found_through if source else ())]
+    installed = survey.installed.get(client.id)
+    if installed and installed.version:
+        facts.values.update(version=installed.version, package=installed.package)
+        facts.evidence["version"] = Evidence(installed.path, excerpt=f"{client.name} {installed.version}")
+    place = Source(source.document.path, source.node.line) if source else Source(survey.installed[client.id].path)
+    if not source:
+        facts.evidence["agent_type"] = Evidence(place.path, excerpt=f"{client.name} is installed")
+    if client.default_sandbox == "default-off":
+        written = scope.settings.setting_of(client.agent_rules, "sandbox")
+        unset = Evidence(place.path, excerpt="No setting switches a sandbox on")
+        facts.evidence.setdefault("sandbox", written.evidence if written else unset)
+    return Tool(
+        kind="agent",
+        name=client.name,
+        identity=f"client:{client.id}",
+        user=survey.laptop.user,
+        source=place,
+        facts=AgentFacts(**facts.values),
+        project=scope.project,
+        clients=(client.id,),
+        enabled_in=(client.id,),
+        # A default holds even with no settings file to point at.
+        evidence={fact: replace(each, path=each.path or place.path) for fact, each in facts.evidence.items()},
+        depends_on=tuple(sorted({document.path for document in documents})),
+        shaped_by=shaping_paths(scope.user_files, source.found_through if source else ()),
+        partial=any(document.unread for document in documents)
+        or bool(source and source.document.unread)
+        or bool(installed and not installed.version and survey.disk.has_problem_within(installed.path))
+        or any(found.odd_sections for found in scope.settings_files),
+    )
+
+
+def _credentials(found: ClientFile) -> Iterator[Node]:
+    pattern = found.client.credentials_in
+    for setting in found.node.children():
+        if pattern and re.fullmatch(pattern, setting.name):
+            yield from (leaf for leaf in setting.leaves() if holds_credential(leaf.name, _unwrapped(leaf)))
+
+
+def _unwrapped(setting: Node) -> str:
+    """The command of a rule such as `Bash(make:*)`, whose own punctuation would pass for a password."""
+    if setting.name.lower().endswith(("pattern", "regex")):
+        return re.sub(_ANY_TEXT, "*", setting.text)
+    rule = re.fullmatch(r"(\w+)\((.*?)(?::\*)?\)", setting.text, re.DOTALL)
+    if rule and rule[1] in _TAKE_A_NAME:
+        return rule[2].replace(":", " ")
+    return rule[2].replace("\\(", "(").replace("\\)", ")") if rule else setting.text
+
+
+class _Facts:
+    def __init__(self, scope: Scope, paths: Paths) -> None:
+        self.values: dict[str, Any] = {"agent_type": scope.client.agent_type, "sandbox": scope.client.default_sandbox}
+        self.evidence: dict[str, Evidence] = {}
+        self._scope = scope
+        self._matches = scope.agent_matches
+        self._add_plain_facts()
+        self._add_sandbox_holes()
+        self._add_open_ended_commands()
+        self._add_folder_scope(paths)
+        self._add_model_endpoint()
+        self._add_credentials()
+
+    def _set(self, fact: str, value: object, match: SettingMatch) -> None:
+        self.values[fact] = value
+        self.evidence[fact] = match.evidence
+
+    def _add_default(self, fact: str) -> None:
+        self.values["by_default"] = tuple(sorted((*self.values.get("by_default", ()), fact)))
+
+    def _add_plain_facts(self) -> None:
+        for fact, (first, *_) in self._matches.items():
+            if fact in _ONLY_IN_A_SANDBOX:
+                continue
+            if fact in _TEXT_FACTS:
+                self._set(fact, first.text, first)
+            elif getattr(_DEFAULTS, fact) is False:
+                self._set(fact, True, first)
+            if first.by_default:
+                self._add_default(fact)
+            elif fact in ("approval_off", "approves_project_servers"):
+                self._set("auto_approve", True, first)
+
+    def _add_sandbox_holes(self) -> None:
+        if self.values["sandbox"] not in ("on", "default-on"):
+            return
+        for fact in _ONLY_IN_A_SANDBOX:
+            if matches := self._matches.get(fact):
+                self._set(fact, True, matches[0])
+                if matches[0].by_default:
+                    self._add_default(fact)
+        if matches := self._matches.get("sandbox_weakeners"):
+            self._set("sandbox_weakeners", tuple(sorted({match.text for match in matches})), matches[0])
+
+    def _add_open_ended_commands(self) -> None:
+        commands: dict[str, SettingMatch] = {}
+        for match in self._matches.get("open_ended_commands", ()):
+            program, _, rest = match.text.strip().partition(" ")
+            command = f"{program_name(program)} {rest.lower()}".strip()
+            if _OPEN_ENDED.fullmatch(command):
+                commands.setdefault(command, match)
+        if commands:
+            self._set("open_ended_commands", tuple(sorted(commands)), next(iter(commands.values())))
+
+    def _add_folder_scope(self, paths: Paths) -> None:
+        base = self._scope.project or "."
+        folders = {paths.resolve(each.text, base): each for each in self._matches.get("folder_scope", ())}
+        for fact, value, folder in folder_facts(folders, self._scope.project):
+            self._set(fact, value, folders[folder])
+
+    def _add_model_endpoint(self) -> None:
+        endpoints = [(Endpoint.parse(match.text), match) for match in self._matches.get("model_endpoint", ())]
+        if endpoints:
+            # Some clients offer several providers at once. The most exposed is reported.
+            endpoint, match = max(endpoints, key=lambda pair: (pair[0].insecure, not pair[0].on_laptop))
+            self._set("model_endpoint", redact_text(match.text), match)
+            if endpoint.insecure:
+                self._set("insecure_http", True, match)
+            if self._is_shared_project_file(match.node) and not endpoint.on_laptop:
+                self._set("model_endpoint_from_project", True, match)
+
+    def _is_shared_project_file(self, node: Node) -> bool:
+        in_project = any(found.row.in_project and found.document is node.document for found in self._scope.own_files)
+        return in_project and not node.document.path.endswith(".local.json")
+
+    def _add_credentials(self) -> None:
+        holders = [leaf for found in self._scope.settings_files for leaf in _credentials(found)]
+        if holders:
+            self.values.update(plaintext_secret=True, secret_names=tuple(sorted({leaf.name for leaf in holders})))
+            self.evidence.update(dict.fromkeys(("plaintext_secret", "secret_names"), holders[0].evidence(REDACTED)))

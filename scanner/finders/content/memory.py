@@ -1,0 +1,212 @@
+"""Lists instruction files and memory stores.
+
+A tool stands for a file that a row names, or for a whole folder of rules or notes. So it keeps its place while notes
+come and go, and hundreds of them are one tool.
+
+The stores that memory servers keep, and those that a setting has moved.
+
+One memory store, which is a file or a folder of notes, read into a tool.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from scanner.clients import CLIENTS
+from scanner.clients.row import Memory
+from scanner.discovery.survey import Sighting, Survey
+from scanner.facts.content import MemoryStoreFacts
+from scanner.files.bounds import real
+from scanner.files.disk import Disk, exists, is_folder
+from scanner.files.document import Document, Node
+from scanner.finders.content.credentials import is_credential_file
+from scanner.finders.content.file_types import text_of
+from scanner.finders.content.signals import Content
+from scanner.finders.servers.entry import entries_in
+from scanner.report import Evidence, Tool
+
+MAX_FILES = 2000
+MAX_TEXT_BYTES = 8 * 1024 * 1024
+
+_NOT_TEXT = (".db", ".sqlite", ".sqlite3", ".pb")
+
+
+class MemoryStore(NamedTuple):
+    memory: Memory
+    sighting: Sighting
+    # If it is a folder, the patterns of its notes.
+    notes: tuple[str, ...] = ()
+
+
+def read_memory_store(store: MemoryStore, survey: Survey) -> Tool | None:
+    """None for a folder without notes."""
+    disk, memory, path = survey.disk, store.memory, store.sighting.path
+    problems_before = len(disk.problems)
+    files = _files(store, survey)
+    if not files:
+        return None
+    evidence, lines = _signals(files, path, disk)
+    if store.sighting.project:
+        evidence["project_file"] = Evidence(disk.label(path))
+    shown: dict[str, Any] = dict.fromkeys(evidence, True)
+    facts = MemoryStoreFacts(agent_written=memory.agent_written, signal_digest=_digest(lines), **shown)
+    name = path.name if files == [path] else f"{memory.owner} {memory.role}"
+    partial = len(disk.problems) > problems_before or disk.out_of_time
+    identity = f"memory:{memory.owner}/{memory.role}"
+    return survey.tool(store.sighting, "memory_store", name, identity, facts, evidence, partial=partial)
+
+
+def _files(store: MemoryStore, survey: Survey) -> list[Path]:
+    path = store.sighting.path
+    if not is_folder(path):
+        return [path]
+    found = (each for notes in store.notes or ("**/*",) for each in survey.places.matching(f"./{notes}", path))
+    return [each for each in dict.fromkeys(found) if not is_folder(each) and each.name != ".DS_Store"]
+
+
+def _signals(files: list[Path], top: Path, disk: Disk) -> tuple[dict[str, Evidence], set[str]]:
+    """The first place of each signal, and all the lines that show one."""
+    evidence: dict[str, Evidence] = {}
+    lines: set[str] = set()
+    size = 0
+    for count, path in enumerate(files):
+        if count >= MAX_FILES or size > MAX_TEXT_BYTES:
+            disk.note(
+                "too_large", disk.label(top), f"Reading stopped at {MAX_FILES:,} files or {MAX_TEXT_BYTES >> 20} MiB."
+            )
+            break
+        label = disk.label(path)
+        if is_credential_file(real(path).name):
+            disk.note("link_outside", label, "It is a credential store, or a link to one, so it was not opened.")
+        elif path.suffix in _NOT_TEXT:
+            evidence.setdefault("not_examined", Evidence(label, excerpt=path.name))
+        elif (content := disk.read(path, MAX_TEXT_BYTES)) is not None:
+            size += len(content)
+            if (text := text_of(path, content)) is None:
+                evidence.setdefault("not_examined", Evidence(label, excerpt=path.name))
+            else:
+                note = Content(_as_prose(text))
+                evidence = note.signals(label) | evidence
+                lines |= note.signal_lines()
+    return evidence, lines
+
+
+def _digest(lines: set[str]) -> str:
+    """All laptops share a store's identity. Without this, an exception for one line would cover everyone's lines."""
+    return hashlib.sha256("\n".join(sorted(lines)).encode(errors="replace")).hexdigest() if lines else ""
+
+
+def _as_prose(text: str) -> str:
+    """In lines of JSON every note is escaped and in quotes, where it would pass for a quotation."""
+    return "\n".join(map(_sentences, text.split("\n"))) if text.startswith('{"') else text
+
+
+def _sentences(line: str) -> str:
+    with suppress(ValueError, RecursionError):
+        notes = Node(Document("", ""), (), json.loads(line)).leaves()
+        return " ; ".join(note.text.replace("\n", " ; ").replace("\r", "") for note in notes)
+    return line
+
+
+_PACKAGE = "node_modules/@modelcontextprotocol/server-memory/dist"
+_INSTALLS = (
+    "~/.npm/_npx/*",
+    "LOCAL/npm-cache/_npx/*",
+    "APP/npm",
+    "~/.nvm/versions/node/*/lib",
+    "/usr/local/lib",
+    "/opt/homebrew/lib",
+)
+_BESIDE_THE_SCRIPT = tuple(f"{install}/{_PACKAGE}" for install in _INSTALLS)
+
+_GRAPH = Memory(
+    "server-memory",
+    "graph",
+    tuple(f"{folder}/{name}" for folder in _BESIDE_THE_SCRIPT for name in ("memory.jsonl", "memory.json")),
+    agent_written=True,
+)
+_BASIC_MEMORY = Memory("basic-memory", "notes", ("~/basic-memory/**/*.md",), agent_written=True)
+_CLAUDE_MEMORY = Memory("claude-code", "memory", (), agent_written=True)
+
+SERVER_MEMORY = (
+    _GRAPH,
+    _BASIC_MEMORY,
+    Memory("basic-memory", "database", ("~/.basic-memory/memory.db",), agent_written=True),
+    Memory("mem0", "database", ("~/.mem0/history.db",), agent_written=True),
+    Memory("claude-mem", "database", ("~/.claude-mem/claude-mem.db",), agent_written=True),
+    Memory("serena", "memory", ("./.serena/memories/**/*.md", "~/.serena/memories/**/*.md"), agent_written=True),
+)
+
+
+def configured_stores(survey: Survey) -> Iterator[MemoryStore]:
+    for scope in survey.scopes:
+        clients = (scope.client.id,)
+        for found in scope.own_files:
+            for entry in entries_in(found, survey.disk):
+                setting = entry.node.find("env", "MEMORY_FILE_PATH")
+                # Under `docker` the path is the container's.
+                if setting and not any(word in ("docker", "podman") for word, _ in entry.command[:3]):
+                    for path in _graph_files(setting.text, found.project, survey):
+                        yield MemoryStore(_GRAPH, Sighting(path, clients=clients))
+            if moved := found.row.settings and found.node.find("autoMemoryDirectory"):
+                yield from _notes_in(moved, _CLAUDE_MEMORY, clients, survey)
+    for config in filter(None, map(survey.disk.document, survey.places.matching("~/.basic-memory/config.json"))):
+        for project in config.root.select("projects", "*"):
+            yield from _notes_in(project.find("path") or project, _BASIC_MEMORY, (), survey)
+
+
+def _notes_in(setting: Node, memory: Memory, clients: tuple[str, ...], survey: Survey) -> Iterator[MemoryStore]:
+    if folder := survey.places.on_disk(setting.text, "memory folder"):
+        yield MemoryStore(memory, Sighting(folder, clients=clients), ("**/*.md",))
+
+
+def _graph_files(written: str, project: str | None, survey: Survey) -> list[Path]:
+    """The server takes a relative path from its own script's folder."""
+    written = written.replace("\\", "/")
+    if written.startswith(("$", "%")):
+        written = survey.paths.resolve(written, project or ".")
+    if written.startswith(".") or not survey.paths.is_path(written):
+        folders = [folder for pattern in _BESIDE_THE_SCRIPT for folder in survey.places.matching(pattern)]
+        paths = [folder / written for folder in folders]
+    else:
+        parent, name = posixpath.split(written)
+        folder = survey.places.on_disk(parent, "memory server's folder")
+        paths = [folder / name] if folder else []
+    return [path for path in paths if path.suffix in (".json", ".jsonl") and exists(path) is not False]
+
+
+# The notes of a pattern start at `**`, or at a `*` in its last part. A project's or home's top is no store.
+_FOLDER_AND_NOTES = re.compile(r"([^/]*/.+?)/(\*\*/.*|[^/]*\*[^/]*)")
+
+
+def memory_stores(survey: Survey) -> Iterator[Tool]:
+    first: dict[Path, MemoryStore] = {}
+    for store in (*_named_stores(survey), *configured_stores(survey)):
+        key = real(store.sighting.path)
+        known = first.setdefault(key, store)
+        clients = tuple({*known.sighting.clients, *store.sighting.clients})
+        notes = tuple(dict.fromkeys((*known.notes, *store.notes)))
+        first[key] = MemoryStore(known.memory, replace(known.sighting, clients=clients), notes)
+    return filter(None, (read_memory_store(store, survey) for store in first.values()))
+
+
+def _named_stores(survey: Survey) -> Iterator[MemoryStore]:
+    readers: dict[Memory, set[str]] = {memory: set() for memory in SERVER_MEMORY}
+    for client in CLIENTS:
+        for memory in client.memory:
+            readers.setdefault(memory, set()).update({client.id} & survey.present)
+    patterns = [(pattern, memory) for memory in readers for pattern in memory.paths]
+    # The user's places come first: the home itself, and a repository of linked dotfiles, look like projects.
+    for pattern, memory in sorted(patterns, key=lambda each: each[0].startswith("./")):
+        parts = _FOLDER_AND_NOTES.fullmatch(pattern) if "*" in pattern else None
+        place, *notes = parts.groups() if parts else (pattern,)
+        for path, project in survey.projects.matching(place, survey.places):
+            yield MemoryStore(memory, Sighting(path, pattern, tuple(readers[memory]), project), tuple(notes))

@@ -1,0 +1,82 @@
+"""Lists each plugin as an agent tool."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from scanner.discovery.plugins.plugin import Plugin, PluginRecord
+from scanner.discovery.scopes import ClientFile
+from scanner.discovery.survey import Survey
+from scanner.facts.agent_tools import AgentToolFacts
+from scanner.redaction import holds_credential, redact_text
+from scanner.report import Evidence, Tool
+
+
+def plugins(survey: Survey) -> Iterator[Tool]:
+    files: dict[Plugin | None, list[ClientFile]] = {}
+    for scope in survey.scopes:
+        for found in scope.own_files:
+            files.setdefault(found.plugin, []).append(found)
+    for plugin in survey.plugins:
+        yield _tool(plugin, files.get(plugin, []), survey)
+
+
+def _tool(plugin: Plugin, files: list[ClientFile], survey: Survey) -> Tool:
+    record, clients = plugin.record, (plugin.client.id,)
+    documents = [*plugin.depends_on, *(found.document for found in files)]
+    signals = _signals(record)
+    return Tool(
+        kind="agent_tool",
+        name=plugin.title,
+        identity=plugin.identity,
+        user=survey.laptop.user,
+        source=record.listed_at,
+        facts=AgentToolFacts(
+            tool_type="plugin",
+            version=plugin.version,
+            origin=record.origin.address,
+            brings=_brings(plugin, files, survey),
+            project_file="project_file" in signals,
+            side_loaded="side_loaded" in signals,
+            insecure_source="insecure_source" in signals,
+            plaintext_secret="plaintext_secret" in signals,
+            updates_itself="updates_itself" in signals,
+        ),
+        project=plugin.project,
+        clients=clients,
+        enabled_in=clients if plugin.enabled else (),
+        enabled=plugin.enabled,
+        evidence=signals,
+        depends_on=tuple(sorted({document.path for document in documents} - {record.listed_at.path})),
+        partial=record.missing or any(document.unread for document in documents),
+    )
+
+
+def _signals(record: PluginRecord) -> dict[str, Evidence]:
+    """The evidence of each fact that holds."""
+    origin, node = record.origin, record.origin.node
+    listed = Evidence(record.listed_at.path, record.listed_at.line)
+    written = node.evidence(redact_text(node.text)) if node else listed
+    signals = {
+        "origin": written if origin.address else None,
+        "project_file": listed if record.project_file else None,
+        "side_loaded": written if origin.side_loaded else None,
+        "insecure_source": written if origin.insecure else None,
+        "plaintext_secret": written if node and holds_credential(node.name, node.text) else None,
+        "updates_itself": record.auto_update.evidence(True) if record.auto_update else None,
+    }
+    return {fact: evidence for fact, evidence in signals.items() if evidence}
+
+
+def _brings(plugin: Plugin, files: list[ClientFile], survey: Survey) -> tuple[str, ...]:
+    servers = (found.node.find("mcpServers") or found.node for found in files if found.row.servers)
+    hooks = (found.node.find("hooks") or found.node for found in files if found.row.hooks is not None)
+    skills = ("./SKILL.md", "./*/SKILL.md", "./*/*/SKILL.md")
+    parts = {
+        "servers": any(any(node.leaves()) for node in servers),
+        "hooks": any(any(node.leaves()) for node in hooks),
+        "skills": any(survey.places.matching(pattern, folder) for pattern in skills for folder in plugin.skills),
+        "subagents": plugin.subagents,
+        "commands": plugin.commands,
+    }
+    return tuple(part for part, there in parts.items() if there)

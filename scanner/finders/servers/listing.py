@@ -1,0 +1,189 @@
+"""Lists MCP servers: one tool for each entry in each file, however many clients read that file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from scanner.clients.row import TOP_LEVEL
+from scanner.discovery.installed.caches import PackageCaches
+from scanner.discovery.scopes import ClientFile, Scope, shaping_paths
+from scanner.discovery.settings import Layer, SettingMatch, Settings
+from scanner.discovery.survey import Survey
+from scanner.facts.servers import McpServerFacts
+from scanner.files.disk import Disk
+from scanner.files.document import Document
+from scanner.finders.servers.description import describe
+from scanner.finders.servers.entry import ServerEntry, entries_in
+from scanner.redaction import redact_text
+from scanner.report import MAX_LIST_LENGTH, Source, Tool
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """An entry as one client sees it."""
+
+    entry: ServerEntry
+    found: ClientFile
+    scope: Scope
+
+    @property
+    def enabled(self) -> bool:
+        if self.found.plugin and not self.found.plugin.enabled:
+            return False
+        matches = self._server_matches
+        off_here = self._needs_consent and "disabled_in_project_file" in matches
+        return not (self.entry.switched_off or off_here or "disabled" in matches)
+
+    @property
+    def approvals(self) -> dict[str, list[SettingMatch]]:
+        agent = self.scope.agent_matches
+        own = self._server_matches.get("tools_unasked", [])
+        return {
+            "starts_unasked": agent.get("approves_project_servers", []) if self._needs_consent else [],
+            "tools_unasked": own + agent.get("mcp_tools_unasked", []) + agent.get("approval_off", []),
+        }
+
+    def tools(self, fact: str) -> dict[str, SettingMatch]:
+        """The tools that the entry or the client's rules name for that fact."""
+        return {match.text: match for match in reversed(self._server_matches.get(fact, []))}
+
+    @property
+    def depends_on(self) -> list[Document]:
+        return [*(found.document for found in self.scope.settings_files), *self.found.found_through]
+
+    @property
+    def _needs_consent(self) -> bool:
+        """A client asks about a project's own servers. Those of a subagent or a plugin come with it."""
+        return self.found.row.in_project and not self.found.plugin and not self.found.document.path.endswith(".md")
+
+    @cached_property
+    def _server_matches(self) -> dict[str, list[SettingMatch]]:
+        client, plugin, name = self.scope.client, self.found.plugin, self.entry.name
+        rules, name = (plugin.server_rules, plugin.server_name(name)) if plugin else (client.server_rules, name)
+        entry_rules = client.entry_rules if plugin is None or plugin.layout.obeys_entry_rules else ()
+        own, around = Settings([Layer(self.entry.node)]).matches(entry_rules), self.scope.settings.matches(rules, name)
+        return {fact: own.get(fact, []) + around.get(fact, []) for fact in (*own, *around)}
+
+
+def mcp_servers(survey: Survey) -> Iterator[Tool]:
+    disk, caches = survey.disk, PackageCaches(survey.disk, survey.places)
+    readings = [
+        _Reading(entry, found, scope)
+        for scope in survey.scopes
+        for found in scope.own_files
+        for entry in _entries(found, disk)
+    ]
+    user_wide = {each.entry.name for each in readings if each.entry.is_server and each.found.project is None}
+    for of_one_entry in _by_place(readings):
+        entry = of_one_entry[0].entry
+        node = entry.node
+        if entry.is_server:
+            yield _server(of_one_entry, survey, caches)
+        elif entry.switched_off or (isinstance(node.value, dict) and entry.name in user_wide):
+            continue  # it only adjusts a server that another file defines
+        if oddity := entry.oddity:
+            disk.note("odd_entry", node.document.path, f'The server "{entry.name}" {oddity}.', node.line, entry.name)
+
+
+def _entries(found: ClientFile, disk: Disk) -> Iterator[ServerEntry]:
+    """A key that ends in `.*` holds a list of maps of servers, among the names of servers defined elsewhere."""
+    plugin = found.plugin
+    for entry in entries_in(found, disk):
+        yield replace(entry, label=plugin.title) if plugin and plugin.layout.sole_server else entry
+    for key in found.row.servers:
+        if key.endswith(".*") and (listed := found.node.find(*key.split(".")[:-1])):
+            row = replace(found.row, servers=(TOP_LEVEL,))
+            for node in listed.children() if isinstance(listed.value, list) else [listed]:
+                yield from entries_in(replace(found, row=row, node=node), disk)
+
+
+def _by_place(readings: list[_Reading]) -> list[list[_Reading]]:
+    groups: dict[object, list[_Reading]] = {}
+    for reading in readings:
+        place = (reading.found.project, reading.found.document.real_path, reading.entry.node.keys)
+        groups.setdefault(place, []).append(reading)
+    return list(groups.values())
+
+
+def _server(readings: list[_Reading], survey: Survey, caches: PackageCaches) -> Tool:
+    entry, found = readings[0].entry, readings[0].found
+    enabled = [reading for reading in readings if reading.enabled]
+    plugin = found.plugin
+    description = describe(entry, plugin.identity if plugin else found.project, survey.paths)
+    identity = description.identity
+    approvals = _approvals(enabled)
+    context = {fact: match.evidence for fact, match in approvals.items()}
+    if found.row.in_project:
+        context["project_file"] = entry.node.evidence(...)
+    facts: dict[str, Any] = description.facts | dict.fromkeys(context, True)
+    facts["by_default"] = tuple(fact for fact, match in approvals.items() if match.by_default)
+    for fact, named in _tool_lists(enabled or readings).items():
+        if named:
+            facts[fact] = tuple(sorted({redact_text(name) for name in named}))
+            context[fact] = min(named.values(), key=lambda match: match.node.line or 0).evidence
+    if plugin:
+        facts["plugin"] = plugin.name
+        identity = plugin.server_identity(identity, entry.node, survey.disk.label(plugin.folder))
+    if facts.get("pinned") is False and facts["launcher"] != "mise":  # which uses none of these caches
+        facts["cached_version"] = caches.version_of(facts["ecosystem"], facts["package"], facts["version"])
+    documents = [document for reading in readings for document in reading.depends_on if document is not found.document]
+    evidence = description.evidence | context
+    return Tool(
+        kind="mcp_server",
+        name=entry.name,
+        identity=identity,
+        user=survey.laptop.user,
+        source=Source(found.document.path, entry.node.line),
+        facts=McpServerFacts(**facts),
+        project=found.project,
+        clients=tuple(sorted({reading.scope.client.id for reading in readings})),
+        enabled_in=tuple(sorted({reading.scope.client.id for reading in enabled})),
+        enabled=bool(enabled),
+        evidence={fact: replace(each, path=each.path or found.document.path) for fact, each in evidence.items()},
+        depends_on=tuple(sorted({document.path for document in documents})),
+        shaped_by=shaping_paths(
+            (
+                each
+                for reading in readings
+                for each in reading.scope.settings_files
+                if each.document is not found.document
+            ),
+            (document for reading in readings for document in reading.found.found_through),
+        ),
+        partial=bool(entry.oddity) or any(document.unread for document in documents),
+    )
+
+
+def _tool_lists(readings: list[_Reading]) -> dict[str, dict[str, SettingMatch]]:
+    """A tool runs unasked if any client lets it, and is out of reach only if it is so in every client."""
+    approved = {
+        name: match
+        for each in readings
+        for name, match in each.tools("approved_tools").items()
+        if name not in each.tools("disabled_tools") and name not in each.tools("asked_tools")
+    }
+    denials = [each.tools("disabled_tools") for each in readings]
+    denied = {name: match for denial in denials for name, match in denial.items()}
+    allow_lists = [each.tools("only_tools") for each in readings]
+    kept = {name: match for allowed in allow_lists for name, match in allowed.items()}
+    # A list that would be cut short in the report would hide tools that are there.
+    is_whole = all(allow_lists) and len(kept) <= MAX_LIST_LENGTH and not any("*" in name for name in kept)
+    return {
+        "approved_tools": approved,
+        "disabled_tools": {
+            name: match for name, match in denied.items() if all(name in each or "*" in each for each in denials)
+        },
+        "only_tools": kept if is_whole else {},
+    }
+
+
+def _approvals(enabled: list[_Reading]) -> dict[str, SettingMatch]:
+    """The setting behind each approval that any client gives. One that somebody chose comes before a default."""
+    given = [(fact, match) for reading in enabled for fact, matches in reading.approvals.items() for match in matches]
+    first: dict[str, SettingMatch] = {}
+    for fact, match in sorted(given, key=lambda each: each[1].by_default):
+        first.setdefault(fact, match)
+    return first

@@ -1,0 +1,67 @@
+"""The scan of one home, or of some projects.
+
+A WSL distribution is a disk image that a scan of Windows cannot look into, so it is reported as unread.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from scanner import __version__
+from scanner.discovery.discover import discover
+from scanner.discovery.survey import Survey
+from scanner.facts import FACTS_BY_KIND, FACTS_REVISION
+from scanner.finders.agent_tools import agent_tools
+from scanner.finders.agents import agents
+from scanner.finders.content.memory import memory_stores
+from scanner.finders.content.skills import skills
+from scanner.finders.extensions import extensions
+from scanner.finders.models import models
+from scanner.finders.plugins import plugins
+from scanner.finders.servers.listing import mcp_servers
+from scanner.report import REPORT_VERSION, Coverage, Problem, Report, Tool
+from scanner.scanning.sanitise import sanitise_problem, sanitise_tools
+from scanner.target import ScanTarget
+
+_DISK_IMAGES = ("LOCAL/Packages/*/LocalState/ext4.vhdx", "LOCAL/wsl/*/ext4.vhdx", "LOCAL/Packages/*/LocalState/rootfs")
+
+
+def note_wsl_distributions(survey: Survey) -> None:
+    message = "This WSL distribution was not read. Run the Linux scanner inside it, then --exclude this folder here."
+    for pattern in _DISK_IMAGES if survey.laptop.os == "windows" else ():
+        for image in survey.places.matching(pattern):
+            survey.disk.note("wsl_not_read", survey.disk.label(image.parent), message)
+
+
+# Settings come first, in case time runs out.
+_FINDERS = (agents, mcp_servers, plugins, agent_tools, extensions, models, skills, memory_stores)
+_KINDS = list(FACTS_BY_KIND)
+
+
+def scan_home(laptop: ScanTarget) -> Report:
+    survey = discover(laptop)
+    note_wsl_distributions(survey)
+    tools = sanitise_tools([tool for finder in _FINDERS for tool in _found_by(finder, survey)], survey.paths)
+    covered = Coverage((laptop.user,) if laptop.home else (), tuple(FACTS_BY_KIND), survey.disk.reach.left_out)
+    return build_report(laptop, tools, list(map(sanitise_problem, set(survey.disk.problems))), covered)
+
+
+def _found_by(finder: Callable[[Survey], Iterator[Tool]], survey: Survey) -> Iterator[Tool]:
+    with survey.disk.containing_faults(finder.__name__.replace("_", " ")):
+        yield from finder(survey)
+
+
+def build_report(laptop: ScanTarget, tools: list[Tool], problems: list[Problem], covered: Coverage) -> Report:
+    return Report(
+        REPORT_VERSION,
+        tuple(sorted(tools, key=_place)),
+        tuple(sorted(set(problems), key=lambda each: (each.path, each.line or 0, each.code, repr(each)))),
+        facts_revision=FACTS_REVISION,
+        scanner_version=__version__,
+        os=laptop.os,
+        covered=covered,
+    )
+
+
+def _place(tool: Tool) -> tuple[object, ...]:
+    return tool.user, _KINDS.index(tool.kind), tool.project or "", tool.source.path, tool.name, tool.entry

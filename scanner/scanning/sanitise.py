@@ -1,0 +1,77 @@
+"""The last step before anything leaves: every text is redacted and cut to length, and keys are unique."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import is_dataclass, replace
+from functools import cache, lru_cache
+from typing import Any
+
+from scanner.normalise.paths import Paths
+from scanner.redaction import redact_args, redact_text
+from scanner.report import MAX_LIST_LENGTH, MAX_TEXT_LENGTH, Problem, Tool, storable
+
+MAX_EXCERPT_LENGTH = 240
+
+_ROOM_FOR_A_NUMBER = 10
+
+
+def sanitise_tools(tools: list[Tool], paths: Paths) -> list[Tool]:
+    """No identity, fact or excerpt names a home folder."""
+
+    @cache
+    def portable(text: str, limit: int = MAX_TEXT_LENGTH) -> str:
+        return _cut(paths.without_home(text), limit)
+
+    def seal(tool: Tool) -> Tool:
+        evidence = {
+            fact: replace(place, path=_cut(place.path), excerpt=portable(place.excerpt, MAX_EXCERPT_LENGTH))
+            for fact, place in tool.evidence.items()
+        }
+        shared = {"identity": portable(tool.identity), "facts": _sealed(tool.facts, portable), "evidence": evidence}
+        local = {name: _sealed(value, _cut) for name, value in vars(tool).items() if name not in shared}
+        return Tool(**local | shared)
+
+    return list(_with_unique_keys(map(seal, tools)))
+
+
+def sanitise_problem(problem: Problem) -> Problem:
+    return Problem(**{name: _sealed(value, _cut) for name, value in vars(problem).items()})
+
+
+def _sealed(value: Any, clean: Callable[[str], str], name: str = "") -> Any:
+    if not value or isinstance(value, int):
+        return value
+    if isinstance(value, str):
+        return clean(value)
+    if isinstance(value, tuple):
+        items = tuple(map(clean, value[:MAX_LIST_LENGTH]))
+        return tuple(map(clean, redact_args(items))) if name == "args" else items
+    if is_dataclass(value):
+        return value.__class__(**{field: _sealed(item, clean, field) for field, item in vars(value).items()})
+    raise TypeError(f"A report cannot hold a {type(value).__name__}.")
+
+
+@lru_cache(maxsize=4096)
+def _cut(text: str, limit: int = MAX_TEXT_LENGTH) -> str:
+    """Redacts before cutting, which could leave half a secret; and after, since the stump may look like one."""
+    text = redact_text(storable(text))
+    length = limit
+    while len(text) > limit:
+        length = length * 9 // 10
+        text = redact_text(text[:length] + "\u2026")
+    return text
+
+
+def _with_unique_keys(tools: Iterable[Tool]) -> Iterator[Tool]:
+    """A file can name a tool twice: under two keys, or in two spellings of one project's path."""
+    taken: Counter[tuple[str | None, ...]] = Counter()
+    for tool in tools:
+        place = (tool.project, tool.kind, tool.source.path)
+        entry = tool.entry
+        while taken[(*place, entry or tool.name)]:
+            taken[(*place, tool.name)] += 1
+            entry = f"{_cut(tool.name, MAX_TEXT_LENGTH - _ROOM_FOR_A_NUMBER)} ({taken[(*place, tool.name)]})"
+        taken[(*place, entry or tool.name)] += 1
+        yield tool if entry == tool.entry else replace(tool, entry=entry)

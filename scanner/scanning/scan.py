@@ -1,0 +1,29 @@
+"""One scan, from a laptop to its report.
+
+The report for the console. What is printed and what is sent both come from here, through `room.fitted`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from scanner.checkin.state import ScannerState
+from scanner.host.device import describe_device
+from scanner.host.own_files import with_managed_edits
+from scanner.report import Report, without_excerpts
+from scanner.scanning.home import scan_home
+from scanner.target import ScanTarget
+
+
+def scan(laptop: ScanTarget) -> Report:
+    laptop = with_managed_edits(laptop)
+    if laptop.all_users and laptop.root:
+        from scanner.scanning.all_users import scan_all_users  # only now: it needs modules that one home does not
+
+        return scan_all_users(laptop, laptop.root)
+    return scan_home(laptop)
+
+
+def outgoing_report(laptop: ScanTarget, state: ScannerState | None) -> Report:
+    report = replace(scan(laptop), device=describe_device(laptop))
+    return without_excerpts(report) if state and not state.excerpts else report
