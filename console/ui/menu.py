@@ -1,0 +1,139 @@
+"""The menu: its entries, the tabs inside each, the pages under each tab, and the work that waits there."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import QuerySet
+
+from governance.models import AccessRequest
+from rollups.queries import selectors
+from tenants.models import Role
+
+# Every page shows these counts, so counting stops here.
+MOST_COUNTED = 500
+
+
+@dataclass(frozen=True)
+class Tab:
+    """A page that the menu leads to. Pages are named as in `urls.py`."""
+
+    label: str
+    page: str
+    # Those that are reached from it.
+    below: tuple[str, ...] = ()
+    role: Role = Role.VIEWER
+    # The rows that wait for someone there, and the query string by which the page lists just those.
+    waiting: Callable[[], QuerySet[Any]] | None = None
+    waiting_query: str = ""
+
+    def holds(self, page: str | None) -> bool:
+        return page == self.page or page in self.below
+
+    def count_waiting(self) -> int:
+        """Count up to one more than `MOST_COUNTED`."""
+        return self.waiting().order_by().values("pk")[: MOST_COUNTED + 1].count() if self.waiting else 0
+
+
+@dataclass(frozen=True)
+class MenuEntry:
+    """One job. It leads to its first tab, and is hidden from a role that may open none."""
+
+    label: str
+    icon: str
+    tabs: list[Tab]
+
+    def tabs_for(self, role: Role) -> list[Tab]:
+        return [tab for tab in self.tabs if role.includes(tab.role)]
+
+
+def _tools_to_review() -> QuerySet[Any]:
+    return selectors.awaiting_decision(selectors.installed_tools())
+
+
+def _open_requests() -> QuerySet[AccessRequest]:
+    return AccessRequest.objects.filter(state=AccessRequest.State.OPEN)
+
+
+REVIEW_QUEUE = Tab("Review queue", "reviews", waiting=_tools_to_review)
+
+MENU = [
+    MenuEntry(
+        "Overview",
+        "overview",
+        [Tab("Overview", "overview"), Tab("What changed", "feed"), Tab("Trends", "trends", ("management_report",))],
+    ),
+    MenuEntry(
+        "Review queue",
+        "reviews",
+        [
+            REVIEW_QUEUE,
+            Tab(
+                "Access requests",
+                "access_requests",
+                ("access_request",),
+                waiting=_open_requests,
+                waiting_query="?state=open",
+            ),
+            Tab("Defaults", "defaults"),
+        ],
+    ),
+    MenuEntry(
+        "Failed Policies",
+        "failed_policies",
+        [Tab("Failed Policies", "failed_policies"), Tab("Fix campaigns", "campaigns", ("campaign", "new_campaign"))],
+    ),
+    MenuEntry("Tools", "tools", [Tab("Tools", "tools", ("tool", "capabilities"))]),
+    MenuEntry(
+        "Laptops",
+        "laptops",
+        [
+            Tab("Laptops", "laptops", ("laptop", "delete_laptop")),
+            Tab("Groups", "groups", ("edit_group",)),
+            Tab("Roster", "roster", ("roster_upload", "roster_preview")),
+            Tab("Retire in bulk", "retirements", ("new_retirement", "retirement_rule"), Role.ADMIN),
+        ],
+    ),
+    MenuEntry(
+        "Blast radius",
+        "blast_radius",
+        [
+            Tab("Blast radius", "blast_radii", ("blast_radius",)),
+            Tab("Assessments", "assessments", ("assessment", "new_assessment", "revise_assessment")),
+        ],
+    ),
+    MenuEntry(
+        "Decisions",
+        "decisions",
+        [
+            Tab("Decisions", "decisions", ("new_decision", "bulk_decision")),
+            Tab("Enforcement", "enforcement", ("tool_enforcement",)),
+        ],
+    ),
+    MenuEntry(
+        "Policies",
+        "policies",
+        [
+            Tab("Policies", "policies", ("policy", "new_policy", "edit_policy", "import_policies")),
+            Tab("Exceptions", "exceptions", ("new_exception",)),
+        ],
+    ),
+    MenuEntry(
+        "Settings",
+        "settings",
+        [
+            Tab("Enrolment", "enrolment", role=Role.ADMIN),
+            Tab("Members", "members", role=Role.ADMIN),
+            Tab("Sign-in", "sign_in_rules", role=Role.ADMIN),
+            Tab(
+                "Alerts",
+                "alerts",
+                ("new_destination", "destination", "destination_secret", "deliveries", "events"),
+                Role.ADMIN,
+            ),
+            Tab("API tokens", "api_tokens", role=Role.ADMIN),
+            Tab("Retention", "retention", role=Role.ADMIN),
+            Tab("Audit log", "audit_log", role=Role.ADMIN),
+        ],
+    ),
+]
