@@ -10,8 +10,8 @@ from django.utils import timezone
 from alerts.composing import compose_test
 from alerts.feed import lock_feed
 from alerts.models import Delivery, Destination
-from inventory.limits import TooMany
 from tenants import audit
+from tenants.limits import TooMany
 
 RETRY_WAITS = [timedelta(minutes=minutes) for minutes in (0.5, 2, 10, 60, 4 * 60, 12 * 60)]
 MAX_TESTS_AN_HOUR = 20

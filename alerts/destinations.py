@@ -17,8 +17,8 @@ from urllib3.util import parse_url
 from alerts.deliveries import retry_now
 from alerts.feed import lock_feed
 from alerts.models import AlertKind, Delivery, Destination
-from alerts.outbound import DestinationRefused, is_allowed
 from tenants import audit
+from tenants.outbound import DestinationRefused, is_allowed
 from tenants.sealing import seal
 
 MAX_DESTINATIONS = 20

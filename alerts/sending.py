@@ -10,8 +10,8 @@ from django.core.exceptions import ValidationError
 import scanner
 from alerts import formats
 from alerts.models import Delivery, Destination
-from alerts.outbound import DestinationRefused, ResponseTooLarge, guarded_session
-from tenants.mail import MAIL_FAULTS, explain, send_to
+from tenants.mail import MAIL_FAULTS, describe_mail_fault, send_to
+from tenants.outbound import DestinationRefused, ResponseTooLarge, guarded_session
 
 TIMEOUT_SECONDS = 5
 NO_MAIL_SERVER = "No mail server is set. The server's operator sets one in FLEETLENS_EMAIL_URL."
@@ -74,5 +74,5 @@ def _mail(delivery: Delivery) -> str:
     delivery.delivered_to += [each for each in waiting if each not in faults]
     if not faults:
         return ""
-    why = explain(next(iter(faults.values())))
+    why = describe_mail_fault(next(iter(faults.values())))
     return f"It did not reach {', '.join(faults)}. {why}" if delivery.delivered_to else why

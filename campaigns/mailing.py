@@ -17,7 +17,7 @@ from inventory.employee_links import link_to
 from inventory.models import unread_fields
 from jobs.sweep import time_slice
 from tenants.context import current_organisation_id, tenant
-from tenants.mail import MAIL_FAULTS, explain, plain_email, reply_code
+from tenants.mail import MAIL_FAULTS, describe_mail_fault, plain_email, reply_code
 from tenants.models import Organisation
 
 MAX_ATTEMPTS = 8
@@ -57,7 +57,7 @@ def send_due_emails(organisation_id: int, seconds: float) -> None:
             if not _send_next(campaign, connection):
                 break
     except OSError as error:
-        fault = explain(error)
+        fault = describe_mail_fault(error)
     finally:
         with suppress(OSError):
             connection.close()
@@ -135,7 +135,7 @@ def _note_fault(email: Email, fault: Exception) -> None:
     """A connection that breaks costs an attempt too, since the message may have arrived."""
     is_for_good = _is_its_own(fault) and not 400 <= reply_code(fault) < 500
     status = Email.Status.FAILED if is_for_good or email.attempts >= MAX_ATTEMPTS else Email.Status.WAITING
-    Email.objects.filter(pk=email.pk).update(status=status, error=explain(fault))
+    Email.objects.filter(pk=email.pk).update(status=status, error=describe_mail_fault(fault))
 
 
 def _is_its_own(fault: Exception) -> bool:

@@ -4,7 +4,7 @@ from django.apps import AppConfig
 from django.urls import register_converter
 from django.urls.converters import StringConverter
 
-from console.id_lookups import register_id_lookups
+from console.web.lookups import register_id_lookups
 
 
 class PolicyIdConverter(StringConverter):

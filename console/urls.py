@@ -1,9 +1,9 @@
 from django.urls import include, path
 
-from console.health import healthz
-from console.operations.metrics import metrics
+from console.operations.monitoring import metrics
 from console.rollout.downloads import download_checksum, download_scanner
 from console.rollout.zipapp import FILE_NAME
+from console.web.health import healthz
 
 urlpatterns = [
     path("healthz", healthz),
@@ -14,6 +14,6 @@ urlpatterns = [
     path("", include("console.ui.urls")),
 ]
 
-handler404 = "console.error_pages.not_found"
-handler500 = "console.error_pages.server_error"
-handler400 = "console.error_pages.bad_request"
+handler404 = "console.web.errors.not_found"
+handler500 = "console.web.errors.server_error"
+handler400 = "console.web.errors.bad_request"

@@ -11,7 +11,7 @@ from jobs.models import Job
 from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
 from scanner import report
-from tenants.bulk import Row, insert
+from tenants.bulk import RowValues, insert
 
 Action = Change.Action
 
@@ -107,16 +107,16 @@ class Difference:
         what = (now.tool_id, tool.name, tool.source.path)
         self.changes.append(PendingChange(action, *what, before_id, now.pk, revision, tool))
 
-    def _installation(self, written: _Written) -> Row:
+    def _installation(self, written: _Written) -> RowValues:
         own = {name: getattr(written, name) for name in ("key", "first_seen_at", "facts_revision")}
         return {"laptop_id": self.laptop.pk, **own, **_fields(written.tool, written.configuration)}
 
-    def _change(self, change: PendingChange) -> Row:
+    def _change(self, change: PendingChange) -> RowValues:
         stored = ("action", "tool_id", "name", "path", "before_id", "after_id", "by_upgrade")
         return {"at": self.at, "laptop_id": self.laptop.pk} | {name: getattr(change, name) for name in stored}
 
 
-def _fields(tool: report.Tool, configuration: StoredConfiguration) -> Row:
+def _fields(tool: report.Tool, configuration: StoredConfiguration) -> RowValues:
     return {
         "tool_id": configuration.tool_id,
         "configuration_id": configuration.pk,

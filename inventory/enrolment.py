@@ -12,7 +12,7 @@ from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
 from tenants import audit
 from tenants.models import Group, Token
-from tenants.tokens import digest_of, mint, revoke_token, spend_enrolment, with_new_secret
+from tenants.tokens import create_token, digest_of, revoke_token, rotate_secret, spend_enrolment
 
 
 @transaction.atomic
@@ -24,9 +24,9 @@ def enrol(enrolment_token: Token, name: str, *, key: str = "", now: datetime | N
     now = now or timezone.now()
     actor = enrolment_token.actor
     if key and (laptop := _enrolled_but_never_heard_from(enrolment_token, key)):
-        return laptop, with_new_secret(laptop.token).secret
+        return laptop, rotate_secret(laptop.token).secret
     spend_enrolment(enrolment_token)
-    token, secret = mint(Token.Kind.LAPTOP, label=name, created_by=actor)
+    token, secret = create_token(Token.Kind.LAPTOP, label=name, created_by=actor)
     laptop = Laptop.objects.create(
         name=name,
         token=token,

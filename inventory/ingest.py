@@ -14,11 +14,12 @@ from inventory.comparison import compare
 from inventory.difference import ChangeCounts
 from inventory.digests import installation_key
 from inventory.excerpts import collects_excerpts
-from inventory.limits import MAX_NEW_CONFIGURATIONS_A_DAY, TooMany
+from inventory.limits import MAX_NEW_CONFIGURATIONS_A_DAY
 from inventory.models import Laptop
 from inventory.report_reader import read_report
 from scanner.facts import FACTS_REVISION
 from scanner.report import MAX_LIST_LENGTH, Coverage, Device, Problem, Report, Tool, without_excerpts
+from tenants.limits import TooMany
 from tenants.tokens import TokenRefused
 
 _MAX_USER_NAME_LENGTH = 256

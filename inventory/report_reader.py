@@ -11,7 +11,7 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from inventory.limits import MAX_NESTING, TooLarge
+from inventory.limits import MAX_NESTING
 from scanner.facts import FACTS_BY_KIND, FACTS_REVISION, Facts
 from scanner.host.device import sanitise_device
 from scanner.redaction import redact_args, redact_text
@@ -31,6 +31,7 @@ from scanner.report import (
     count_values,
     storable,
 )
+from tenants.limits import TooLarge
 
 _MAX_LINE = 2**31 - 1
 _MAX_FACT = 2**63 - 1

@@ -13,7 +13,7 @@ from policies.models import Evaluation, Finding, FindingException, Policy
 from policies.signatures import signature_of
 from policies.verdicts import Subject
 from scoring.tool_risk import tool_risk
-from tenants.bulk import Row, insert
+from tenants.bulk import RowValues, insert
 
 Verdicts = Mapping[int, list[Verdict[Policy]]]
 Outcomes = list[tuple[Policy, Outcome]]
@@ -74,7 +74,7 @@ def _insert_findings(verdicts: Verdicts) -> None:
     insert(Finding, (_finding(pk, each) for pk in verdicts for each in verdicts[pk] if each.outcome != Outcome.PASSED))
 
 
-def _finding(configuration_id: int, verdict: Verdict[Policy]) -> Row:
+def _finding(configuration_id: int, verdict: Verdict[Policy]) -> RowValues:
     return {
         "configuration_id": configuration_id,
         "policy_id": verdict.policy.pk,
@@ -92,7 +92,7 @@ def _store_evaluations(outcomes: Mapping[int, Outcomes]) -> None:
     insert(Evaluation, (_evaluation(pk, each) for pk, each in outcomes.items()))
 
 
-def _evaluation(configuration_id: int, outcomes: Outcomes) -> Row:
+def _evaluation(configuration_id: int, outcomes: Outcomes) -> RowValues:
     failed = [policy for policy, outcome in outcomes if outcome == Outcome.FAILED]
     return {
         "configuration_id": configuration_id,

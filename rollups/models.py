@@ -6,7 +6,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from inventory.models import Kind, Laptop, Tool
 from policies.models import Policy
 from scoring.levels import Level, level_of
-from tenants.bulk import Row
+from tenants.bulk import RowValues
 from tenants.models import TenantRow
 
 UNSCORED = "unscored"
@@ -40,7 +40,7 @@ def level_name(score: Decimal | None) -> str:
     return UNSCORED if score is None else level_of(score).value
 
 
-def ranked(score: Decimal | None, recommends_block: bool) -> Row:
+def ranked(score: Decimal | None, recommends_block: bool) -> RowValues:
     """The columns of a `Ranked` row. A recommended block ranks above any score, and any score above none."""
     rank = BLOCK_RANK * recommends_block + (0 if score is None else 1 + int(10 * score))
     return {"score": score, "recommends_block": recommends_block, "rank": rank, "level_name": level_name(score)}

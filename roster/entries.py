@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
 
-from inventory.limits import TooLarge
 from roster.keys import host_key, serial_key
 from roster.models import Row
 from roster.owners import clean_owner
@@ -14,6 +13,7 @@ from roster.spreadsheet import Header, Line
 from scanner.host.device import MAX_DETAIL_LENGTH, sanitise_device
 from scanner.report import Device
 from tenants.groups import clean_group_name
+from tenants.limits import TooLarge
 
 MAX_ROWS = 100_000
 

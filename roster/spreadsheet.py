@@ -12,7 +12,7 @@ from typing import Protocol
 import chardet
 from django.core.exceptions import ValidationError
 
-from inventory.limits import TooLarge
+from tenants.limits import TooLarge
 
 MAX_BYTES = 64 * 1024 * 1024
 

@@ -24,7 +24,7 @@ def locked_account(email: str) -> User:
     return User.objects.select_for_update().get_or_create(email=email)[0]
 
 
-def hand_over(user: User) -> str:
+def issue_password(user: User) -> str:
     """Give the account a generated password, which the operator takes to its owner."""
     if not user.is_verified:
         # Whoever held an invitation's link may have set these up.
@@ -41,7 +41,7 @@ def reset_password(email: str, *, actor: str) -> str:
     user = _existing_account(email)
     user.memberships.update(accepts_password=True)
     record_for_account(user, actor, "member.password_reset")
-    return hand_over(user)
+    return issue_password(user)
 
 
 @transaction.atomic

@@ -14,14 +14,14 @@ from tenants.context import current_organisation_id
 from tenants.models import TenantRow
 
 # Values by the column's name, for any column but the id and the organisation. One that is left out gets its default.
-Row = dict[str, Any]
+RowValues = dict[str, Any]
 _Fields = dict[str, "Field[Any, Any]"]
 
 _ROWS_PER_STATEMENT = 1000
 
 
 def insert(
-    model: type[TenantRow], rows: Iterable[Row], *, skip_existing: bool = False, replace_on: Sequence[str] = ()
+    model: type[TenantRow], rows: Iterable[RowValues], *, skip_existing: bool = False, replace_on: Sequence[str] = ()
 ) -> None:
     """`replace_on` names the columns of a unique key. A stored row with the same key gets the values that are given."""
     remaining = iter(rows)
@@ -32,9 +32,9 @@ def insert(
             _insert(model, batch, "ON CONFLICT DO NOTHING" if skip_existing else "")
 
 
-def _replace(model: type[TenantRow], rows: list[Row], replace_on: Sequence[str]) -> None:
+def _replace(model: type[TenantRow], rows: list[RowValues], replace_on: Sequence[str]) -> None:
     # PostgreSQL refuses to change a row twice in one statement.
-    by_key: defaultdict[tuple[Any, ...], Row] = defaultdict(dict)
+    by_key: defaultdict[tuple[Any, ...], RowValues] = defaultdict(dict)
     for row in rows:
         by_key[tuple(row[name] for name in replace_on)] |= row
     by_columns = defaultdict(list)
@@ -45,7 +45,7 @@ def _replace(model: type[TenantRow], rows: list[Row], replace_on: Sequence[str])
         _insert(model, alike, f"ON CONFLICT ({_quoted(replace_on)}) DO UPDATE SET {updates}")
 
 
-def _insert(model: type[TenantRow], rows: list[Row], on_conflict: str) -> None:
+def _insert(model: type[TenantRow], rows: list[RowValues], on_conflict: str) -> None:
     if not rows:
         return
     fields = {each.attname: each for each in model._meta.fields if each.name not in ("id", "organisation")}
@@ -66,11 +66,11 @@ def _insert(model: type[TenantRow], rows: list[Row], on_conflict: str) -> None:
             cursor.executemany(f"{into} VALUES (%s{', %s' * len(fields)}) {on_conflict}", _parameters(rows, fields))
 
 
-def _with_defaults(row: Row, fields: _Fields) -> Row:
+def _with_defaults(row: RowValues, fields: _Fields) -> RowValues:
     return {name: row[name] if name in row else field.get_default() for name, field in fields.items()}
 
 
-def _parameters(rows: list[Row], fields: _Fields) -> list[list[Any]]:
+def _parameters(rows: list[RowValues], fields: _Fields) -> list[list[Any]]:
     organisation_id, database = current_organisation_id(), transaction.get_connection()
 
     def prepared(field: "Field[Any, Any]", value: Any) -> Any:

@@ -17,7 +17,7 @@ from django.utils import timezone
 from tenants import audit
 from tenants.accounts import clean_email, locked_account, remove_second_factor
 from tenants.context import current_organisation_id
-from tenants.mail import MAIL_FAULTS, explain, one_line, plain_email
+from tenants.mail import MAIL_FAULTS, describe_mail_fault, one_line, plain_email
 from tenants.models import Invitation, Membership, Organisation, User
 from tenants.tokens import digest_of
 
@@ -28,12 +28,12 @@ PATH = "invitation/"
 logger = logging.getLogger(__name__)
 
 
-class Invited(NamedTuple):
+class IssuedInvitation(NamedTuple):
     invitation: Invitation
     link: str | None  # None when it is emailed: nobody else may then see it
 
 
-class Steps(NamedTuple):
+class JoinRequirements(NamedTuple):
     """What the holder of a link must do to join with a password."""
 
     sign_in: bool
@@ -41,7 +41,7 @@ class Steps(NamedTuple):
 
 
 @transaction.atomic
-def invite(email: str, role: str, *, server_url: str, actor: str) -> Invited:
+def invite(email: str, role: str, *, server_url: str, actor: str) -> IssuedInvitation:
     """Replaces an earlier invitation to that address."""
     email, now = clean_email(email), timezone.now()
     organisation = Organisation.objects.select_for_update(no_key=True).get(pk=current_organisation_id())
@@ -62,9 +62,9 @@ def invite(email: str, role: str, *, server_url: str, actor: str) -> Invited:
     audit.record(actor, "invitation.created", email, after={"role": role, "delivery": invitation.delivery})
     link = f"{server_url}/{PATH}{secret}"
     if not settings.EMAIL_URL:
-        return Invited(invitation, link)
+        return IssuedInvitation(invitation, link)
     transaction.on_commit(partial(_send, invitation, link))
-    return Invited(invitation, None)
+    return IssuedInvitation(invitation, None)
 
 
 def open_invitations() -> QuerySet[Invitation]:
@@ -84,19 +84,19 @@ def find_invitation(secret: str) -> Invitation | None:
     return usable.select_related("organisation").filter(digest=digest_of(secret)).first()
 
 
-def steps_to_join(email: str) -> Steps:
+def join_requirements(email: str) -> JoinRequirements:
     user = User.objects.filter(email=email).first()
     if user is None:
-        return Steps(sign_in=False, choose_password=True)
+        return JoinRequirements(sign_in=False, choose_password=True)
     password_is_in_use = user.is_verified or user.memberships.filter(accepts_password=True).exists()
     # An unverified password is replaced, since the admin who invited them before may know it.
-    return Steps(sign_in=password_is_in_use, choose_password=not user.is_verified)
+    return JoinRequirements(sign_in=password_is_in_use, choose_password=not user.is_verified)
 
 
 @transaction.atomic
 def join_with_password(invitation: Invitation, *, signed_in_as: int | None, new_password: str) -> User:
     user = locked_account(invitation.email)
-    steps = steps_to_join(user.email)
+    steps = join_requirements(user.email)
     if invitation.organisation.requires_sso:
         raise ValidationError("This organisation requires single sign-on.")
     if not user.is_active:
@@ -112,11 +112,11 @@ def join_with_password(invitation: Invitation, *, signed_in_as: int | None, new_
         user.set_password(new_password)
         user.is_verified = invitation.delivery != Invitation.Delivery.LINK
         user.save(update_fields=["password", "is_verified"])
-    accept(invitation, user, accepts_password=True)
+    accept_invitation(invitation, user, accepts_password=True)
     return user
 
 
-def accept(invitation: Invitation, user: User, *, accepts_password: bool) -> Membership:
+def accept_invitation(invitation: Invitation, user: User, *, accepts_password: bool) -> Membership:
     if not _end(invitation):
         raise ValidationError("This invitation has been used or revoked.")
     membership = Membership.objects.create(
@@ -139,6 +139,6 @@ def _send(invitation: Invitation, link: str) -> None:
     try:
         plain_email(f"Join {name} on Fleetlens", body, to=[invitation.email], key=str(uuid4())).send()
     except MAIL_FAULTS as fault:
-        logger.warning("Invitation %s could not be emailed. %s", invitation.pk, explain(fault))
+        logger.warning("Invitation %s could not be emailed. %s", invitation.pk, describe_mail_fault(fault))
         invitation.delivery = Invitation.Delivery.FAILED
         invitation.save(update_fields=["delivery"])

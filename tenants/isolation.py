@@ -148,7 +148,7 @@ class MakeAppendOnly(GuardOperation):
 
 
 @contextmanager
-def append_only_giving_way(model: type[Model]) -> Iterator[None]:
+def allow_append_only_deletes(model: type[Model]) -> Iterator[None]:
     """For the transaction that deletes an organisation, after the organisation's own row has gone.
 
     PostgreSQL's trigger sees that for itself. One on SQLite that named another table would break every migration that

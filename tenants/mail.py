@@ -66,7 +66,7 @@ def reply_code(fault: Exception) -> int:
             return 0
 
 
-def explain(fault: Exception) -> str:
+def describe_mail_fault(fault: Exception) -> str:
     """Quotes the server only on an address. Its other answers may repeat the operator's login, or a private link."""
     match fault:
         case smtplib.SMTPRecipientsRefused():

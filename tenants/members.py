@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from tenants import audit
-from tenants.accounts import clean_email, hand_over, locked_account
+from tenants.accounts import clean_email, issue_password, locked_account
 from tenants.context import current_organisation_id
 from tenants.invitations import open_invitations, revoke_invitations
 from tenants.models import Membership, Role
@@ -35,7 +35,7 @@ def add_member(email: str, role: str, *, actor: str) -> str | None:
         raise ValidationError(f"{user.email} is already a member, as {membership.role}.")
     revoke_invitations(open_invitations().filter(email=user.email), actor=actor)
     audit.record(actor, "member.added", user.email, after={"role": role})
-    return None if user.is_verified else hand_over(user)
+    return None if user.is_verified else issue_password(user)
 
 
 @transaction.atomic
@@ -48,18 +48,18 @@ def change_role(email: str, role: str, *, actor: str) -> None:
     membership.role = role
     membership.save(update_fields=["role"])
     if role != Role.ADMIN:
-        _close_side_doors(email, Role(role), actor)
+        _revoke_credentials(email, Role(role), actor)
 
 
 @transaction.atomic
 def remove_member(email: str, *, actor: str) -> None:
     membership = _membership_to_change(email, stays_admin=False)
     audit.record(actor, "member.removed", membership.user.email, before={"role": membership.role})
-    _close_side_doors(membership.user.email, None, actor)
+    _revoke_credentials(membership.user.email, None, actor)
     membership.delete()
 
 
-def _close_side_doors(email: str, role_left: Role | None, actor: str) -> None:
+def _revoke_credentials(email: str, role_left: Role | None, actor: str) -> None:
     """They have seen the secrets that they made, so none may give more than they still have."""
     tokens = api_tokens_stemming_from(email)
     for token in tokens:

@@ -53,7 +53,7 @@ def issue_token(
     if kind == Token.Kind.API:
         role = role or Role.VIEWER
     with transaction.atomic():
-        issued = mint(
+        issued = create_token(
             kind,
             created_by=actor,
             label=label,
@@ -74,11 +74,11 @@ def issue_token(
     return issued
 
 
-def mint(kind: str, **fields: object) -> IssuedToken:
-    return with_new_secret(Token(organisation_id=current_organisation_id(), kind=kind, **fields))
+def create_token(kind: str, **fields: object) -> IssuedToken:
+    return rotate_secret(Token(organisation_id=current_organisation_id(), kind=kind, **fields))
 
 
-def with_new_secret(token: Token) -> IssuedToken:
+def rotate_secret(token: Token) -> IssuedToken:
     """Any earlier secret stops working."""
     # The prefix lets secret scanners, and people, tell what a leaked token is.
     prefix = f"fl_{token.kind}_"

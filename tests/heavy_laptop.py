@@ -10,7 +10,7 @@ from itertools import count, islice
 
 from django.test import Client
 
-from console.api.pagination import PageAsked
+from console.api.pagination import PageQuerySerializer
 from console.api.urls import urlpatterns
 from console.ui.urls import in_organisation
 from scanner.decisions import MAX_ENFORCEMENT_RESULTS
@@ -101,7 +101,7 @@ def reads(company, ids, link):
     api = [url for url in urlpatterns if getattr(url.callback.cls, "token_kind", None) == "api"]
     for url in api:
         path = with_query(f"/{_with_ids(url, ids)}")
-        path += f"{'&' if '?' in path else '?'}page_size={PageAsked().fields['page_size'].max_value}"
+        path += f"{'&' if '?' in path else '?'}page_size={PageQuerySerializer().fields['page_size'].max_value}"
         yield f"/api/v1{path}", partial(company.call, "GET", path)
     pages = [with_query(f"/o/{company.slug}/{_with_ids(url, ids)}") for url in in_organisation if url.name]
     for path in [*pages, f"/o/{company.slug}/assessments/new?agent={ids['agent']}"]:

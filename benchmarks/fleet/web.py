@@ -11,6 +11,6 @@ if __name__ == "__main__":
     import django
 
     django.setup()
-    from console.serve.web_server import run_web_server
+    from console.commands.serve.web_server import run_web_server
 
     run_web_server(socket.create_server(("127.0.0.1", int(sys.argv[1]))))

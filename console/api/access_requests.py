@@ -5,8 +5,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from console.api.base import TenantView
-from console.api.strict import StrictSerializer
-from console.filters.access_requests import AccessRequestFilter
+from console.api.serializers import StrictSerializer
+from console.filters.governance import AccessRequestFilter
 from governance.access_requests import answer, queue
 from governance.models import MAX_REASON_LENGTH, AccessRequest
 from tenants.models import Role

@@ -11,8 +11,8 @@ from alerts.deliveries import delivery_log, send_again, send_test
 from alerts.destinations import add_destination, change_destination, delete_destination, replace_secret
 from alerts.models import AlertKind, Delivery, Destination
 from console.api.base import TenantView
-from console.api.strict import StrictSerializer
-from console.filters.alerts import DeliveryFilter
+from console.api.serializers import StrictSerializer
+from console.filters.history import DeliveryFilter
 from tenants.models import Role
 
 

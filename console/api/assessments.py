@@ -7,15 +7,15 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from console.answers_schema import CAPABILITIES_SCHEMA, CONTROLS_SCHEMA
 from console.api.base import TenantView
-from console.api.strict import StrictSerializer
-from console.filters.assessments import AssessmentFilter
+from console.api.serializers import StrictSerializer
+from console.filters.reach import AssessmentFilter
 from reach.assessments.evidence import needs_review, to_review, with_reviews
 from reach.assessments.models import MAX_NAME_LENGTH, MAX_NOTE_LENGTH, Assessment, Saved
 from reach.assessments.register import archive_assessment, assessments, save_assessment
 from reach.models import AgentReach
 from scoring.assessment.answers import read_answers
+from scoring.assessment.json_schema import CAPABILITIES_SCHEMA, CONTROLS_SCHEMA
 from scoring.assessment.plain import plain_result
 from scoring.assessment.red_flags import AssessmentLevel
 from scoring.assessment.result import Result

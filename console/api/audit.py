@@ -2,7 +2,7 @@ from django.db.models import QuerySet
 from rest_framework import generics, serializers
 
 from console.api.base import TenantView
-from console.filters.audit import AuditFilter
+from console.filters.history import AuditFilter
 from tenants.models import AuditEvent, Role
 
 

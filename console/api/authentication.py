@@ -23,7 +23,7 @@ class BearerToken(BaseAuthentication):
         return "Bearer"
 
 
-class TokenMayCall(BasePermission):
+class TokenPermission(BasePermission):
     def has_permission(self, request: Request, view: Any) -> bool:
         token = view.token
         if token.kind != view.token_kind:

@@ -6,9 +6,9 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from console.api.bodies import discard_body
-from console.rates import TOKEN_RATES, meter
-from inventory.limits import TooMany
+from console.web.limits import TOKEN_RATES, rate_limiter
 from tenants.context import tenant
+from tenants.limits import TooMany
 from tenants.models import Role, Token
 
 
@@ -29,7 +29,7 @@ class TenantView(APIView):
 
     def check_throttles(self, request: Request) -> None:
         try:
-            meter.count(TOKEN_RATES[self.token.kind], self.token.pk)
+            rate_limiter.count(TOKEN_RATES[self.token.kind], self.token.pk)
         except TooMany:
             discard_body(request)
             raise
@@ -39,7 +39,7 @@ class TenantView(APIView):
         return cast(Token, self.request.auth)
 
 
-class Download(TenantView):
+class DownloadView(TenantView):
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         """An `Accept` that names the file's own type is welcome, although refusals are JSON."""
         return super().perform_content_negotiation(request, force=True)

@@ -10,14 +10,14 @@ from rest_framework.exceptions import APIException, ParseError
 from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 
-from inventory.limits import TooLarge
+from tenants.limits import TooLarge
 
 _MOST_BYTES_DISCARDED = 64 * 1024 * 1024
 _BYTES_PER_READ = 64 * 1024
 _GZIP_FORMAT = zlib.MAX_WBITS | 16
 
 
-class Refusal(APIException):
+class BodyRefused(APIException):
     def __init__(self, status: int, code: str, message: str) -> None:
         super().__init__(message, code)
         self.status_code = status
@@ -28,11 +28,11 @@ def read_body(request: Request, limit: int | None = None) -> bytes:
     encoding = request.headers.get("Content-Encoding", "identity").lower()
     if encoding not in ("identity", "gzip"):
         discard_body(request)
-        raise Refusal(415, "unsupported_encoding", "Send the body uncompressed, or compressed with gzip.")
+        raise BodyRefused(415, "unsupported_encoding", "Send the body uncompressed, or compressed with gzip.")
     if request.stream is None:
         if "Transfer-Encoding" in request.headers:
             message = f"Send the body with a Content-Length of up to {limit:,} bytes, not in chunks."
-            raise Refusal(411, "length_required", message)
+            raise BodyRefused(411, "length_required", message)
         return b""
     if _declared_length(request) > limit:
         discard_body(request)

@@ -11,9 +11,8 @@ from campaigns import asking, selectors
 from campaigns.models import MAX_NOTE_LENGTH, Campaign, GroupTally, Standing, State, Target
 from console.api.base import TenantView
 from console.api.exceptions import PolicyField
-from console.api.previews import DigestField, PreviewedField
-from console.api.strict import StrictSerializer
-from console.filters.campaigns import CampaignFilter, TargetFilter
+from console.api.serializers import DigestField, PreviewedField, StrictSerializer
+from console.filters.policies import CampaignFilter, TargetFilter
 from tenants.models import Role
 
 

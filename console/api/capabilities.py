@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from console.api.base import TenantView
 from console.api.bodies import read_body
-from console.api.strict import StrictSerializer
+from console.api.serializers import StrictSerializer
 from inventory.models import Kind, Tool
 from reach import tool_lists
 from reach.models import ToolList

@@ -9,9 +9,9 @@ from rest_framework.response import Response
 
 from console.api.base import TenantView
 from console.api.groups import GroupField
-from console.api.strict import StrictSerializer
+from console.api.serializers import StrictSerializer
 from console.api.tools import ToolField
-from console.filters.decisions import DecisionFilter
+from console.filters.governance import DecisionFilter
 from governance.bulk import MAX_TOOLS, chosen_tools, decide_all
 from governance.decisions import Target, Terms, decide, withdraw
 from governance.history import Standing, history

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404
 from rest_framework import generics, serializers
 
 from console.api.base import TenantView
-from console.filters.enforcement import StatusFilter
+from console.filters.governance import StatusFilter
 from governance import status
 from governance.models import Decision, Proof
 from inventory.models import Laptop, Tool

@@ -9,11 +9,11 @@ from rest_framework.response import Response
 from rest_framework.serializers import as_serializer_error
 from rest_framework.settings import api_settings
 
-from inventory.limits import TooLarge, TooMany
 from inventory.report_reader import InvalidReport
 from policies.definitions import InvalidPolicy
 from policies.policy_files import InvalidPolicyFile
 from scoring.assessment.answers import InvalidAnswers
+from tenants.limits import TooLarge, TooMany
 from tenants.tokens import TokenRefused
 
 

@@ -4,9 +4,9 @@ from django.db.models import QuerySet
 from rest_framework import generics, serializers
 
 from console.api.base import TenantView
-from console.api.strict import StrictSerializer
+from console.api.serializers import StrictSerializer
 from console.api.tools import ToolField
-from console.filters.exceptions import ExceptionFilter
+from console.filters.policies import ExceptionFilter
 from policies.exceptions import end_exception, make_exception
 from policies.models import MAX_REASON_LENGTH, FindingException, Policy
 from rollups.queries import selectors

@@ -1,18 +1,19 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.http import HttpResponseBase, StreamingHttpResponse
-from drf_spectacular.utils import extend_schema
+from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework.request import Request
 
-from console.api.base import Download
-from console.exports.streaming import csv_response
+from console.api.base import DownloadView
+from console.exports.csv_files import csv_response
+from console.rollout.device_policies import PROFILE_TYPE, REGISTRY_TYPE, profile_response, registry_response
 
 
 def export_view(list_view: Any) -> Callable[..., HttpResponseBase]:
     """The list's own view, with its role and filters, answering in CSV."""
 
-    class Export(Download, list_view):  # type: ignore[misc]
+    class Export(DownloadView, list_view):  # type: ignore[misc]
         http_method_names = ["get", "head", "options"]
         pagination_class = None
 
@@ -23,3 +24,20 @@ def export_view(list_view: Any) -> Callable[..., HttpResponseBase]:
 
     view: Callable[..., HttpResponseBase] = Export.as_view()
     return view
+
+
+_GROUP = OpenApiParameter("group", int, description="A group's id. Without it, the company's blocks.")
+
+
+class ProfileExport(DownloadView):
+    @extend_schema(parameters=[_GROUP], responses={(200, PROFILE_TYPE): OpenApiResponse(bytes)})
+    def get(self, request: Request) -> HttpResponse:
+        """The blocked extensions of VS Code, Chromium browsers and Firefox, as a macOS configuration profile."""
+        return profile_response(self.token.organisation, request.query_params)
+
+
+class RegistryExport(DownloadView):
+    @extend_schema(parameters=[_GROUP], responses={(200, REGISTRY_TYPE): OpenApiResponse(bytes)})
+    def get(self, request: Request) -> HttpResponse:
+        """The blocked extensions of VS Code, Chromium browsers and Firefox, as a Windows .reg file."""
+        return registry_response(request.query_params)

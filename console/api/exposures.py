@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from rest_framework import generics, serializers
 
 from console.api.base import TenantView
-from console.filters.exposures import ExposureFilter, QueryField
+from console.filters.laptops import ExposureFilter, QueryField
 from inventory.models import Laptop
 from rollups.queries import selectors
 from rollups.queries.exposure import ExposurePeriod, Query, exposure_of

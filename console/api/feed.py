@@ -5,7 +5,7 @@ from rest_framework import generics, serializers
 
 from console.api.base import TenantView
 from console.api.scores import LevelField, ScoreField
-from console.filters.feed import FeedFilter
+from console.filters.tools import FeedFilter
 from inventory.models import Tool
 from rollups.queries import selectors
 from rollups.queries.feed import LABELS, FeedEntry

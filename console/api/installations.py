@@ -7,7 +7,7 @@ from rest_framework import generics, serializers
 from console.api.base import TenantView
 from console.api.schema import FACTS_SCHEMA
 from console.api.scores import ArithmeticSerializer, FindingSerializer, LevelField, ScoreField
-from console.filters.installations import ChangeFilter, FleetInstallationFilter
+from console.filters.tools import ChangeFilter, FleetInstallationFilter
 from governance.models import Decision
 from inventory.models import Change, Installation
 from policies.explanations import explain

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from console.api.base import TenantView
 from console.api.groups import GroupField
 from console.api.scores import ArithmeticSerializer, LevelField, ScoreField
-from console.api.strict import StrictSerializer
+from console.api.serializers import StrictSerializer
 from console.filters.laptops import LaptopFilter
 from console.operations.retention.laptops import delete_laptop
 from inventory.enrolment import retire

@@ -5,9 +5,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from console.api.base import TenantView
-from console.api.strict import StrictSerializer
-from console.filters.members import MemberFilter
-from console.server_url import server_url
+from console.api.serializers import StrictSerializer
+from console.filters.administration import MemberFilter
+from console.web.links import server_url
 from tenants.invitations import invite, open_invitations, revoke_invitations
 from tenants.members import change_role, members_by_email, remove_member
 from tenants.models import Invitation, Membership, Role

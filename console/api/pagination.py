@@ -7,18 +7,18 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 
-class PageAsked(serializers.Serializer[Any]):
+class PageQuerySerializer(serializers.Serializer[Any]):
     page = serializers.IntegerField(min_value=1, max_value=10**9, default=1)
     page_size = serializers.IntegerField(min_value=1, max_value=500, default=100)
 
 
-class Pages(PageNumberPagination):
+class UncountedPagination(PageNumberPagination):
     """Counts nothing: a total costs a pass over the whole list, and a list that has shrunk just ends early."""
 
     page_size_query_param = "page_size"
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
-        asked = PageAsked(data=request.query_params)
+        asked = PageQuerySerializer(data=request.query_params)
         asked.is_valid(raise_exception=True)
         page, size = asked.validated_data["page"], asked.validated_data["page_size"]
         rows = list(queryset[(page - 1) * size : page * size + 1])

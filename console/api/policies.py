@@ -10,13 +10,12 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from console.api.base import Download, TenantView
+from console.api.base import DownloadView, TenantView
 from console.api.bodies import read_body
-from console.api.previews import PREVIEWED_HELP, DigestField
 from console.api.scores import LevelField, ScoreField
-from console.api.strict import StrictSerializer
+from console.api.serializers import PREVIEWED_HELP, DigestField, StrictSerializer
+from console.exports.policy_file import MEDIA_TYPE, policy_file_response
 from console.filters.policies import PolicyFilter
-from console.policy_export import MEDIA_TYPE, policy_file_response
 from inventory.models import Kind
 from jobs.locks import lock_pipeline
 from policies.definitions import Adjustment, Definition, Examples
@@ -202,7 +201,7 @@ class PolicyChangePreview(PolicyView):
         return Response(PreviewSerializer(preview_policy(_entry_from(request.data, self.get_object()))).data)
 
 
-class PolicyExport(Download):
+class PolicyExport(DownloadView):
     @extend_schema(responses={(200, MEDIA_TYPE): OpenApiResponse(str)})
     def get(self, request: Request) -> HttpResponse:
         """The organisation's own policies, and its changes to built-in ones, as YAML."""

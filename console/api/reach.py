@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from console.api.assessments import AnswerFromFilesSerializer
 from console.api.base import TenantView
-from console.api.strict import StrictSerializer
+from console.api.serializers import StrictSerializer
 from console.filters.reach import STATES, ReachFilter, project_asked
 from reach import selectors
 from reach.assessments.evidence import shown_by_files

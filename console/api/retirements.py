@@ -7,8 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from console.api.base import TenantView
-from console.api.previews import DigestField, PreviewedField
-from console.api.strict import StrictSerializer
+from console.api.serializers import DigestField, PreviewedField, StrictSerializer
 from inventory.models import Laptop
 from roster import retiring
 from roster.models import Retirement

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from console.api.base import TenantView
-from console.api.strict import StrictSerializer
+from console.api.serializers import StrictSerializer
 from governance.defaults import MILDEST_FIRST, defaults, set_defaults, touched_by_level
 from governance.models import MAX_REASON_LENGTH, Review
 from governance.models.reviews import TraitKind

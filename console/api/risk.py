@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from console.api.base import TenantView
 from console.api.scores import LevelCountsSerializer, LevelField, ScoreField
-from console.filters.trends import HistoryFilter
+from console.filters.history import HistoryFilter
 from jobs.models import Job
 from rollups.models import CompanyRisk
 from rollups.queries import selectors

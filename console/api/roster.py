@@ -10,9 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from console.api.base import TenantView
-from console.api.previews import DigestField, PreviewedField
-from console.api.strict import StrictSerializer
-from console.filters.roster import ListedRowFilter, PreviewRowFilter
+from console.api.serializers import DigestField, PreviewedField, StrictSerializer
+from console.filters.laptops import ListedRowFilter, PreviewRowFilter
 from roster import importing
 from roster.coverage import coverage, listed
 from roster.models import Row, Upload

@@ -13,7 +13,7 @@ from console.api.base import TenantView
 from console.api.bodies import read_body
 from console.api.schema import scanner_schema
 from console.api.settings import LaptopSettingsSerializer
-from console.employee_link import employee_link
+from console.web.links import employee_link
 from governance.own_blocks import with_blocked_tools_on
 from governance.polls import new_orders, polling
 from governance.proofs import store_proofs

@@ -10,7 +10,7 @@ import msgspec
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import QuerySet
 
-from console.exports.batches import BATCH_SIZE
+from console.exports.csv_files import BATCH_SIZE
 from tenants.context import current_organisation_id, tenant
 
 _INDENT = "  "

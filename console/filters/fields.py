@@ -23,7 +23,7 @@ Rows = QuerySet[Any]
 LEVELS = [(level.value, level.title()) for level in Level]
 
 
-class Search(filters.CharFilter):
+class TextSearch(filters.CharFilter):
     def __init__(self, *fields: str) -> None:
         names = " or ".join(field.rpartition("__")[2].replace("_", " ") for field in fields)
         super().__init__(label="Search", help_text=f"Part of the {names}.", max_length=200)

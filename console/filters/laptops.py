@@ -1,3 +1,7 @@
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django_filters import rest_framework as filters
 
@@ -8,11 +12,16 @@ from console.filters.fields import (
     ByStoredLevel,
     Ordering,
     Rows,
+    TextSearch,
     WithGroups,
 )
 from inventory.models import Laptop
+from knowledge.advisory_queries import AdvisoryQuery
 from rollups.models import BLOCK_RANK, LaptopFailure
+from rollups.queries.exposure import Query, exposed, read_query
 from rollups.search_index import laptops_matching
+from roster.changes import CHANGES_OWNER, GROUP_WAITS, MOVES
+from roster.models import Row
 from roster.states import outdated
 
 # Each has a risk from the moment it enrols. Saying so lets the database read them in the order of its index.
@@ -72,3 +81,66 @@ class LaptopFilter(WithGroups):
             "retired": Q(),
         }
         return laptops.filter(conditions[value])
+
+
+class QueryField(forms.CharField):
+    def clean(self, value: Any) -> Query:
+        """Refuses what it cannot look for, since an empty list would say that nobody has it."""
+        query = read_query(super().clean(value))
+        if query is None:
+            raise ValidationError(
+                "Name one package or advisory: notes, @acme/notes@1.2.3, notes==1.2.3, a purl, an extension's id or "
+                "CVE-2025-6514."
+            )
+        if isinstance(query, AdvisoryQuery) and not query.advisories:
+            raise ValidationError(f"No advisory here has the id {query.name}. Import it, or name its package.")
+        return query
+
+
+class ByPackage(filters.CharFilter):
+    field_class = QueryField
+
+    def filter(self, qs: QuerySet[Laptop], value: Query) -> QuerySet[Laptop]:
+        return exposed(qs, value)
+
+
+class ExposureFilter(WithGroups):
+    q = ByPackage(
+        label="Package",
+        required=True,
+        max_length=200,
+        help_text="A name, `name@version`, `name==version`, a purl, an extension's id, or an advisory's id or alias.",
+    )
+    state = filters.ChoiceFilter(label="State", method="by_state", choices=[("has", "Has it"), ("had", "Had it")])
+    group = ByGroup(label="Group", help_text="A group's id, or `none`.")
+
+    def by_state(self, laptops: QuerySet[Laptop], name: str, value: str) -> QuerySet[Laptop]:
+        return laptops.filter(Q(has_it=value == "has"))
+
+
+class RowFilter(filters.FilterSet):
+    q = TextSearch("serial_number", "host_name", "owner_name", "owner_email", "group_name")
+
+
+class ListedRowFilter(RowFilter):
+    state = filters.ChoiceFilter(
+        label="State",
+        method="by_state",
+        choices=[("missing", "Missing"), ("reporting", "Reporting"), ("group_waits", "Group waits")],
+        help_text="`missing` has no laptop in service, or a silent one. `group_waits` needs an admin's confirmation.",
+    )
+
+    def by_state(self, rows: QuerySet[Row], name: str, value: str) -> QuerySet[Row]:
+        return rows.filter(GROUP_WAITS if value == "group_waits" else Q(is_reporting=value == "reporting"))
+
+
+class PreviewRowFilter(RowFilter):
+    outcome = filters.ChoiceFilter(label="Outcome", choices=Row.Outcome.choices)
+    only = filters.ChoiceFilter(
+        label="Only",
+        method="by_effect",
+        choices=[("noted", "With a note"), ("new_owners", "New owners"), ("moves", "Moves to another group")],
+    )
+
+    def by_effect(self, rows: QuerySet[Row], name: str, value: str) -> QuerySet[Row]:
+        return rows.filter({"noted": ~Q(note=""), "new_owners": CHANGES_OWNER, "moves": MOVES}[value])

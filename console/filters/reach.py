@@ -1,12 +1,19 @@
-"""The filters of the list of blast radii, for its page and the API."""
+"""The filters of the list of blast radii, for its page and the API.
+
+The filters of the register of assessments, for its page and the API.
+"""
+
+from typing import Any
 
 from django.db.models import Q
 from django.http import QueryDict
 from django_filters import rest_framework as filters
 
-from console.filters.fields import ByGroup, ById, Rows, Search, WithGroups
+from console.filters.fields import ByGroup, ById, Rows, TextSearch, WithGroups
+from reach.assessments.evidence import needs_review
 from reach.graph import AgentGraph
 from reach.models import RANKS_PER_LEVEL
+from scoring.assessment.red_flags import AssessmentLevel
 from scoring.blast.combinations import MEANINGS
 from scoring.blast.growth import Growth
 from scoring.blast.systems import BlastLevel
@@ -19,7 +26,7 @@ STATES = {
 
 
 class ReachFilter(WithGroups):
-    q = Search("tool__name", "laptop__name", "user")
+    q = TextSearch("tool__name", "laptop__name", "user")
     level = filters.ChoiceFilter(
         label="Level", method="by_level", choices=[(str(each), each.name.title()) for each in reversed(BlastLevel)]
     )
@@ -53,3 +60,39 @@ def project_asked(query: QueryDict, graph: AgentGraph, growth: list[Growth]) -> 
         return named
     behind_state = {"unknown": graph.unknown, "grown": [system for each in growth for system, _ in graph.behind(each)]}
     return graph.worst_project_with(query.get("combination", ""), set(behind_state.get(query.get("state", ""), ())))
+
+
+class AssessmentFilter(filters.FilterSet):
+    q = TextSearch("name", "owner")
+    level = filters.ChoiceFilter(
+        label="Level", method="by_level", choices=[(str(each), each.name.title()) for each in reversed(AssessmentLevel)]
+    )
+    agent = ById("agent__id", label="Agent", help_text="The id of its blast radius.")
+    needs_review = filters.ChoiceFilter(
+        label="Needs review", method="by_review", choices=[("true", "Yes"), ("false", "No")]
+    )
+    archived = filters.ChoiceFilter(
+        label="Archived",
+        method="by_archive",
+        choices=[("true", "Yes"), ("false", "No")],
+        help_text="Lists the archived ones, which are otherwise left out.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # `false` is the same as not asking, so the menu has one "No".
+        self.filters["archived"].field.widget.choices = [("", "No"), ("true", "Yes")]
+
+    def filter_queryset(self, queryset: Rows) -> Any:
+        is_asked = self.form.cleaned_data.get("archived")
+        return super().filter_queryset(queryset if is_asked else queryset.filter(archived_at=None))
+
+    def by_archive(self, rows: Rows, name: str, value: str) -> Rows:
+        return rows.filter(archived_at__isnull=value == "false")
+
+    def by_level(self, rows: Rows, name: str, value: str) -> Rows:
+        return rows.filter(level=AssessmentLevel[value.upper()])
+
+    def by_review(self, rows: Rows, name: str, value: str) -> Rows:
+        marked = [each.pk for each in rows.exclude(agent=None) if needs_review(each)]
+        return rows.filter(pk__in=marked) if value == "true" else rows.exclude(pk__in=marked)

@@ -1,23 +1,33 @@
+from datetime import timedelta
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 from django_filters import rest_framework as filters
 
 from console.filters.fields import (
+    LEVELS,
     ByClient,
     ByGroup,
+    ById,
+    ByLevel,
     ByReference,
     ByStoredLevel,
     Ordering,
     Rows,
+    TextSearch,
     ThroughInstallations,
+    WithGroups,
 )
 from governance.models import Decision
 from governance.resolution import decided
 from governance.reviews import reopened
-from inventory.models import Installation, Kind, Tool
-from rollups.models import ToolFailure
+from inventory.models import Change, Installation, Kind, Laptop, Tool
+from policies.engine import Outcome
+from policies.models import Finding
+from rollups.models import UNSCORED, ToolFailure
 from rollups.queries import selectors
+from rollups.queries.feed import ChangeFeed
 from rollups.queries.review_queue import awaiting_decision, with_narrower_decisions
 from rollups.queries.search import search_tools
 
@@ -95,3 +105,72 @@ class QueueFilter(ToolFilter):
     def filter_queryset(self, queryset: Rows) -> Any:
         asked = self.form.cleaned_data
         return self.narrow(queryset, asked | {"decision": asked.get("decision") or "needed"})
+
+
+def _installation_fails(policy_ids: list[int]) -> Exists:
+    findings = Finding.objects.filter(configuration=OuterRef("configuration"), policy__in=policy_ids)
+    return Exists(findings.filter(outcome=Outcome.FAILED))
+
+
+class ToolAndLaptopFilter(WithGroups):
+    tool = ById("tool__id", label="Tool")
+    laptop = ById("laptop__id", label="Laptop")
+    kind = filters.ChoiceFilter("tool__kind", label="Kind", choices=Kind.choices)
+    group = ByGroup("laptop__group", label="Group", help_text="The id of its laptop's group, or `none`.")
+
+
+class InstallationFilter(ToolAndLaptopFilter):
+    q = TextSearch("name", "tool__identity", "path", "user")
+    level = ByLevel(label="Risk level", choices=[*LEVELS, (UNSCORED, "No score")])
+    decision = filters.ChoiceFilter(
+        label="Decision",
+        method="by_decision",
+        choices=[("none", "None"), ("any", "Any"), *Decision.Action.choices],
+        help_text="What holds on its laptop, by a decision or a default.",
+    )
+    client = ByClient()
+    tag = ByReference("tags", _installation_fails)
+    cwe = ByReference("cwe", _installation_fails)
+    owasp = ByReference("owasp", _installation_fails)
+
+    def by_decision(self, installations: QuerySet[Installation], name: str, value: str) -> QuerySet[Installation]:
+        undecided = Q(decision__isnull=value == "none")
+        return installations.filter(undecided if value in ("none", "any") else Q(decision=value))
+
+
+class FleetInstallationFilter(InstallationFilter):
+    def filter_queryset(self, queryset: QuerySet[Installation]) -> Any:
+        # No index can order a whole fleet's by their scores.
+        is_narrow = self.form.cleaned_data.get("tool") or self.form.cleaned_data.get("laptop")
+        rows = super().filter_queryset(queryset)
+        return rows if is_narrow else rows.order_by("-pk")
+
+
+class ChangeFilter(ToolAndLaptopFilter):
+    action = filters.ChoiceFilter(choices=Change.Action.choices)
+
+
+class FeedFilter(ToolFilter):
+    """Takes tools, and gives the feed's lines. Any filter of tools leaves only the lines about those."""
+
+    days = filters.ChoiceFilter(
+        label="Period",
+        choices=[("1", "1 day"), ("3", "3 days"), ("7", "7 days"), ("30", "30 days")],
+        empty_label=None,
+        help_text="How far back to look. Default: 1.",
+    )
+    group = ByGroup(label="Group", help_text="On the laptops of the group with this id, or of `none`.")
+    ordering = None
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.form.order_fields(["days"])
+
+    def filter_queryset(self, queryset: Rows) -> Any:
+        asked = dict(self.form.cleaned_data)
+        days, group = int(asked.pop("days", "") or 1), asked.pop("group", "")
+        return ChangeFeed(
+            since=timezone.now() - timedelta(days=days),
+            tools=self.narrow(queryset, asked) if any(asked.values()) else None,
+            laptops=self.filters["group"].filter(Laptop.objects.all(), group) if group else None,
+        ).lines()

@@ -28,7 +28,7 @@ def without_secrets(text: str, own_secrets: Iterable[str]) -> str:
     return redact_text(text)
 
 
-class TextLines(logging.Formatter):
+class RedactingTextFormatter(logging.Formatter):
     def __init__(self, own_secrets: Iterable[str]) -> None:
         super().__init__("{asctime} {levelname} {name}: {message}", style="{")
         self.own_secrets = list(own_secrets)
@@ -37,7 +37,7 @@ class TextLines(logging.Formatter):
         return without_secrets(super().format(record), self.own_secrets)
 
 
-class JsonLines(JsonFormatter):
+class RedactingJsonFormatter(JsonFormatter):
     def __init__(self, own_secrets: Iterable[str]) -> None:
         names = {"levelname": "level", "name": "logger", "exc_info": "exception"}
         super().__init__(["levelname", "name", "process", "message"], rename_fields=names, timestamp="time")

@@ -17,9 +17,8 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import CharField, ForeignKey, IntegerField, JSONField, Model, TextField
 
-from console.data_folder import replace_secret_key
-from console.operations.archive import ArchiveReader, Manifest
-from console.operations.tables import models_after, set_last_id, stored_fields
+from console.operations.backup import ArchiveReader, BackupManifest, models_after, set_last_id, stored_fields
+from console.settings.environment import replace_secret_key
 
 _FILLED_BY_MIGRATE = ("auth_permission", "django_content_type")
 _SAME_IN_JSON = (CharField, IntegerField, JSONField, TextField)
@@ -43,7 +42,7 @@ def restore_backup(archive: ArchiveReader) -> None:
         replace_secret_key(settings.DATA_FOLDER, manifest.secret_key)
 
 
-def _models_of(manifest: Manifest) -> dict[str, type[Model]]:
+def _models_of(manifest: BackupManifest) -> dict[str, type[Model]]:
     if set(manifest.migrations) <= MigrationLoader(None).graph.nodes.keys():
         models = models_after(manifest.migrations)
         columns = {name: set(stored_fields(model)) for name, model in models.items()}
@@ -54,7 +53,7 @@ def _models_of(manifest: Manifest) -> dict[str, type[Model]]:
     )
 
 
-def _refuse_other_key(manifest: Manifest) -> None:
+def _refuse_other_key(manifest: BackupManifest) -> None:
     if manifest.secret_key == settings.SECRET_KEY:
         return
     if settings.CHOSEN_SECRET_KEY:
@@ -68,7 +67,7 @@ def _refuse_other_key(manifest: Manifest) -> None:
         )
 
 
-def _refuse_to_overwrite(manifest: Manifest, models: dict[str, type[Model]]) -> None:
+def _refuse_to_overwrite(manifest: BackupManifest, models: dict[str, type[Model]]) -> None:
     in_use = set(connection.introspection.table_names()).intersection(models).difference(_FILLED_BY_MIGRATE)
     is_newer = not MigrationLoader(connection).applied_migrations.keys() <= set(manifest.migrations)
     if is_newer or any(models[name]._base_manager.exists() for name in in_use):
@@ -76,7 +75,7 @@ def _refuse_to_overwrite(manifest: Manifest, models: dict[str, type[Model]]) -> 
         raise ValidationError(f"The database is not empty, and is never overwritten. Set {remedy}.")
 
 
-def _newest_of_each_app(manifest: Manifest) -> list[tuple[str, str]]:
+def _newest_of_each_app(manifest: BackupManifest) -> list[tuple[str, str]]:
     """Given an earlier migration as a target, Django would undo those after it."""
     nodes = MigrationLoader(None).graph.node_map
     earlier = {parent.key for key in manifest.migrations for parent in nodes[key].parents if parent.key[0] == key[0]}

@@ -1,7 +1,7 @@
 import django_stubs_ext
 
-from console import environment
-from console.data_folder import data_folder, secret_key
+from console.settings import environment
+from console.settings.environment import data_folder, secret_key
 from console.settings.sign_in import SIGN_IN_APPS
 
 django_stubs_ext.monkeypatch()
@@ -41,7 +41,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
-    "console.ui.double_submission.DoubleSubmissionMiddleware",
+    "console.web.double_submission.DoubleSubmissionMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -1,4 +1,4 @@
-from console import environment
+from console.settings import environment
 from console.settings.base import DATA_FOLDER
 
 REDIS_URL = environment.url("REDIS_URL", r"(rediss?|redis\+socket)://.+", "redis://host:6379/0")

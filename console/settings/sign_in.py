@@ -1,4 +1,4 @@
-from console import environment
+from console.settings import environment
 
 SIGN_IN_APPS = ["allauth", "allauth.account", "allauth.mfa"]
 
@@ -14,9 +14,9 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_ADAPTER = "console.sign_in.adapters.AccountAdapter"
-ACCOUNT_FORMS = {"login": "console.sign_in.forms.PasswordForm"}
+ACCOUNT_FORMS = {"login": "console.sign_in.adapters.PasswordForm"}
 MFA_ADAPTER = "console.sign_in.adapters.SecondFactorAdapter"
-MFA_ALLOW_UNVERIFIED_EMAIL = True  # nobody signs themselves up, and tenants.accounts.hand_over undoes a squatter's
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # nobody signs themselves up, and tenants.accounts.issue_password undoes a squatter's
 MFA_RECOVERY_CODES_SHOW_ONCE = True
 MFA_TOTP_ISSUER = "Fleetlens"
 MFA_TOTP_TOLERANCE = 1

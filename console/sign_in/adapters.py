@@ -1,12 +1,15 @@
 """Where allauth asks this project for its own ways."""
 
+from datetime import timedelta
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.forms import LoginForm
 from allauth.mfa.adapter import DefaultMFAAdapter
-from django.http import HttpRequest
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
 
-from console.sign_in.detours import tell_of_unsaved_form
+from console.sign_in.redirects import warn_of_unsaved_form
 from tenants.accounts import has_second_factor, record_for_account
 from tenants.models import User
 from tenants.sealing import seal, unseal
@@ -15,7 +18,7 @@ from tenants.sealing import seal, unseal
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def login(self, request: HttpRequest, user: User) -> None:
         super().login(request, user)
-        tell_of_unsaved_form(request)
+        warn_of_unsaved_form(request)
         method = "password and second factor" if has_second_factor(user) else "password"
         record_for_account(user, user.email, "member.signed_in", method=method)
 
@@ -35,3 +38,11 @@ class SecondFactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]
 
     def decrypt(self, encrypted_text: str) -> str:
         return unseal(encrypted_text)
+
+
+class PasswordForm(LoginForm):  # type: ignore[misc]
+    def login(self, request: HttpRequest, redirect_url: str | None = None) -> HttpResponse:
+        response: HttpResponse = super().login(request, redirect_url)
+        # A fixed end. allauth gives an age, which starts afresh whenever the session is written to.
+        request.session.set_expiry(timedelta(seconds=settings.SESSION_COOKIE_AGE))
+        return response

@@ -18,13 +18,12 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.views.decorators.debug import sensitive_variables
 
-from alerts.outbound import DestinationRefused, guarded_session
-from console.server_url import server_url
 from console.sign_in.claims import Claims, doubt_about_email, needs_user_information
-from tenants.identities import Identity
+from console.web.links import server_url
 from tenants.models import IdentityProvider
+from tenants.outbound import DestinationRefused, guarded_session
 from tenants.sealing import unseal
-from tenants.sign_in_rules import DISCOVERY_PATH, is_safe_address
+from tenants.sign_in import DISCOVERY_PATH, ProviderIdentity, is_safe_address
 
 _ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"]
 _CLOCK_SKEW_SECONDS = 60
@@ -81,7 +80,7 @@ def authorisation_url(provider: IdentityProvider, attempt: Attempt) -> str:
 
 
 @sensitive_variables()
-def identify(provider: IdentityProvider, attempt: Attempt, code: str) -> Identity:
+def identify(provider: IdentityProvider, attempt: Attempt, code: str) -> ProviderIdentity:
     metadata = _discover(provider)
     tokens = _redeem(provider, metadata, attempt, code)
     claims = _verify(provider, metadata, attempt, tokens.id_token)
@@ -90,8 +89,8 @@ def identify(provider: IdentityProvider, attempt: Attempt, code: str) -> Identit
             claims = _with_user_information(claims, metadata.userinfo_endpoint, tokens.access_token)
         except ValidationError as error:
             # Not raised: a member who is already linked needs no address.
-            return Identity(claims.sub, claims.email or "", doubt=error.messages[0])
-    return Identity(claims.sub, claims.email or "", doubt=doubt_about_email(provider, claims))
+            return ProviderIdentity(claims.sub, claims.email or "", doubt=error.messages[0])
+    return ProviderIdentity(claims.sub, claims.email or "", doubt=doubt_about_email(provider, claims))
 
 
 @sensitive_variables()

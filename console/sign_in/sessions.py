@@ -13,7 +13,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.middleware.csrf import rotate_token
 
-from console.sign_in.detours import tell_of_unsaved_form
+from console.sign_in.redirects import warn_of_unsaved_form
 from tenants.models import Membership
 
 _GRANTS = "single_sign_on"
@@ -36,7 +36,7 @@ def grant(request: HttpRequest, membership: Membership) -> None:
     until = time.time() + settings.SESSION_COOKIE_AGE
     new = _Grant(membership=membership.pk, user=membership.user_id, subject=membership.sso_subject, until=until)
     request.session[_GRANTS] = [*others, new]
-    tell_of_unsaved_form(request)
+    warn_of_unsaved_form(request)
 
 
 def is_granted(request: HttpRequest, membership: Membership) -> bool:

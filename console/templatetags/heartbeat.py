@@ -1,6 +1,6 @@
 from django import template
 
-from console.operations.heartbeat import silent_since
+from console.operations.monitoring import silent_since
 
 register = template.Library()
 register.simple_tag(silent_since, name="jobs_silent_since")

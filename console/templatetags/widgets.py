@@ -11,11 +11,11 @@ from django.utils.html import format_html
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString
 
-from console.operations.heartbeat import silent_since
+from console.operations.monitoring import silent_since
 from console.templatetags.badges import place
 from console.templatetags.text import counted, moment, visible
 from console.ui import charts
-from console.ui.export_link import export_link
+from console.ui.exports import export_link
 from console.ui.listing import query_with
 from governance import status
 from governance.models import Decision, Review

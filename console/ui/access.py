@@ -9,9 +9,9 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from console.error_pages import method_not_allowed
-from console.sign_in.detours import to_second_factor, to_sign_in
+from console.sign_in.redirects import to_second_factor, to_sign_in
 from console.sign_in.sessions import is_granted, memberships
+from console.web.errors import method_not_allowed
 from jobs.models import Backlog, Job
 from tenants.accounts import has_second_factor
 from tenants.context import tenant

@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
-from console.filters.access_requests import AccessRequestFilter
+from console.filters.governance import AccessRequestFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing
 from governance.access_requests import answer, decisions_on, queue

@@ -11,10 +11,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from alerts.deliveries import delivery_log, send_again, send_test
 from alerts.destinations import add_destination, change_destination, delete_destination, replace_secret
 from alerts.models import AlertKind, Delivery, Destination
-from console.filters.alerts import DeliveryFilter
+from console.filters.history import DeliveryFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing
-from inventory.limits import TooMany
+from tenants.limits import TooMany
 from tenants.models import Role
 
 _LATEST_SHOWN = 10

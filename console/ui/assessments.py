@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from console.filters.assessments import AssessmentFilter
+from console.filters.reach import AssessmentFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing
 from reach.assessments.evidence import Shown, against_the_files, shown_by_files, to_review, with_reviews

@@ -3,7 +3,7 @@ from typing import Any, NamedTuple
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from console.filters.audit import AuditFilter
+from console.filters.history import AuditFilter
 from console.ui.access import MemberRequest, member_view
 from console.ui.changes import Change, changes_between, in_words
 from console.ui.listing import listing

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from campaigns import asking, selectors
 from campaigns.models import MAX_NOTE_LENGTH, Campaign
-from console.filters.campaigns import CampaignFilter, TargetFilter
+from console.filters.policies import CampaignFilter, TargetFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing, paginate
 from policies.models import Policy

@@ -5,7 +5,7 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 
-from console.filters.decisions import DecisionFilter
+from console.filters.governance import DecisionFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.decision_forms import DecisionForm
 from console.ui.listing import listing

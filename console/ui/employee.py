@@ -16,20 +16,20 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from campaigns.models import SET_ASIDE, Target
 from campaigns.selectors import asked_of, link_holds
+from console.exports.laptop_record import Data, present_record, whole_record
 from console.exports.lazy_json import LazyList, json_chunks
-from console.laptop_record import Data, present_record, whole_record
-from console.rates import EMPLOYEE_RATE, meter
 from console.ui.listing import PAGE_SIZE, paginate
+from console.web.limits import EMPLOYEE_RATE, rate_limiter
 from governance.access_requests import ask, restrictions_on
 from governance.holds import is_held
 from governance.models import MAX_REASON_LENGTH
 from inventory.employee_links import LIFETIME, read_key
-from inventory.limits import TooMany
 from inventory.models import Kind, Laptop
 from policies.engine import Outcome
 from policies.models import Policy
 from rollups.queries import selectors
 from tenants.context import tenant
+from tenants.limits import TooMany
 
 # Not `no-referrer`, under which a browser posts `Origin: null`, and the check against forgery refuses the form.
 _PRIVATE = {"Referrer-Policy": "same-origin", "X-Robots-Tag": "noindex, nofollow"}
@@ -49,7 +49,7 @@ def bearer_view(view: Callable[[HttpRequest, Laptop], HttpResponseBase]) -> Call
     def on_its_laptop(request: HttpRequest, key: str) -> HttpResponseBase:
         try:
             bearer = read_key(key)
-            meter.count(EMPLOYEE_RATE, bearer.laptop_id)
+            rate_limiter.count(EMPLOYEE_RATE, bearer.laptop_id)
         except BadSignature:
             raise Http404 from None
         except TooMany as refusal:

@@ -4,7 +4,7 @@ from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from console.filters.enforcement import StatusFilter
+from console.filters.governance import StatusFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing, paginate
 from governance import status

@@ -2,9 +2,9 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from alerts import feed
-from console.server_url import server_url
 from console.ui.access import MemberRequest, member_view
 from console.ui.listing import paginate
+from console.web.links import server_url
 from tenants.models import Role
 
 _SHOWN = 1000

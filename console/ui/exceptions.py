@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from console.filters.exceptions import ExceptionFilter
+from console.filters.policies import ExceptionFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing
 from policies.engine import Outcome, Verdict

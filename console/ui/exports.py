@@ -1,12 +1,23 @@
+"""Which export holds what a page lists, so that no page need say.
+
+Downloading the blocks that only a device manager can set.
+"""
+
 from typing import Any
 
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.http import urlencode
+from django_filters import FilterSet
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.serializers import as_serializer_error
 
-from console.exports.streaming import csv_response
+from console.exports.csv_files import csv_response
+from console.exports.lists import LISTS
+from console.rollout.device_policies import profile_response, registry_response
 from console.ui.access import MemberRequest, View, member_view
+from tenants.models import Role
 
 
 def export_view(list_view: Any) -> View:
@@ -20,3 +31,48 @@ def export_view(list_view: Any) -> View:
             return render(request, "exports/refused.html", {"faults": as_serializer_error(error).items()}, status=400)
 
     return export
+
+
+# By its name, each page that shows only a part of a list, or has other filters or another address in the API: that
+# list, and the values that the page assumes.
+_ELSEWHERE: dict[str, tuple[str, dict[str, str]]] = {
+    "reviews": ("tools", {"decision": "needed"}),
+    "laptop": ("installations", {"laptop": "{pk}"}),
+    "groups": ("risk/groups", {}),
+    "events": ("events", {"ordering": "-position"}),
+}
+
+
+def export_link(request: HttpRequest, filters: FilterSet | None = None) -> str | None:
+    """With the filters that the page has applied, so without one that it has ignored as invalid."""
+    match: Any = request.resolver_match
+    name, assumed = _ELSEWHERE.get(match.url_name) or (_list_shown_by(match, filters), {})
+    if name is None:
+        return None
+    query = {key: value.format(**match.kwargs) for key, value in assumed.items()}
+    if filters:
+        query |= {
+            key: value for key in request.GET if key in filters.form.cleaned_data and (value := request.GET.get(key))
+        }
+    address = f"/o/{match.kwargs['slug']}/exports/{name.replace('<int:pk>', str(match.kwargs.get('pk')))}.csv"
+    return f"{address}?{urlencode(query)}" if query else address
+
+
+def _list_shown_by(match: Any, filters: FilterSet | None) -> str | None:
+    """The API's list with the same filters. Among several, or without filters, the one at the same address."""
+    filter_class = filters and type(filters)
+    names = [name for name, view in LISTS.items() if getattr(view, "filterset_class", None) is filter_class]
+    if len(names) > 1:
+        names = [name for name in names if name == match.route.removeprefix("o/<slug:slug>/")]
+    # A page about one thing lists only that thing's rows, so it must not offer everybody's.
+    return next((name for name in names if ("<int:pk>" in name) == ("pk" in match.kwargs)), None)
+
+
+@member_view(get=Role.VIEWER)
+def export_profile(request: MemberRequest) -> HttpResponse:
+    return profile_response(request.membership.organisation, request.GET)
+
+
+@member_view(get=Role.VIEWER)
+def export_registry(request: MemberRequest) -> HttpResponse:
+    return registry_response(request.GET)

@@ -1,7 +1,7 @@
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from console.filters.feed import FeedFilter
+from console.filters.tools import FeedFilter
 from console.ui.access import MemberRequest, member_view
 from console.ui.listing import listing
 from rollups.queries import selectors

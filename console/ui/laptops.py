@@ -4,8 +4,8 @@ from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from console.filters.installations import InstallationFilter
 from console.filters.laptops import LaptopFilter
+from console.filters.tools import InstallationFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.groups import GroupNameField, chosen_group
 from console.ui.listing import listing, paginate

@@ -10,7 +10,7 @@ from django.forms import BoundField, ChoiceField, Form
 from django.http import HttpRequest
 from django_filters import FilterSet
 
-from console.ui.export_link import export_link
+from console.ui.exports import export_link
 from console.ui.paginator import BoundedPaginator
 
 PAGE_SIZE = 50

@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
 
-from console.policy_export import policy_file_response
+from console.exports.policy_file import policy_file_response
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.changes import changes_between
 from console.ui.policy_forms import PolicyForm, form_for

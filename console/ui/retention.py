@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from console.operations.retention.laptops import delete_laptop
-from console.operations.retention.period import MAX_DAYS, MIN_DAYS, keep_history_for
+from console.operations.retention.rules import MAX_DAYS, MIN_DAYS, keep_history_for
 from console.ui.access import MemberRequest, address, member_view
 from inventory.models import Laptop
 from tenants.models import Role

@@ -6,15 +6,15 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from console.filters.roster import ListedRowFilter, PreviewRowFilter
+from console.filters.laptops import ListedRowFilter, PreviewRowFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing
-from inventory.limits import TooLarge
 from inventory.models import unread_fields
 from roster import importing
 from roster.changes import GROUP_WAITS
 from roster.coverage import coverage, listed
 from roster.models import Row, Upload
+from tenants.limits import TooLarge
 from tenants.models import Role
 from tenants.previews import StalePreview, preview_digest
 

@@ -4,7 +4,7 @@ from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from console.filters.exposures import ExposureFilter
+from console.filters.laptops import ExposureFilter
 from console.ui.access import MemberRequest, member_view
 from console.ui.listing import listing
 from knowledge.advisory_queries import AdvisoryQuery

@@ -18,8 +18,8 @@ from django.views.decorators.http import require_GET, require_http_methods
 from console.sign_in import oidc
 from console.sign_in.sessions import grant, memberships
 from tenants.context import tenant
-from tenants.identities import admit
 from tenants.models import IdentityProvider, Membership, Organisation
+from tenants.sign_in import authenticate_member
 
 _PENDING = "single_sign_on_attempt"
 
@@ -84,7 +84,7 @@ def _return_from_provider(request: HttpRequest, slug: str) -> tuple[Membership, 
     _, provider = _provider_of(slug)
     identity = oidc.identify(provider, oidc.Attempt(**pending["attempt"]), request.GET["code"])
     with tenant(provider.organisation_id):
-        return admit(provider, identity), pending["destination"]
+        return authenticate_member(provider, identity), pending["destination"]
 
 
 def _provider_of(name: str) -> tuple[str, IdentityProvider]:

@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString
 
 from console.names import readable_clients, readable_identity
 from console.ui import charts
-from console.ui.export_link import export_link
+from console.ui.exports import export_link
 from console.ui.listing import query_with
 from governance import status
 from governance.models import Proof

@@ -1,17 +1,26 @@
+"""The page that makes enrolment tokens, and with each the command and the scripts that use it."""
+
 from datetime import datetime, timedelta
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
-from console.server_url import server_url
+from console.rollout import install_scripts as script_settings
+from console.rollout.install_scripts import enrolment_commands, install_scripts, uninstall_scripts
+from console.rollout.zipapp import FILE_NAME, checksum
 from console.ui.access import MemberRequest, address, member_view
+from console.ui.groups import GroupNameField, chosen_group
 from console.ui.listing import paginate
-from tenants.models import Role, Token
-from tenants.tokens import issue_token, revoke_token, tokens_issued_by_hand
+from console.web.links import server_url
+from inventory.excerpts import switch_excerpts
+from scanner import __version__
+from tenants.models import Group, Role, Token
+from tenants.tokens import MAX_LAPTOP_LIMIT, issue_token, revoke_token, tokens_issued_by_hand
 
 _LIFETIMES = [("1", "In a day"), ("7", "In a week"), ("30", "In 30 days"), ("365", "In a year"), ("", "Never")]
 
@@ -60,3 +69,62 @@ def token_page(request: MemberRequest, kind: Token.Kind, form: TokenForm) -> dic
         "tokens": paginate(request, tokens_issued_by_hand().filter(kind=kind)),
         "server_url": server_url(request),
     }
+
+
+class EnrolmentForm(TokenForm):
+    group = GroupNameField()
+    laptop_limit = forms.IntegerField(min_value=1, max_value=MAX_LAPTOP_LIMIT, required=False, label="Most laptops")
+    laptop_limit.widget.attrs["placeholder"] = "No limit"
+    proxy = forms.CharField(max_length=script_settings.MAX_PROXY_LENGTH, required=False)
+    proxy.widget.attrs |= {"placeholder": "http://proxy.example.com:3128", "autocomplete": "off"}
+    certificates = forms.CharField(
+        max_length=script_settings.MAX_CERTIFICATES_LENGTH,
+        required=False,
+        label="Company certificate authority, as PEM",
+        widget=forms.Textarea,
+    )
+    certificates.widget.attrs |= {"rows": 3, "placeholder": "-----BEGIN CERTIFICATE-----"}
+    enforce = forms.BooleanField(required=False, label="Enforce decisions")
+
+    script_fields = ("proxy", "certificates", "enforce")
+
+    def clean_proxy(self) -> str:
+        return script_settings.checked_proxy(self.cleaned_data["proxy"])
+
+    def clean_certificates(self) -> str:
+        return script_settings.checked_certificates(self.cleaned_data["certificates"])
+
+    def terms(self, actor: str) -> dict[str, Any]:
+        terms = {name: value for name, value in self.cleaned_data.items() if name not in self.script_fields}
+        return terms | {"group": chosen_group(terms["group"], actor)}
+
+
+@member_view(get=Role.ADMIN, post=Role.ADMIN)
+def enrolment(request: MemberRequest) -> HttpResponse:
+    form = EnrolmentForm(request.POST if request.method == "POST" else None)
+    context = token_page(request, Token.Kind.ENROL, form)
+    context |= {
+        "groups": Group.objects.all(),
+        "scanner": {"file_name": FILE_NAME, "version": __version__, "sha256": checksum()},
+        "uninstall_scripts": uninstall_scripts(),
+        "only_this_machine": not settings.PUBLIC_URL,
+    }
+    if secret := context["secret"]:
+        url, given = context["server_url"], form.cleaned_data
+        context["commands"] = enrolment_commands(url, secret)
+        context["install_scripts"] = install_scripts(
+            url, secret, given["proxy"], given["certificates"], enforce=given["enforce"]
+        )
+        context["enforces"] = given["enforce"]
+    return render(request, "tokens/enrolment.html", context, status=400 if form.errors else 200)
+
+
+@member_view(post=Role.ADMIN)
+def excerpts(request: MemberRequest) -> HttpResponse:
+    choice = request.POST.get("excerpts")
+    if choice not in ("on", "off"):
+        return HttpResponseBadRequest("Excerpts are either on or off.")
+    switch_excerpts(choice == "on", actor=request.membership.user.email)
+    effect = "They return with each laptop's next report." if choice == "on" else "Those that were stored are erased."
+    messages.success(request, f"Excerpts are {choice}. {effect}")
+    return redirect(address(request, "enrolment"))

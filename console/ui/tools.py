@@ -8,7 +8,6 @@ from django.db.models import F, QuerySet
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 
-from console.blind_spots import blind_spots
 from console.filters.tools import QueueFilter, ToolFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.decision_forms import DecisionForm
@@ -16,6 +15,7 @@ from console.ui.listing import listing, paginate
 from governance.history import history
 from governance.resolution import in_force, naming
 from inventory.models import Installation, Kind, Tool
+from knowledge.blind_spots import blind_spots
 from policies.explanations import explain, scores_if_fixed
 from policies.models import Policy
 from reach import selectors as reach

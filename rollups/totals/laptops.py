@@ -3,7 +3,7 @@ from collections.abc import Collection, Mapping
 from policies.signatures import signature_of
 from rollups.models import LaptopFailure, LaptopRisk, ranked
 from rollups.totals.contributions import Contribution, ContributionChange, clients_of
-from tenants.bulk import Row, insert
+from tenants.bulk import RowValues, insert
 
 
 def list_unscored(laptop_id: int) -> None:
@@ -24,7 +24,7 @@ def update_laptop_totals(moves: Mapping[int, ContributionChange]) -> None:
     insert(LaptopFailure, ({"laptop_id": pk, **failure} for pk in changed for failure in changed[pk]))
 
 
-def _risk(laptop_id: int, share: Contribution) -> Row:
+def _risk(laptop_id: int, share: Contribution) -> RowValues:
     return {
         "laptop_id": laptop_id,
         **ranked(share.standing.score, share.standing.recommends_block),
@@ -35,7 +35,7 @@ def _risk(laptop_id: int, share: Contribution) -> Row:
     }
 
 
-def _failures(share: Contribution | None) -> list[Row]:
+def _failures(share: Contribution | None) -> list[RowValues]:
     if share is None:
         return []
     rank = ranked(share.standing.score, share.standing.recommends_block)["rank"]

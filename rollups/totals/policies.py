@@ -8,7 +8,7 @@ from rollups.totals.contributions import ContributionChange, TallyFormat
 from scoring.fixes import gain_from
 from scoring.fleet_risk import Histogram
 from scoring.levels import round_half_up
-from tenants.bulk import Row, insert
+from tenants.bulk import RowValues, insert
 
 SHIFT = TallyFormat[Decimal | None](Decimal | None)
 
@@ -40,7 +40,7 @@ def update_policy_totals(moves: Iterable[ContributionChange], tools_gained: Coun
 
 def rank_fixes(company: Histogram) -> None:
     stored = PolicyTotal.objects.values("policy_id", "tool_count", "laptop_count", "shift")
-    rows: list[Row] = [dict(row) for row in stored]
+    rows: list[RowValues] = [dict(row) for row in stored]
     for row in rows:
         gain = gain_from(company, SHIFT.read(row["shift"]))
         row["score_reduction"] = round_half_up(gain, places=PolicyTotal.REDUCTION_PLACES)

@@ -12,7 +12,7 @@ from rollups.models import UNSCORED, ToolFailure, ToolRisk, level_name, ranked
 from rollups.search_index import index_labels
 from rollups.totals.contributions import ContributionChange, TallyFormat, ToolUse, clients_of
 from scoring.levels import Level
-from tenants.bulk import Row, insert
+from tenants.bulk import RowValues, insert
 from tenants.models import Event
 
 HOLDINGS = TallyFormat[ToolUse](ToolUse)
@@ -48,7 +48,7 @@ def _changes(moves: Iterable[ContributionChange]) -> dict[int, dict[ToolUse, int
     return {pk: change for pk, change in changes.items() if any(change.values())}
 
 
-def _risk(tool: Any, tally: Mapping[ToolUse, int]) -> Row:
+def _risk(tool: Any, tally: Mapping[ToolUse, int]) -> RowValues:
     counts = dict.fromkeys(("laptop_count", "switched_off_count", "incomplete_count", *map(str, Level), UNSCORED), 0)
     for holding, laptops in tally.items():
         counts["incomplete_count"] += holding.in_doubt * laptops
@@ -106,13 +106,13 @@ def _name_by_commonest_label(tool: Any, tally: Mapping[ToolUse, int]) -> None:
         index_labels([(tool.pk, tool.name)])
 
 
-def _has_risen(tool: Any, risk: Row) -> bool:
+def _has_risen(tool: Any, risk: RowValues) -> bool:
     reached = risk["level_name"] in _ALARMING and risk["level_name"] != level_name(tool.risk__score)
     newly_to_block = risk["recommends_block"] and not tool.risk__recommends_block
     return bool(newly_to_block or (reached and risk["score"] > (tool.risk__score or 0)))
 
 
-def _raised(tool: Any, risk: Row) -> Row:
+def _raised(tool: Any, risk: RowValues) -> RowValues:
     details = {
         "tool": tool.pk,
         **_described(risk["score"], risk["recommends_block"]),

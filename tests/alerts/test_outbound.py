@@ -9,8 +9,8 @@ from ipaddress import ip_network
 import pytest
 import requests
 
-from alerts import outbound
-from alerts.outbound import DestinationRefused, ResponseTooLarge, guarded_session
+from tenants import outbound
+from tenants.outbound import DestinationRefused, ResponseTooLarge, guarded_session
 
 PUBLIC = "93.184.216.34"
 OK = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"

@@ -1,7 +1,7 @@
 from campaigns.mailing import due_for_mail
 from campaigns.models import Campaign
-from console.demo import company
-from console.demo.company import load_demo
+from console.commands.demo import company
+from console.commands.demo.company import load_demo
 from governance.models import Proof
 from inventory.models import Configuration, Kind, Laptop, Tool
 from jobs.models import Job

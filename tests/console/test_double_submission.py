@@ -18,8 +18,8 @@ from django.views.generic import RedirectView
 
 from campaigns.models import Campaign
 from console.operations.retention.tasks import sweep
-from console.ui import double_submission
 from console.ui.urls import in_organisation, urlpatterns
+from console.web import double_submission
 from inventory.employee_links import link_to
 from inventory.models import Laptop
 from roster.models import Row

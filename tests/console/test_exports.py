@@ -14,10 +14,9 @@ from hypothesis import strategies as st
 from alerts.tasks import sweep as alerts_sweep
 from campaigns.tasks import sweep
 from console.api.tools import ToolSerializer
-from console.exports import batches
-from console.exports.cells import cell
+from console.exports import csv_files
+from console.exports.csv_files import INCOMPLETE, cell
 from console.exports.lists import LISTS
-from console.exports.streaming import INCOMPLETE
 from console.ui import paginator
 from inventory.models import Tool
 from rollups.models import ToolRisk
@@ -30,7 +29,7 @@ from tests.homes import ENCODED_SERVER, desktop, npx
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_SIZE", 2)
+    monkeypatch.setattr(csv_files, "BATCH_SIZE", 2)
 
 
 def rows_of(chunks):
@@ -67,7 +66,7 @@ def test_every_list_of_the_api_has_an_export_with_the_same_filters():
 
 
 def test_each_export_holds_its_list_for_those_who_may_read_that(acme, subtests, monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_SIZE", 40)
+    monkeypatch.setattr(csv_files, "BATCH_SIZE", 40)
     for laptop in ("ann", "bob"):
         acme.report(laptop, desktop(mail=npx("mailer"), odd=ENCODED_SERVER))
     acme.decide("mail", "block")

@@ -7,7 +7,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from console import rates
+from console.web import limits
 from inventory.employee_links import link_to
 from inventory.models import Laptop
 from scanner.report import MAX_REPORT_BYTES
@@ -20,12 +20,12 @@ def clock(settings, monkeypatch):
     """Rates are on, at two requests a minute, and time stands still."""
     clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
     settings.RATE_FACTOR = 1
-    monkeypatch.setattr(rates, "time", clock)
-    for kind, rate in rates.TOKEN_RATES.items():
-        monkeypatch.setitem(rates.TOKEN_RATES, kind, rate._replace(per_minute=2))
-    rates.meter.__init__()
+    monkeypatch.setattr(limits, "time", clock)
+    for kind, rate in limits.TOKEN_RATES.items():
+        monkeypatch.setitem(limits.TOKEN_RATES, kind, rate._replace(per_minute=2))
+    limits.rate_limiter.__init__()
     yield clock
-    rates.meter.__init__()
+    limits.rate_limiter.__init__()
 
 
 def test_each_token_has_a_rate_of_its_own(acme, clock, settings, django_assert_num_queries):
@@ -51,7 +51,7 @@ def test_each_token_has_a_rate_of_its_own(acme, clock, settings, django_assert_n
 
 
 def test_each_laptops_page_has_a_rate_that_a_stranger_cannot_use_up(acme, clock, monkeypatch):
-    monkeypatch.setattr("console.ui.employee.EMPLOYEE_RATE", rates.EMPLOYEE_RATE._replace(per_minute=2))
+    monkeypatch.setattr("console.ui.employee.EMPLOYEE_RATE", limits.EMPLOYEE_RATE._replace(per_minute=2))
     acme.laptop_token("one"), acme.laptop_token("two")
     with acme.inside():
         one, two = (link_to(laptop, "") for laptop in Laptop.objects.order_by("pk"))

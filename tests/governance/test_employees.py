@@ -11,7 +11,7 @@ from django.test import Client, RequestFactory
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from console.employee_link import employee_link
+from console.web.links import employee_link
 from governance import access_requests
 from governance.decisions import Target, Terms, decide
 from governance.models import LevelDefault

@@ -5,7 +5,7 @@ from argparse import Namespace
 import pytest
 from django.utils.html import escape
 
-from console.advisory_import import import_files
+from console.commands.advisories import import_files
 from governance.decisions import Target, Terms, decide
 from inventory.models import Laptop
 from knowledge.servers.profile import Profile

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from console.check.results import check_report
+from console.commands.check.results import check_report
 from policies.catalogue import builtin_policies
 from scanner.report import to_compact_json, to_json
 from scanner.scanning import limits

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from console.classify import classify_file
+from console.commands.classify import classify_file
 from knowledge.classifier import MAX_BYTES, InvalidToolList, classify
 
 

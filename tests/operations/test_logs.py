@@ -3,7 +3,7 @@ import logging
 
 import pytest
 
-from console.operations.logs import JsonLines, TextLines
+from console.operations.logs import RedactingJsonFormatter, RedactingTextFormatter
 
 LEAKS = {
     "Internal Server Error: /me/1.2.739000.sesame/record.json": "/me/[redacted]/record.json",
@@ -17,7 +17,7 @@ LEAKS = {
 }
 
 
-@pytest.mark.parametrize("formatter", [TextLines, JsonLines])
+@pytest.mark.parametrize("formatter", [RedactingTextFormatter, RedactingJsonFormatter])
 def test_secrets_are_hidden_in_messages_and_exceptions_and_the_rest_is_kept(formatter):
     for leak, kept in LEAKS.items():
         error = ValueError(leak)
@@ -29,7 +29,7 @@ def test_secrets_are_hidden_in_messages_and_exceptions_and_the_rest_is_kept(form
 
 def test_a_record_is_one_line_of_json_whatever_it_quotes():
     message = 'One\n{"level": "forged"}\ud800'
-    line = JsonLines([]).format(logging.LogRecord("rollups", logging.ERROR, "", 0, message, None, None))
+    line = RedactingJsonFormatter([]).format(logging.LogRecord("rollups", logging.ERROR, "", 0, message, None, None))
     fields = json.loads(line.encode())
     assert (line.count("\n"), list(fields)) == (0, ["time", "level", "logger", "process", "message"])
     assert (fields["level"], fields["logger"], fields["message"]) == ("ERROR", "rollups", message)

@@ -5,7 +5,7 @@ from django.core.cache import cache
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
-from console.operations import heartbeat
+from console.operations import monitoring
 from jobs.models import MAX_ATTEMPTS, Job
 from rollups.tasks import sweep
 from tests.homes import ASKS_FIRST
@@ -18,7 +18,7 @@ NOTICES = ("jobs are stuck", "Evaluation failed", "Evaluation is overdue", "Eval
 def run_scheduled_job(monkeypatch):
     def run(ago=timedelta(0)):
         then = timezone.now() - ago
-        heartbeat._next_write_at.clear()
+        monitoring._next_write_at.clear()
         with monkeypatch.context() as patch:
             patch.setattr(timezone, "now", lambda: then)
             sweep.apply()

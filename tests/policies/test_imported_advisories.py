@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from django.utils import timezone
 
-from console.advisory_import import import_files
+from console.commands.advisories import import_files
 from inventory.models import Configuration
 from jobs.models import Job
 from jobs.queue import enqueue

@@ -22,7 +22,7 @@ def interface():
         "settings": _settings(),
         "tasks": _tasks(),
         "policies": _policies(),
-        **dict(_commands(console.cli._parser())),
+        **dict(_commands(console.cli.build_parser())),
         **dict(_commands(scanner.cli._parser())),
         **dict(_operations()),
     }

@@ -5,14 +5,14 @@ from django.apps import apps
 from django.core.cache import cache
 from django.utils import timezone
 
-from console.operations.retention import daily_pass, rows
+from console.operations.retention import batches, tasks
 from console.operations.retention.tasks import sweep
 
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(rows, "BATCH_SIZE", 3)
-    monkeypatch.setattr(daily_pass, "SECONDS_PER_TURN", 600)
+    monkeypatch.setattr(batches, "BATCH_SIZE", 3)
+    monkeypatch.setattr(tasks, "SECONDS_PER_TURN", 600)
     cache.clear()
 
 

@@ -11,8 +11,8 @@ from alerts.composing import compose_due_messages
 from alerts.intake import take_in_next_batch
 from alerts.models import Alert, AlertKind, Destination
 from campaigns.models import Campaign
+from console.commands.administration import delete_org
 from console.operations.retention.organisations import delete_organisation
-from console.organisation_deletion import delete_org
 from tenants.groups import group_named
 from tenants.models import AuditEvent, Membership, Organisation, User
 from tests.answers import SAVED_ASSISTANT

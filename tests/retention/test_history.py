@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from alerts.intake import take_in_next_batch
 from campaigns.models import Campaign
-from console.operations.retention import daily_pass
+from console.operations.retention import tasks
 from console.operations.retention.tasks import sweep
 from inventory.models import Change, Configuration, Tool
 from tenants.models import AuditEvent
@@ -129,10 +129,10 @@ def test_a_pass_goes_batch_by_batch_and_then_rests_for_a_day(acme, days_pass, mo
     acme.report("one", desktop(**{f"tool{number}": npx(f"tool{number}") for number in range(7)}))
     acme.report("one", desktop())
     keep(acme, 30)
-    monkeypatch.setattr(daily_pass, "SECONDS_PER_TURN", -1)
+    monkeypatch.setattr(tasks, "SECONDS_PER_TURN", -1)
     days_pass(31)
     left = []
-    while daily_pass.is_due(acme.id) and len(left) < 100:
+    while tasks.pruning_is_due(acme.id) and len(left) < 100:
         with acme.inside():
             left.append(Change.objects.count() + Configuration.objects.count())
         sweep()

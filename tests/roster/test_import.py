@@ -6,8 +6,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from console.demo.owners import import_owners
-from console.laptop_record import present_record
+from console.commands.demo.security_team import import_owners
+from console.exports.laptop_record import present_record
 from rollups.queries import selectors
 from rollups.tasks import sweep as run_pipeline
 from roster import importing

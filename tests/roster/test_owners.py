@@ -5,7 +5,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from console.laptop_record import whole_record
+from console.exports.laptop_record import whole_record
 from rollups.queries import selectors
 from rollups.tasks import sweep as run_pipeline
 from roster.models import Row, Upload

@@ -3,9 +3,9 @@ from io import BytesIO
 import pytest
 from django.core.exceptions import ValidationError
 
-from inventory.limits import TooLarge
 from roster import entries, spreadsheet
 from roster.keys import host_key
+from tenants.limits import TooLarge
 
 PLAIN = (
     "Serial number,Host name,Owner,Email,Group\r\n"

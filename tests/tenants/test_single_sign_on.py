@@ -15,7 +15,7 @@ from django.test import Client
 from msgspec.structs import replace
 from oidc_provider_mock import run_server_in_thread
 
-from console import administration
+from console.commands import administration
 from console.sign_in import claims, oidc
 from tenants.accounts import reset_password
 from tenants.models import IdentityProvider, Membership

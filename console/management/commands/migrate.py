@@ -4,7 +4,7 @@ from django.core.management import call_command
 from django.core.management.commands import migrate
 from django.db import connection
 
-from console.operations.schema import refuse_newer_schema, schema_is_current
+from console.operations.compatibility import refuse_newer_schema, schema_is_current
 from rollups.organisations import upgrade_organisations
 from tenants.isolation import as_database_owner
 

@@ -8,12 +8,12 @@ from django.db import transaction
 from django.db.models import Model, Q, QuerySet
 from django.utils import timezone
 
-from console.operations.retention.rows import delete_without_cascade, keys_to, next_ids
+from console.operations.retention.batches import delete_without_cascade, foreign_keys_to, next_ids
 from jobs.locks import lock_pipeline
 from jobs.models import Job
 from tenants import audit
 from tenants.context import tenant
-from tenants.isolation import append_only_giving_way
+from tenants.isolation import allow_append_only_deletes
 from tenants.models import AuditEvent, Membership, Organisation, Token, User
 
 Progress = Callable[[str, int], object]
@@ -31,7 +31,7 @@ def delete_organisation(organisation: Organisation, *, actor: str, progress: Pro
     for model in tables:
         if model is not AuditEvent and (count := _empty(model, organisation)):
             progress(model._meta.db_table, count)
-    with tenant(organisation.pk), transaction.atomic(), append_only_giving_way(AuditEvent):
+    with tenant(organisation.pk), transaction.atomic(), allow_append_only_deletes(AuditEvent):
         _remove_people(organisation)
         delete_without_cascade(Organisation.objects.filter(pk=organisation.pk))
         # The audit log, and whatever a periodic task has written meanwhile.
@@ -49,8 +49,8 @@ def _remove_people(organisation: Organisation) -> None:
 
 def _dependants_first() -> list[type[Model]]:
     """Every table that names an organisation, a tenant's or global."""
-    models = {key.model for key in keys_to(Organisation)}
-    dependants = {model: {key.model for key in keys_to(model)} & models - {model} for model in models}
+    models = {key.model for key in foreign_keys_to(Organisation)}
+    dependants = {model: {key.model for key in foreign_keys_to(model)} & models - {model} for model in models}
     return list(TopologicalSorter(dependants).static_order())
 
 

@@ -1,15 +1,20 @@
-"""What is deleted once it is older than the organisation's history, or once nothing refers to it."""
+"""What is deleted once it is older than the organisation's history, or once nothing refers to it.
+
+How long an organisation keeps its history.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from campaigns.models import Campaign, Email, GroupTally, Target
-from console.operations.retention.rows import delete_without_cascade, keys_to, next_ids, unreferenced
+from console.operations.retention.batches import delete_without_cascade, foreign_keys_to, next_ids, unreferenced
 from governance.models import AccessRequest, Decision, Review
 from governance.resolution import in_force, naming
 from inventory.models import Change, Configuration, Installation, Tool
@@ -19,11 +24,13 @@ from policies.models import Evaluation, Finding, FindingException
 from reach.models import Setup
 from rollups.models import CompanyRisk, ToolWord
 from roster.models import Retirement
-from tenants.models import Event, TenantRow
+from tenants import audit
+from tenants.context import current_organisation_id
+from tenants.models import Event, Organisation, TenantRow
 
 
 @dataclass(frozen=True)
-class Rule:
+class RetentionRule:
     model: type[TenantRow]
     # Given when history begins, the rows that may go. One that another row points at stays all the same.
     may_go: Callable[[datetime], Q]
@@ -50,7 +57,7 @@ class Rule:
     def _delete(self, unneeded: QuerySet[Any]) -> None:
         lock_pipeline()
         ids = list(unneeded.values_list("pk", flat=True))
-        for key in keys_to(self.model):
+        for key in foreign_keys_to(self.model):
             if key.model in self.parts:
                 delete_without_cascade(key.model._base_manager.filter(**{f"{key.name}__in": ids}))
         delete_without_cascade(self.model._base_manager.filter(pk__in=ids))
@@ -89,18 +96,41 @@ def _is_marked(stage: Job.Stage) -> Exists:
 
 
 # In an order in which each frees the next.
-RULES = (
-    Rule(Change, _changes, is_log=True),
-    Rule(Event, lambda begins: Q(at__lt=begins, position__isnull=False), is_log=True),
-    Rule(CompanyRisk, _daily_totals),
-    Rule(AccessRequest, lambda begins: Q(answered_at__lt=begins)),
-    Rule(Decision, lambda begins: Q(ended_at__lt=begins) | Q(expires_at__lt=begins), parts=(Review,)),
-    Rule(FindingException, lambda begins: Q(ended_at__lt=begins)),
-    Rule(Target, lambda begins: Q(campaign__closed_at__lt=begins)),
-    Rule(Email, lambda begins: Q(campaign__closed_at__lt=begins)),
-    Rule(Campaign, lambda begins: Q(closed_at__lt=begins), parts=(GroupTally,)),
-    Rule(Retirement, lambda begins: Q(finished_at__lt=begins)),
-    Rule(Configuration, _configurations, parts=(Evaluation, Finding)),
-    Rule(Tool, _tools, parts=(ToolWord,)),
-    Rule(Setup, lambda _: Q()),
+RETENTION_RULES = (
+    RetentionRule(Change, _changes, is_log=True),
+    RetentionRule(Event, lambda begins: Q(at__lt=begins, position__isnull=False), is_log=True),
+    RetentionRule(CompanyRisk, _daily_totals),
+    RetentionRule(AccessRequest, lambda begins: Q(answered_at__lt=begins)),
+    RetentionRule(Decision, lambda begins: Q(ended_at__lt=begins) | Q(expires_at__lt=begins), parts=(Review,)),
+    RetentionRule(FindingException, lambda begins: Q(ended_at__lt=begins)),
+    RetentionRule(Target, lambda begins: Q(campaign__closed_at__lt=begins)),
+    RetentionRule(Email, lambda begins: Q(campaign__closed_at__lt=begins)),
+    RetentionRule(Campaign, lambda begins: Q(closed_at__lt=begins), parts=(GroupTally,)),
+    RetentionRule(Retirement, lambda begins: Q(finished_at__lt=begins)),
+    RetentionRule(Configuration, _configurations, parts=(Evaluation, Finding)),
+    RetentionRule(Tool, _tools, parts=(ToolWord,)),
+    RetentionRule(Setup, lambda _: Q()),
 )
+
+
+MIN_DAYS = 30
+MAX_DAYS = 3650
+
+
+def history_days() -> int:
+    return Organisation.objects.values_list("history_days", flat=True).get(pk=current_organisation_id())
+
+
+def history_begins() -> datetime:
+    return timezone.now() - timedelta(days=history_days())
+
+
+@transaction.atomic
+def keep_history_for(days: int, *, actor: str) -> None:
+    if not MIN_DAYS <= days <= MAX_DAYS:
+        raise ValidationError({"history_days": f"History is kept for {MIN_DAYS} to {MAX_DAYS:,} days."})
+    organisation = Organisation.objects.select_for_update(no_key=True).get(pk=current_organisation_id())
+    if organisation.history_days != days:
+        audit.record(actor, "retention.changed", organisation.slug, before=organisation.history_days, after=days)
+        organisation.history_days = days
+        organisation.save(update_fields=["history_days"])

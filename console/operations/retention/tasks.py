@@ -1,12 +1,88 @@
+"""Going through an organisation's tables once a day, a few seconds at a time."""
+
+import logging
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
 from celery import shared_task
 from django.contrib.sessions.models import Session
+from django.core.cache import cache
+from django.db import IntegrityError
 from django.utils import timezone
 
-from console.operations.retention.daily_pass import is_due, take_turn
-from console.operations.retention.rows import BATCH_SIZE
-from jobs.sweep import for_each_organisation
+from alerts.deliveries import delete_deliveries_before
+from console.operations.retention.batches import BATCH_SIZE
+from console.operations.retention.laptops import delete_long_retired
+from console.operations.retention.rules import RETENTION_RULES, history_begins
+from jobs.sweep import for_each_organisation, time_slice
+from rollups.trends.recording import prune_trends
+from tenants.context import tenant
 from tenants.models import Organisation
 from tenants.submissions import prune_submissions
+
+SECONDS_PER_TURN = 3
+BETWEEN_PASSES = timedelta(days=1)
+
+logger = logging.getLogger(__name__)
+
+# Takes when history begins and an id, does one batch, and returns the id to carry on after, or None at its end.
+PruningStep = Callable[[datetime, int], int | None]
+
+
+class PruningCursor(NamedTuple):
+    """It is kept in the cache, since all that losing it costs is an early pass."""
+
+    due_at: datetime
+    step: int = 0
+    after: int = 0
+
+
+def _until_none_left(forget: Callable[[datetime], int]) -> PruningStep:
+    return lambda begins, _: 0 if forget(begins) else None
+
+
+_STEPS: tuple[PruningStep, ...] = (
+    delete_long_retired,
+    _until_none_left(lambda begins: prune_trends(begins.date())),
+    _until_none_left(delete_deliveries_before),
+    *RETENTION_RULES,
+)
+
+
+def pruning_is_due(organisation_id: int) -> bool:
+    return _stored_cursor(organisation_id).due_at <= timezone.now()
+
+
+def continue_pruning(organisation_id: int) -> None:
+    place = _stored_cursor(organisation_id)
+    for _ in time_slice(SECONDS_PER_TURN):
+        if place.due_at > timezone.now():
+            break
+        try:
+            with tenant(organisation_id):
+                place = _advance(place)
+        except IntegrityError:
+            logger.warning("A row came into use while it was being deleted. The next turn looks again.", exc_info=True)
+            break
+    cache.set(_key(organisation_id), tuple(place), timeout=2 * BETWEEN_PASSES.total_seconds())
+
+
+def _advance(place: PruningCursor) -> PruningCursor:
+    if place.step >= len(_STEPS):
+        return PruningCursor(due_at=timezone.now() + BETWEEN_PASSES)
+    after = _STEPS[place.step](history_begins(), place.after)
+    return (
+        PruningCursor(place.due_at, place.step + 1) if after is None else PruningCursor(place.due_at, place.step, after)
+    )
+
+
+def _stored_cursor(organisation_id: int) -> PruningCursor:
+    return PruningCursor(*cache.get(_key(organisation_id), [timezone.now()]))
+
+
+def _key(organisation_id: int) -> str:
+    return f"retention.place.{organisation_id}"
 
 
 @shared_task(name="retention.sweep")
@@ -18,11 +94,11 @@ def sweep() -> None:
 
 
 def _sweep_one(organisation_id: int) -> None:
-    if is_due(organisation_id):
-        forget.delay(organisation_id)
+    if pruning_is_due(organisation_id):
+        prune_history.delay(organisation_id)
 
 
 @shared_task(name="retention.forget")
-def forget(organisation_id: int) -> None:
+def prune_history(organisation_id: int) -> None:
     if Organisation.objects.filter(pk=organisation_id).exists():
-        take_turn(organisation_id)
+        continue_pruning(organisation_id)

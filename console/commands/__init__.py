@@ -1,0 +1,1 @@
+"""What each subcommand of `fleetlens` does. `console.cli` declares their arguments."""

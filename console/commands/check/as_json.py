@@ -1,0 +1,83 @@
+import json
+from dataclasses import asdict
+from typing import Any
+
+from console.commands.check.gate import ExplainedGrowth, Gate
+from console.commands.check.results import CheckedLaptop, CheckedTool
+from policies.definitions import Definition
+from reach.graph import AgentGraph
+from reach.plain import plain_growth, plain_radius, plain_reductions
+from scanner.report import to_dict
+from scoring.tool_risk import ToolRisk
+
+
+def as_json(laptop: CheckedLaptop, gate: Gate | None) -> str:
+    document = to_dict(laptop.report)
+    for tool, checked in zip(document["tools"], laptop.tools, strict=True):
+        tool |= _scored(checked)
+        if checked.tool.kind == "agent":
+            tool["blast_radius"] = _radius(laptop.graph_of(checked.tool))
+    document["laptop"] = _arithmetic(laptop.risk) | {"incomplete": laptop.incomplete}
+    if gate:
+        document["gate"] = _gate(gate)
+    return json.dumps(document, indent=2, default=float)
+
+
+def _radius(graph: AgentGraph) -> dict[str, Any]:
+    return plain_radius(graph, graph.worst_project) | {"reductions": plain_reductions(graph)}
+
+
+def _gate(gate: Gate) -> dict[str, Any]:
+    return {
+        "outcome": gate.outcome.name.lower(),
+        "errors": gate.errors,
+        "baseline_recorded": gate.baseline.recorded.isoformat() if gate.baseline else None,
+        "growth": [_growth(graph, change) for graph, changes in gate.grown for change in changes],
+        "can_tighten": gate.can_tighten,
+        "fail_on": gate.fail_on,
+        "too_risky": [
+            {"name": each.tool.name, "identity": each.tool.identity, "score": each.risk.score, "level": each.risk.level}
+            | asdict(each.tool.source)
+            for each in gate.too_risky
+        ],
+    }
+
+
+def _growth(graph: AgentGraph, change: ExplainedGrowth) -> dict[str, Any]:
+    sources = [
+        {"name": system.name, "identity": system.identity, "path": place.path, "line": place.line}
+        for system, place in change.sources
+    ]
+    where = {"agent": graph.agent.identity, "project": graph.worst_project}
+    return where | plain_growth(graph, change.growth) | {"sources": sources}
+
+
+def _scored(checked: CheckedTool) -> dict[str, Any]:
+    inconclusive = [
+        {"policy": verdict.policy.key, "outcome": verdict.outcome, "detail": verdict.detail}
+        for verdict in checked.inconclusive
+    ]
+    arithmetic = _arithmetic(checked.risk)
+    for finding in arithmetic["findings"]:
+        failure = checked.failures[finding["policy"]]
+        finding |= {
+            "detail": failure.detail,
+            "advisories": [advisory.name for advisory in failure.advisories],
+            "evidence": [asdict(place) for place in checked.evidence(failure.policy)],
+        }
+    return arithmetic | {"recommends_block": checked.recommends_block, "inconclusive": inconclusive}
+
+
+def _arithmetic(risk: ToolRisk[Definition]) -> dict[str, Any]:
+    findings = [
+        {
+            "policy": term.policy.key,
+            "title": term.policy.title,
+            "group": term.policy.group,
+            "score": term.policy.score,
+            "counted": term.counted,
+            "weight": term.weight,
+        }
+        for term in risk.terms
+    ]
+    return {"score": risk.score, "level": risk.level, "raw": risk.raw, "findings": findings}

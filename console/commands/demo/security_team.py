@@ -1,0 +1,147 @@
+"""What the demo's security team has decided, carried out by the real enforcer in temporary folders.
+
+The demo company's fix campaign and its saved assessment.
+
+The demo company's list of laptops, imported as a spreadsheet would be.
+"""
+
+import csv
+import io
+import tempfile
+from pathlib import Path
+
+import msgspec
+from django.utils import timezone
+from django.utils.text import slugify
+
+from campaigns import asking
+from campaigns.models import Campaign
+from campaigns.rounds import judge_next_batch
+from governance.access_requests import ask
+from governance.decisions import Target, Terms, decide
+from governance.holds import set_hold
+from governance.orders import orders_for
+from governance.proofs import store_proofs
+from inventory.models import Laptop, Tool
+from inventory.report_reader import read_report
+from policies.models import Policy
+from reach.assessments.evidence import shown_by_files
+from reach.assessments.models import Assessment
+from reach.assessments.register import save_assessment
+from reach.models import AgentReach
+from roster.importing import apply, preview
+from scanner.decisions import ALLOW, EnforcementReport, EnforcementResult
+from scanner.enforcement.apply import enforce
+from scanner.enforcement.verification import verify
+from scanner.target import ScanTarget
+from scoring.assessment.answers import Answer, Draft
+from tenants.groups import group_named
+
+_DECISIONS = {
+    "wiki": ("allow", "Run by our own platform team, and signed in to through single sign-on."),
+    "context7": ("allow", "Reads public documentation only. Pin its version."),
+    "metrics": ("warn", "Its endpoint is plain HTTP. Move to the HTTPS address before the end of the quarter."),
+    "containers": ("block", "It holds the container engine's socket, and with it the whole laptop."),
+}
+_REQUEST = "I need it this week, to find out why the staging images fail to build."
+
+
+def make_decisions(actor: str) -> None:
+    for tool in Tool.objects.filter(name__in=_DECISIONS):
+        decide(Target.of(tool), Terms(*_DECISIONS[tool.name]), actor=actor)
+    set_hold(group_named("ops", actor=actor), held=True, actor=actor)
+    for blocked in Tool.objects.filter(name="containers"):
+        for laptop in Laptop.objects.filter(installations__tool=blocked).order_by("pk")[:1]:
+            ask(laptop, blocked.digest, _REQUEST)
+
+
+def enforce_decisions(laptop: Laptop, report: bytes) -> None:
+    orders = orders_for(laptop, link="")
+    proofs: tuple[EnforcementResult, ...] = ()
+    if any(order.action != ALLOW for order in orders.orders):
+        tools = read_report(report).tools
+        with tempfile.TemporaryDirectory(prefix="fleetlens-demo-") as root:
+            target = ScanTarget(home=Path(root), os=laptop.os, user=laptop.user_names, root=Path(root))
+            enforce(target, tools, orders)
+            proofs = verify(target, tools, orders, enforcing=True)
+    store_proofs(laptop.pk, msgspec.json.encode(EnforcementReport(enforcing=True, proofs=proofs)))
+
+
+_POLICY = "fl.agent.no-sandbox"
+_NOTE = "Reply if the sandbox gets in the way of your work."
+_CONTROLS = {"logging": Answer.YES, "registered": Answer.YES, "scoped_credentials": Answer.PARTIAL}
+
+
+def start_campaign(actor: str) -> None:
+    asking.start(Policy.objects.get(key=_POLICY), timezone.now().date(), _NOTE, actor=actor)
+
+
+def follow_campaign() -> None:
+    Campaign.objects.update(round_due_at=timezone.now())
+    judge_next_batch()
+
+
+def close_campaign(actor: str) -> None:
+    """Before the demo is committed, so that none of its emails can leave, whatever mail server is set."""
+    asking.close(Campaign.objects.get(), actor=actor)
+
+
+def assess_an_agent(actor: str) -> None:
+    agent = AgentReach.objects.exclude(setup=None).order_by("-setup__level", "-setup__total", "pk")[0]
+    shown = {key: each.answer for key, each in shown_by_files(agent).items()}
+    name, answers = f"{agent.tool.name} on {agent.laptop}", Draft(_CONTROLS | shown).so_far
+    save_assessment(Assessment(agent=agent), answers, name=name, owner="platform@example.com", actor=actor)
+
+
+_GIVEN_NAMES = [
+    "Amara",
+    "Bruno",
+    "Chloé",
+    "Dev",
+    "Elif",
+    "Farid",
+    "Greta",
+    "Hiro",
+    "Inès",
+    "Jonas",
+    "Kavya",
+    "Luis",
+    "Mei",
+    "Noor",
+    "Oskar",
+    "Priya",
+    "Sam",
+]
+_FAMILY_NAMES = [
+    "Abara",
+    "Berg",
+    "Costa",
+    "Dubois",
+    "Eze",
+    "Fischer",
+    "García",
+    "Haddad",
+    "Ito",
+    "Jensen",
+    "Kowalski",
+    "Larsen",
+    "Moreau",
+]
+_NEVER_ENROLLED = ["eng", "eng", "data", "sales", "sales", "finance"]
+
+
+def import_owners(actor: str) -> None:
+    """Call this inside the organisation, once the pipeline has followed its laptops."""
+    enrolled = Laptop.objects.filter(retired_at=None).order_by("pk")
+    laptops = list(enrolled.values_list("serial_number", "host_name", "group__name"))
+    laptops += [(f"DEMO{n:06}", f"{team}-{n}", team) for n, team in enumerate(_NEVER_ENROLLED, start=901)]
+    sheet = io.StringIO()
+    writer = csv.writer(sheet)
+    writer.writerow(["Serial Number", "Computer Name", "Department", "Full Name", "Email Address"])
+    writer.writerows([*laptop, *_person(number)] for number, laptop in enumerate(laptops))
+    apply(preview(io.BytesIO(sheet.getvalue().encode()), file_name="laptops.csv", actor=actor), actor=actor)
+
+
+def _person(number: int) -> tuple[str, str]:
+    name = f"{_GIVEN_NAMES[number % len(_GIVEN_NAMES)]} {_FAMILY_NAMES[number % len(_FAMILY_NAMES)]}"
+    return name, f"{slugify(name).replace('-', '.')}@example.com"

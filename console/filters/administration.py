@@ -1,0 +1,14 @@
+from django_filters import rest_framework as filters
+
+from console.filters.fields import TextSearch
+from tenants.models import Role
+from tenants.tokens import ISSUED_BY_HAND
+
+
+class MemberFilter(filters.FilterSet):
+    q = TextSearch("user__email")
+    role = filters.ChoiceFilter(choices=Role.choices, label="Role")
+
+
+class TokenFilter(filters.FilterSet):
+    kind = filters.ChoiceFilter(label="Kind", choices=[(kind.value, kind.label) for kind in ISSUED_BY_HAND])

@@ -1,0 +1,44 @@
+"""The filters of the list of decisions, for its page and the API alike."""
+
+from django.db.models import QuerySet
+from django_filters import rest_framework as filters
+
+from console.filters.fields import ByGroup, ById, InForce, Rows, TextSearch, WithGroups
+from governance.models import AccessRequest, Decision, Proof
+from governance.resolution import in_force, naming
+from inventory.models import Kind, Tool
+
+
+class StillInForce(InForce):
+    """An expiry ends a decision without marking it."""
+
+    def filter(self, qs: Rows, value: bool | str) -> Rows:
+        if value == "":
+            return qs
+        return qs.filter(pk__in=in_force()) if value else qs.exclude(pk__in=in_force())
+
+
+class DecisionFilter(WithGroups):
+    q = TextSearch("identity", "tool_name", "reason", "author")
+    action = filters.ChoiceFilter(label="Decision", choices=Decision.Action.choices)
+    kind = filters.ChoiceFilter(label="Kind", choices=Kind.choices)
+    group = ByGroup(label="Group", help_text="Those made for the group with this id. `none` gives all the others.")
+    in_force = StillInForce()
+    tool = ById(label="Tool", method="by_tool", help_text="Those that name this tool, outright or by a prefix.")
+    laptop = ById("laptop__id", label="Laptop", help_text="Those made for this laptop alone.")
+
+    def by_tool(self, decisions: QuerySet[Decision], name: str, value: int) -> QuerySet[Decision]:
+        tool = Tool.objects.filter(pk=value).first()
+        return decisions.filter(naming(tool.kind, tool.identity, tool.digest)) if tool else decisions.none()
+
+
+class StatusFilter(filters.FilterSet):
+    q = TextSearch("name", "user_names")
+    action = filters.ChoiceFilter(label="Decision", choices=Decision.Action.choices[1:])
+    state = filters.ChoiceFilter(label="State", choices=Proof.State.choices)
+
+
+class AccessRequestFilter(filters.FilterSet):
+    q = TextSearch("name", "identity", "reason", "laptop__name")
+    state = filters.ChoiceFilter(label="State", choices=AccessRequest.State.choices)
+    laptop = ById("laptop__id", label="Laptop")

@@ -1,0 +1,77 @@
+"""The settings that come from environment variables, each checked with an error that names it.
+
+Where the server keeps its own files: the secret key and, without PostgreSQL, the database.
+"""
+
+import os
+import re
+import secrets
+import tempfile
+from contextlib import suppress
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+
+
+def text(name: str, pattern: str, expected: str, default: str = "") -> str:
+    value = os.environ.get(name, "").strip()
+    if value and not re.fullmatch(pattern, value):
+        raise ImproperlyConfigured(f"{name} must be {expected}.")
+    return value or default
+
+
+def url(name: str, pattern: str, example: str) -> str:
+    value = text(name, pattern, f"like {example}")
+    try:
+        urlsplit(value).port  # noqa: B018 (reading it is the check)
+    except ValueError:
+        # Without the value, which may hold a password.
+        raise ImproperlyConfigured(f"{name} has an invalid host or port. It must be like {example}.") from None
+    return value
+
+
+def networks(name: str) -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(each) for each in os.environ.get(name, "").replace(",", " ").split()]
+    except ValueError as error:
+        raise ImproperlyConfigured(f"{name} must be networks like 10.1.0.0/16, 127.0.0.1: {error}.") from None
+
+
+_CHECKOUT = Path(__file__).resolve().parent.parent
+_KEY_FILE = "secret-key"
+
+
+def data_folder() -> Path:
+    if chosen := os.environ.get("FLEETLENS_DATA"):
+        folder = Path(chosen).expanduser().resolve()
+    elif (_CHECKOUT / "manage.py").exists():
+        folder = _CHECKOUT / "data"
+    else:
+        folder = Path.home() / ".local/share/fleetlens"
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(f"Cannot make {folder} ({error.strerror}). Set FLEETLENS_DATA.") from None
+    return folder
+
+
+def secret_key(folder: Path) -> str:
+    path = folder / _KEY_FILE
+    if not path.exists():
+        # Linked into place whole, so that processes which start together all read the same key.
+        with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(48))
+            draft.flush()
+            os.fsync(draft.fileno())
+            os.link(draft.name, path)
+    return path.read_text().strip()
+
+
+def replace_secret_key(folder: Path, key: str) -> None:
+    with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as draft:
+        draft.write(key)
+        draft.flush()
+        os.fsync(draft.fileno())
+    Path(draft.name).replace(folder / _KEY_FILE)

@@ -1,0 +1,1 @@
+"""What every request shares: limits, error pages, links, the health check and double submissions."""

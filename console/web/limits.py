@@ -1,0 +1,69 @@
+"""How often one token, or one employee's link, may call. Each process counts for itself, so it costs no query.
+
+Files that are posted to pages. Django stores them before any view has checked who sent them.
+"""
+
+import math
+import threading
+import time
+from collections import Counter
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.core.files.uploadhandler import TemporaryFileUploadHandler
+
+from roster import spreadsheet
+from tenants.limits import TooMany
+from tenants.models import Token
+
+_SECONDS_PER_WINDOW = 60
+
+
+class Rate(NamedTuple):
+    caller: str
+    per_minute: int
+
+
+TOKEN_RATES: dict[str, Rate] = {
+    Token.Kind.LAPTOP: Rate("A laptop", 120),
+    Token.Kind.ENROL: Rate("An enrolment token", 10_000),
+    Token.Kind.API: Rate("An API token", 3_000),
+}
+EMPLOYEE_RATE = Rate("A laptop's page", 120)
+
+
+class RateLimiter:
+    """It starts afresh each minute, so it holds no more callers than one process can serve in a minute."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._counts: Counter[tuple[Rate, int]] = Counter()
+        self._window_ends = -math.inf
+
+    def count(self, rate: Rate, caller_id: int) -> None:
+        """Raises TooMany. Count only callers who have proved who they are, or a stranger could use up their rate."""
+        if settings.RATE_FACTOR is None:
+            return
+        now = time.monotonic()
+        with self._lock:
+            if now >= self._window_ends:
+                self._counts, self._window_ends = Counter(), now + _SECONDS_PER_WINDOW
+            self._counts[rate, caller_id] += 1
+            count, wait = self._counts[rate, caller_id], math.ceil(self._window_ends - now)
+        if count > (limit := rate.per_minute * settings.RATE_FACTOR):
+            raise TooMany(f"{rate.caller} has a limit of {limit:,} requests a minute. Try again in {wait} s.", wait)
+
+
+rate_limiter = RateLimiter()
+
+
+class BoundedUpload(TemporaryFileUploadHandler):
+    """Keeps one byte more than the largest file that any page takes, so each page refuses it by its own limit."""
+
+    def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
+        room = spreadsheet.MAX_BYTES + 1 - start
+        if room > 0:
+            super().receive_data_chunk(raw_data[:room], start)
+
+    def file_complete(self, file_size: int) -> Any:
+        return super().file_complete(min(file_size, spreadsheet.MAX_BYTES + 1))
