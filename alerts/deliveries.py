@@ -7,8 +7,8 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from alerts.composing import compose_test
 from alerts.feed import lock_feed
+from alerts.messages import compose_test
 from alerts.models import Delivery, Destination
 from tenants import audit
 from tenants.limits import TooMany

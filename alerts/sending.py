@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 
 import scanner
-from alerts import formats
+from alerts import channels
 from alerts.models import Delivery, Destination
 from tenants.mail import MAIL_FAULTS, describe_mail_fault, send_to
 from tenants.outbound import DestinationRefused, ResponseTooLarge, guarded_session
@@ -27,9 +27,9 @@ def attempt(delivery: Delivery) -> str:
             case Destination.Channel.EMAIL:
                 return _mail(delivery)
             case Destination.Channel.SLACK:
-                return _post(delivery.destination, formats.as_slack(delivery), {})
+                return _post(delivery.destination, channels.as_slack(delivery), {})
             case _:
-                return _post(delivery.destination, *formats.as_webhook(delivery))
+                return _post(delivery.destination, *channels.as_webhook(delivery))
     except ValidationError:
         return UNREADABLE
     except Exception as error:  # or one destination's oddity would lose the outcomes of the others
@@ -68,7 +68,7 @@ def _mail(delivery: Delivery) -> str:
     if not waiting:
         return ""
     try:
-        faults = send_to(waiting, formats.as_email(delivery), timeout=TIMEOUT_SECONDS)
+        faults = send_to(waiting, channels.as_email(delivery), timeout=TIMEOUT_SECONDS)
     except MAIL_FAULTS as fault:
         faults = dict.fromkeys(waiting, fault)
     delivery.delivered_to += [each for each in waiting if each not in faults]

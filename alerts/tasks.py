@@ -4,9 +4,8 @@ from functools import partial
 from celery import shared_task
 
 from alerts import deliveries, sending
-from alerts.composing import compose_due_messages
 from alerts.feed import unnumbered
-from alerts.intake import forget_expired_facts, take_in_next_batch
+from alerts.messages import compose_due_messages, process_next_events, prune_known_facts
 from alerts.models import Delivery
 from jobs.sweep import for_each_organisation, isolated, time_slice
 from tenants.context import tenant
@@ -35,13 +34,13 @@ def _take_in() -> None:
 def _take_in_batch(organisation_id: int) -> bool:
     with tenant(organisation_id):
         if has_events := unnumbered().exists():
-            take_in_next_batch()
+            process_next_events()
     return has_events
 
 
 def _compose_and_claim(claimed: list[Delivery], organisation_id: int) -> None:
     with isolated(organisation_id), tenant(organisation_id):
-        forget_expired_facts()
+        prune_known_facts()
         compose_due_messages()
     with tenant(organisation_id):
         claimed += deliveries.claim_due(_MAX_SENDERS - len(claimed))

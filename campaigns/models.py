@@ -8,14 +8,14 @@ from tenants.models import Group, TenantRow
 MAX_NOTE_LENGTH = 2000
 
 
-class State(models.TextChoices):
+class TargetState(models.TextChoices):
     OPEN = "open"
     OVERDUE = "overdue"
     FIXED = "fixed"
     SET_ASIDE = "set_aside", "Set aside"
 
 
-class Standing(models.IntegerChoices):
+class TargetStanding(models.IntegerChoices):
     """Why a laptop is in its state. Lists sort by these numbers."""
 
     FAILING = 10, "It still fails"
@@ -29,11 +29,11 @@ class Standing(models.IntegerChoices):
     FIXED = 30, "A report showed the fix"
 
 
-UNFIXED = (Standing.FAILING, Standing.UNREAD, Standing.SILENT)
-SET_ASIDE = tuple(each for each in Standing if each not in (*UNFIXED, Standing.FIXED))
+UNFIXED = (TargetStanding.FAILING, TargetStanding.UNREAD, TargetStanding.SILENT)
+SET_ASIDE = tuple(each for each in TargetStanding if each not in (*UNFIXED, TargetStanding.FIXED))
 
 
-class Counts(models.Model):
+class ProgressCounts(models.Model):
     unfixed = models.PositiveIntegerField(default=0)
     fixed = models.PositiveIntegerField(default=0)
     set_aside = models.PositiveIntegerField(default=0)
@@ -60,7 +60,7 @@ class Counts(models.Model):
         return self.unfixed - self.overdue
 
 
-class Campaign(TenantRow, Counts):
+class Campaign(TenantRow, ProgressCounts):
     """That the owners of the laptops which failed a policy were asked to fix it by a day."""
 
     policy = models.ForeignKey(Policy, models.SET_NULL, null=True, related_name="campaigns")
@@ -102,7 +102,7 @@ class Campaign(TenantRow, Counts):
         return (self.closed_at or timezone.now()).date() > self.due_on
 
 
-class GroupTally(TenantRow, Counts):
+class GroupTally(TenantRow, ProgressCounts):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="tallies")
     group = models.ForeignKey(Group, models.CASCADE, null=True, related_name="+")
 
@@ -121,7 +121,7 @@ class Target(TenantRow):
     laptop = models.ForeignKey(Laptop, models.CASCADE, related_name="campaign_targets")
     # The laptop's owner at the last round, in lower case.
     owner_email = models.EmailField(blank=True)
-    standing = models.PositiveSmallIntegerField(choices=Standing, default=Standing.FAILING)
+    standing = models.PositiveSmallIntegerField(choices=TargetStanding, default=TargetStanding.FAILING)
     # The ids of a tool and its configuration, for each that was seen to fail. While one is in use, nothing is fixed.
     failed: models.JSONField[list[list[int]]] = models.JSONField(default=list)
     # What was already unread or left out when it was asked, and so cannot be where the fault has gone.
@@ -142,14 +142,14 @@ class Target(TenantRow):
         return f"laptop {self.laptop_id} in campaign {self.campaign_id}"
 
     @property
-    def state(self) -> State:
+    def state(self) -> TargetState:
         if self.standing in UNFIXED:
-            return State.OVERDUE if self.campaign.is_past_due else State.OPEN
-        return State.FIXED if self.standing == Standing.FIXED else State.SET_ASIDE
+            return TargetState.OVERDUE if self.campaign.is_past_due else TargetState.OPEN
+        return TargetState.FIXED if self.standing == TargetStanding.FIXED else TargetState.SET_ASIDE
 
     @property
     def reason(self) -> str:
-        return Standing(self.standing).name.lower()
+        return TargetStanding(self.standing).name.lower()
 
 
 class Email(TenantRow):

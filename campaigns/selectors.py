@@ -4,7 +4,7 @@ from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, T
 from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 
-from campaigns.mailing import missing_settings
+from campaigns.emails import missing_settings
 from campaigns.models import UNFIXED, Campaign, Email, GroupTally, Target
 from inventory.employee_links import LIFETIME, Bearer
 from inventory.models import Laptop, unread_fields
@@ -63,7 +63,7 @@ def asked_of(laptop: Laptop) -> QuerySet[Target]:
     return laptop.campaign_targets.select_related("campaign").order_by("campaign__due_on", "pk")
 
 
-def link_holds(bearer: Bearer, laptop: Laptop) -> bool:
+def link_is_valid(bearer: Bearer, laptop: Laptop) -> bool:
     """An emailed link lasts until its usual life after the due date, but only for whoever still owns the laptop."""
     if bearer.email_id is None:
         return not bearer.has_expired

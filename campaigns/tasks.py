@@ -2,8 +2,8 @@
 
 from celery import shared_task
 
-from campaigns.mailing import due_for_mail, send_due_emails
-from campaigns.rounds import due_for_a_round, judge_next_batch
+from campaigns.emails import due_for_mail, send_due_emails
+from campaigns.progress import check_next_batch, due_for_check
 from jobs.sweep import for_each_organisation, time_slice
 from tenants.context import tenant
 
@@ -15,7 +15,7 @@ SECONDS_PER_TURN = 2
 def advance(organisation_id: int) -> None:
     for _ in time_slice(SECONDS_PER_TURN):
         with tenant(organisation_id):
-            if not judge_next_batch():
+            if not check_next_batch():
                 break
     send_due_emails(organisation_id, seconds=SECONDS_PER_TURN)
 
@@ -27,6 +27,6 @@ def sweep() -> None:
 
 def _sweep_one(organisation_id: int) -> None:
     with tenant(organisation_id):
-        has_work = due_for_a_round().exists() or due_for_mail().exists()
+        has_work = due_for_check().exists() or due_for_mail().exists()
     if has_work:
         advance.delay(organisation_id)

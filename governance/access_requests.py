@@ -10,9 +10,9 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from governance.decisions import Target, Terms, decide, draft, replaced_by
+from governance.decisions import DecisionTarget, DecisionTerms, decide, draft_decision, replaced_by
+from governance.enforcement.polls import decisions_for_laptop
 from governance.models import AccessRequest, Decision
-from governance.orders import orders_for
 from governance.resolution import naming, ranked
 from inventory.digests import tool_digest
 from inventory.models import Kind, Laptop, unread_fields
@@ -45,9 +45,9 @@ class Restriction:
 
 def restrictions_on(laptop: Laptop) -> list[Restriction]:
     """Blocks first."""
-    orders = [each for each in orders_for(laptop, link="").orders if each.action != ALLOW]
+    orders = [each for each in decisions_for_laptop(laptop, link="").orders if each.action != ALLOW]
     digests = [tool_digest(each.kind, each.identity) for each in orders]
-    names = own_names(laptop, set(digests))
+    names = local_tool_names(laptop, set(digests))
     restrictions = []
     for order, digest in zip(orders, digests, strict=True):
         name = order.only[0].name if order.only else names.get(digest, order.identity)
@@ -55,7 +55,7 @@ def restrictions_on(laptop: Laptop) -> list[Restriction]:
     return sorted(restrictions, key=lambda each: (each.order.action != BLOCK, each.name.casefold()))
 
 
-def own_names(laptop: Laptop, digests: Set[str]) -> dict[str, str]:
+def local_tool_names(laptop: Laptop, digests: Set[str]) -> dict[str, str]:
     """What it calls each of those tools that it has or had. A `Tool`'s name may be another employee's label."""
     earlier = laptop.changes.values_list("tool__digest", "name").distinct().order_by("name")
     present = laptop.installations.values_list("tool__digest", "name").order_by("-pk")
@@ -69,7 +69,7 @@ def queue() -> QuerySet[AccessRequest]:
 
 
 @transaction.atomic
-def ask(laptop: Laptop, digest: str, reason: str) -> AccessRequest:
+def request_access(laptop: Laptop, digest: str, reason: str) -> AccessRequest:
     # A laptop's requests take turns, so that the limits hold.
     Laptop.objects.select_for_update(no_key=True).only("pk").get(pk=laptop.pk)
     wanted = next((each for each in restrictions_on(laptop) if each.digest == digest), None)
@@ -87,7 +87,7 @@ def ask(laptop: Laptop, digest: str, reason: str) -> AccessRequest:
 
 
 @transaction.atomic
-def answer(
+def answer_request(
     asked: AccessRequest, *, grant: bool, reason: str = "", expires_at: datetime | None = None, actor: str
 ) -> None:
     # Two analysts take turns, and the second finds it answered. No block can arrive between the check and the allow.
@@ -112,9 +112,9 @@ def decisions_on(asked: AccessRequest) -> QuerySet[Decision]:
 
 
 def _allow(asked: AccessRequest, reason: str, expires_at: datetime | None, actor: str) -> Decision:
-    target = Target(asked.kind, asked.identity)
-    terms = Terms(ALLOW, reason or _GRANT_REASON, laptop=asked.laptop, expires_at=expires_at)
-    replaced = replaced_by(draft(target, terms, actor=actor))
+    target = DecisionTarget(asked.kind, asked.identity)
+    terms = DecisionTerms(ALLOW, reason or _GRANT_REASON, laptop=asked.laptop, expires_at=expires_at)
+    replaced = replaced_by(draft_decision(target, terms, actor=actor))
     if block := decisions_on(asked).filter(overrides=True).exclude(pk__in=replaced).first():
         raise ValidationError(
             f"Granting would change nothing: the block of {block.target} for {block.scope} overrides narrower "

@@ -1,5 +1,9 @@
-"""Making and withdrawing decisions. None of this touches a score."""
+"""Making and withdrawing decisions. None of this touches a score.
 
+One decision for each of several tools.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -8,10 +12,10 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from governance.enforcement.statuses import enqueue_affected_laptops
 from governance.models import Decision
 from governance.resolution import in_force
-from governance.reviews import cover
-from governance.rulings import outdate_rulings
+from governance.reviews import record_coverage
 from inventory.digests import tool_digest
 from inventory.models import Laptop, Tool
 from jobs.locks import lock_pipeline
@@ -21,18 +25,18 @@ from tenants.models import Group
 
 
 @dataclass(frozen=True)
-class Target:
+class DecisionTarget:
     kind: str
     identity: str
     is_prefix: bool = False
 
     @classmethod
-    def of(cls, tool: Tool) -> "Target":
+    def of(cls, tool: Tool) -> "DecisionTarget":
         return cls(tool.kind, tool.identity)
 
 
 @dataclass(frozen=True)
-class Terms:
+class DecisionTerms:
     action: str
     reason: str
     group: Group | None = None
@@ -41,7 +45,7 @@ class Terms:
     expires_at: datetime | None = None
 
 
-def draft(target: Target, terms: Terms, *, actor: str) -> Decision:
+def draft_decision(target: DecisionTarget, terms: DecisionTerms, *, actor: str) -> Decision:
     """Valid and unsaved, or a ValidationError that names the field."""
     digest = "" if target.is_prefix else tool_digest(target.kind, target.identity)
     decision = Decision(**vars(target), **vars(terms) | {"reason": terms.reason.strip()}, tool_digest=digest)
@@ -64,8 +68,8 @@ def draft(target: Target, terms: Terms, *, actor: str) -> Decision:
 
 
 @transaction.atomic
-def decide(target: Target, terms: Terms, *, actor: str) -> Decision:
-    decision = draft(target, terms, actor=actor)
+def decide(target: DecisionTarget, terms: DecisionTerms, *, actor: str) -> Decision:
+    decision = draft_decision(target, terms, actor=actor)
     # Two people deciding at once take turns, and the later one stands.
     lock_pipeline()
     before = replaced_by(decision).values_list("action", flat=True).first()
@@ -73,8 +77,8 @@ def decide(target: Target, terms: Terms, *, actor: str) -> Decision:
     decision.created_at = timezone.now()
     replaced_by(decision).update(ended_at=decision.created_at)
     decision.save()
-    cover(decision)
-    outdate_rulings(decision)
+    record_coverage(decision)
+    enqueue_affected_laptops(decision)
     _record(decision, "decision.made", actor, before=before, after=decision.action, reason=decision.reason)
     return decision
 
@@ -85,7 +89,7 @@ def withdraw(decision: Decision, *, actor: str) -> bool:
     lock_pipeline()
     if not in_force().filter(pk=decision.pk).update(ended_at=timezone.now()):
         return False
-    outdate_rulings(decision)
+    enqueue_affected_laptops(decision)
     _record(decision, "decision.withdrawn", actor, before=decision.action)
     return True
 
@@ -110,3 +114,23 @@ def _record(decision: Decision, event: str, actor: str, **details: object) -> No
         "expires_at": decision.expires_at and decision.expires_at.isoformat(),
     }
     audit.record(actor, event, tool or decision.target, tool=tool and tool.pk, **details, **terms)
+
+
+MAX_TOOLS = 200
+
+
+def chosen_tools(ids: Sequence[int]) -> list[Tool]:
+    """Each once, in the order given."""
+    wanted = list(dict.fromkeys(ids))
+    if not 0 < len(wanted) <= MAX_TOOLS:
+        raise ValidationError({"tools": f"Choose between 1 and {MAX_TOOLS} tools."})
+    tools = Tool.objects.in_bulk([pk for pk in wanted if 0 < pk < 2**63])
+    if missing := [str(pk) for pk in wanted if pk not in tools]:
+        raise ValidationError({"tools": f"This organisation has no tool with the id {', '.join(missing)}."})
+    return [tools[pk] for pk in wanted]
+
+
+@transaction.atomic
+def decide_all(targets: Iterable[DecisionTarget], terms: DecisionTerms, *, actor: str) -> list[Decision]:
+    """All of them, or none."""
+    return [decide(target, terms, actor=actor) for target in targets]

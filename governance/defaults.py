@@ -8,9 +8,9 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q
 
+from governance.enforcement.statuses import enqueue_affected_laptops
 from governance.models import Decision, LevelDefault
-from governance.resolution import with_ruling
-from governance.rulings import outdate_rulings
+from governance.resolution import with_decision
 from inventory.models import Installation
 from jobs.locks import lock_pipeline
 from scoring.levels import SCORE_RANGES, Level
@@ -20,26 +20,26 @@ MILDEST_FIRST = (None, Decision.Action.WARN.value, Decision.Action.BLOCK.value)
 MOST_COUNTED = 10_000
 
 
-class Touched(NamedTuple):
+class DefaultImpact(NamedTuple):
     installations: int
     laptops: int
     # False when counting stopped, so that there are at least so many.
     complete: bool
 
 
-def defaults() -> dict[Level, str | None]:
+def current_defaults() -> dict[Level, str | None]:
     stored = dict(LevelDefault.objects.values_list("level", "action"))
     return {level: stored.get(level) for level in Level}
 
 
-def touched_by_level() -> dict[Level, Touched]:
+def impact_by_level() -> dict[Level, DefaultImpact]:
     """What a default at each level would apply to now, whether or not one is set."""
-    undecided = with_ruling(Installation.objects.all()).filter(Q(decision_id=None))
+    undecided = with_decision(Installation.objects.all()).filter(Q(decision_id=None))
     touched = {}
     for level in Level:
         at_level = undecided.filter(configuration__evaluation__score__range=SCORE_RANGES[level])
         laptops = list(at_level.values_list("laptop", flat=True)[:MOST_COUNTED])
-        touched[level] = Touched(len(laptops), len(set(laptops)), complete=len(laptops) < MOST_COUNTED)
+        touched[level] = DefaultImpact(len(laptops), len(set(laptops)), complete=len(laptops) < MOST_COUNTED)
     return touched
 
 
@@ -51,16 +51,22 @@ def set_defaults(actions: Mapping[Level, str | None], *, actor: str) -> None:
             message = f"{worse.title()} cannot be treated more mildly than {better.title()}, which is set to"
             raise ValidationError({worse.value: f"{message} {actions[better]}."})
     lock_pipeline()
-    before = defaults()
+    before = current_defaults()
     if before == actions:
         return
     LevelDefault.objects.all().delete()
     LevelDefault.objects.bulk_create(
         LevelDefault(level=level, action=action) for level, action in actions.items() if action
     )
-    outdate_rulings()
-    audit.record(actor, "defaults.changed", "Defaults by level", before=in_words(before), after=in_words(actions))
+    enqueue_affected_laptops()
+    audit.record(
+        actor,
+        "defaults.changed",
+        "Defaults by level",
+        before=describe_defaults(before),
+        after=describe_defaults(actions),
+    )
 
 
-def in_words(actions: Mapping[Level, str | None]) -> str:
+def describe_defaults(actions: Mapping[Level, str | None]) -> str:
     return ", ".join(f"{actions[level]} at {level}" for level in Level if actions[level])

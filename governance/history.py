@@ -8,7 +8,7 @@ from governance.models import Decision
 from inventory.models import Tool, unread_fields
 
 
-class Standing(TextChoices):
+class DecisionState(TextChoices):
     IN_FORCE = "in_force", "In force"
     REPLACED = "replaced"
     WITHDRAWN = "withdrawn"
@@ -31,9 +31,9 @@ def history() -> QuerySet[Decision]:
         tool_id=Subquery(its_tool.values("pk")),
         tool_name=Subquery(its_tool.values("name")),
         state=Case(
-            When(Q(ended_at=None, expires_at__lte=timezone.now()), then=Value(Standing.EXPIRED)),
-            When(ended_at=None, then=Value(Standing.IN_FORCE)),
-            When(Exists(successors), then=Value(Standing.REPLACED)),
-            default=Value(Standing.WITHDRAWN),
+            When(Q(ended_at=None, expires_at__lte=timezone.now()), then=Value(DecisionState.EXPIRED)),
+            When(ended_at=None, then=Value(DecisionState.IN_FORCE)),
+            When(Exists(successors), then=Value(DecisionState.REPLACED)),
+            default=Value(DecisionState.WITHDRAWN),
         ),
     ).order_by("-pk")

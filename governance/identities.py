@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from django.core.exceptions import ValidationError
 
-from governance.decisions import Target
+from governance.decisions import DecisionTarget
 from inventory.digests import tool_digest
 from inventory.models import Kind, Tool
 from scanner.launch.packages import purl
@@ -44,17 +44,17 @@ _PACKAGE_VERSION = re.compile(r"(?<=[^/])(@|[=<>~!]=|[<>]).*|:[^/]*$")
 _VERSION_IN_ADDRESS = re.compile(r"(?<=\w)@[^/]*$")
 
 
-def read_target(kind: str, typed: str, *, is_prefix: bool = False) -> Target:
+def parse_target(kind: str, typed: str, *, is_prefix: bool = False) -> DecisionTarget:
     """A trailing `*` makes it a prefix. Raises a ValidationError that shows the right form."""
     text = typed.strip()
     if text.endswith("*"):
         text, is_prefix = text.rstrip("*").rstrip(), True
     if not is_prefix and Tool.objects.filter(digest=tool_digest(kind, text)).exists():
-        return Target(kind, text)
+        return DecisionTarget(kind, text)
     if not text.isprintable():
         _refuse("It holds a character that cannot be seen. Type it afresh.")
     if is_prefix and text.lower() == "pkg:":
-        return Target(kind, "pkg:", is_prefix)
+        return DecisionTarget(kind, "pkg:", is_prefix)
 
     start, rest = _split(Kind(kind), text)
     if "*" in rest and start != "hook:":
@@ -64,10 +64,10 @@ def read_target(kind: str, typed: str, *, is_prefix: bool = False) -> Target:
     # What follows # is spelt by whatever the first part starts.
     name, mark, selector = rest.partition("#")
     spell = _SPELLINGS.get(start, _package if start.startswith("pkg:") else _as_typed)
-    return Target(kind, spell(start, name, is_prefix and not mark) + mark + selector, is_prefix)
+    return DecisionTarget(kind, spell(start, name, is_prefix and not mark) + mark + selector, is_prefix)
 
 
-def warning_about(target: Target) -> str | None:
+def prefix_warning(target: DecisionTarget) -> str | None:
     if not target.is_prefix or target.identity.endswith(_BOUNDARIES):
         return None
     shown = target.identity.replace("/%40", "/@", 1)

@@ -11,11 +11,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from governance.decisions import Target, Terms, draft, replaced_by
-from governance.identities import warning_about
+from governance.decisions import DecisionTarget, DecisionTerms, draft_decision, replaced_by
+from governance.enforcement.queries import blocks_read_as_off
+from governance.identities import prefix_warning
 from governance.models import Decision, Hold
-from governance.resolution import in_force, tools_named_by, with_ruling
-from governance.status import blocks_read_as_off
+from governance.resolution import in_force, tools_named_by, with_decision
 from inventory.models import Installation, Tool
 from scanner.enforcement.support import side_effect, support
 
@@ -34,8 +34,8 @@ class Obstacle:
 
 
 @dataclass(frozen=True)
-class Preview:
-    targets: Sequence[Target]
+class DecisionPreview:
+    targets: Sequence[DecisionTarget]
     action: str
     # Those that the targets name, and that a laptop has ever had.
     tool_count: int
@@ -51,9 +51,9 @@ class Preview:
     warnings: list[str]
 
 
-def preview(targets: Sequence[Target], terms: Terms) -> Preview:
+def preview(targets: Sequence[DecisionTarget], terms: DecisionTerms) -> DecisionPreview:
     """The reason may be missing still. Raises the ValidationError that deciding would."""
-    drafts = [draft(target, replace(terms, reason="Preview"), actor="preview") for target in targets]
+    drafts = [draft_decision(target, replace(terms, reason="Preview"), actor="preview") for target in targets]
     tools = reduce(or_, map(tools_named_by, drafts))
     replaced = list(reduce(or_, map(replaced_by, drafts)).order_by("pk"))
     rows = _tried(drafts, replaced, _in_scope(tools, terms))
@@ -79,7 +79,7 @@ def preview(targets: Sequence[Target], terms: Terms) -> Preview:
             narrower.add(row.laptop_id)
 
     counts = Counter(obstacle for obstacles in won.values() for obstacle in obstacles)
-    return Preview(
+    return DecisionPreview(
         targets=targets,
         action=terms.action,
         tool_count=tools.count(),
@@ -90,11 +90,11 @@ def preview(targets: Sequence[Target], terms: Terms) -> Preview:
         overridden_count=len(overridden),
         switched_off_count=len(switched_off - won.keys() - narrower - overridden),
         replaces=replaced,
-        warnings=list(filter(None, (*map(warning_about, targets), *sorted(side_effects)))),
+        warnings=list(filter(None, (*map(prefix_warning, targets), *sorted(side_effects)))),
     )
 
 
-def _in_scope(tools: QuerySet[Tool], terms: Terms) -> QuerySet[Installation]:
+def _in_scope(tools: QuerySet[Tool], terms: DecisionTerms) -> QuerySet[Installation]:
     installations = Installation.objects.filter(tool__in=tools)
     if terms.laptop:
         return installations.filter(laptop=terms.laptop)
@@ -115,7 +115,7 @@ def _tried(drafts: list[Decision], replaced: list[Decision], installations: Quer
         # The others lose to the later draft as they stand, so their rows need not be locked.
         Decision.objects.filter(pk__in=[each.pk for each in replaced if each.overrides]).update(ended_at=timezone.now())
         Decision.objects.bulk_create(drafts)
-        rows = list(with_ruling(installations).values_list(*_COLUMNS, named=True))
+        rows = list(with_decision(installations).values_list(*_COLUMNS, named=True))
         transaction.set_rollback(True)
     return rows
 

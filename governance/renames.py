@@ -9,9 +9,9 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Q
 
+from governance.enforcement.statuses import enqueue_affected_laptops
 from governance.models import Decision
 from governance.resolution import naming, ranked
-from governance.rulings import outdate_rulings
 from inventory.models import Laptop, Tool
 from inventory.upgrades import ACTOR, Rename, has_other_uses, renames
 from jobs.locks import lock_pipeline
@@ -22,7 +22,7 @@ from tenants import audit
 from tenants.models import TenantRow
 
 
-def follow_renames(laptop_ids: Collection[int], since: datetime) -> None:
+def carry_over_renames(laptop_ids: Collection[int], since: datetime) -> None:
     """A copy keeps the time of its original, by which it is known: one that has been withdrawn is not made again."""
     for rename in renames(laptop_ids, since):
         with transaction.atomic():
@@ -54,7 +54,7 @@ def _copy_decisions(rename: Rename) -> int:
             _save_copy(decision, **target, group_id=group_id, laptop_id=laptop_id)
             for review in reviews:
                 _save_copy(review, decision=decision, tool=new)
-            outdate_rulings(decision)
+            enqueue_affected_laptops(decision)
             count += 1
     return count
 

@@ -53,12 +53,12 @@ def named_by(decisions: QuerySet[Decision], path: str = "") -> Q:
     return named | Q(Exists(decisions.filter(_by_prefix(OuterRef(f"{path}kind"), OuterRef(f"{path}identity")))))
 
 
-def decided(tools: QuerySet[Tool]) -> QuerySet[Tool]:
+def decided_tools(tools: QuerySet[Tool]) -> QuerySet[Tool]:
     """Those that a decision in force names, in any scope."""
     return tools.filter(named_by(in_force()))
 
 
-def with_ruling(installations: QuerySet[Installation]) -> QuerySet[Any]:
+def with_decision(installations: QuerySet[Installation]) -> QuerySet[Any]:
     """Adds `decision_id`, null for a default, and `decision`: the action that holds, or null."""
     on_its_tool = naming(OuterRef("tool__kind"), OuterRef("tool__identity"), OuterRef("tool__digest"))
     winners = ranked(on_its_tool, laptop=OuterRef("laptop"), group=OuterRef("laptop__group"))

@@ -22,7 +22,7 @@ from tenants import audit
 _THE_PIPELINE = "review"
 
 
-def cover(decision: Decision) -> None:
+def record_coverage(decision: Decision) -> None:
     """Notes what a new allow covers: what its tools have now, across the fleet. Call it under the pipeline's lock."""
     if decision.action != Decision.Action.ALLOW:
         return
@@ -34,12 +34,12 @@ def cover(decision: Decision) -> None:
     Review.objects.bulk_create(Review(decision=decision, tool_id=pk, covered=sorted(covered[pk])) for pk in covered)
 
 
-def allowed(tools: QuerySet[Tool]) -> QuerySet[Tool]:
+def allowed_tools(tools: QuerySet[Tool]) -> QuerySet[Tool]:
     """Those that an allow in force names, for any scope."""
     return tools.filter(named_by(_allows()))
 
 
-def worth_reviewing(laptop_ids: Collection[int]) -> set[int]:
+def tools_to_compare(laptop_ids: Collection[int]) -> set[int]:
     """The allowed tools whose difference may have changed with these laptops.
 
     A comparison reads a tool on every laptop, so one that is wholly covered on these, and not in the queue, is spared.
@@ -49,7 +49,7 @@ def worth_reviewing(laptop_ids: Collection[int]) -> set[int]:
     present = set(Installation.objects.filter(laptop__in=laptop_ids).values_list("tool", flat=True))
     # From their history, since a review may have seen a tool that came and went before the laptop was scored.
     dropped = set(Change.objects.filter(laptop__in=laptop_ids, after=None).values_list("tool", flat=True))
-    tools = list(allowed(Tool.objects.filter(pk__in=present | dropped)))
+    tools = list(allowed_tools(Tool.objects.filter(pk__in=present | dropped)))
     allows, reviews = _allows_on(tools)
     variants = variants_of([tool.pk for tool in tools], on=laptop_ids)
 
@@ -68,7 +68,7 @@ def cover_upgrades(upgraded: Collection[tuple[int, int]]) -> None:
     if not upgraded:
         return
     laptop_ids = {laptop_id for laptop_id, _ in upgraded}
-    tools = list(allowed(Tool.objects.filter(pk__in={tool_id for _, tool_id in upgraded})))
+    tools = list(allowed_tools(Tool.objects.filter(pk__in={tool_id for _, tool_id in upgraded})))
     variants = variants_of([tool.pk for tool in tools], apart=laptop_ids, on=laptop_ids)
     reread = {pk: [each for each in variants[pk] if (each.laptop_id, pk) in upgraded] for pk in variants}
     _extend(tools, reread, set(TraitKind))
@@ -76,7 +76,7 @@ def cover_upgrades(upgraded: Collection[tuple[int, int]]) -> None:
 
 def cover_catalogue() -> None:
     """Extends allows to the capabilities that a newer catalogue knows. Call it before the pipeline has seen them."""
-    servers = allowed(Tool.objects.filter(kind=Kind.MCP_SERVER))
+    servers = allowed_tools(Tool.objects.filter(kind=Kind.MCP_SERVER))
     if oldest := Job.objects.aggregate(since=Min("since"))["since"]:
         # These may have gained something that is still to be compared.
         servers = servers.exclude(pk__in=Change.objects.filter(at__gte=oldest, by_upgrade=False).values("tool"))

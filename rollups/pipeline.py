@@ -8,7 +8,7 @@ from functools import partial
 from django.db import transaction
 from django.utils import timezone
 
-from governance.reviews import compare_with_allows, cover_upgrades, worth_reviewing
+from governance.reviews import compare_with_allows, cover_upgrades, tools_to_compare
 from inventory.upgrades import recent_changes
 from jobs import queue
 from jobs.locks import lock_pipeline
@@ -34,7 +34,7 @@ def _update_radii(laptop_ids: frozenset[int], since: datetime) -> NewJobs:
     update_radii(laptop_ids, changes)
     cover_upgrades(changes.by_upgrade)
     # A supplied tool list changes capabilities and no finding, so only this stage hears of it.
-    return {Job.Stage.REVIEW: worth_reviewing(laptop_ids)}
+    return {Job.Stage.REVIEW: tools_to_compare(laptop_ids)}
 
 
 def _review(tool_ids: frozenset[int]) -> NewJobs:

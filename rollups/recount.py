@@ -7,7 +7,7 @@ import msgspec
 from django.db import transaction
 from django.utils import timezone
 
-from governance.reviews import allowed
+from governance.reviews import allowed_tools
 from inventory.models import Laptop, Tool, unread_fields
 from jobs.locks import lock_pipeline
 from jobs.models import Job
@@ -34,7 +34,7 @@ def recount(*, actor: str, progress: Callable[[int], object]) -> int:
         done, last = done + len(laptops), laptops[-1].pk
         progress(done)
     score_company(timezone.now().date())
-    enqueue({Job.Stage.REVIEW: allowed(Tool.objects.all()).values_list("pk", flat=True)})
+    enqueue({Job.Stage.REVIEW: allowed_tools(Tool.objects.all()).values_list("pk", flat=True)})
     retry_everything()
     wake_pipeline()
     audit.record(actor, "organisation.recounted", "All totals", laptop_count=done)

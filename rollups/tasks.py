@@ -4,7 +4,7 @@ from celery import shared_task
 from django.conf import settings
 from django.utils import timezone
 
-from governance.rulings import follow_expiries
+from governance.enforcement.statuses import process_expired_decisions
 from jobs.locks import acquire_lease, release_lease, renewing_lease
 from jobs.models import Job
 from jobs.queue import enqueue
@@ -50,7 +50,7 @@ def sweep() -> None:
 def _sweep_one(organisation_id: int) -> None:
     with tenant(organisation_id):
         end_expired_exceptions()
-        follow_expiries()
+        process_expired_decisions()
         _enqueue_new_day()
         has_work = Job.objects.due().exists()
     if has_work:

@@ -19,14 +19,12 @@ from jobs.locks import lock_pipeline
 from jobs.models import Job
 from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
-from roster.changes import Move, make_moves, moves_of, owner_changes_of
-from roster.completing import complete_owners, completed_from_list
-from roster.coverage import coverage, listed, recount
-from roster.entries import Entry, Outcome, read_entries
-from roster.following import match_late
-from roster.matching import match
+from roster.assignments import GroupMove, OwnerChange, apply_group_moves, change_owners, moves_of, owner_changes_of
+from roster.claims import match_late
+from roster.coverage import coverage, listed, recount_coverage
+from roster.matching import fill_in_owners, filled_in_from_roster, match_laptops
 from roster.models import Claim, Row, Upload
-from roster.owners import OwnerChange, change_owners
+from roster.parsing import Outcome, ParsedRow, parse_rows
 from roster.spreadsheet import Readable, read_table
 from tenants import audit
 from tenants.groups import group_named
@@ -46,7 +44,7 @@ _Item = TypeVar("_Item")
 
 class _Effect(NamedTuple):
     owners: list[OwnerChange]
-    moves: list[Move]
+    moves: list[GroupMove]
     new_groups: list[str]
 
     @classmethod
@@ -56,7 +54,7 @@ class _Effect(NamedTuple):
 
 def preview(file: Readable, *, file_name: str = "", actor: str) -> Upload:
     header, lines = read_table(file)
-    entries = read_entries(header, lines)
+    entries = parse_rows(header, lines)
     group_names = {entry.group_key: entry.group_name for entry in reversed(entries) if entry.group_key}
     if len(group_names) > MAX_GROUPS:
         heading = header.headings["group_name"][0]
@@ -111,14 +109,14 @@ def apply(
     arrivals = Claim.objects.filter(since__gte=upload.created_at)
     for batch in _batches(list(arrivals.values_list("laptop", flat=True))):
         _mark_changed(match_late(arrivals.filter(laptop__in=batch)))
-    recount()
+    recount_coverage()
     upload.applied_at = timezone.now()
     upload.save()
     changes = {"new_owners": len(effect.owners), "moves": len(effect.moves), "first_moves": first_moves}
     audit.record(actor, "roster.imported", upload, before=before, after=_list_size(), skipped=unfit, **changes)
 
 
-def waiting_moves(matched_before: datetime) -> list[Move]:
+def waiting_moves(matched_before: datetime) -> list[GroupMove]:
     return moves_of(listed().filter(group_waits_since__lte=matched_before))
 
 
@@ -135,16 +133,16 @@ def confirm_groups(matched_before: datetime, *, previewed: str | None = None, ac
 
 
 @transaction.atomic
-def remove_list(*, actor: str) -> None:
+def remove_roster(*, actor: str) -> None:
     """Laptops keep the owners and groups that it gave them."""
     lock_pipeline()
     before = _list_size()
     Upload.objects.all().delete()
-    recount()
+    recount_coverage()
     audit.record(actor, "roster.removed", "The list of laptops", before=before, after=_list_size())
 
 
-def forget_unused_uploads() -> None:
+def prune_uploads() -> None:
     expired = Q(applied_at=None, created_at__lte=timezone.now() - PREVIEW_LASTS)
     Upload.objects.filter(expired | ~Exists(Row.objects.filter(upload=OuterRef("pk")))).delete()
 
@@ -157,15 +155,15 @@ def _check_counts(upload: Upload) -> None:
         raise StalePreview
 
 
-def _match(entries: list[Entry]) -> None:
+def _match(entries: list[ParsedRow]) -> None:
     for entry in entries:
         entry.as_read = entry.owner_name, entry.owner_email, entry.note
-    match(entries)
-    complete_owners(entries)
+    match_laptops(entries)
+    fill_in_owners(entries)
 
 
 @transaction.atomic
-def _store(upload: Upload, entries: list[Entry]) -> None:
+def _store(upload: Upload, entries: list[ParsedRow]) -> None:
     upload.save()
     for batch in _batches(entries):
         Row.objects.bulk_create(Row(upload=upload, **_values(entry)) for entry in batch)
@@ -179,13 +177,13 @@ def _store(upload: Upload, entries: list[Entry]) -> None:
     upload.save()
 
 
-def _values(line: Entry | Row) -> dict[str, Any]:
-    return {field.name: getattr(line, field.name) for field in fields(Entry)}
+def _values(line: ParsedRow | Row) -> dict[str, Any]:
+    return {field.name: getattr(line, field.name) for field in fields(ParsedRow)}
 
 
-def _entry(row: Row) -> Entry:
+def _entry(row: Row) -> ParsedRow:
     """As it was before it was matched."""
-    entry = Entry(**_values(row))
+    entry = ParsedRow(**_values(row))
     entry.laptop_id = None
     if row.as_read:
         entry.owner_name, entry.owner_email, entry.note = row.as_read
@@ -223,7 +221,7 @@ def _put_on_list(rows: QuerySet[Row], *, replace: bool) -> None:
 def _complete(rows: QuerySet[Row]) -> None:
     batches = _batches(list(rows.values_list("pk", flat=True)))
     each = (row for batch in batches for row in Row.objects.filter(pk__in=batch))
-    for batch in _batches(completed_from_list(each)):
+    for batch in _batches(filled_in_from_roster(each)):
         Row.objects.bulk_create(batch, update_conflicts=True, unique_fields=["id"], update_fields=_COMPLETED)
 
 
@@ -244,10 +242,10 @@ def _unlist_superseded(rows: QuerySet[Row]) -> None:
         Row.objects.filter(pk__in=batch).delete()
 
 
-def _move(moves: list[Move], actor: str) -> list[dict[str, Any]]:
+def _move(moves: list[GroupMove], actor: str) -> list[dict[str, Any]]:
     """Returns the first of them, for the audit log's summary."""
     for batch in _batches(moves):
-        make_moves(batch, actor=actor)
+        apply_group_moves(batch, actor=actor)
         _mark_changed(move.laptop_id for move in batch)
     names = dict(Group.objects.values_list("key", "name"))
     return [{"laptop": pk, "before": was, "after": names[key]} for pk, _, was, key in moves[:_MOVES_IN_SUMMARY]]

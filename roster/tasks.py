@@ -6,10 +6,10 @@ from django.utils import timezone
 
 from jobs.locks import lock_pipeline_if_free
 from jobs.sweep import for_each_organisation, time_slice
-from roster.coverage import recount
-from roster.importing import forget_unused_uploads
+from roster.coverage import recount_coverage
+from roster.importing import prune_uploads
 from roster.models import Coverage
-from roster.retiring import retire_next_batch, run_rule, unfinished
+from roster.retirements import retire_next_batch, run_rule, unfinished
 from tenants.context import tenant
 
 _SECONDS_PER_ORGANISATION = 3
@@ -29,11 +29,11 @@ def _sweep_one(organisation_id: int) -> None:
 
 def _tidy(organisation_id: int) -> None:
     with tenant(organisation_id):
-        forget_unused_uploads()
+        prune_uploads()
         if Coverage.objects.filter(counted_at__lt=timezone.now() - _RECOUNT_EVERY).exists():
             with transaction.atomic():
                 if lock_pipeline_if_free():
-                    recount()
+                    recount_coverage()
     with tenant(organisation_id):
         run_rule()
 

@@ -7,7 +7,7 @@ from functools import cache
 from django.test import Client
 from django.utils import timezone
 
-from governance.access_requests import ask
+from governance.access_requests import request_access
 from inventory.models import Laptop, Tool
 from rollups.organisations import create_organisation
 from rollups.tasks import sweep
@@ -101,7 +101,7 @@ class Company:
         """As its employee would, for a tool that is warned about or blocked. Returns the request's id."""
         tool, laptop = self.tool(name)["id"], self.laptop(laptop)["id"]
         with self.inside():
-            return ask(Laptop.objects.get(pk=laptop), Tool.objects.get(pk=tool).digest, "For my work").pk
+            return request_access(Laptop.objects.get(pk=laptop), Tool.objects.get(pk=tool).digest, "For my work").pk
 
     def add_policy(self, key, condition, **fields):
         answer = self.call("POST", "/policies", policy(key, condition, **fields))

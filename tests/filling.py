@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from alerts.intake import take_in_next_batch
+from alerts.messages import process_next_events
 from alerts.models import Delivery
 from campaigns.tasks import advance
 from rollups.stages.company import score_company
@@ -40,7 +40,7 @@ def fill(company, numbers=(1,)):
     _report(company, names, env={"GITHUB_TOKEN": SECRET})
     advance(company.id)
     with company.inside():
-        take_in_next_batch()
+        process_next_events()
         Delivery.objects.update(type="digest", state=Delivery.State.FAILED, due_at=None)
         for number in numbers:
             score_company(timezone.now().date() - timedelta(days=number))

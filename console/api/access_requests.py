@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from console.api.base import TenantView
 from console.api.serializers import StrictSerializer
 from console.filters.governance import AccessRequestFilter
-from governance.access_requests import answer, queue
+from governance.access_requests import answer_request, queue
 from governance.models import MAX_REASON_LENGTH, AccessRequest
 from tenants.models import Role
 
@@ -56,5 +56,5 @@ class AccessRequestAnswer(AccessRequestView):
         """Grant or decline an open request. A grant is refused where an overriding block would still win."""
         asked, given = self.get_object(), AccessAnswerSerializer(data=request.data)
         given.is_valid(raise_exception=True)
-        answer(asked, **given.validated_data, actor=self.token.actor)
+        answer_request(asked, **given.validated_data, actor=self.token.actor)
         return Response(self.get_serializer(asked).data)

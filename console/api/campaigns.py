@@ -7,8 +7,8 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from campaigns import asking, selectors
-from campaigns.models import MAX_NOTE_LENGTH, Campaign, GroupTally, Standing, State, Target
+from campaigns import lifecycle, selectors
+from campaigns.models import MAX_NOTE_LENGTH, Campaign, GroupTally, Target, TargetStanding, TargetState
 from console.api.base import TenantView
 from console.api.exceptions import PolicyField
 from console.api.serializers import DigestField, PreviewedField, StrictSerializer
@@ -83,8 +83,8 @@ class CampaignLaptopSerializer(serializers.Serializer[Target]):
     group = serializers.IntegerField(source="laptop.group_id", allow_null=True)
     group_name = serializers.CharField(source="laptop.group.name", allow_null=True)
     owner_email = serializers.CharField(allow_blank=True)
-    state = serializers.ChoiceField(State.values)
-    reason = serializers.ChoiceField([each.name.lower() for each in Standing])
+    state = serializers.ChoiceField(TargetState.values)
+    reason = serializers.ChoiceField([each.name.lower() for each in TargetStanding])
     fixed_at = serializers.DateTimeField(allow_null=True)
     reopened_at = serializers.DateTimeField(allow_null=True, help_text="When it last failed again after a fix.")
     email = serializers.ChoiceField(list(selectors.DELIVERIES), source="delivery")
@@ -114,16 +114,16 @@ class CampaignList(CampaignView, generics.ListAPIView[Campaign]):
     @extend_schema(request=NewCampaignSerializer, responses={201: CampaignSerializer})
     def post(self, request: Request) -> Response:
         """Send one email to each owner of a laptop that fails the policy, and follow those laptops."""
-        campaign = asking.start(**self.terms(NewCampaignSerializer), actor=self.token.actor)
+        campaign = lifecycle.start(**self.terms(NewCampaignSerializer), actor=self.token.actor)
         return Response(CampaignSerializer(campaign).data, status=201)
 
 
-class CampaignPreview(CampaignView):
+class CampaignPreviewView(CampaignView):
     @extend_schema(request=CampaignTermsSerializer, responses=CampaignPreviewSerializer)
     def post(self, request: Request) -> Response:
         """Whom a campaign would write to, and in what words. Nothing is stored or sent."""
-        campaign = asking.draft(**self.terms(CampaignTermsSerializer))
-        return Response(CampaignPreviewSerializer(asking.preview(campaign)).data)
+        campaign = lifecycle.draft(**self.terms(CampaignTermsSerializer))
+        return Response(CampaignPreviewSerializer(lifecycle.preview(campaign)).data)
 
 
 class CampaignDetail(CampaignView, generics.RetrieveAPIView[Campaign]):
@@ -134,7 +134,7 @@ class CampaignClosing(CampaignView):
     @extend_schema(request=None)
     def post(self, request: Request, pk: int) -> Response:
         """Stop following it, and send no more of its emails."""
-        asking.close(self.get_object(), actor=self.token.actor)
+        lifecycle.close(self.get_object(), actor=self.token.actor)
         return Response(CampaignSerializer(self.get_object()).data)
 
 
@@ -142,7 +142,7 @@ class CampaignRetry(CampaignView):
     @extend_schema(request=None)
     def post(self, request: Request, pk: int) -> Response:
         """Try its failed emails again."""
-        asking.retry_emails(self.get_object(), actor=self.token.actor)
+        lifecycle.retry_emails(self.get_object(), actor=self.token.actor)
         return Response(CampaignSerializer(self.get_object()).data)
 
 

@@ -12,10 +12,9 @@ from console.api.groups import GroupField
 from console.api.serializers import StrictSerializer
 from console.api.tools import ToolField
 from console.filters.governance import DecisionFilter
-from governance.bulk import MAX_TOOLS, chosen_tools, decide_all
-from governance.decisions import Target, Terms, decide, withdraw
-from governance.history import Standing, history
-from governance.identities import read_target
+from governance.decisions import MAX_TOOLS, DecisionTarget, DecisionTerms, chosen_tools, decide, decide_all, withdraw
+from governance.history import DecisionState, history
+from governance.identities import parse_target
 from governance.models import MAX_REASON_LENGTH, Decision
 from governance.preview import preview
 from inventory.models import Kind, Laptop
@@ -34,7 +33,7 @@ class DecisionSerializer(serializers.ModelSerializer[Decision]):
     tool = serializers.IntegerField(
         source="tool_id", allow_null=True, help_text="Null for a prefix, and for a tool that no laptop has had."
     )
-    state = serializers.ChoiceField(Standing.values)
+    state = serializers.ChoiceField(DecisionState.values)
     tool_name = serializers.CharField(allow_null=True)
     group_name = serializers.CharField(source="group.name", allow_null=True, default=None)
     laptop_name = serializers.CharField(source="laptop.name", allow_null=True, default=None)
@@ -63,16 +62,16 @@ class TermsSerializer(StrictSerializer):
     expires_at = serializers.DateTimeField(default=None, allow_null=True)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        terms = Terms(**{term.name: attrs.pop(term.name) for term in fields(Terms)})
+        terms = DecisionTerms(**{term.name: attrs.pop(term.name) for term in fields(DecisionTerms)})
         return {"targets": self.targets(attrs), "terms": terms}
 
-    def targets(self, named: dict[str, Any]) -> list[Target]:
+    def targets(self, named: dict[str, Any]) -> list[DecisionTarget]:
         if named.keys() == {"tool"}:
-            return [Target.of(named["tool"])]
+            return [DecisionTarget.of(named["tool"])]
         if named.keys() == {"tools"}:
-            return [Target.of(tool) for tool in chosen_tools(named["tools"])]
+            return [DecisionTarget.of(tool) for tool in chosen_tools(named["tools"])]
         if named.keys() - {"is_prefix"} == {"kind", "identity"}:
-            return [read_target(named["kind"], named["identity"], is_prefix=named.get("is_prefix", False))]
+            return [parse_target(named["kind"], named["identity"], is_prefix=named.get("is_prefix", False))]
         raise serializers.ValidationError({"tool": "Give either this, or `kind` and `identity`."})
 
 
@@ -130,7 +129,7 @@ class DecisionView(TenantView, generics.GenericAPIView[Decision]):
     def get_queryset(self) -> QuerySet[Decision]:
         return history()
 
-    def asked(self, serializer_class: type[TermsSerializer]) -> tuple[list[Target], Terms]:
+    def asked(self, serializer_class: type[TermsSerializer]) -> tuple[list[DecisionTarget], DecisionTerms]:
         serializer = serializer_class(data=self.request.data)
         serializer.is_valid(raise_exception=True)
         return serializer.validated_data["targets"], serializer.validated_data["terms"]
@@ -158,7 +157,7 @@ class BulkDecision(DecisionView):
         return Response(DecisionsMadeSerializer({"results": results}).data, status=201)
 
 
-class DecisionPreview(DecisionView):
+class DecisionPreviewView(DecisionView):
     @extend_schema(request=DraftDecisionSerializer, responses=DecisionPreviewSerializer)
     def post(self, request: Request) -> Response:
         """What a decision, or one in bulk, would do. Nothing is stored."""

@@ -6,14 +6,14 @@ from rest_framework import generics, serializers
 
 from console.api.base import TenantView
 from console.filters.governance import StatusFilter
-from governance import status
-from governance.models import Decision, Proof
+from governance.enforcement import queries
+from governance.models import Decision, EnforcementResult
 from inventory.models import Laptop, Tool
 
 
 class ClientStatusSerializer(serializers.Serializer[Any]):
     client = serializers.CharField(allow_blank=True)
-    state = serializers.ChoiceField(Proof.State.values)
+    state = serializers.ChoiceField(EnforcementResult.State.values)
     detail = serializers.CharField(help_text="How it is enforced, or why it is not.")
 
 
@@ -23,7 +23,7 @@ class LaptopStatusSerializer(serializers.Serializer[Any]):
     last_seen_at = serializers.DateTimeField()
     decision = serializers.IntegerField(source="decision_id", allow_null=True, help_text="Null for a default.")
     action = serializers.ChoiceField(Decision.Action.values)
-    state = serializers.ChoiceField(Proof.State.values, help_text="That of its worst client.")
+    state = serializers.ChoiceField(EnforcementResult.State.values, help_text="That of its worst client.")
     clients = ClientStatusSerializer(many=True)
 
 
@@ -49,10 +49,10 @@ class StatusList(TenantView, generics.ListAPIView[Laptop]):
 
     def get_queryset(self) -> QuerySet[Laptop]:
         self.tool = get_object_or_404(Tool, pk=self.kwargs["pk"])
-        return status.laptops_ruled(self.tool)
+        return queries.restricted_laptops(self.tool)
 
     def paginate_queryset(self, queryset: Any) -> list[Any]:
-        return status.with_clients(self.tool, super().paginate_queryset(queryset) or [])
+        return queries.with_client_statuses(self.tool, super().paginate_queryset(queryset) or [])
 
 
 class StillRunningList(TenantView, generics.ListAPIView[Any]):
@@ -62,4 +62,4 @@ class StillRunningList(TenantView, generics.ListAPIView[Any]):
     filter_backends = ()
 
     def get_queryset(self) -> QuerySet[Any]:
-        return status.still_running()
+        return queries.still_running()

@@ -11,7 +11,7 @@ from console.api.base import TenantView
 from tenants.models import Event, Role
 
 
-class FeedAsked(serializers.Serializer[Any]):
+class FeedQuerySerializer(serializers.Serializer[Any]):
     after = serializers.IntegerField(
         min_value=0, required=False, help_text="The last answer's `cursor`. Without it, from the oldest event kept."
     )
@@ -37,10 +37,10 @@ class FeedPageSerializer(serializers.Serializer[Any]):
 class EventFeed(TenantView):
     role_to_read = Role.ADMIN
 
-    @extend_schema(parameters=[FeedAsked], responses=FeedPageSerializer)
+    @extend_schema(parameters=[FeedQuerySerializer], responses=FeedPageSerializer)
     def get(self, request: Request) -> Response:
         """Everything that happened, oldest first, for a SIEM. For admins."""
-        asked = FeedAsked(data=request.query_params)
+        asked = FeedQuerySerializer(data=request.query_params)
         asked.is_valid(raise_exception=True)
         page = feed.read(asked.validated_data.get("after"), asked.validated_data["page_size"])
         following = replace_query_param(request.build_absolute_uri(), "after", page.cursor) if page.has_more else None

@@ -16,9 +16,9 @@ from console.operations.retention.laptops import delete_laptop
 from inventory.enrolment import retire
 from inventory.models import Laptop
 from rollups.queries import selectors
-from roster import owners
+from roster import assignments
+from roster.coverage import is_outdated
 from roster.groups import set_group
-from roster.states import is_outdated
 
 
 class LaptopSerializer(serializers.ModelSerializer[Laptop]):
@@ -74,8 +74,8 @@ class MoveSerializer(StrictSerializer):
 
 
 class OwnerSerializer(StrictSerializer):
-    owner_name = serializers.CharField(allow_blank=True, max_length=owners.MAX_LENGTH)
-    owner_email = serializers.CharField(allow_blank=True, max_length=owners.MAX_LENGTH)
+    owner_name = serializers.CharField(allow_blank=True, max_length=assignments.MAX_LENGTH)
+    owner_email = serializers.CharField(allow_blank=True, max_length=assignments.MAX_LENGTH)
 
 
 class LaptopView(TenantView, generics.GenericAPIView[Laptop]):
@@ -120,7 +120,7 @@ class LaptopOwner(LaptopView):
         laptop, asked = self.get_object(), OwnerSerializer(data=request.data)
         asked.is_valid(raise_exception=True)
         owner = asked.validated_data
-        owners.set_owner(laptop, owner["owner_name"], owner["owner_email"], actor=self.token.actor)
+        assignments.set_owner(laptop, owner["owner_name"], owner["owner_email"], actor=self.token.actor)
         return Response(status=204)
 
 

@@ -9,12 +9,12 @@ from rest_framework.response import Response
 from console.api.base import TenantView
 from console.api.serializers import DigestField, PreviewedField, StrictSerializer
 from inventory.models import Laptop
-from roster import retiring
+from roster import retirements
 from roster.models import Retirement
 from tenants.models import Role, Token
 
 _MOST_LAPTOPS_SHOWN = 50
-_DAYS: dict[str, Any] = {"min_value": retiring.MIN_SILENT_DAYS, "max_value": retiring.MAX_SILENT_DAYS}
+_DAYS: dict[str, Any] = {"min_value": retirements.MIN_SILENT_DAYS, "max_value": retirements.MAX_SILENT_DAYS}
 
 
 class RetirementSelectionSerializer(StrictSerializer):
@@ -23,7 +23,7 @@ class RetirementSelectionSerializer(StrictSerializer):
     laptops = serializers.ListField(
         child=serializers.IntegerField(min_value=1, max_value=BigIntegerField.MAX_BIGINT),
         min_length=1,
-        max_length=retiring.MAX_SELECTED,
+        max_length=retirements.MAX_SELECTED,
         required=False,
     )
     enrolment_token = serializers.IntegerField(required=False, help_text="The id of the token that enrolled them.")
@@ -35,14 +35,16 @@ class RetirementSelectionSerializer(StrictSerializer):
         return ids
 
     def validate_enrolment_token(self, pk: int) -> Token:
-        if token := retiring.enrolment_tokens().filter(pk=pk).first():
+        if token := retirements.enrolment_tokens().filter(pk=pk).first():
             return token
         raise serializers.ValidationError(f"This organisation has no enrolment token with the id {pk}.")
 
-    def selection(self) -> retiring.Selection:
+    def selection(self) -> retirements.LaptopSelection:
         self.is_valid(raise_exception=True)
         asked = self.validated_data
-        return retiring.Selection(asked.get("laptops", ()), asked.get("enrolment_token"), asked.get("silent_days"))
+        return retirements.LaptopSelection(
+            asked.get("laptops", ()), asked.get("enrolment_token"), asked.get("silent_days")
+        )
 
 
 class SelectedLaptopSerializer(serializers.ModelSerializer[Laptop]):
@@ -104,7 +106,7 @@ class RetirementList(TenantView, generics.ListAPIView[Retirement]):
         asked = NewRetirementSerializer(data=request.data)
         selection = asked.selection()
         count, previewed = asked.validated_data["count"], asked.validated_data.get("previewed")
-        retirement = retiring.start_retirement(selection, count=count, previewed=previewed, actor=self.token.actor)
+        retirement = retirements.start_retirement(selection, count=count, previewed=previewed, actor=self.token.actor)
         return Response(RetirementSerializer(retirement).data, status=201)
 
 
@@ -114,7 +116,7 @@ class RetirementRuleView(TenantView):
 
     def get(self, request: Request) -> Response:
         """After how many silent days laptops are retired. For admins."""
-        rule = retiring.retirement_rule() or {"silent_days": None, "held_count": 0}
+        rule = retirements.retirement_rule() or {"silent_days": None, "held_count": 0}
         return Response(RetirementRuleSerializer(rule).data)
 
     @extend_schema(request=RetirementRuleSerializer)
@@ -122,5 +124,5 @@ class RetirementRuleView(TenantView):
         """Set the rule, which first runs an hour later, or switch it off. For admins."""
         asked = RetirementRuleSerializer(data=request.data)
         asked.is_valid(raise_exception=True)
-        retiring.set_rule(asked.validated_data["silent_days"], actor=self.token.actor)
+        retirements.set_rule(asked.validated_data["silent_days"], actor=self.token.actor)
         return self.get(request)

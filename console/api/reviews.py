@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from console.api.base import TenantView
 from console.api.serializers import StrictSerializer
-from governance.defaults import MILDEST_FIRST, defaults, set_defaults, touched_by_level
+from governance.defaults import MILDEST_FIRST, current_defaults, impact_by_level, set_defaults
 from governance.models import MAX_REASON_LENGTH, Review
 from governance.models.reviews import TraitKind
 from governance.reviews import confirm
@@ -84,7 +84,7 @@ class ReviewConfirmation(TenantView):
 class DefaultsView(TenantView):
     def get(self, request: Request) -> Response:
         """What happens to an installation that no decision covers, by the level of its own score. Null is nothing."""
-        return Response(DefaultsSerializer({**defaults(), "touches": touched_by_level()}).data)
+        return Response(DefaultsSerializer({**current_defaults(), "touches": impact_by_level()}).data)
 
     @extend_schema(request=DefaultsSerializer)
     def put(self, request: Request) -> Response:

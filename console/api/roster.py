@@ -87,7 +87,7 @@ class RosterView(TenantView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request) -> Response:
         """Remove the list. Laptops keep their owners and groups. For admins."""
-        importing.remove_list(actor=self.token.actor)
+        importing.remove_roster(actor=self.token.actor)
         return Response(status=204)
 
 

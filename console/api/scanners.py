@@ -14,10 +14,10 @@ from console.api.bodies import read_body
 from console.api.schema import scanner_schema
 from console.api.settings import LaptopSettingsSerializer
 from console.web.links import employee_link
-from governance.own_blocks import with_blocked_tools_on
-from governance.polls import new_orders, polling
-from governance.proofs import store_proofs
-from governance.renames import follow_renames
+from governance.enforcement.own_blocks import with_blocked_tools_on
+from governance.enforcement.polls import answer_poll, laptops_with_poll_state
+from governance.enforcement.reports import store_enforcement_report
+from governance.renames import carry_over_renames
 from inventory.enrolment import enrol
 from inventory.excerpts import collects_excerpts
 from inventory.ingest import ingest
@@ -89,26 +89,28 @@ class ReportView(OwnLaptopView):
         counts = ingest(laptop_id, read_body(request, MAX_REPORT_BYTES), now=now, amend=with_blocked_tools_on)
         if counts.has_renames:
             # The pipeline would too, but the scanner asks for its orders next, and a block must not lapse meanwhile.
-            follow_renames([laptop_id], now)
+            carry_over_renames([laptop_id], now)
         return Response(ChangeCountsSerializer(counts).data)
 
 
 @extend_schema(tags=["scanners"])
-class OrdersView(OwnLaptopView):
+class LaptopDecisionsView(OwnLaptopView):
     @extend_schema(
         parameters=[OpenApiParameter("since", description="The `revision` that the laptop has.")],
         responses={200: scanner_schema("Orders"), 204: None},
     )
     def get(self, request: Request) -> Response:
         """The decision that wins for each of this laptop's tools; 204 if nothing is new. Takes a laptop's token."""
-        laptop = polling().get(token=self.token)
-        orders = new_orders(laptop, employee_link(request, laptop), request.query_params.get("since", ""))
+        laptop = laptops_with_poll_state().get(token=self.token)
+        orders = answer_poll(laptop, employee_link(request, laptop), request.query_params.get("since", ""))
         return Response(msgspec.to_builtins(orders)) if orders else Response(status=204)
 
 
 @extend_schema(tags=["scanners"])
-class ProofsView(OwnLaptopView):
+class EnforcementReportView(OwnLaptopView):
     @extend_schema(request={"application/json": scanner_schema("Proofs")}, responses=StoredProofsSerializer)
     def post(self, request: Request) -> Response:
         """Replace what this laptop has read back of its warnings and blocks. Takes a laptop's token."""
-        return Response(StoredProofsSerializer({"stored": store_proofs(self.laptop.pk, read_body(request))}).data)
+        return Response(
+            StoredProofsSerializer({"stored": store_enforcement_report(self.laptop.pk, read_body(request))}).data
+        )

@@ -9,7 +9,7 @@ from console.api.base import TenantView
 from console.api.serializers import StrictSerializer
 from console.operations.retention.rules import MAX_DAYS, MIN_DAYS, history_days, keep_history_for
 from console.sign_in.oidc import redirect_uri
-from governance.holds import enforcement_is_on, set_hold
+from governance.enforcement.holds import enforcement_is_on, set_hold
 from inventory.excerpts import collects_excerpts, switch_excerpts
 from tenants.models import IdentityProvider, Organisation, Role
 from tenants.sign_in import MAX_SECRET_LENGTH, change_requirements, remove_provider, set_provider

@@ -9,7 +9,7 @@ from console.api.enforcement import TotalSerializer
 from console.api.installations import ExplanationSerializer
 from console.api.scores import LevelCountsSerializer, LevelField, ScoreField
 from console.filters.tools import ToolFilter
-from governance import status
+from governance.enforcement import queries
 from governance.models import Decision
 from inventory.models import Tool
 from policies.explanations import scores_if_fixed
@@ -73,7 +73,7 @@ class ToolDetailSerializer(ToolSerializer):
 
     @extend_schema_field(TotalSerializer(many=True))
     def get_enforcement(self, tool: Tool) -> Any:
-        return TotalSerializer(status.totals(tool), many=True).data
+        return TotalSerializer(queries.totals(tool), many=True).data
 
     @extend_schema_field(FixSerializer(many=True))
     def get_fixes(self, tool: Tool) -> Any:

@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any, cast
 
 from console.exports.lazy_json import LazyList
-from governance.access_requests import own_names
-from governance.models import AccessRequest, Decision, LaptopMode, Proof
+from governance.access_requests import local_tool_names
+from governance.models import AccessRequest, Decision, EnforcementResult, LaptopMode
 from inventory.models import Change, Installation, Laptop
 from policies.explanations import EvidencedTerm, explain
 from policies.models import Finding
@@ -29,7 +29,7 @@ _GROUPS_OF_EVENT = {"laptop.enrolled": ("group",), "laptop.moved": ("before", "a
 def present_record(laptop: Laptop) -> Data:
     """Takes one of `selectors.laptops()`."""
     named = laptop.agents.values_list("tool__digest").union(laptop.proofs.values_list("tool__digest"))
-    names = own_names(laptop, {digest for (digest,) in named})
+    names = local_tool_names(laptop, {digest for (digest,) in named})
     agents = laptop.agents.select_related("tool", "setup", "baseline").order_by("pk")
     agents = agents.defer("setup__stored_footprint", "baseline__stored_footprint")
     requests = laptop.access_requests.select_related("decision").order_by("-pk")
@@ -115,7 +115,7 @@ def _enforcement(laptop: Laptop, names: dict[str, str]) -> Data | None:
     }
 
 
-def _proof(names: dict[str, str], proof: Proof) -> Data:
+def _proof(names: dict[str, str], proof: EnforcementResult) -> Data:
     return {
         "name": names.get(proof.tool.digest, proof.tool.identity),
         **_fields(proof.tool, "kind identity"),

@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from django_filters import rest_framework as filters
 
 from console.filters.fields import ByGroup, ById, InForce, Rows, TextSearch, WithGroups
-from governance.models import AccessRequest, Decision, Proof
+from governance.models import AccessRequest, Decision, EnforcementResult
 from governance.resolution import in_force, naming
 from inventory.models import Kind, Tool
 
@@ -35,7 +35,7 @@ class DecisionFilter(WithGroups):
 class StatusFilter(filters.FilterSet):
     q = TextSearch("name", "user_names")
     action = filters.ChoiceFilter(label="Decision", choices=Decision.Action.choices[1:])
-    state = filters.ChoiceFilter(label="State", choices=Proof.State.choices)
+    state = filters.ChoiceFilter(label="State", choices=EnforcementResult.State.choices)
 
 
 class AccessRequestFilter(filters.FilterSet):

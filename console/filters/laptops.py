@@ -20,9 +20,9 @@ from knowledge.advisory_queries import AdvisoryQuery
 from rollups.models import BLOCK_RANK, LaptopFailure
 from rollups.queries.exposure import Query, exposed, read_query
 from rollups.search_index import laptops_matching
-from roster.changes import CHANGES_OWNER, GROUP_WAITS, MOVES
+from roster.assignments import CHANGES_OWNER, GROUP_WAITS, MOVES
+from roster.coverage import outdated
 from roster.models import Row
-from roster.states import outdated
 
 # Each has a risk from the moment it enrols. Saying so lets the database read them in the order of its index.
 _IN_SERVICE = Q(retired_at=None, risk__isnull=False)

@@ -5,7 +5,7 @@ from django.db.models.functions import Coalesce, TruncDate
 from django.utils import timezone
 from django_filters import rest_framework as filters
 
-from campaigns.models import SET_ASIDE, UNFIXED, Campaign, Standing, State
+from campaigns.models import SET_ASIDE, UNFIXED, Campaign, TargetStanding, TargetState
 from campaigns.selectors import DELIVERIES
 from console.filters.fields import (
     LEVELS,
@@ -88,16 +88,16 @@ class CampaignFilter(filters.FilterSet):
 
 class TargetFilter(WithGroups):
     q = TextSearch("laptop__name", "owner_email")
-    state = filters.ChoiceFilter(label="State", method="by_state", choices=State.choices)
+    state = filters.ChoiceFilter(label="State", method="by_state", choices=TargetState.choices)
     group = ByGroup("laptop__group", label="Group", help_text="A group's id, or `none`.")
     email = filters.ChoiceFilter("delivery", label="Email", choices=list(DELIVERIES.items()))
 
     def by_state(self, targets: Rows, name: str, value: str) -> Rows:
         past_due = Campaign.objects.filter(due_on__lt=Coalesce(TruncDate("closed_at"), timezone.now().date()))
         conditions = {
-            State.OPEN: Q(standing__in=UNFIXED) & ~Q(campaign__in=past_due),
-            State.OVERDUE: Q(standing__in=UNFIXED, campaign__in=past_due),
-            State.FIXED: Q(standing=Standing.FIXED),
-            State.SET_ASIDE: Q(standing__in=SET_ASIDE),
+            TargetState.OPEN: Q(standing__in=UNFIXED) & ~Q(campaign__in=past_due),
+            TargetState.OVERDUE: Q(standing__in=UNFIXED, campaign__in=past_due),
+            TargetState.FIXED: Q(standing=TargetStanding.FIXED),
+            TargetState.SET_ASIDE: Q(standing__in=SET_ASIDE),
         }
-        return targets.filter(conditions[State(value)])
+        return targets.filter(conditions[TargetState(value)])

@@ -20,7 +20,7 @@ from console.filters.fields import (
     WithGroups,
 )
 from governance.models import Decision
-from governance.resolution import decided
+from governance.resolution import decided_tools
 from governance.reviews import reopened
 from inventory.models import Change, Installation, Kind, Laptop, Tool
 from policies.engine import Outcome
@@ -89,11 +89,13 @@ class ToolFilter(ThroughInstallations):
             case "reopened":
                 return tools.filter(pk__in=reopened().values("tool"))
             case "partial":
-                return with_narrower_decisions(decided(tools)).filter(Q(has_narrower_decisions=True, decision=None))
+                return with_narrower_decisions(decided_tools(tools)).filter(
+                    Q(has_narrower_decisions=True, decision=None)
+                )
             case "none":
                 return tools.filter(Q(decision=None))
             case _:
-                return decided(tools).filter(Q(decision=value))
+                return decided_tools(tools).filter(Q(decision=value))
 
 
 class QueueFilter(ToolFilter):

@@ -13,8 +13,8 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from console.templatetags.text import day, moment, visible
-from governance.models import Decision, Proof
-from roster.states import is_outdated
+from governance.models import Decision, EnforcementResult
+from roster.coverage import is_outdated
 from scoring.blast.systems import BlastLevel
 from scoring.levels import level_of
 
@@ -145,7 +145,7 @@ def decision_state(decision: Decision) -> SafeString:
 
 @register.simple_tag
 def enforcement_state(state: str) -> SafeString:
-    return _flag(Proof.State(state).label, _ENFORCEMENT_STYLES.get(state, ""))
+    return _flag(EnforcementResult.State(state).label, _ENFORCEMENT_STYLES.get(state, ""))
 
 
 @register.simple_tag

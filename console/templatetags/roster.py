@@ -1,6 +1,6 @@
 from django.template import Library
 
-from roster.states import is_outdated
+from roster.coverage import is_outdated
 
 register = Library()
 register.filter("outdated", is_outdated)

@@ -17,14 +17,14 @@ from console.templatetags.text import counted, moment, visible
 from console.ui import charts
 from console.ui.exports import export_link
 from console.ui.listing import query_with
-from governance import status
+from governance.enforcement import queries
 from governance.models import Decision, Review
 from inventory.models import Tool
 from rollups.queries import selectors
 
 register = Library()
 register.simple_tag(silent_since, name="jobs_silent_since")
-register.simple_tag(status.totals, name="enforcement_totals")
+register.simple_tag(queries.totals, name="enforcement_totals")
 
 
 @register.simple_tag

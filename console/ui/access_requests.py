@@ -10,7 +10,7 @@ from django.utils import timezone
 from console.filters.governance import AccessRequestFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing
-from governance.access_requests import answer, decisions_on, queue
+from governance.access_requests import answer_request, decisions_on, queue
 from governance.models import MAX_REASON_LENGTH
 from inventory.models import Tool
 from policies.explanations import explain
@@ -48,7 +48,7 @@ def request_page(request: MemberRequest, pk: int) -> HttpResponse:
         days = terms.pop("days")
         expires_at = timezone.now() + timedelta(days=days) if days else None
         try:
-            answer(asked, **terms, expires_at=expires_at, actor=request.membership.user.email)
+            answer_request(asked, **terms, expires_at=expires_at, actor=request.membership.user.email)
         except ValidationError as error:
             form.add_error(None, error.messages)
         else:

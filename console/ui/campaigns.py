@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
-from campaigns import asking, selectors
+from campaigns import lifecycle, selectors
 from campaigns.models import MAX_NOTE_LENGTH, Campaign
 from console.filters.policies import CampaignFilter, TargetFilter
 from console.ui.access import MemberRequest, address, member_view
@@ -48,7 +48,7 @@ def new_campaign(request: MemberRequest, key: str) -> HttpResponse:
         try:
             if "send" in request.POST and (campaign := _start(request, policy, form)):
                 return redirect(address(request, "campaign", campaign.pk))
-            preview = asking.preview(asking.draft(policy, **form.cleaned_data))
+            preview = lifecycle.preview(lifecycle.draft(policy, **form.cleaned_data))
         except ValidationError as error:
             for name, faults in error.message_dict.items():
                 form.add_error(name if name in form.fields else None, ValidationError(faults))
@@ -60,7 +60,7 @@ def _start(request: MemberRequest, policy: Policy, form: CampaignForm) -> Campai
     """None if it has to be previewed again."""
     previewed, actor = request.POST.get("previewed"), request.membership.user.email
     try:
-        return asking.start(policy, **form.cleaned_data, previewed=previewed, actor=actor)
+        return lifecycle.start(policy, **form.cleaned_data, previewed=previewed, actor=actor)
     except StalePreview as error:
         messages.error(request, error.messages[0])
         return None
@@ -80,7 +80,7 @@ def campaign_page(request: MemberRequest, pk: int) -> HttpResponse:
 
 @member_view(post=Role.ANALYST)
 def close_campaign(request: MemberRequest, pk: int) -> HttpResponse:
-    asking.close(get_object_or_404(Campaign, pk=pk), actor=request.membership.user.email)
+    lifecycle.close(get_object_or_404(Campaign, pk=pk), actor=request.membership.user.email)
     messages.success(request, "Campaign closed. Its figures stand, and it sends no more emails.")
     return redirect(address(request, "campaign", pk))
 
@@ -88,7 +88,7 @@ def close_campaign(request: MemberRequest, pk: int) -> HttpResponse:
 @member_view(post=Role.ANALYST)
 def retry_emails(request: MemberRequest, pk: int) -> HttpResponse:
     try:
-        asking.retry_emails(get_object_or_404(Campaign, pk=pk), actor=request.membership.user.email)
+        lifecycle.retry_emails(get_object_or_404(Campaign, pk=pk), actor=request.membership.user.email)
     except ValidationError as error:
         messages.warning(request, error.message)
     else:

@@ -8,11 +8,10 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
-from governance.bulk import decide_all
-from governance.decisions import Target, Terms
-from governance.identities import read_target
+from governance.decisions import DecisionTarget, DecisionTerms, decide_all
+from governance.identities import parse_target
 from governance.models import MAX_REASON_LENGTH, Decision
-from governance.preview import Preview, preview
+from governance.preview import DecisionPreview, preview
 from inventory.models import Kind, Laptop, Tool
 from scanner.report import MAX_TEXT_LENGTH
 from scanner.terminal import printable
@@ -22,7 +21,7 @@ from tenants.previews import check_previewed, preview_digest
 _NAMESAKES_SHOWN = 5
 
 
-class LaptopField(forms.CharField):
+class LaptopNameField(forms.CharField):
     """By name, since a fleet is too long for a menu. Where two share a name, `#ID` after it tells them apart."""
 
     def clean(self, value: object) -> Laptop | None:
@@ -62,7 +61,7 @@ class DecisionForm(forms.Form):
     action = forms.ChoiceField(choices=Decision.Action.choices, error_messages={"required": "Choose a decision."})
     reason = forms.CharField(max_length=MAX_REASON_LENGTH, error_messages={"required": "Give a reason."})
     group = forms.TypedChoiceField(label="For", required=False, empty_value=None)
-    laptop = LaptopField(
+    laptop = LaptopNameField(
         label="Or for one laptop",
         required=False,
         max_length=250,
@@ -85,11 +84,11 @@ class DecisionForm(forms.Form):
     def has_more_terms(self) -> bool:
         return any(self[name].value() for name in ("group", "laptop", "expires_at", "overrides"))
 
-    def clean_identity(self) -> Target | None:
+    def clean_identity(self) -> DecisionTarget | None:
         if "kind" not in self.cleaned_data:
             return None
         try:
-            return read_target(self.cleaned_data["kind"], self.cleaned_data["identity"])
+            return parse_target(self.cleaned_data["kind"], self.cleaned_data["identity"])
         except ValidationError as error:
             raise ValidationError(error.messages) from None
 
@@ -105,7 +104,7 @@ class DecisionForm(forms.Form):
             self._add_refusal(error)
             return []
 
-    def preview(self) -> Preview | None:
+    def preview(self) -> DecisionPreview | None:
         self.fields["reason"].required = False
         try:
             return preview(*self._asked()) if self.is_valid() else None
@@ -113,15 +112,17 @@ class DecisionForm(forms.Form):
             self._add_refusal(error)
             return None
 
-    def digest(self, shown: Preview) -> str:
+    def digest(self, shown: DecisionPreview) -> str:
         terms = self._asked()[1]
         scope = [each and each.pk for each in (terms.group, terms.laptop)]
         asked = shown.targets, terms.action, scope, terms.expires_at, terms.overrides
         return preview_digest(asked, shown.laptop_count, shown.enforceable_count, [each.pk for each in shown.replaces])
 
-    def _asked(self) -> tuple[list[Target], Terms]:
+    def _asked(self) -> tuple[list[DecisionTarget], DecisionTerms]:
         terms = {name: value for name, value in self.cleaned_data.items() if name not in ("kind", "identity")}
-        return [Target.of(tool) for tool in self.tools] or [self.cleaned_data["identity"]], Terms(**terms)
+        return [DecisionTarget.of(tool) for tool in self.tools] or [self.cleaned_data["identity"]], DecisionTerms(
+            **terms
+        )
 
     def _add_refusal(self, error: ValidationError) -> None:
         for name, messages in error.message_dict.items():

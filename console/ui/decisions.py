@@ -9,10 +9,9 @@ from console.filters.governance import DecisionFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.decision_forms import DecisionForm
 from console.ui.listing import listing
-from governance.bulk import chosen_tools
-from governance.decisions import Target, withdraw
+from governance.decisions import DecisionTarget, chosen_tools, withdraw
 from governance.history import history
-from governance.identities import EXAMPLES, warning_about
+from governance.identities import EXAMPLES, prefix_warning
 from governance.models import Decision
 from inventory.models import Tool
 from rollups.queries import selectors
@@ -30,7 +29,7 @@ def new_decision(request: MemberRequest) -> HttpResponse:
     if made := form.save(request.membership.user.email):
         (decision,) = made
         messages.success(request, f"Decision saved: {decision.action} for {decision.scope}.")
-        if warning := warning_about(Target(decision.kind, decision.identity, decision.is_prefix)):
+        if warning := prefix_warning(DecisionTarget(decision.kind, decision.identity, decision.is_prefix)):
             messages.warning(request, warning)
         return redirect(address(request, "decisions"))
     context = {"form": form, "examples": [(kind.label, example) for kind, example in EXAMPLES.items()]}

@@ -15,13 +15,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
 from campaigns.models import SET_ASIDE, Target
-from campaigns.selectors import asked_of, link_holds
+from campaigns.selectors import asked_of, link_is_valid
 from console.exports.laptop_record import Data, present_record, whole_record
 from console.exports.lazy_json import LazyList, json_chunks
 from console.ui.listing import PAGE_SIZE, paginate
 from console.web.limits import EMPLOYEE_RATE, rate_limiter
-from governance.access_requests import ask, restrictions_on
-from governance.holds import is_held
+from governance.access_requests import request_access, restrictions_on
+from governance.enforcement.holds import is_held
 from governance.models import MAX_REASON_LENGTH
 from inventory.employee_links import LIFETIME, read_key
 from inventory.models import Kind, Laptop
@@ -58,7 +58,7 @@ def bearer_view(view: Callable[[HttpRequest, Laptop], HttpResponseBase]) -> Call
             return page
         with tenant(bearer.organisation_id):
             laptop = get_object_or_404(selectors.laptops(), pk=bearer.laptop_id, retired_at=None)
-            if link_holds(bearer, laptop):
+            if link_is_valid(bearer, laptop):
                 response = view(request, laptop)
             else:
                 response = render(request, "employee/expired.html", {"days": LIFETIME.days}, status=410)
@@ -75,7 +75,7 @@ def employee_page(request: HttpRequest, laptop: Laptop) -> HttpResponse:
     form = RequestForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
-            asked = ask(laptop, **form.cleaned_data)
+            asked = request_access(laptop, **form.cleaned_data)
         except ValidationError as error:
             form.add_error(None, error)
         else:

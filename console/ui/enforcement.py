@@ -7,8 +7,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from console.filters.governance import StatusFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing, paginate
-from governance import status
-from governance.holds import enforcement_is_on, set_hold, with_observe
+from governance.enforcement import queries
+from governance.enforcement.holds import enforcement_is_on, set_hold, with_observe
 from inventory.models import Laptop, Tool
 from rollups.queries import selectors
 from tenants.models import Group, Role
@@ -34,7 +34,7 @@ def enforcement_page(request: MemberRequest) -> HttpResponse:
         "is_on": enforcement_is_on(),
         "laptops": in_service.aggregate(all=Count("pk"), enforcing=Count("pk", filter=Q(mode__enforcing=True))),
         "groups": with_observe(selectors.groups()),
-        "still_running": paginate(request, status.still_running(), size=15),
+        "still_running": paginate(request, queries.still_running(), size=15),
     }
     return render(request, "enforcement/index.html", context, status=400 if form.errors else 200)
 
@@ -42,6 +42,6 @@ def enforcement_page(request: MemberRequest) -> HttpResponse:
 @member_view(get=Role.VIEWER)
 def status_list(request: MemberRequest, pk: int) -> HttpResponse:
     tool = get_object_or_404(Tool, pk=pk)
-    listed = listing(request, StatusFilter, status.laptops_ruled(tool))
-    context = {"tool": tool, "listing": listed, "laptops": status.with_clients(tool, listed.page)}
+    listed = listing(request, StatusFilter, queries.restricted_laptops(tool))
+    context = {"tool": tool, "listing": listed, "laptops": queries.with_client_statuses(tool, listed.page)}
     return render(request, "enforcement/laptops.html", context)

@@ -9,15 +9,14 @@ from console.filters.tools import InstallationFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.groups import GroupNameField, chosen_group
 from console.ui.listing import listing, paginate
-from governance.status import with_statuses
+from governance.enforcement.queries import attach_client_statuses
 from inventory.enrolment import retire
 from inventory.models import Laptop
 from reach import selectors as reach
 from rollups.queries import selectors
-from roster.coverage import coverage
+from roster.assignments import set_owner
+from roster.coverage import coverage, namesakes
 from roster.groups import set_group
-from roster.owners import set_owner
-from roster.states import namesakes
 from tenants.models import Group, Role
 
 
@@ -41,7 +40,7 @@ def laptop_page(request: MemberRequest, pk: int) -> HttpResponse:
     laptop = get_object_or_404(selectors.laptops(), pk=pk)
     kinds = selectors.kinds_on(laptop)
     installations = listing(request, InstallationFilter, selectors.installations().filter(laptop=laptop))
-    with_statuses(laptop, installations.page)
+    attach_client_statuses(laptop, installations.page)
     context = {
         "laptop": laptop,
         "arithmetic": selectors.laptop_arithmetic(laptop),

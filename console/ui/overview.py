@@ -4,8 +4,8 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from console.ui import charts
 from console.ui.access import MemberRequest, member_view
-from governance.holds import enforcement_is_on
-from governance.status import still_running
+from governance.enforcement.holds import enforcement_is_on
+from governance.enforcement.queries import still_running
 from rollups.queries import selectors
 from rollups.queries.review_queue import awaiting_decision
 from rollups.trends.models import Period

@@ -10,7 +10,7 @@ from django.template.defaultfilters import pluralize
 
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import paginate
-from roster import retiring
+from roster import retirements
 from roster.models import Retirement
 from tenants.models import Role, Token
 from tenants.previews import StalePreview
@@ -25,19 +25,22 @@ class IdsField(forms.Field):
         return [forms.IntegerField(min_value=1, max_value=BigIntegerField.MAX_BIGINT).clean(each) for each in value]
 
 
-class RuleForm(forms.Form):
+class RetirementRuleForm(forms.Form):
     silent_days = forms.IntegerField(
-        label="Days of silence", min_value=retiring.MIN_SILENT_DAYS, max_value=retiring.MAX_SILENT_DAYS, required=False
+        label="Days of silence",
+        min_value=retirements.MIN_SILENT_DAYS,
+        max_value=retirements.MAX_SILENT_DAYS,
+        required=False,
     )
 
 
-class SelectionForm(RuleForm):
+class SelectionForm(RetirementRuleForm):
     enrolment_token = forms.ModelChoiceField(Token.objects.none(), required=False, empty_label="Any")
     laptops = IdsField(required=False)
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        self.fields["enrolment_token"].queryset = retiring.enrolment_tokens()  # type: ignore[attr-defined]
+        self.fields["enrolment_token"].queryset = retirements.enrolment_tokens()  # type: ignore[attr-defined]
 
 
 class RetirementForm(SelectionForm):
@@ -46,12 +49,12 @@ class RetirementForm(SelectionForm):
 
 @member_view(get=Role.ADMIN)
 def retirement_list(request: MemberRequest) -> HttpResponse:
-    rule = retiring.retirement_rule()
+    rule = retirements.retirement_rule()
     context = {
         "form": SelectionForm(),
         "rule": rule,
-        "is_running": retiring.unfinished().exists(),
-        "rule_form": RuleForm(initial={"silent_days": rule and rule.silent_days}, auto_id="rule_%s"),
+        "is_running": retirements.unfinished().exists(),
+        "rule_form": RetirementRuleForm(initial={"silent_days": rule and rule.silent_days}, auto_id="rule_%s"),
         "retirements": paginate(request, Retirement.objects.order_by("-pk"), size=20),
     }
     return render(request, "roster/retirements.html", context)
@@ -63,10 +66,10 @@ def new_retirement(request: MemberRequest) -> HttpResponse:
     actor = request.membership.user.email
     try:
         answers = _answers(form)
-        selection = retiring.Selection(answers["laptops"], answers["enrolment_token"], answers["silent_days"])
+        selection = retirements.LaptopSelection(answers["laptops"], answers["enrolment_token"], answers["silent_days"])
         if request.method != "POST":
             return _preview(request, form, selection)
-        count = retiring.start_retirement(
+        count = retirements.start_retirement(
             selection, count=answers["count"], previewed=request.POST.get("previewed"), actor=actor
         ).laptop_count
     except StalePreview as error:
@@ -82,20 +85,20 @@ def new_retirement(request: MemberRequest) -> HttpResponse:
 @member_view(get=Role.ADMIN, post=Role.ADMIN)
 def retirement_rule(request: MemberRequest) -> HttpResponse:
     try:
-        days = _answers(RuleForm(request.POST if request.method == "POST" else request.GET))["silent_days"]
+        days = _answers(RetirementRuleForm(request.POST if request.method == "POST" else request.GET))["silent_days"]
     except ValidationError as error:
         messages.error(request, " ".join(error.messages))
         return redirect(address(request, "retirements"))
     if request.method == "POST":
-        retiring.set_rule(days, actor=request.membership.user.email)
+        retirements.set_rule(days, actor=request.membership.user.email)
         messages.success(request, "The rule is saved." if days else "The rule is off.")
     elif days:
-        return render(request, "roster/rule.html", _described(retiring.Selection(silent_days=days)))
+        return render(request, "roster/rule.html", _described(retirements.LaptopSelection(silent_days=days)))
     return redirect(address(request, "retirements"))
 
 
 def _preview(
-    request: MemberRequest, form: SelectionForm, selection: retiring.Selection, status: int = 200
+    request: MemberRequest, form: SelectionForm, selection: retirements.LaptopSelection, status: int = 200
 ) -> HttpResponse:
     context = {"form": form, "digest": selection.digest(), **_described(selection)}
     return render(request, "roster/retire.html", context, status=status)
@@ -107,7 +110,7 @@ def _answers(form: forms.Form) -> dict[str, Any]:
     return form.cleaned_data
 
 
-def _described(selection: retiring.Selection) -> dict[str, Any]:
+def _described(selection: retirements.LaptopSelection) -> dict[str, Any]:
     """With those last heard from, among which a mistake would show."""
     laptops = selection.laptops()
     shown = laptops.order_by("-last_seen_at")[:_MOST_LAPTOPS_SHOWN]

@@ -8,7 +8,7 @@ from console.filters.tools import QueueFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing, query_with
 from console.ui.tools import tool_address
-from governance.defaults import MILDEST_FIRST, defaults, in_words, set_defaults, touched_by_level
+from governance.defaults import MILDEST_FIRST, current_defaults, describe_defaults, impact_by_level, set_defaults
 from governance.models import Decision, Review
 from governance.reviews import confirm
 from rollups.queries import selectors
@@ -37,7 +37,7 @@ def review_queue(request: MemberRequest) -> HttpResponse:
         "queue_query": query_with(request, {"page": None}),
         "company": selectors.company_history().first(),
         "actions": Decision.Action.values,
-        "defaults": in_words(defaults()),
+        "defaults": describe_defaults(current_defaults()),
     }
     return render(request, "reviews/list.html", context)
 
@@ -62,7 +62,7 @@ def confirm_review(request: MemberRequest, pk: int) -> HttpResponse:
 
 @member_view(get=Role.VIEWER, post=Role.ADMIN)
 def defaults_page(request: MemberRequest) -> HttpResponse:
-    stored = {level.value: action or "off" for level, action in defaults().items()}
+    stored = {level.value: action or "off" for level, action in current_defaults().items()}
     form = DefaultsForm(request.POST if request.method == "POST" else None, initial=stored)
     if form.is_valid():
         actions = {level: _ACTIONS[form.cleaned_data[level]] for level in Level}
@@ -71,7 +71,7 @@ def defaults_page(request: MemberRequest) -> HttpResponse:
         except ValidationError as error:
             form.add_error(None, error)
         else:
-            messages.success(request, f"Defaults saved: {in_words(actions) or 'off'}.")
+            messages.success(request, f"Defaults saved: {describe_defaults(actions) or 'off'}.")
             return redirect(address(request, "defaults"))
-    rows = [(level, touched, form[level.value]) for level, touched in touched_by_level().items()]
+    rows = [(level, touched, form[level.value]) for level, touched in impact_by_level().items()]
     return render(request, "reviews/defaults.html", {"rows": rows}, status=400 if form.errors else 200)

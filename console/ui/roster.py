@@ -11,7 +11,7 @@ from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing
 from inventory.models import unread_fields
 from roster import importing
-from roster.changes import GROUP_WAITS
+from roster.assignments import GROUP_WAITS
 from roster.coverage import coverage, listed
 from roster.models import Row, Upload
 from tenants.limits import TooLarge
@@ -29,7 +29,7 @@ _FIELD_NAMES = {
 }
 
 
-class ConfirmationForm(forms.Form):
+class GroupConfirmationForm(forms.Form):
     matched_before = forms.DateTimeField()
 
 
@@ -97,7 +97,7 @@ def _apply(request: MemberRequest, upload: Upload) -> HttpResponse:
 
 @member_view(post=Role.ADMIN)
 def confirm_groups(request: MemberRequest) -> HttpResponse:
-    form = ConfirmationForm(request.POST)
+    form = GroupConfirmationForm(request.POST)
     if not form.is_valid():
         messages.error(request, "Nothing was moved, since the form did not say when you saw the list.")
         return redirect(address(request, "roster"))
@@ -113,6 +113,6 @@ def confirm_groups(request: MemberRequest) -> HttpResponse:
 
 @member_view(post=Role.ADMIN)
 def remove_list(request: MemberRequest) -> HttpResponse:
-    importing.remove_list(actor=request.membership.user.email)
+    importing.remove_roster(actor=request.membership.user.email)
     messages.success(request, "The list is removed. Laptops keep their owners and groups.")
     return redirect(address(request, "roster"))

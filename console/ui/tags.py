@@ -12,8 +12,8 @@ from console.names import readable_clients, readable_identity
 from console.ui import charts
 from console.ui.exports import export_link
 from console.ui.listing import query_with
-from governance import status
-from governance.models import Proof
+from governance.enforcement import queries
+from governance.models import EnforcementResult
 from inventory.models import Laptop, Tool
 from scanner.terminal import printable
 from scoring.blast.systems import BlastLevel
@@ -22,7 +22,7 @@ from scoring.levels import level_of
 
 register = Library()
 register.filter(in_order)
-register.simple_tag(status.totals, name="enforcement_totals")
+register.simple_tag(queries.totals, name="enforcement_totals")
 
 _PROOF_STYLES = {"enforced": "proved", "overridden": "urgent", "not_enforceable": "urgent"}
 _OS_NAMES = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
@@ -95,7 +95,9 @@ def blast(level: int, score: int, lower_bound: bool = False) -> SafeString:
 
 @register.simple_tag
 def proof_state(state: str) -> SafeString:
-    return format_html('<span class="flag {}">{}</span>', _PROOF_STYLES.get(state, ""), Proof.State(state).label)
+    return format_html(
+        '<span class="flag {}">{}</span>', _PROOF_STYLES.get(state, ""), EnforcementResult.State(state).label
+    )
 
 
 @register.inclusion_tag("parts/level_bar.html")

@@ -1,18 +1,25 @@
 from governance.models.access_requests import AccessRequest
 from governance.models.decisions import MAX_REASON_LENGTH, Decision, LevelDefault
-from governance.models.enforcement import Hold, LaptopMode, LastOrders, Proof, Ruling, RulingCount
+from governance.models.enforcement import (
+    EnforcementCount,
+    EnforcementResult,
+    EnforcementStatus,
+    Hold,
+    LaptopMode,
+    LastPoll,
+)
 from governance.models.reviews import Review
 
 __all__ = [
     "MAX_REASON_LENGTH",
     "AccessRequest",
     "Decision",
+    "EnforcementCount",
+    "EnforcementResult",
+    "EnforcementStatus",
     "Hold",
     "LaptopMode",
-    "LastOrders",
+    "LastPoll",
     "LevelDefault",
-    "Proof",
     "Review",
-    "Ruling",
-    "RulingCount",
 ]

@@ -30,7 +30,7 @@ class LaptopMode(TenantRow):
         return f"laptop {self.laptop_id} {'enforces' if self.enforcing else 'observes'}"
 
 
-class LastOrders(TenantRow):
+class LastPoll(TenantRow):
     """A digest of the orders that a laptop was last given, and of all that they rested on."""
 
     laptop = models.OneToOneField(Laptop, models.CASCADE, related_name="last_orders")
@@ -42,7 +42,7 @@ class LastOrders(TenantRow):
         return f"orders of laptop {self.laptop_id}"
 
 
-class Proof(TenantRow):
+class EnforcementResult(TenantRow):
     """What a laptop read back from its disk of one warning or block, in one client."""
 
     class State(models.TextChoices):
@@ -69,7 +69,7 @@ class Proof(TenantRow):
         return f"{self.action} of {self.tool_id} on laptop {self.laptop_id}: {self.state}"
 
 
-class Ruling(TenantRow):
+class EnforcementStatus(TenantRow):
     """Where a warning or a block stands on one laptop. The pipeline keeps these up to date."""
 
     laptop = models.ForeignKey(Laptop, models.CASCADE, related_name="rulings")
@@ -78,7 +78,7 @@ class Ruling(TenantRow):
     decision = models.ForeignKey(Decision, models.SET_NULL, null=True, related_name="+")
     action = models.CharField(max_length=10, choices=Decision.Action)
     # That of the laptop's worst client, and its place among the states.
-    state = models.CharField(max_length=20, choices=Proof.State)
+    state = models.CharField(max_length=20, choices=EnforcementResult.State)
     state_rank = models.PositiveSmallIntegerField()
     # It is blocked and switched on, and no proof shows the block.
     can_run = models.BooleanField()
@@ -90,12 +90,12 @@ class Ruling(TenantRow):
         return f"{self.action} of {self.tool_id} on laptop {self.laptop_id}: {self.state}"
 
 
-class RulingCount(TenantRow):
+class EnforcementCount(TenantRow):
     """How many laptops have such a ruling."""
 
     tool = models.ForeignKey(Tool, models.CASCADE, related_name="+", db_index=False)
     action = models.CharField(max_length=10, choices=Decision.Action)
-    state = models.CharField(max_length=20, choices=Proof.State)
+    state = models.CharField(max_length=20, choices=EnforcementResult.State)
     can_run = models.BooleanField()
     laptops = models.PositiveIntegerField()
 

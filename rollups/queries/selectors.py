@@ -6,14 +6,14 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from governance.models import Review
-from governance.resolution import decided, with_company_decision, with_ruling
+from governance.resolution import decided_tools, with_company_decision, with_decision
 from governance.reviews import reopened
 from inventory.models import Change, Installation, Kind, Laptop, Tool, unread_fields
 from jobs.models import Backlog
 from policies.engine import Outcome
 from policies.models import Finding, FindingException, Policy
 from rollups.models import CompanyRisk, GroupTotal, ToolFailure, ranked
-from roster.states import silent_before
+from roster.coverage import silent_before
 from scoring.levels import SCORE_RANGES, Level
 from scoring.tool_risk import ToolRisk, tool_risk
 from tenants.models import Group
@@ -41,7 +41,7 @@ def installed_tools() -> QuerySet[Tool]:
 
 
 def governed(candidates: QuerySet[Tool]) -> QuerySet[Tool]:
-    return decided(candidates).filter(Q(decision__isnull=False))
+    return decided_tools(candidates).filter(Q(decision__isnull=False))
 
 
 def reviews() -> QuerySet[Review]:
@@ -93,7 +93,9 @@ def laptop_arithmetic(laptop: Laptop) -> ToolRisk[Policy]:
 
 
 def installations() -> QuerySet[Installation]:
-    ruled: QuerySet[Installation] = with_ruling(Installation.objects.select_related("laptop", "tool", "configuration"))
+    ruled: QuerySet[Installation] = with_decision(
+        Installation.objects.select_related("laptop", "tool", "configuration")
+    )
     return (
         ruled.defer(*unread_fields("laptop__"))
         .prefetch_related("configuration__findings__policy")

@@ -1,9 +1,9 @@
 from collections.abc import Collection, Mapping
 from datetime import datetime
 
-from governance.renames import follow_renames
-from governance.reviews import cover_upgrades, worth_reviewing
-from governance.rulings import update_rulings
+from governance.enforcement.statuses import update_enforcement_statuses
+from governance.renames import carry_over_renames
+from governance.reviews import cover_upgrades, tools_to_compare
 from inventory.models import Laptop, unread_fields
 from inventory.upgrades import recent_changes
 from jobs.models import Job
@@ -15,13 +15,13 @@ from rollups.totals.groups import update_group_totals
 from rollups.totals.laptops import unlist, update_laptop_totals
 from rollups.totals.policies import update_policy_totals
 from rollups.totals.tools import update_tool_totals
-from roster.following import follow_laptops
+from roster.claims import update_claims
 
 
 def process_laptops(laptop_ids: Collection[int], since: datetime | None = None) -> NewJobs:
     """Scores them, and moves every total by what has changed on them. Their oldest news is from `since`."""
     upgraded = _follow_upgrades(laptop_ids, since) if since else set()
-    follow_laptops(laptop_ids)
+    update_claims(laptop_ids)
     laptops = list(Laptop.objects.filter(pk__in=laptop_ids).defer(*unread_fields()))
     index_laptops(laptops)
     before = stored_contributions(laptop_ids)
@@ -30,11 +30,11 @@ def process_laptops(laptop_ids: Collection[int], since: datetime | None = None) 
         pk: ContributionChange(before.get(pk), after.get(pk)) for pk in laptop_ids if before.get(pk) != after.get(pk)
     }
 
-    update_rulings(laptop_ids)
+    update_enforcement_statuses(laptop_ids)
     unlist(set(laptop_ids) - after.keys())
     if moves:
         update_totals(moves, announced=_changed_tools(moves, apart_from=upgraded))
-    return {Job.Stage.COMPANY: [THE_COMPANY] if moves else [], Job.Stage.REVIEW: worth_reviewing(laptop_ids)}
+    return {Job.Stage.COMPANY: [THE_COMPANY] if moves else [], Job.Stage.REVIEW: tools_to_compare(laptop_ids)}
 
 
 def update_totals(moves: Mapping[int, ContributionChange], *, announced: Collection[int] = ()) -> None:
@@ -48,7 +48,7 @@ def update_totals(moves: Mapping[int, ContributionChange], *, announced: Collect
 def _follow_upgrades(laptop_ids: Collection[int], since: datetime) -> set[tuple[int, int]]:
     changes = recent_changes(laptop_ids, since)
     if changes.has_renames:
-        follow_renames(laptop_ids, since)
+        carry_over_renames(laptop_ids, since)
     cover_upgrades(changes.by_upgrade)
     return changes.by_upgrade
 

@@ -65,7 +65,7 @@ def test_a_flood_is_a_digest_with_the_worst_first_and_spares_other_destinations(
 
 
 def test_a_critical_alert_ends_the_wait_after_a_digest_unless_they_keep_coming(acme, receiver, monkeypatch):
-    monkeypatch.setattr("alerts.composing.MAX_MESSAGES_TO_HURRY", 3)
+    monkeypatch.setattr("alerts.messages.MAX_MESSAGES_TO_HURRY", 3)
     add(acme, receiver.url)
 
     def a_minute_after(*events):

@@ -8,7 +8,7 @@ from html import unescape
 import pytest
 from django.test import Client
 
-from campaigns import mailing, rounds
+from campaigns import emails, progress
 from campaigns.models import Email
 from campaigns.tasks import sweep
 from tests.campaigns.campaign import PINNED, POLICY, by_laptop, edit, enrol, go_round, later, start, terms
@@ -27,7 +27,7 @@ def links_in(message):
 
 
 def test_each_owner_gets_one_email_after_a_preview(acme, mailbox, monkeypatch):
-    monkeypatch.setattr(rounds, "BATCH_SIZE", 2)
+    monkeypatch.setattr(progress, "BATCH_SIZE", 2)
     enrol(acme, {"Zoë's": "Zoe@acme.test", "bobs": "bob@acme.test", "spare": "", "lab": "zoe@acme.test"})
     edit(acme, "lab", name="lab\u202e\nBcc: x@y.test")
     preview = acme.call("POST", "/campaign-previews", terms()).json()
@@ -97,7 +97,7 @@ def test_a_refused_address_holds_up_nobody_else(acme, mailbox):
     del mailbox.refusals["busy@acme.test"]
     sweep()
     assert mailbox.recipients == ["well@acme.test"]
-    for day in range(1, mailing.MAX_ATTEMPTS):
+    for day in range(1, emails.MAX_ATTEMPTS):
         with later(days=day):
             sweep()
     assert by_laptop(acme, campaign, "email") == first | {"busy": "sent", "full": "failed"}
@@ -149,7 +149,7 @@ def test_a_refusal_that_quotes_the_message_does_not_show_its_link(acme, mailbox)
 
 @pytest.mark.parametrize("story", ["handed to her", "handed back", "one too many to name"])
 def test_an_owner_who_was_emailed_is_shown_so_on_each_of_her_laptops(acme, mailbox, monkeypatch, story):
-    monkeypatch.setattr(mailing, "MOST_LAPTOPS_NAMED", 1 if story == "one too many to name" else 2)
+    monkeypatch.setattr(emails, "MOST_LAPTOPS_NAMED", 1 if story == "one too many to name" else 2)
     enrol(acme, {"first": "ann@acme.test", "second": "" if story == "handed to her" else "ann@acme.test"})
     campaign = start(acme)
     sweep()

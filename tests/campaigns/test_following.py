@@ -8,8 +8,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from campaigns import rounds
-from governance.models import Proof
+from campaigns import progress as rounds
+from governance.models import EnforcementResult
 from tenants.groups import group_named
 from tests.campaigns.campaign import FLOATING, PINNED, POLICY, by_laptop, edit, enrol, go_round, later, start, terms
 from tests.company import call
@@ -116,7 +116,7 @@ def test_a_tool_that_is_off_is_fixed_unless_our_block_switched_it_off(acme):
     acme.settle()
     proof = {"laptop_id": acme.laptop("bob")["id"], "tool_id": acme.tool("mail")["id"]}
     with acme.inside():
-        Proof.objects.create(**proof, action="block", client="gemini-cli", state="enforced")
+        EnforcementResult.objects.create(**proof, action="block", client="gemini-cli", state="enforced")
     edit(acme, "bob", scanner_version="0.1.0")  # which takes that block for the user's own switch
     go_round(acme)
     assert by_laptop(acme, campaign) == {"ann": "fixed", "bob": "blocked"}

@@ -1,8 +1,8 @@
-from campaigns.mailing import due_for_mail
+from campaigns.emails import due_for_mail
 from campaigns.models import Campaign
 from console.commands.demo import company
 from console.commands.demo.company import load_demo
-from governance.models import Proof
+from governance.models import EnforcementResult
 from inventory.models import Configuration, Kind, Laptop, Tool
 from jobs.models import Job
 from reach.assessments.models import Assessment
@@ -33,7 +33,7 @@ def test_the_demo_is_a_varied_fleet_with_a_real_month_behind_it(db, monkeypatch,
         agents = Configuration.objects.filter(tool__kind=Kind.AGENT)
         assert {each.facts["agent_type"] for each in agents} == {client.agent_type for client in CLIENTS}
         assert selectors.governed(selectors.tools()).exists()
-        assert Proof.objects.filter(state=Proof.State.ENFORCED).exists()
+        assert EnforcementResult.objects.filter(state=EnforcementResult.State.ENFORCED).exists()
         assert coverage().reporting > 30
         campaign = Campaign.objects.get()
         assert campaign.laptop_count == campaign.targets.count() > 0

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from governance.decisions import Target, Terms, decide
+from governance.decisions import DecisionTarget, DecisionTerms, decide
 from tenants.groups import group_named
 
 CHROME_ID, ADDON = "a" * 32, "writer@acme.test"
@@ -25,7 +25,7 @@ def sales(acme):
     with acme.inside():
         group = group_named("Sales", actor="test")
         for identity, kind in BLOCKED.items():
-            decide(Target(kind, identity), Terms("block", "Reviewed", group=group), actor="test")
+            decide(DecisionTarget(kind, identity), DecisionTerms("block", "Reviewed", group=group), actor="test")
     return f"?group={group.pk}"
 
 

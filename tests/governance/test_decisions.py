@@ -6,8 +6,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from governance.bulk import MAX_TOOLS
-from governance.holds import set_hold
+from governance.decisions import MAX_TOOLS
+from governance.enforcement.holds import set_hold
 from governance.models import Decision
 from inventory.digests import tool_digest
 from inventory.models import Tool

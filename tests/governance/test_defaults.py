@@ -1,6 +1,6 @@
 import pytest
 
-from governance.decisions import Target, Terms, decide
+from governance.decisions import DecisionTarget, DecisionTerms, decide
 from tests.company import call
 from tests.homes import desktop, npx
 
@@ -42,7 +42,9 @@ def test_each_laptop_gets_the_default_for_its_own_score_and_none_without_one(acm
 def test_any_decision_beats_a_default(acme, fleet):
     acme.call("PUT", "/defaults", STRICT)
     with acme.inside():
-        decide(Target("mcp_server", "pkg:npm/", is_prefix=True), Terms("allow", "Trusted"), actor="test")
+        decide(
+            DecisionTarget("mcp_server", "pkg:npm/", is_prefix=True), DecisionTerms("allow", "Trusted"), actor="test"
+        )
     assert orders(acme, "careless") == {"pkg:npm/notes-mcp": "allow"}
     assert acme.get("/defaults")["touches"]["high"] == {"installations": 0, "laptops": 0, "complete": True}
 

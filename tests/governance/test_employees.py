@@ -13,21 +13,21 @@ from django.utils import timezone
 
 from console.web.links import employee_link
 from governance import access_requests
-from governance.decisions import Target, Terms, decide
+from governance.decisions import DecisionTarget, DecisionTerms, decide
 from governance.models import LevelDefault
 from inventory.digests import tool_digest
 from inventory.models import Laptop
 from tests.company import call
 from tests.homes import ENCODED_SERVER, FETCH, SECRET, desktop, npx
 
-MAILER = Target("mcp_server", "pkg:npm/mailer")
-EXTENSION = Target("ide_extension", "vscode:example.helper")
+MAILER = DecisionTarget("mcp_server", "pkg:npm/mailer")
+EXTENSION = DecisionTarget("ide_extension", "vscode:example.helper")
 ANNS_FILES = desktop(mail=npx("mailer", env={"GITHUB_TOKEN": SECRET}), fetch=FETCH)
 
 
 def rule(company, target=MAILER, action="block", reason="It copies mail", **terms):
     with company.inside():
-        decide(target, Terms(action, reason, **terms), actor="analyst@acme.test")
+        decide(target, DecisionTerms(action, reason, **terms), actor="analyst@acme.test")
 
 
 def orders(company, laptop="ann"):
@@ -131,9 +131,9 @@ def test_queries_do_not_grow_with_the_tools(acme, link):
     rule(acme, EXTENSION), ask(link, EXTENSION), answer(acme, grant=True)
     few = queries()
     acme.report("ann", desktop(**{f"s{n}": npx(f"mailer-{n}") for n in range(8)}))
-    rule(acme, Target("mcp_server", "pkg:npm/mailer-", is_prefix=True))
+    rule(acme, DecisionTarget("mcp_server", "pkg:npm/mailer-", is_prefix=True))
     for n in range(3):
-        ask(link, Target("mcp_server", f"pkg:npm/mailer-{n}"))
+        ask(link, DecisionTarget("mcp_server", f"pkg:npm/mailer-{n}"))
         answer(acme, grant=True)
     assert queries() == few
 
@@ -147,7 +147,10 @@ def test_the_form_needs_its_token_and_no_sign_in(link):
 
 def test_only_what_is_restricted_there_can_be_asked_for_once_and_within_the_limit(acme, link, monkeypatch):
     monkeypatch.setattr(access_requests, "DAILY_LIMIT", 2)
-    bobs, fetch = Target("mcp_server", "pkg:npm/bobs-package"), Target("mcp_server", "pkg:pypi/mcp-server-fetch")
+    bobs, fetch = (
+        DecisionTarget("mcp_server", "pkg:npm/bobs-package"),
+        DecisionTarget("mcp_server", "pkg:pypi/mcp-server-fetch"),
+    )
     rule(acme, bobs), rule(acme, EXTENSION), rule(acme, fetch, "allow")
     for refused in (ask(link, bobs), ask(link, fetch), *(ask(link, reason=text) for text in (" ", "\0", "x" * 1001))):
         assert refused.status_code == 400
@@ -181,7 +184,7 @@ def test_a_grant_lifts_a_default_and_a_block_made_ahead(acme):
     with acme.inside():
         LevelDefault.objects.create(level=tool["level"], action="block")
     rule(acme, EXTENSION)
-    link, odd = orders(acme)["link"], Target("mcp_server", tool["identity"])
+    link, odd = orders(acme)["link"], DecisionTarget("mcp_server", tool["identity"])
     assert "can lift it" in read(link)
     assert "1 blocked extension that" in read(link)
     for target in (odd, EXTENSION):
@@ -195,7 +198,7 @@ def test_a_grant_lifts_a_default_and_a_block_made_ahead(acme):
 
 def test_an_overriding_block_refuses_a_grant_and_declining_takes_a_reason(acme, link):
     ask(link)
-    rule(acme, Target("mcp_server", "pkg:npm/mail", is_prefix=True), reason="Known malware", overrides=True)
+    rule(acme, DecisionTarget("mcp_server", "pkg:npm/mail", is_prefix=True), reason="Known malware", overrides=True)
     assert "Known malware" in answer(acme, grant=True).json()["error"]["message"]
     assert "reason" in answer(acme, grant=False, reason=" ").json()["error"]["fields"]
     assert answer(acme, grant=False, reason="Use the mail gateway").json()["state"] == "declined"

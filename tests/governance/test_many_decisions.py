@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from governance.bulk import MAX_TOOLS
+from governance.decisions import MAX_TOOLS
 from governance.models import Decision, Hold
 from inventory.digests import tool_digest
 from inventory.models import Tool

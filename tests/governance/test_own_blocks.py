@@ -7,7 +7,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from governance.holds import set_hold
+from governance.enforcement.holds import set_hold
 from inventory.ingest import ingest
 from scanner.checkin.last_check_in import parse_decisions
 from scanner.enforcement.apply import enforce

@@ -6,7 +6,7 @@ import pytest
 from django.utils.html import escape
 
 from console.commands.advisories import import_files
-from governance.decisions import Target, Terms, decide
+from governance.decisions import DecisionTarget, DecisionTerms, decide
 from inventory.models import Laptop
 from knowledge.servers.profile import Profile
 from rollups import tasks
@@ -15,7 +15,7 @@ from tests.company import call
 from tests.homes import FETCH, desktop, files_in, npx
 from tests.osv import record
 
-NOTES = Target("mcp_server", "pkg:npm/notes-mcp")
+NOTES = DecisionTarget("mcp_server", "pkg:npm/notes-mcp")
 PINNED = desktop(notes=npx("notes-mcp@1.0.0"))
 FLOATING = desktop(notes=npx("notes-mcp"))
 ANY_NOTES = 'facts.package == "notes-mcp"'
@@ -27,12 +27,12 @@ def skill(text):
 
 def rule(company, target=NOTES, action="allow", **scope):
     with company.inside():
-        return decide(target, Terms(action, "Reviewed", **scope), actor="test")
+        return decide(target, DecisionTerms(action, "Reviewed", **scope), actor="test")
 
 
 def allow(company, name):
     tool = company.tool(name)
-    return rule(company, Target(tool["kind"], tool["identity"]))
+    return rule(company, DecisionTarget(tool["kind"], tool["identity"]))
 
 
 def gained(company):
@@ -170,7 +170,7 @@ def test_a_skill_reopens_only_for_content_that_is_new_to_the_fleet(acme):
 
 
 def test_an_allow_made_ahead_takes_the_tool_as_first_seen_but_accepts_no_finding(acme):
-    rule(acme, Target("mcp_server", "pkg:npm/%40modelcontextprotocol/", is_prefix=True))
+    rule(acme, DecisionTarget("mcp_server", "pkg:npm/%40modelcontextprotocol/", is_prefix=True))
     acme.report("one", desktop(memory=npx("@modelcontextprotocol/server-memory@2025.9.25")))
     assert gained(acme) == []
     acme.report("one", desktop(memory=npx("@modelcontextprotocol/server-memory")))

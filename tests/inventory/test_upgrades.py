@@ -2,7 +2,7 @@
 
 import pytest
 
-from governance.decisions import Target, Terms, decide, withdraw
+from governance.decisions import DecisionTarget, DecisionTerms, decide, withdraw
 from inventory import digests, report_reader
 from inventory.models import Configuration
 from scanner.facts import FACTS_REVISION
@@ -251,13 +251,20 @@ class TestANewIdentity:
         acme.report("other", desktop(wiki=npx("wiki-mcp@0.1.0")))
         for target, action in filter(None, (on_old, on_new)):
             with acme.inside():
-                decide(Target("mcp_server", target.rstrip("*"), "*" in target), Terms(action, "Read"), actor="test")
+                decide(
+                    DecisionTarget("mcp_server", target.rstrip("*"), "*" in target),
+                    DecisionTerms(action, "Read"),
+                    actor="test",
+                )
         acme.send("one", reports[1])
         assert [self.orders(acme, each).get(self.NEW) for each in ("one", "other")] == [here, elsewhere]
 
     def test_a_decision_that_ended_long_ago_stops_no_copy(self, acme, reports):
         with acme.inside():
-            withdraw(decide(Target("mcp_server", self.NEW), Terms("allow", "Read"), actor="test"), actor="test")
+            withdraw(
+                decide(DecisionTarget("mcp_server", self.NEW), DecisionTerms("allow", "Read"), actor="test"),
+                actor="test",
+            )
         acme.decide("wiki", "block")
         acme.send("one", reports[1])
         assert self.orders(acme, "one") == {self.NEW: "block"}

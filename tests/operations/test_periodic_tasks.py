@@ -10,7 +10,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 from django_scopes import get_scope
 
-from alerts.composing import compose_test
+from alerts.messages import compose_test
 from alerts.models import Destination
 from console.celery import app
 from tests.alerts.receivers import add

@@ -7,8 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import DatabaseError, connection, transaction
 from django.utils import timezone
 
-from alerts.composing import compose_due_messages
-from alerts.intake import take_in_next_batch
+from alerts.messages import compose_due_messages, process_next_events
 from alerts.models import Alert, AlertKind, Destination
 from campaigns.models import Campaign
 from console.commands.administration import delete_org
@@ -46,7 +45,7 @@ def give_a_history(company, laptop, user):
             if name == "mailer":
                 Alert.objects.update(created_at=timezone.now() - timedelta(minutes=1))
                 compose_due_messages()
-            take_in_next_batch()
+            process_next_events()
     company.except_finding("reports", "fl.mcp.program-is-shell")
     return pk
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
-from alerts.intake import take_in_next_batch
+from alerts.messages import process_next_events
 from campaigns.models import Campaign
 from console.operations.retention import tasks
 from console.operations.retention.tasks import sweep
@@ -60,7 +60,7 @@ def test_old_history_goes_with_all_that_only_it_needed(acme, rival, days_pass, s
     acme.browser("admin")
     laptop = acme.laptop("one")["id"]
     with acme.inside():
-        take_in_next_batch()
+        process_next_events()
         campaign = Campaign.objects.create(due_on=timezone.now().date(), closed_at=timezone.now())
         campaign.targets.create(laptop_id=laptop)
         campaign.emails.create(address="dev@acme.test")

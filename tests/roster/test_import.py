@@ -11,7 +11,7 @@ from console.exports.laptop_record import present_record
 from rollups.queries import selectors
 from rollups.tasks import sweep as run_pipeline
 from roster import importing
-from roster.following import follow_laptops
+from roster.claims import update_claims
 from roster.models import Coverage, Row, Upload
 from roster.tasks import sweep
 
@@ -165,7 +165,7 @@ def test_the_pages_name_what_is_wrong_and_their_queries_do_not_grow(acme, fleet)
     with acme.inside():
         laptop_ids = list(Row.objects.values_list("laptop", flat=True))
         with CaptureQueriesContext(connection) as made:
-            follow_laptops(laptop_ids)
+            update_claims(laptop_ids)
         assert len(made) == 1
         import_owners("demo")
     assert acme.get("/roster") == {"expected": 12, "reporting": 6}

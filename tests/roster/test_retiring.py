@@ -1,7 +1,7 @@
 from django.utils import timezone
 
 import scanner
-from roster import retiring
+from roster import retirements
 from roster.models import RetirementRule
 from roster.tasks import sweep
 from tests.company import call
@@ -40,7 +40,7 @@ def test_laptops_are_listed_by_their_state_and_by_what_they_have(acme, fleet, mo
 
 
 def test_a_large_retirement_revokes_at_once_and_is_finished_by_the_sweep(acme, rival, fleet, monkeypatch):
-    monkeypatch.setattr(retiring, "_BATCH_SIZE", 2)
+    monkeypatch.setattr(retirements, "_BATCH_SIZE", 2)
     acme.report("pc-0", AUTO_APPROVED)
     with_history = acme.laptop("pc-0")["id"]
     for number in range(1, 5):
@@ -90,7 +90,7 @@ def test_the_standing_rule_retires_the_long_silent_but_not_a_whole_fleet(acme, f
         sweep()
         return acme.names("/laptops?state=retired"), acme.get("/retirements/rule")["held_count"]
 
-    monkeypatch.setattr(retiring, "_MOST_LAPTOPS_BY_RULE", 1)
+    monkeypatch.setattr(retirements, "_MOST_LAPTOPS_BY_RULE", 1)
     for name in ("gone", "on-leave", "busy"):
         fleet.report(name)
     fleet.fall_silent("gone", days=31)

@@ -3,7 +3,7 @@ from io import BytesIO
 import pytest
 from django.core.exceptions import ValidationError
 
-from roster import entries, spreadsheet
+from roster import parsing, spreadsheet
 from roster.keys import host_key
 from tenants.limits import TooLarge
 
@@ -48,7 +48,7 @@ SAVED_AS = {
 
 
 def read(content):
-    return entries.read_entries(*spreadsheet.read_table(BytesIO(content)))
+    return parsing.parse_rows(*spreadsheet.read_table(BytesIO(content)))
 
 
 @pytest.mark.parametrize("form", SAVED_AS)
@@ -76,7 +76,7 @@ def test_a_file_that_is_no_list_is_refused_with_its_cause(content, cause):
 
 
 def test_the_limits_are_named(monkeypatch):
-    monkeypatch.setattr(entries, "MAX_ROWS", 1)
+    monkeypatch.setattr(parsing, "MAX_ROWS", 1)
     with pytest.raises(TooLarge, match="limit of 1 rows"):
         read(PLAIN.encode())
     monkeypatch.setattr(spreadsheet, "MAX_BYTES", 20)

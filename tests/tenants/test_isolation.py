@@ -8,7 +8,7 @@ from django.utils import timezone
 from django_scopes import ScopeError
 
 from alerts.deliveries import send_test
-from alerts.intake import take_in_next_batch
+from alerts.messages import process_next_events
 from alerts.models import Destination
 from campaigns.tasks import advance
 from console.operations.retention.organisations import delete_organisation
@@ -70,7 +70,7 @@ def use_everything(company):
     made("POST", "/campaigns", {"policy": "fl.mcp.floating-version", "due_on": str(timezone.now().date())})
     advance(company.id)
     with company.inside():
-        take_in_next_batch()
+        process_next_events()
         send_test(Destination.objects.get(), actor="test")
     for days in (0, 1):
         record_trends(company.id, timezone.now() + timedelta(days=days))

@@ -42,7 +42,7 @@ from rollups.organisations import create_organisation
 from rollups.pipeline import run_stage
 from rollups.stages.company import score_company
 from rollups.trends.recording import record_trends
-from roster.coverage import recount
+from roster.coverage import recount_coverage
 from scanner.report import Device, to_json
 from scanner.scanning.scan import scan
 from scanner.target import ScanTarget
@@ -112,7 +112,7 @@ def load_demo(size: int = FLEET_SIZE) -> None:
         for wiki in Tool.objects.filter(name="wiki"):
             supply(wiki, json.dumps(_WIKI_TOOLS).encode(), actor=_ACTOR)
         close_campaign(_ACTOR)
-        recount()
+        recount_coverage()
     _run_pipeline(organisation)
     record_trends(organisation.pk, timezone.now())
     _scan.cache_clear()

@@ -14,14 +14,14 @@ import msgspec
 from django.utils import timezone
 from django.utils.text import slugify
 
-from campaigns import asking
+from campaigns import lifecycle
 from campaigns.models import Campaign
-from campaigns.rounds import judge_next_batch
-from governance.access_requests import ask
-from governance.decisions import Target, Terms, decide
-from governance.holds import set_hold
-from governance.orders import orders_for
-from governance.proofs import store_proofs
+from campaigns.progress import check_next_batch
+from governance.access_requests import request_access
+from governance.decisions import DecisionTarget, DecisionTerms, decide
+from governance.enforcement.holds import set_hold
+from governance.enforcement.polls import decisions_for_laptop
+from governance.enforcement.reports import store_enforcement_report
 from inventory.models import Laptop, Tool
 from inventory.report_reader import read_report
 from policies.models import Policy
@@ -48,15 +48,15 @@ _REQUEST = "I need it this week, to find out why the staging images fail to buil
 
 def make_decisions(actor: str) -> None:
     for tool in Tool.objects.filter(name__in=_DECISIONS):
-        decide(Target.of(tool), Terms(*_DECISIONS[tool.name]), actor=actor)
+        decide(DecisionTarget.of(tool), DecisionTerms(*_DECISIONS[tool.name]), actor=actor)
     set_hold(group_named("ops", actor=actor), held=True, actor=actor)
     for blocked in Tool.objects.filter(name="containers"):
         for laptop in Laptop.objects.filter(installations__tool=blocked).order_by("pk")[:1]:
-            ask(laptop, blocked.digest, _REQUEST)
+            request_access(laptop, blocked.digest, _REQUEST)
 
 
 def enforce_decisions(laptop: Laptop, report: bytes) -> None:
-    orders = orders_for(laptop, link="")
+    orders = decisions_for_laptop(laptop, link="")
     proofs: tuple[EnforcementResult, ...] = ()
     if any(order.action != ALLOW for order in orders.orders):
         tools = read_report(report).tools
@@ -64,7 +64,7 @@ def enforce_decisions(laptop: Laptop, report: bytes) -> None:
             target = ScanTarget(home=Path(root), os=laptop.os, user=laptop.user_names, root=Path(root))
             enforce(target, tools, orders)
             proofs = verify(target, tools, orders, enforcing=True)
-    store_proofs(laptop.pk, msgspec.json.encode(EnforcementReport(enforcing=True, proofs=proofs)))
+    store_enforcement_report(laptop.pk, msgspec.json.encode(EnforcementReport(enforcing=True, proofs=proofs)))
 
 
 _POLICY = "fl.agent.no-sandbox"
@@ -73,17 +73,17 @@ _CONTROLS = {"logging": Answer.YES, "registered": Answer.YES, "scoped_credential
 
 
 def start_campaign(actor: str) -> None:
-    asking.start(Policy.objects.get(key=_POLICY), timezone.now().date(), _NOTE, actor=actor)
+    lifecycle.start(Policy.objects.get(key=_POLICY), timezone.now().date(), _NOTE, actor=actor)
 
 
 def follow_campaign() -> None:
     Campaign.objects.update(round_due_at=timezone.now())
-    judge_next_batch()
+    check_next_batch()
 
 
 def close_campaign(actor: str) -> None:
     """Before the demo is committed, so that none of its emails can leave, whatever mail server is set."""
-    asking.close(Campaign.objects.get(), actor=actor)
+    lifecycle.close(Campaign.objects.get(), actor=actor)
 
 
 def assess_an_agent(actor: str) -> None:

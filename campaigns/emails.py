@@ -1,7 +1,12 @@
-"""Sending the stored emails. The mail server is spoken to outside any transaction."""
+"""The words of an owner's email. Plain text, so that nothing a laptop calls itself can be markup.
+
+Sending the stored emails. The mail server is spoken to outside any transaction.
+"""
 
 import smtplib
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import timedelta
 
 from django.conf import settings
@@ -10,15 +15,45 @@ from django.core.mail.backends.base import BaseEmailBackend
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils import timezone
+from django.utils.dateformat import format as format_date
+from django.utils.text import Truncator
 
-from campaigns.letters import write_letter
 from campaigns.models import UNFIXED, Campaign, Email, Target
 from inventory.employee_links import link_to
 from inventory.models import unread_fields
 from jobs.sweep import time_slice
+from scanner.terminal import printable
 from tenants.context import current_organisation_id, tenant
-from tenants.mail import MAIL_FAULTS, describe_mail_fault, plain_email, reply_code
+from tenants.mail import MAIL_FAULTS, describe_mail_fault, one_line, plain_email, reply_code
 from tenants.models import Organisation
+
+
+@dataclass(frozen=True)
+class EmailText:
+    subject: str
+    body: str
+
+
+def compose_email(campaign: Campaign, laptops: Sequence[tuple[str, str]], *, others: int = 0) -> EmailText:
+    """Takes the name and the link of each laptop, and how many more the owner has."""
+    day, company = format_date(campaign.due_on, "j F Y"), one_line(campaign.organisation.name)
+    which = "your laptop" if len(laptops) == 1 else f"{len(laptops) + others:,} of your laptops"
+    deadline = f"It was due on {day}." if campaign.is_past_due else f"Please do so by {day}."
+    paragraphs = [
+        f"The security team at {company} asks you to fix something in the AI tools on {which}. {deadline}",
+        "\n".join(map(printable, campaign.note.splitlines())),
+        f"What was found: {one_line(campaign.title)}",
+        campaign.why and f"Why it matters: {one_line(campaign.why)}",
+        campaign.fix and f"How to fix it: {one_line(campaign.fix)}",
+        "Each laptop's page shows the file and the line:",
+        *(f"{Truncator(one_line(name)).chars(80)}\n{link}" for name, link in laptops),
+        f"For the page of any of the other {others:,}, run `fleetlens-scan --my-page` on it." if others else "",
+        "The next scan notices the fix, so you need not reply. The page asks for no password, and anyone with"
+        " the link can read it, so keep this email to yourself.",
+    ]
+    subject = Truncator(f"Please fix by {day}: {one_line(campaign.title)}").chars(150)
+    return EmailText(subject, "\n\n".join(filter(None, paragraphs)) + "\n")
+
 
 MAX_ATTEMPTS = 8
 FIRST_RETRY_AFTER = timedelta(minutes=2)
@@ -126,7 +161,7 @@ def _laptops_of(email: Email) -> tuple[list[Target], int]:
 
 def _message(campaign: Campaign, email: Email, targets: list[Target], others: int) -> EmailMessage:
     laptops = [(each.laptop.name, link_to(each.laptop, settings.PUBLIC_URL, email_id=email.pk)) for each in targets]
-    letter = write_letter(campaign, laptops, others=others)
+    letter = compose_email(campaign, laptops, others=others)
     key = f"campaign.{campaign.created_at.timestamp():.0f}.{email.pk}"
     return plain_email(letter.subject, letter.body, to=[email.address], key=key, reply_to=campaign.reply_to)
 

@@ -5,7 +5,7 @@ import hashlib
 import msgspec
 from django.db import transaction
 
-from governance.models import LaptopMode, Proof
+from governance.models import EnforcementResult, LaptopMode
 from inventory.models import Laptop
 from inventory.report_reader import InvalidReport, clean_label
 from jobs.models import Job
@@ -17,7 +17,7 @@ _STATES = (decisions.PENDING, decisions.ENFORCED, decisions.OVERRIDDEN, decision
 
 
 @transaction.atomic
-def store_proofs(laptop_id: int, body: bytes) -> int:
+def store_enforcement_report(laptop_id: int, body: bytes) -> int:
     """In place of its last. Returns how many it has now."""
     laptop = Laptop.objects.select_for_update(no_key=True).only("report_digest").get(pk=laptop_id)
     digests = {"report_digest": laptop.report_digest, "proofs_digest": hashlib.sha256(body).hexdigest()}
@@ -25,7 +25,7 @@ def store_proofs(laptop_id: int, body: bytes) -> int:
         sent = _read(body)
         LaptopMode.objects.update_or_create(laptop=laptop, defaults=digests | {"enforcing": sent.enforcing})
         laptop.proofs.all().delete()
-        Proof.objects.bulk_create(_rows(laptop, sent.proofs))
+        EnforcementResult.objects.bulk_create(_rows(laptop, sent.proofs))
         if laptop.rulings.exists() or sent.proofs:
             enqueue({Job.Stage.LAPTOP: [laptop.pk]})
             wake_pipeline()
@@ -47,11 +47,11 @@ def _read(body: bytes) -> decisions.EnforcementReport:
     return sent
 
 
-def _rows(laptop: Laptop, proofs: tuple[decisions.EnforcementResult, ...]) -> list[Proof]:
+def _rows(laptop: Laptop, proofs: tuple[decisions.EnforcementResult, ...]) -> list[EnforcementResult]:
     its_tools = laptop.installations.values_list("tool__kind", "tool__identity", "tool")
     tool_ids = {(kind, identity): pk for kind, identity, pk in its_tools}
     return [
-        Proof(
+        EnforcementResult(
             laptop=laptop,
             tool_id=tool_ids[each.kind, each.identity],
             action=each.action,

@@ -7,12 +7,12 @@ from typing import Any
 
 from django.db.models import Case, F, Q, QuerySet, Sum, When
 
-from governance.holds import is_held
-from governance.models import Decision, Hold, LaptopMode, Proof, RulingCount
+from governance.enforcement.holds import is_held
+from governance.models import Decision, EnforcementCount, EnforcementResult, Hold, LaptopMode
 from inventory.models import Installation, Laptop, Tool, unread_fields
 from scanner.enforcement.support import CHROMIUM_BROWSERS, support
 
-State = Proof.State
+State = EnforcementResult.State
 
 RESTRICTING = (Decision.Action.BLOCK, Decision.Action.WARN)
 # This scanner takes a block of ours in these clients for the laptop's own switch.
@@ -30,7 +30,7 @@ class ClientStatus:
 
 
 @dataclass(frozen=True)
-class Total:
+class EnforcementTotal:
     action: str
     by_state: dict[str, int]
 
@@ -40,23 +40,23 @@ class Total:
         return sum(self.by_state.values()) - self.by_state[State.REMOVED]
 
 
-def laptops_ruled(tool: Tool) -> QuerySet[Any]:
+def restricted_laptops(tool: Tool) -> QuerySet[Any]:
     """Those on which it is warned about or blocked, worst first, with `action`, `decision_id` and `state`."""
     laptops = Laptop.objects.filter(rulings__tool=tool).alias(state_rank=F("rulings__state_rank"))
     shown = {name: F(f"rulings__{name}") for name in ("action", "decision_id", "state")}
     return laptops.annotate(**shown).defer(*unread_fields()).order_by("state_rank", "pk")
 
 
-def totals(tool: Tool) -> list[Total]:
+def totals(tool: Tool) -> list[EnforcementTotal]:
     counts = Counter[tuple[str, str]]()
-    for action, state, laptops in RulingCount.objects.filter(tool=tool).values_list("action", "state", "laptops"):
+    for action, state, laptops in EnforcementCount.objects.filter(tool=tool).values_list("action", "state", "laptops"):
         counts[action, state] += laptops
-    each = (Total(action, {state.value: counts[action, state] for state in State}) for action in RESTRICTING)
+    each = (EnforcementTotal(action, {state.value: counts[action, state] for state in State}) for action in RESTRICTING)
     return [total for total in each if any(total.by_state.values())]
 
 
-def with_clients(tool: Tool, laptops: Iterable[Any]) -> list[Any]:
-    """Gives each of some `laptops_ruled` its `clients`, in a fixed number of queries."""
+def with_client_statuses(tool: Tool, laptops: Iterable[Any]) -> list[Any]:
+    """Gives each of some `restricted_laptops` its `clients`, in a fixed number of queries."""
     laptops = list(laptops)
     proved, clients = defaultdict(list), defaultdict[int, set[str]](set)
     for proof in current_proofs().filter(tool=tool, laptop__in=laptops).order_by(_WORST_STATE_FIRST, "client"):
@@ -73,7 +73,7 @@ def with_clients(tool: Tool, laptops: Iterable[Any]) -> list[Any]:
     return laptops
 
 
-def with_statuses(laptop: Laptop, installations: Iterable[Any]) -> None:
+def attach_client_statuses(laptop: Laptop, installations: Iterable[Any]) -> None:
     """Gives each of some installations of one laptop, from `with_ruling`, its `statuses`: one a client, worst first.
 
     It has none unless it is warned about or blocked, nor for a client that has it switched off and proves nothing.
@@ -90,29 +90,35 @@ def with_statuses(laptop: Laptop, installations: Iterable[Any]) -> None:
 
 def still_running() -> QuerySet[Any]:
     """Blocked tools that are switched on where no proof shows the block: `tool`, `name` and `laptop_count`."""
-    by_tool: QuerySet[Any] = RulingCount.objects.filter(can_run=True).values("tool", "tool__name", "tool__identity")
+    by_tool: QuerySet[Any] = EnforcementCount.objects.filter(can_run=True).values(
+        "tool", "tool__name", "tool__identity"
+    )
     by_tool = by_tool.annotate(laptop_count=Sum("laptops"))
     return by_tool.order_by("-laptop_count", "tool")
 
 
-def blocks_on_disk() -> QuerySet[Proof]:
+def blocks_on_disk() -> QuerySet[EnforcementResult]:
     """Those that a laptop's last scan met, even if the client ignores them or a hold removed them just afterwards."""
     just_removed = Q(state=State.PENDING, laptop__mode__enforcing=True)
     on_disk = Q(state__in=(State.ENFORCED, State.OVERRIDDEN))
-    return Proof.objects.filter(on_disk | just_removed, action=Decision.Action.BLOCK)
+    return EnforcementResult.objects.filter(on_disk | just_removed, action=Decision.Action.BLOCK)
 
 
-def blocks_read_as_off() -> QuerySet[Proof]:
+def blocks_read_as_off() -> QuerySet[EnforcementResult]:
     """Those for which a report may call the tool switched off, although its user has it on."""
     return blocks_on_disk().filter(laptop__scanner_version=MISREADING_VERSION, client__in=MISREAD_CLIENTS)
 
 
-def current_proofs() -> QuerySet[Proof]:
-    return Proof.objects.filter(laptop__mode__report_digest=F("laptop__report_digest"))
+def current_proofs() -> QuerySet[EnforcementResult]:
+    return EnforcementResult.objects.filter(laptop__mode__report_digest=F("laptop__report_digest"))
 
 
 def _statuses(
-    installation: Installation, action: str, laptop: Laptop, proved: dict[tuple[int, str, str], Proof], wait: str
+    installation: Installation,
+    action: str,
+    laptop: Laptop,
+    proved: dict[tuple[int, str, str], EnforcementResult],
+    wait: str,
 ) -> Iterator[ClientStatus]:
     for client in installation.clients or [""]:
         if proof := proved.get((installation.tool_id, action, client)):

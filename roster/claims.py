@@ -13,19 +13,18 @@ from django.utils import timezone
 from inventory.models import Laptop, unread_fields
 from jobs.models import Job
 from jobs.queue import enqueue
-from roster.coverage import coverage, listed
+from roster.assignments import Owner, OwnerChange, change_owners
+from roster.coverage import coverage, flag_replaced, listed, release_number, silent_before
 from roster.keys import host_key, serial_key
 from roster.models import Claim, Coverage, Row
-from roster.owners import Owner, OwnerChange, change_owners
-from roster.states import flag_replaced, release_number, silent_before
 
-LIST_ACTOR = "the list of laptops"
+ROSTER_ACTOR = "the list of laptops"
 
 _SAID = ("serial_key", "host_key", "scanner_release")
 _READ = ("name", "host_name", "serial_number", "scanner_version", "report_digest", "retired_at", "claim")
 
 
-def follow_laptops(laptop_ids: Collection[int]) -> None:
+def update_claims(laptop_ids: Collection[int]) -> None:
     """The pipeline calls this, under its lock, for each batch of laptops that enrolled, reported or were retired."""
     changed, retired, serial_keys = [], [], set()
     for laptop in Laptop.objects.filter(pk__in=laptop_ids).select_related("claim").only(*_READ):
@@ -99,7 +98,7 @@ def match_late(claims: QuerySet[Claim]) -> list[int]:
     Row.objects.bulk_update(taken, ["laptop", "is_reporting", "group_waits_since"], batch_size=200)
     Coverage.objects.update(reporting=F("reporting") + sum(row.is_reporting for row in taken))
     if owners:
-        change_owners(owners, actor=LIST_ACTOR)
+        change_owners(owners, actor=ROSTER_ACTOR)
     return [change.laptop_id for change in owners]
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
 
+from roster.assignments import clean_owner
 from roster.keys import host_key, serial_key
 from roster.models import Row
-from roster.owners import clean_owner
 from roster.spreadsheet import Header, Line
 from scanner.host.device import MAX_DETAIL_LENGTH, sanitise_device
 from scanner.report import Device
@@ -30,7 +30,7 @@ _PASTED_IN = dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff"))
 
 
 @dataclass(slots=True)
-class Entry:
+class ParsedRow:
     """A `Row` to be, at a fraction of its memory."""
 
     line: int
@@ -54,8 +54,8 @@ class Entry:
         self.note = f"{self.note} {note}".lstrip()
 
 
-def read_entries(header: Header, lines: Iterable[Line]) -> list[Entry]:
-    entries: list[Entry] = []
+def parse_rows(header: Header, lines: Iterable[Line]) -> list[ParsedRow]:
+    entries: list[ParsedRow] = []
     for line in lines:
         if len(entries) == MAX_ROWS:
             raise TooLarge(f"The file has more than the limit of {MAX_ROWS:,} rows. Import it in parts.")
@@ -66,10 +66,10 @@ def read_entries(header: Header, lines: Iterable[Line]) -> list[Entry]:
     return entries
 
 
-def _entry(header: Header, line: Line) -> Entry:
+def _entry(header: Header, line: Line) -> ParsedRow:
     values = {field: _storable(value) for field, value in header.values(line).items()}
     platform, filled = values.pop("platform"), list(filter(None, line.cells))
-    entry = Entry(line.number, **values)  # type: ignore[arg-type]
+    entry = ParsedRow(line.number, **values)  # type: ignore[arg-type]
     if _NO_LAPTOP.match(platform):
         entry.set_aside(Outcome.IGNORED, f"Not a laptop: {platform}.")
     elif _TOTAL.fullmatch(filled[0]) or (len(filled) == 1 and _REMARK.match(filled[0])):
@@ -91,7 +91,7 @@ def _storable(value: str) -> str:
     return "" if value.casefold() in _NOTHING else value
 
 
-def _read_keys(entry: Entry) -> None:
+def _read_keys(entry: ParsedRow) -> None:
     serial = entry.serial_number
     if max(len(serial), len(entry.host_name)) > MAX_DETAIL_LENGTH:
         raise ValidationError(f"A serial number or a host name is at most {MAX_DETAIL_LENGTH} characters.")
@@ -108,7 +108,7 @@ def _read_keys(entry: Entry) -> None:
         raise ValidationError(f"{entry.note or 'It has no serial number.'} There is no host name to match on.")
 
 
-def _read_owner_and_group(entry: Entry) -> None:
+def _read_owner_and_group(entry: ParsedRow) -> None:
     name, email = entry.owner_name, entry.owner_email
     if both := _NAME_AND_ADDRESS.fullmatch(name):
         name, email = both[1] or "", email or both[2]
@@ -119,9 +119,9 @@ def _read_owner_and_group(entry: Entry) -> None:
         entry.group_key = clean_group_name(entry.group_name).casefold()
 
 
-def _set_repeats_aside(entries: list[Entry]) -> None:
+def _set_repeats_aside(entries: list[ParsedRow]) -> None:
     """Lines that disagree on one laptop are all unfit, since nothing says which is right."""
-    firsts: dict[tuple[str, str], Entry] = {}
+    firsts: dict[tuple[str, str], ParsedRow] = {}
     for entry in entries:
         first = firsts.setdefault((entry.serial_key, "" if entry.serial_key else entry.host_key), entry)
         if first is entry:
@@ -133,5 +133,5 @@ def _set_repeats_aside(entries: list[Entry]) -> None:
         first.set_aside(Outcome.UNFIT, f"Line {entry.line} names the same laptop, and its lines disagree.")
 
 
-def _says(entry: Entry) -> tuple[str, ...]:
+def _says(entry: ParsedRow) -> tuple[str, ...]:
     return entry.owner_name.casefold(), entry.owner_email, entry.group_key

@@ -8,10 +8,10 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from governance.models import Decision, LevelDefault, Proof, Ruling, RulingCount
-from governance.resolution import in_force, named_by, naming, ranked, tools_named_by, with_ruling
-from governance.rules_version import outdate_orders
-from governance.status import RESTRICTING, blocks_read_as_off, current_proofs
+from governance.enforcement.holds import bump_rules_version
+from governance.enforcement.queries import RESTRICTING, blocks_read_as_off, current_proofs
+from governance.models import Decision, EnforcementCount, EnforcementResult, EnforcementStatus, LevelDefault
+from governance.resolution import in_force, named_by, naming, ranked, tools_named_by, with_decision
 from inventory.models import Change, Installation, Laptop
 from jobs.locks import lock_pipeline
 from jobs.models import Job
@@ -19,7 +19,7 @@ from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
 from tenants.bulk import insert
 
-State = Proof.State
+State = EnforcementResult.State
 
 _BLOCK = Decision.Action.BLOCK
 
@@ -36,10 +36,11 @@ class _Ruled(NamedTuple):
 _COUNTED_BY = _Ruled._fields[2:]
 
 
-def update_rulings(laptop_ids: Collection[int]) -> None:
+def update_enforcement_statuses(laptop_ids: Collection[int]) -> None:
     """Call it under the pipeline's lock."""
     stored = {
-        _Ruled(*row): pk for pk, *row in Ruling.objects.filter(laptop__in=laptop_ids).values_list("pk", *_Ruled._fields)
+        _Ruled(*row): pk
+        for pk, *row in EnforcementStatus.objects.filter(laptop__in=laptop_ids).values_list("pk", *_Ruled._fields)
     }
     restrictions = in_force().filter(action__in=RESTRICTING)
     has_defaults, wanted = LevelDefault.objects.exists(), set[_Ruled]()
@@ -49,20 +50,22 @@ def update_rulings(laptop_ids: Collection[int]) -> None:
         wanted.update(_on_installed(laptop_ids, named | may_have_a_default if has_defaults else named))
         wanted.update(_on_removed(laptop_ids))
     added, gone = wanted - stored.keys(), stored.keys() - wanted
-    Ruling.objects.filter(pk__in=[stored[each] for each in gone]).delete()
-    insert(Ruling, (each._asdict() | {"state_rank": State.values.index(each.state)} for each in added))
+    EnforcementStatus.objects.filter(pk__in=[stored[each] for each in gone]).delete()
+    insert(EnforcementStatus, (each._asdict() | {"state_rank": State.values.index(each.state)} for each in added))
 
     changes = Counter(each[2:] for each in added)
     changes.subtract(each[2:] for each in gone)
-    counts = RulingCount.objects.filter(tool__in={tool_id for tool_id, *_ in changes})
+    counts = EnforcementCount.objects.filter(tool__in={tool_id for tool_id, *_ in changes})
     changes.update({tuple(key): laptops for laptops, *key in counts.values_list("laptops", *_COUNTED_BY)})
     counts.delete()
-    insert(RulingCount, (dict(zip(_COUNTED_BY, key, strict=True), laptops=count) for key, count in (+changes).items()))
+    insert(
+        EnforcementCount, (dict(zip(_COUNTED_BY, key, strict=True), laptops=count) for key, count in (+changes).items())
+    )
 
 
-def outdate_rulings(decision: Decision | None = None) -> None:
+def enqueue_affected_laptops(decision: Decision | None = None) -> None:
     """After a decision has begun or ended, or without one after the defaults changed. Call it under the lock."""
-    outdate_orders()
+    bump_rules_version()
     laptops = Laptop.objects.filter(retired_at=None)
     if decision:
         named = tools_named_by(decision)
@@ -75,21 +78,21 @@ def outdate_rulings(decision: Decision | None = None) -> None:
     wake_pipeline()
 
 
-def follow_expiries() -> None:
+def process_expired_decisions() -> None:
     for decision in Decision.objects.filter(ended_at=None, expiry_followed=False, expires_at__lte=timezone.now()):
         with transaction.atomic():
             lock_pipeline()
             Decision.objects.filter(pk=decision.pk).update(expiry_followed=True)
-            outdate_rulings(decision)
+            enqueue_affected_laptops(decision)
 
 
 def _on_installed(laptop_ids: Collection[int], may_be_ruled: Q) -> Iterator[_Ruled]:
     """A tool that is only switched off, with no rule to prove, is left out: it would be pending for ever."""
-    rows = with_ruling(Installation.objects.filter(may_be_ruled, laptop__in=laptop_ids))
+    rows = with_decision(Installation.objects.filter(may_be_ruled, laptop__in=laptop_ids))
     rulings = defaultdict(list)
     for laptop_id, tool_id, *ruling in rows.values_list("laptop", "tool", "decision", "decision_id", "enabled"):
         rulings[laptop_id, tool_id].append(ruling)
-    proved, off_by_us = _pairs(Proof.objects.all(), laptop_ids), _pairs(blocks_read_as_off(), laptop_ids)
+    proved, off_by_us = _pairs(EnforcementResult.objects.all(), laptop_ids), _pairs(blocks_read_as_off(), laptop_ids)
     states = defaultdict(list)
     for *key, state in current_proofs().filter(laptop__in=laptop_ids).values_list("laptop", "tool", "action", "state"):
         states[tuple(key)].append(state)
@@ -119,5 +122,5 @@ def _on_removed(laptop_ids: Collection[int]) -> Iterator[_Ruled]:
             yield _Ruled(laptop_id, decision_id, tool_id, action, State.REMOVED.value, can_run=False)
 
 
-def _pairs(proofs: QuerySet[Proof], laptop_ids: Collection[int]) -> set[tuple[int, int]]:
+def _pairs(proofs: QuerySet[EnforcementResult], laptop_ids: Collection[int]) -> set[tuple[int, int]]:
     return set(proofs.filter(laptop__in=laptop_ids).values_list("laptop", "tool"))

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from governance.holds import is_held
-from governance.models import Decision, LaptopMode, Proof, Ruling
-from governance.status import MISREAD_CLIENTS, MISREADING_VERSION, blocks_on_disk
+from governance.enforcement.holds import is_held
+from governance.enforcement.queries import MISREAD_CLIENTS, MISREADING_VERSION, blocks_on_disk
+from governance.models import Decision, EnforcementResult, EnforcementStatus, LaptopMode
 from inventory.digests import installation_key
 from inventory.models import Installation, Kind
 from scanner.enforcement.support import needs_device_manager, support
@@ -51,9 +51,9 @@ def _blocked_in(laptop_id: int, os: str) -> defaultdict[str, set[str]]:
     # A rule can be there unproved: its proof was lost, its tool has come back, or a device manager has just set it.
     mode = LaptopMode.objects.filter(laptop=laptop_id, enforcing=True).values_list("laptop__group")
     writes_rules = any(not is_held(group_id) for (group_id,) in mode)
-    blocks = Ruling.objects.filter(laptop=laptop_id, action=Decision.Action.BLOCK)
+    blocks = EnforcementStatus.objects.filter(laptop=laptop_id, action=Decision.Action.BLOCK)
     for kind, identity, state in blocks.values_list("tool__kind", "tool__identity", "state"):
-        is_unproved = writes_rules and state in (Proof.State.PENDING, Proof.State.REMOVED)
+        is_unproved = writes_rules and state in (EnforcementResult.State.PENDING, EnforcementResult.State.REMOVED)
         clients[identity].update(
             client
             for client in MISREAD_CLIENTS

@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from inventory.enrolment import retire
 from inventory.models import Laptop, unread_fields
+from roster.coverage import SILENT_AFTER
 from roster.models import Retirement, RetirementRule
-from roster.states import SILENT_AFTER
 from tenants import audit
 from tenants.models import Token
 from tenants.previews import check_previewed, preview_digest
@@ -30,7 +30,7 @@ _MOST_LAPTOPS_BY_RULE, _LARGEST_SHARE_BY_RULE = 10, 0.1
 
 
 @dataclass(frozen=True)
-class Selection:
+class LaptopSelection:
     """The laptops in service that meet all that is given."""
 
     laptop_ids: Collection[int] = ()
@@ -68,7 +68,7 @@ def _digest_of(laptops: QuerySet[Laptop]) -> str:
 
 
 @transaction.atomic
-def start_retirement(selection: Selection, *, count: int, previewed: str | None = None, actor: str) -> Retirement:
+def start_retirement(selection: LaptopSelection, *, count: int, previewed: str | None = None, actor: str) -> Retirement:
     """`count` is what the caller was told. It cannot be undone, so if there are more by now, none is retired."""
     now = timezone.now()
     found = Token.objects.filter(pk__in=selection.laptops().values("token"), revoked_at=None).update(revoked_at=now)
@@ -128,7 +128,7 @@ def run_rule() -> None:
     now = timezone.now()
     if (rule := RetirementRule.objects.select_for_update().filter(due_at__lte=now).first()) is None:
         return
-    selection = Selection(silent_days=rule.silent_days)
+    selection = LaptopSelection(silent_days=rule.silent_days)
     count, fleet = selection.laptops().count(), Laptop.objects.filter(retired_at=None).count()
     is_held = count > max(_MOST_LAPTOPS_BY_RULE, _LARGEST_SHARE_BY_RULE * fleet)
     if is_held and not rule.held_count:

@@ -1,13 +1,18 @@
 """Holding a group at observe, and the switch that withdraws enforcement from every laptop."""
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from governance.models import Hold
-from governance.rules_version import outdate_orders
 from jobs.locks import lock_pipeline
 from tenants import audit
-from tenants.models import Group
+from tenants.context import current_organisation_id
+from tenants.models import Group, Organisation
+
+
+def bump_rules_version() -> None:
+    """Call this in the transaction that changes a decision, a default or a hold."""
+    Organisation.objects.filter(pk=current_organisation_id()).update(rules_version=F("rules_version") + 1)
 
 
 def is_held(group_id: int | None) -> bool:
@@ -33,5 +38,5 @@ def set_hold(group: Group | None, held: bool, *, actor: str) -> None:
         Hold.objects.create(group=group, author=actor)
     else:
         holds.delete()
-    outdate_orders()
+    bump_rules_version()
     audit.record(actor, "enforcement.held" if held else "enforcement.resumed", group or "The company")

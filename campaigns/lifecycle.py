@@ -8,8 +8,7 @@ from django.db import transaction
 from django.db.models.functions import Lower
 from django.utils import timezone
 
-from campaigns.letters import Letter, write_letter
-from campaigns.mailing import count_emails, missing_settings
+from campaigns.emails import EmailText, compose_email, count_emails, missing_settings
 from campaigns.models import Campaign, Email
 from inventory.models import Laptop
 from jobs.locks import lock_pipeline
@@ -21,10 +20,10 @@ LONGEST_NOTICE = timedelta(days=90)
 
 
 @dataclass(frozen=True)
-class Preview:
+class CampaignPreview:
     # By the id of each laptop that fails: its owner's address, or an empty string.
     owners: dict[int, str]
-    example: Letter
+    example: EmailText
     reply_to: str
     mail_problem: str
 
@@ -58,12 +57,12 @@ def draft(policy: Policy, due_on: date, note: str = "", reply_to: str = "") -> C
     return Campaign(policy=policy, policy_key=policy.key, **wording, due_on=due_on, note=note, reply_to=reply_to)
 
 
-def preview(campaign: Campaign) -> Preview:
+def preview(campaign: Campaign) -> CampaignPreview:
     """The counts are exact, whatever they cost: somebody is about to write to that many people."""
     laptops = Laptop.objects.filter(failures__policy=campaign.policy, retired_at=None)
     owners = dict(laptops.values_list("pk", Lower("owner_email")))
-    example = write_letter(campaign, [("(their laptop)", "(the private link to its page)")])
-    return Preview(owners, example, campaign.reply_to, missing_settings())
+    example = compose_email(campaign, [("(their laptop)", "(the private link to its page)")])
+    return CampaignPreview(owners, example, campaign.reply_to, missing_settings())
 
 
 @transaction.atomic

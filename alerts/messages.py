@@ -1,0 +1,169 @@
+"""From events to waiting alerts: each piece of news once, for each destination that wants its kind.
+
+From waiting alerts to messages: one each while they are few, and a digest when they are many.
+"""
+
+import logging
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any
+
+import msgspec
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Count
+from django.utils import timezone
+
+from alerts.feed import lock_feed, number_next_batch
+from alerts.models import Alert, Delivery, Destination, KnownFact
+from alerts.news import CRITICAL, News, news_in
+from tenants.mail import one_line
+from tenants.models import Event
+
+# Together, and with every character escaped, they fit the 3,000 of a section in Slack.
+_MAX_TITLE_LENGTH, _MAX_TEXT_LENGTH = 160, 400
+_FACTS_AT_ONCE = 5000
+
+logger = logging.getLogger(__name__)
+
+
+@transaction.atomic
+def process_next_events() -> None:
+    """An event gets its position and raises its alerts in one transaction, so it does both exactly once."""
+    events = number_next_batch()
+    destinations = list(Destination.objects.filter(enabled=True))
+    wanted = {kind for destination in destinations for kind in destination.kinds}
+    found = list(_readable([event for event in events if event.kind in wanted]))
+    known = _known_among([fact for _, news in found for fact in news.facts])
+    stored = Alert.objects.filter(destination__in=destinations, topic__in={news.topic for _, news in found})
+    waiting = {(alert.destination_id, alert.topic): alert for alert in stored}
+    learnt: dict[str, KnownFact] = {}
+    for event, news in found:
+        is_news = not news.facts <= known
+        if is_news:
+            known |= news.facts
+            learnt |= {fact: KnownFact(digest=fact, expires_at=timezone.now() + news.known_for) for fact in news.facts}
+        for destination in (each for each in destinations if event.kind in each.kinds):
+            key = (destination.pk, news.topic)
+            if is_news:
+                alert = waiting.setdefault(key, Alert(destination=destination, topic=news.topic, kind=event.kind))
+                alert.urgency, alert.content = news.urgency, _content(event, news)
+            if key in waiting:
+                waiting[key].occurrences += 1
+    stored.delete()
+    Alert.objects.bulk_create(waiting.values())
+    KnownFact.objects.bulk_create(
+        learnt.values(), update_conflicts=True, unique_fields=["organisation", "digest"], update_fields=["expires_at"]
+    )
+
+
+def prune_known_facts() -> None:
+    expired = KnownFact.objects.filter(expires_at__lte=timezone.now())
+    if batch := list(expired.values_list("pk", flat=True)[:_FACTS_AT_ONCE]):
+        expired.filter(pk__in=batch).delete()
+
+
+def _readable(events: list[Event]) -> Iterator[tuple[Event, News]]:
+    for event in events:
+        try:
+            yield event, news_in(event)
+        except msgspec.ValidationError as error:
+            # Raising would hold up the feed, and every later alert, for good.
+            logger.error("Event %s (%s) raises no alert: %s", event.pk, event.kind, error)
+
+
+def _known_among(facts: list[str]) -> set[str]:
+    current = KnownFact.objects.filter(expires_at__gt=timezone.now()).values_list("digest", flat=True)
+    starts = range(0, len(facts), _FACTS_AT_ONCE)
+    return {fact for start in starts for fact in current.filter(digest__in=facts[start : start + _FACTS_AT_ONCE])}
+
+
+def _content(event: Event, news: News) -> dict[str, Any]:
+    return {
+        "title": _shortened(news.title, _MAX_TITLE_LENGTH),
+        "text": _shortened(news.text, _MAX_TEXT_LENGTH),
+        "page": news.page,
+        "event": {
+            "position": event.position,
+            "at": event.at.isoformat(),
+            "kind": event.kind,
+            "actor": event.actor,
+            "subject": event.subject,
+            "details": event.details,
+        },
+    }
+
+
+def _shortened(text: str, length: int) -> str:
+    line = one_line(text)
+    return line if len(line) <= length else line[: length - 1] + "…"
+
+
+# Long enough for a rollout to show as one, and for a tool that passes High on its way to Critical to be told once.
+GATHERING_TIME = timedelta(seconds=30)
+TIME_BETWEEN_DIGESTS = timedelta(minutes=15)
+MAX_SINGLES_AT_ONCE = 3
+MAX_SINGLES_AN_HOUR = 10
+# A Critical alert ends the wait after a digest, until a destination has had this many messages in an hour.
+MAX_MESSAGES_TO_HURRY = 20
+MAX_LISTED = 20
+
+
+def compose_due_messages() -> None:
+    for destination in Destination.objects.filter(enabled=True):
+        if _is_due(destination):
+            _compose(destination)
+
+
+def compose_test(destination: Destination) -> Delivery:
+    summary = "A test from Fleetlens"
+    return _message(destination, Delivery.TEST, summary, alerts=[], counts={}, page="alerts")
+
+
+def _is_due(destination: Destination) -> bool:
+    now = timezone.now()
+    gathered = destination.alerts.filter(created_at__lte=now - GATHERING_TIME)
+    if not gathered.exists():
+        return False
+    if not destination.deliveries.filter(type=Delivery.DIGEST, created_at__gt=now - TIME_BETWEEN_DIGESTS).exists():
+        return True
+    return gathered.filter(urgency__gte=CRITICAL).exists() and _messages_this_hour(destination) < MAX_MESSAGES_TO_HURRY
+
+
+def _messages_this_hour(destination: Destination) -> int:
+    this_hour = destination.deliveries.filter(created_at__gt=timezone.now() - timedelta(hours=1))
+    return this_hour.exclude(type=Delivery.TEST).count()
+
+
+@transaction.atomic
+def _compose(destination: Destination) -> None:
+    lock_feed()
+    waiting = destination.alerts.all()
+    counts = dict(waiting.values_list("kind").annotate(Count("pk")).order_by("kind"))
+    total, worst = sum(counts.values()), list(waiting.order_by("-urgency", "pk")[:MAX_LISTED])
+    room = MAX_SINGLES_AN_HOUR - _messages_this_hour(destination)
+    if total > max(0, min(MAX_SINGLES_AT_ONCE, room)):
+        summary = f"Digest of {total:,} alert{'' if total == 1 else 's'}"
+        if critical := waiting.filter(urgency__gte=CRITICAL).count():
+            summary += f", {critical:,} Critical"
+        _message(destination, Delivery.DIGEST, summary, worst, counts, page="")
+    else:
+        for alert in worst:
+            _message(destination, alert.kind, str(alert), [alert], {alert.kind: 1}, alert.content["page"])
+    waiting.delete()
+
+
+def _message(
+    destination: Destination, type: str, summary: str, alerts: list[Alert], counts: dict[str, int], page: str
+) -> Delivery:
+    slug = destination.organisation.slug
+
+    def link(page: str) -> str | None:
+        return f"{settings.PUBLIC_URL}/o/{slug}/{page}" if settings.PUBLIC_URL else None
+
+    def listed(alert: Alert) -> dict[str, Any]:
+        content = {name: alert.content[name] for name in ("title", "text", "event")}
+        return content | {"url": link(alert.content["page"]), "occurrences": alert.occurrences}
+
+    data = {"organisation": slug, "url": link(page), "counts": counts, "alerts": [listed(each) for each in alerts]}
+    return destination.deliveries.create(type=type, summary=summary, data=data)

@@ -1,0 +1,1 @@
+"""Getting decisions to laptops, and tracking where each warning and block is enforced."""

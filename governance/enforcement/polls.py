@@ -1,0 +1,87 @@
+"""What one laptop is told. What else the company runs is not a laptop's business.
+
+Answering a laptop's poll. Nearly all find nothing new, and one query can tell so without ranking any decision.
+"""
+
+import hashlib
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+from django.db import OperationalError
+from django.db.models import F, Min, QuerySet, Sum
+from django.utils import timezone
+
+import scanner
+from governance.enforcement.holds import is_held
+from governance.models import Decision, LastPoll
+from governance.resolution import blocks_on_dropped, in_force, winning_blocks, with_decision
+from inventory.models import Installation, Kind, Laptop
+from scanner.decisions import InstallationRef, LaptopDecision, LaptopDecisions
+from tenants.bulk import insert
+
+# These can be denied before they are installed. And Firefox uninstalls what is blocked, which must not lift the block.
+_DENIED_AHEAD = (Kind.IDE_EXTENSION, Kind.BROWSER_EXTENSION)
+_DEFAULT_REASON = (
+    "It has not been reviewed, and the company does this by default at the risk that it has on this laptop."
+)
+
+
+def decisions_for_laptop(laptop: Laptop, link: str) -> LaptopDecisions:
+    ruled = with_decision(Installation.objects.filter(laptop=laptop)).filter(decision__isnull=False)
+    rows = ruled.values_list("tool__kind", "tool__identity", "decision", "decision_id", "user", "path", "name")
+    decided = {(kind, identity): pk for kind, identity, pk in blocks_on_dropped(_DENIED_AHEAD, laptop)}
+    by_default: dict[tuple[str, str, str], list[InstallationRef]] = defaultdict(list)
+    for kind, identity, action, decision_id, *entry in rows.order_by("key"):
+        if decision_id:
+            decided[kind, identity] = decision_id
+        else:
+            by_default[kind, identity, action].append(InstallationRef(*entry))
+
+    decisions = Decision.objects.in_bulk(decided.values())
+    winners = {
+        (each.kind, each.identity): each
+        for each in winning_blocks(_DENIED_AHEAD, laptop=laptop.pk, group=laptop.group_id)
+    } | {tool: decisions[pk] for tool, pk in decided.items()}
+    each_tool = [
+        *(LaptopDecision(kind, identity, won.action, won.reason) for (kind, identity), won in sorted(winners.items())),
+        *(
+            LaptopDecision(kind, identity, action, _DEFAULT_REASON, tuple(entries))
+            for (kind, identity, action), entries in sorted(by_default.items())
+        ),
+    ]
+    orders = LaptopDecisions(enforce=not is_held(laptop.group_id), link=link, orders=tuple(each_tool))
+    return replace(orders, revision=hashlib.sha256(msgspec.json.encode(orders)).hexdigest()[:32])
+
+
+_NEVER = datetime.max.replace(tzinfo=UTC)
+
+
+def laptops_with_poll_state() -> QuerySet[Laptop]:
+    """Laptops with all that their orders rest on. Defaults go by scores, and each new score has a new id."""
+    return Laptop.objects.annotate(
+        rules_version=F("organisation__rules_version"),
+        scores=Sum("installations__configuration__evaluation"),
+        last_stamp=F("last_orders__stamp"),
+        last_ends_at=F("last_orders__ends_at"),
+    ).only("group", "organisation", "report_digest")
+
+
+def answer_poll(laptop: Any, link: str, since: str) -> LaptopDecisions | None:
+    """None if the laptop has them already. It is one of `laptops_with_poll_state`, so a change from now on outdates what is stored."""
+    if laptop.last_stamp == _stamp(laptop, link, since) and (laptop.last_ends_at or _NEVER) > timezone.now():
+        return None
+    ends_at = in_force().aggregate(first=Min("expires_at"))["first"]
+    orders = decisions_for_laptop(laptop, link)
+    row = {"laptop_id": laptop.pk, "stamp": _stamp(laptop, link, orders.revision), "ends_at": ends_at}
+    with suppress(OperationalError):  # it only saves work next time, and blocks must go out even on a full disk
+        insert(LastPoll, [row], replace_on=["laptop_id"])
+    return None if orders.revision == since else orders
+
+
+def _stamp(laptop: Any, link: str, revision: str) -> str:
+    inputs = (scanner.__version__, laptop.rules_version, laptop.report_digest, laptop.scores, laptop.group_id, link)
+    return hashlib.sha256(ascii((inputs, revision)).encode()).hexdigest()
