@@ -28,7 +28,7 @@ _GROUPS_OF_EVENT = {"laptop.enrolled": ("group",), "laptop.moved": ("before", "a
 
 def present_record(laptop: Laptop) -> Data:
     """Takes one of `selectors.laptops()`."""
-    named = laptop.agents.values_list("tool__digest").union(laptop.proofs.values_list("tool__digest"))
+    named = laptop.agents.values_list("tool__digest").union(laptop.enforcement_results.values_list("tool__digest"))
     names = local_tool_names(laptop, {digest for (digest,) in named})
     agents = laptop.agents.select_related("tool", "setup", "baseline").order_by("pk")
     agents = agents.defer("setup__stored_footprint", "baseline__stored_footprint")
@@ -111,7 +111,7 @@ def _enforcement(laptop: Laptop, names: dict[str, str]) -> Data | None:
     return {
         "enforcing": mode.enforcing,
         "of_last_report": mode.report_digest == laptop.report_digest,
-        "proofs": LazyList(laptop.proofs.select_related("tool").order_by("pk"), partial(_proof, names)),
+        "proofs": LazyList(laptop.enforcement_results.select_related("tool").order_by("pk"), partial(_proof, names)),
     }
 
 

@@ -65,8 +65,8 @@ def laptops_with_poll_state() -> QuerySet[Laptop]:
     return Laptop.objects.annotate(
         rules_version=F("organisation__rules_version"),
         scores=Sum("installations__configuration__evaluation"),
-        last_stamp=F("last_orders__stamp"),
-        last_ends_at=F("last_orders__ends_at"),
+        last_stamp=F("last_poll__stamp"),
+        last_ends_at=F("last_poll__ends_at"),
     ).only("group", "organisation", "report_digest")
 
 

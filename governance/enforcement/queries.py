@@ -42,8 +42,10 @@ class EnforcementTotal:
 
 def restricted_laptops(tool: Tool) -> QuerySet[Any]:
     """Those on which it is warned about or blocked, worst first, with `action`, `decision_id` and `state`."""
-    laptops = Laptop.objects.filter(rulings__tool=tool).alias(state_rank=F("rulings__state_rank"))
-    shown = {name: F(f"rulings__{name}") for name in ("action", "decision_id", "state")}
+    laptops = Laptop.objects.filter(enforcement_statuses__tool=tool).alias(
+        state_rank=F("enforcement_statuses__state_rank")
+    )
+    shown = {name: F(f"enforcement_statuses__{name}") for name in ("action", "decision_id", "state")}
     return laptops.annotate(**shown).defer(*unread_fields()).order_by("state_rank", "pk")
 
 

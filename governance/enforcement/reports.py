@@ -24,12 +24,12 @@ def store_enforcement_report(laptop_id: int, body: bytes) -> int:
     if not LaptopMode.objects.filter(laptop=laptop, **digests).exists():
         sent = _read(body)
         LaptopMode.objects.update_or_create(laptop=laptop, defaults=digests | {"enforcing": sent.enforcing})
-        laptop.proofs.all().delete()
+        laptop.enforcement_results.all().delete()
         EnforcementResult.objects.bulk_create(_rows(laptop, sent.proofs))
-        if laptop.rulings.exists() or sent.proofs:
+        if laptop.enforcement_statuses.exists() or sent.proofs:
             enqueue({Job.Stage.LAPTOP: [laptop.pk]})
             wake_pipeline()
-    return laptop.proofs.count()
+    return laptop.enforcement_results.count()
 
 
 def _read(body: bytes) -> decisions.EnforcementReport:

@@ -33,10 +33,13 @@ class LaptopMode(TenantRow):
 class LastPoll(TenantRow):
     """A digest of the orders that a laptop was last given, and of all that they rested on."""
 
-    laptop = models.OneToOneField(Laptop, models.CASCADE, related_name="last_orders")
+    laptop = models.OneToOneField(Laptop, models.CASCADE, related_name="last_poll")
     stamp = models.CharField(max_length=64)
     # When the first decision that was then in force expires.
     ends_at = models.DateTimeField(null=True)
+
+    class Meta:
+        db_table = "governance_lastorders"
 
     def __str__(self) -> str:
         return f"orders of laptop {self.laptop_id}"
@@ -55,7 +58,7 @@ class EnforcementResult(TenantRow):
         # Never a laptop's word: the server sees it in the reports.
         REMOVED = "removed"
 
-    laptop = models.ForeignKey(Laptop, models.CASCADE, related_name="proofs", db_index=False)
+    laptop = models.ForeignKey(Laptop, models.CASCADE, related_name="enforcement_results", db_index=False)
     tool = models.ForeignKey(Tool, models.CASCADE, related_name="+")
     action = models.CharField(max_length=10, choices=Decision.Action)
     client = models.TextField(blank=True)
@@ -63,6 +66,7 @@ class EnforcementResult(TenantRow):
     detail = models.TextField()
 
     class Meta:
+        db_table = "governance_proof"
         indexes = [models.Index(fields=["laptop", "tool"], name="proof_subject")]
 
     def __str__(self) -> str:
@@ -72,7 +76,7 @@ class EnforcementResult(TenantRow):
 class EnforcementStatus(TenantRow):
     """Where a warning or a block stands on one laptop. The pipeline keeps these up to date."""
 
-    laptop = models.ForeignKey(Laptop, models.CASCADE, related_name="rulings")
+    laptop = models.ForeignKey(Laptop, models.CASCADE, related_name="enforcement_statuses")
     tool = models.ForeignKey(Tool, models.CASCADE, related_name="+", db_index=False)
     # Null for a default.
     decision = models.ForeignKey(Decision, models.SET_NULL, null=True, related_name="+")
@@ -84,6 +88,7 @@ class EnforcementStatus(TenantRow):
     can_run = models.BooleanField()
 
     class Meta:
+        db_table = "governance_ruling"
         indexes = [models.Index(fields=["tool", "state_rank", "laptop"], name="ruling_worst_first")]
 
     def __str__(self) -> str:
@@ -100,6 +105,7 @@ class EnforcementCount(TenantRow):
     laptops = models.PositiveIntegerField()
 
     class Meta:
+        db_table = "governance_rulingcount"
         constraints = [
             models.UniqueConstraint(fields=["tool", "action", "state", "can_run"], name="one_count_per_ruling")
         ]

@@ -77,7 +77,7 @@ def test_no_address_repeats_a_large_field_and_no_page_holds_the_whole_laptop(acm
                 assert len(set(re.findall(r"work/project-\d+", content))) < PROBLEMS / 2
                 assert len(set(re.findall(r"service-n\d+-\d", content))) < TOOLS / 4, "A third are servers"
                 # A graph reads each server in passing, and an assessment's page makes two graphs.
-                assert max(instances[name] for name in ("Installation", "Change", "Proof")) < TOOLS * 2 / 3
+                assert max(instances[name] for name in ("Installation", "Change", "EnforcementResult")) < TOOLS * 2 / 3
 
 
 def pages_of(link, parameter):
