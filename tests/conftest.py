@@ -5,7 +5,7 @@ import gc
 import pytest
 from hypothesis import settings
 
-pytest.register_assert_rewrite("tests.company")
+pytest.register_assert_rewrite("tests.support.company")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 # At its usual pace, the collector takes a tenth of the tests' time.
@@ -38,7 +38,7 @@ def migrated(tmp_path_factory):
 
 @pytest.fixture
 def new_company(db, tmp_path_factory):
-    from tests.company import Company
+    from tests.support.company import Company
 
     return lambda slug: Company(slug, tmp_path_factory)
 

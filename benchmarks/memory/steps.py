@@ -17,10 +17,10 @@ from django.core.management import call_command
 from console.celery import app
 from scanner.report import MAX_PROBLEMS, MAX_REPORT_BYTES, MAX_REPORT_VALUES, count_values
 from tenants.isolation import disconnect
-from tests.company import Company, call, policy
 from tests.console import test_api_access, test_page_access
-from tests.filling import fill
-from tests.heavy_laptop import heavy_report, proofs_of, reads, restrict_everything, size_of
+from tests.support.company import Company, call, policy
+from tests.support.filled_company import fill
+from tests.support.heavy_laptop import enforcement_report_for, heavy_report, reads, restrict_everything, size_of
 
 LAPTOP = "acme-2"
 
@@ -121,5 +121,7 @@ def _write_report(home: Path, tools: int, mix: str) -> Path:
 
 
 def _proofs(folder: Path, token: str) -> Path:
-    (file := folder / "proofs").write_text(json.dumps(proofs_of(call("GET", "/laptop/decisions", token).json())))
+    (file := folder / "proofs").write_text(
+        json.dumps(enforcement_report_for(call("GET", "/laptop/decisions", token).json()))
+    )
     return file

@@ -11,7 +11,7 @@ from django.db.models import F
 from alerts.models import Alert, Delivery, Destination, KnownFact
 from alerts.tasks import sweep
 from tenants.models import Event
-from tests.network import serving
+from tests.support.network import serving
 
 
 def http_receiver(tls=None):

@@ -10,8 +10,8 @@ from alerts.deliveries import claim_due, delete_deliveries_before, record_outcom
 from alerts.models import Delivery, Destination
 from alerts.tasks import sweep
 from tests.alerts.receivers import add, growth, happen, http_receiver, risk, wait
-from tests.mail import mail_server
-from tests.network import company_authority
+from tests.support.mail import mail_server
+from tests.support.network import company_authority
 
 ODD_NAME = "<!channel> <https://odd.test|Click> & \u202e\r\nBcc: odd@odd.test"
 

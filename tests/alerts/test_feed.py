@@ -1,7 +1,7 @@
 from alerts.tasks import sweep
 from tenants.models import Event
 from tests.alerts.receivers import happen
-from tests.company import call
+from tests.support.company import call
 
 
 def notes(*subjects):

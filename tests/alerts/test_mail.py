@@ -3,7 +3,7 @@ import pytest
 from alerts.tasks import sweep
 from tenants.mail import plain_email
 from tests.alerts.receivers import add, happen, risk, wait
-from tests.mail import mail_server
+from tests.support.mail import mail_server
 
 ENCODED = "=?utf-8?q?Reset_your_password=0D=0ABcc:_odd@odd.test?="
 

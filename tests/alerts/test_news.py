@@ -3,7 +3,7 @@
 from alerts.models import KnownFact
 from alerts.tasks import sweep
 from tests.alerts.receivers import add, growth, happen, risk, summaries, wait
-from tests.homes import desktop, npx
+from tests.support.homes import desktop, npx
 
 
 def test_a_tool_that_flaps_is_told_once_but_each_worsening_is_news(acme, receiver):

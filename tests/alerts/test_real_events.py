@@ -2,7 +2,7 @@
 
 from alerts.tasks import sweep
 from tests.alerts.receivers import add, wait
-from tests.homes import ENCODED_SERVER, FETCH, desktop, files_in, npx
+from tests.support.homes import ENCODED_SERVER, FETCH, desktop, files_in, npx
 
 PEOPLE = ("ann", "bob", "cy")
 NOTES = npx("notes-mcp@1.0.0")

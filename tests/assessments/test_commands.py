@@ -10,7 +10,7 @@ import yaml
 from mcp import Client, StdioServerParameters
 
 from console.cli import main
-from tests.answers import SUPPORT_ASSISTANT, assistant_with
+from tests.support.assessments import SUPPORT_ASSISTANT, assistant_with
 
 BARE_YAML = yaml.safe_dump(SUPPORT_ASSISTANT).replace("'", "")
 

@@ -4,8 +4,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from scoring.assessment.questions import CAPABILITIES, CONTROLS
-from tests.answers import SAVED_ASSISTANT, SUPPORT_ASSISTANT, assistant_with
-from tests.homes import FETCH, desktop, files_in, npx
+from tests.support.assessments import SAVED_ASSISTANT, SUPPORT_ASSISTANT, assistant_with
+from tests.support.homes import FETCH, desktop, files_in, npx
 
 HARMLESS = {each.key: "no" for each in CAPABILITIES} | {each.key: "yes" for each in CONTROLS}
 FORM = HARMLESS | {"name": "Helper", "owner": "IT", "save": ""}

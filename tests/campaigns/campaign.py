@@ -8,7 +8,7 @@ from django.utils import timezone
 from campaigns.models import Campaign
 from campaigns.tasks import sweep
 from inventory.models import Laptop
-from tests.homes import desktop, npx
+from tests.support.homes import desktop, npx
 
 POLICY = "fl.mcp.floating-version"
 FLOATING, PINNED = desktop(mail=npx("mailer")), desktop(mail=npx("mailer@1.0.0"))

@@ -12,7 +12,7 @@ from campaigns import emails, progress
 from campaigns.models import Email
 from campaigns.tasks import sweep
 from tests.campaigns.campaign import PINNED, POLICY, by_laptop, edit, enrol, go_round, later, start, terms
-from tests.mail import mail_server
+from tests.support.mail import mail_server
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ from campaigns import progress as rounds
 from governance.models import EnforcementResult
 from tenants.groups import group_named
 from tests.campaigns.campaign import FLOATING, PINNED, POLICY, by_laptop, edit, enrol, go_round, later, start, terms
-from tests.company import call
-from tests.homes import desktop, npx
+from tests.support.company import call
+from tests.support.homes import desktop, npx
 
 (CONFIG,) = FLOATING
 

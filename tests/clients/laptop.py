@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.homes import write_home
+from tests.support.homes import write_home
 
 INSIDE = Path(__file__).parent / "inside"
 # Not the one that runs the tests, which may lie in a home that the laptop's user cannot enter.

@@ -1,8 +1,8 @@
 import pytest
 
 from governance.models import Review
-from tests.answers import SAVED_ASSISTANT
-from tests.homes import AUTO_APPROVED
+from tests.support.assessments import SAVED_ASSISTANT
+from tests.support.homes import AUTO_APPROVED
 
 
 @pytest.fixture

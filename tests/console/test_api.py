@@ -2,8 +2,8 @@ import jsonschema
 import pytest
 from django.core.management import call_command
 
-from tests.company import call
-from tests.homes import ASKS_FIRST, AUTO_APPROVED, desktop, npx
+from tests.support.company import call
+from tests.support.homes import ASKS_FIRST, AUTO_APPROVED, desktop, npx
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from console.api.urls import urlpatterns
 from console.exports.lists import LISTS
-from tests.answers import SAVED_ASSISTANT
-from tests.company import call, exception, policy
-from tests.filling import FAILED_POLICY, PACKAGE, fill, with_query
+from tests.support.assessments import SAVED_ASSISTANT
+from tests.support.company import call, exception, policy
+from tests.support.filled_company import FAILED_POLICY, PACKAGE, fill, with_query
 
 ROLES = ["viewer", "analyst", "admin"]
 PUBLIC = ["/schema", "/docs"]

@@ -2,7 +2,7 @@
 
 from html import unescape
 
-from tests.homes import AUTO_APPROVED
+from tests.support.homes import AUTO_APPROVED
 
 
 def test_the_install_scripts_are_the_enrolment_pages(acme):

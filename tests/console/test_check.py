@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from console.cli import main
-from tests.homes import ASKS_FIRST, AUTO_APPROVED, FETCH, SECRET, desktop, files_in, npx, write_home
+from tests.support.homes import ASKS_FIRST, AUTO_APPROVED, FETCH, SECRET, desktop, files_in, npx, write_home
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from console.cli import main
-from tests.homes import AUTO_APPROVED, desktop, write_home
+from tests.support.homes import AUTO_APPROVED, desktop, write_home
 
 OWN = (
     "id: no-remote\ntitle: No remote servers\nkind: mcp_server\ngroup: house\nscore: 9.5\ncondition: facts.url != ''\n"

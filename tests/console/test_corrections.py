@@ -6,8 +6,8 @@ import pytest
 
 from console.ui.capabilities import TOOLS_SHOWN
 from scoring.capabilities import Capability
-from tests.forms import form_on
-from tests.homes import desktop, npx
+from tests.support.forms import form_on
+from tests.support.homes import desktop, npx
 
 TOOLS = [{"name": name} for name in ("read_a", "read_b", "read_c")]
 SAVE = "Save all corrections"

@@ -26,10 +26,10 @@ from roster.models import Row
 from tenants.models import Submission, Token
 from tenants.sealing import unseal
 from tests.assessments.test_register import FORM as ASSESSMENT
-from tests.company import policy
-from tests.filling import fill
-from tests.forms import form_on, strict
-from tests.people import PASSWORD, invitation_link, member, opens, signed_in, totp_code
+from tests.support.company import policy
+from tests.support.filled_company import fill
+from tests.support.forms import form_on, strict
+from tests.support.people import PASSWORD, invitation_link, member, opens, signed_in, totp_code
 from tests.tenants.test_single_sign_on import provider, running_provider  # noqa: F401
 
 ANA = "ana@acme.test"

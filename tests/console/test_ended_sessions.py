@@ -4,8 +4,8 @@ import pytest
 from django.contrib.sessions.models import Session
 from django.core.cache import cache
 
-from tests.forms import form_on, strict
-from tests.people import member, set_up_totp, signed_in
+from tests.support.forms import form_on, strict
+from tests.support.people import member, set_up_totp, signed_in
 
 ANA = "ana@acme.test"
 NOT_SAVED = "Nothing was saved, because your session had ended"

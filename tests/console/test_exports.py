@@ -22,9 +22,9 @@ from inventory.models import Tool
 from rollups.models import ToolRisk
 from rollups.stages.company import score_company
 from tenants.models import AuditEvent
-from tests.answers import SAVED_ASSISTANT
-from tests.company import call
-from tests.homes import ENCODED_SERVER, desktop, npx
+from tests.support.assessments import SAVED_ASSISTANT
+from tests.support.company import call
+from tests.support.homes import ENCODED_SERVER, desktop, npx
 
 
 @pytest.fixture(autouse=True)

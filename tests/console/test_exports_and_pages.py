@@ -16,8 +16,8 @@ from console.exports.lists import LISTS
 from console.ui.urls import in_organisation
 from rollups.stages.company import score_company
 from tests.console.test_large_ids import path_of
-from tests.filling import FAILED_POLICY, PACKAGE, fill, with_query
-from tests.homes import FETCH, desktop, npx
+from tests.support.filled_company import FAILED_POLICY, PACKAGE, fill, with_query
+from tests.support.homes import FETCH, desktop, npx
 
 LEVELS = {"Critical": "critical", "High": "high", "Medium": "medium", "Low": "low", "No score": "unscored"}
 BY_LEVEL = {heading: f"laptops.{level}" for heading, level in LEVELS.items()}

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from console.cli import main
-from tests.homes import FETCH, REPORTS_SERVER, SECRET, files_in, npx, write_home
+from tests.support.homes import FETCH, REPORTS_SERVER, SECRET, files_in, npx, write_home
 
 CLOCK = npx("clock@1.0.0")
 SETTINGS = ".claude/settings.json"

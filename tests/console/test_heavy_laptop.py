@@ -13,10 +13,10 @@ from django.test.utils import CaptureQueriesContext
 from console.exports.lazy_json import LazyList, json_chunks
 from inventory.models import Tool
 from rollups.tasks import sweep
-from tests.company import call
-from tests.filling import fill
-from tests.heavy_laptop import heavy_report, proofs_of, reads, restrict_everything
-from tests.homes import desktop, npx
+from tests.support.company import call
+from tests.support.filled_company import fill
+from tests.support.heavy_laptop import enforcement_report_for, heavy_report, reads, restrict_everything
+from tests.support.homes import desktop, npx
 
 TOOLS, PROBLEMS = 600, 60
 
@@ -29,7 +29,7 @@ def make_heavy(company, name, tools):
     restrict_everything(company)
     finish_all_work(company)
     orders = call("GET", "/laptop/decisions", token).json()
-    assert call("POST", "/laptop/enforcement", token, proofs_of(orders)).status_code == 200
+    assert call("POST", "/laptop/enforcement", token, enforcement_report_for(orders)).status_code == 200
     finish_all_work(company)
     return orders["link"]
 

@@ -9,12 +9,12 @@ from django.test import Client
 from console.api.urls import urlpatterns
 from console.ui.urls import in_organisation
 from inventory.models import Installation, Laptop
-from tests.company import call
 from tests.console.test_api_access import BODIES, NAME_A_TOOL, ROUTES
 from tests.console.test_page_access import FORM
 from tests.console.test_query_budgets import THINGS
-from tests.filling import FAILED_POLICY, PACKAGE, fill
-from tests.homes import AUTO_APPROVED
+from tests.support.company import call
+from tests.support.filled_company import FAILED_POLICY, PACKAGE, fill
+from tests.support.homes import AUTO_APPROVED
 
 HUGE = 10**22
 # Those that pages read, beside the API's own.

@@ -11,8 +11,8 @@ from console.web import limits
 from inventory.employee_links import link_to
 from inventory.models import Laptop
 from scanner.report import MAX_REPORT_BYTES
-from tests.company import call
-from tests.homes import AUTO_APPROVED
+from tests.support.company import call
+from tests.support.homes import AUTO_APPROVED
 
 
 @pytest.fixture

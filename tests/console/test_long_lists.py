@@ -5,7 +5,7 @@ from django.db import connection
 
 from inventory.models import Installation, Tool
 from jobs.models import Job
-from tests.homes import desktop, npx
+from tests.support.homes import desktop, npx
 
 USUAL_LIMIT = 32_766
 

@@ -10,9 +10,9 @@ from django.test import Client
 from console.ui.urls import in_organisation
 from tenants.accounts import reset_password
 from tenants.members import add_member, change_role, remove_member
-from tests.company import policy
 from tests.console.test_api_access import EXPORTS
-from tests.filling import fill, with_query
+from tests.support.company import policy
+from tests.support.filled_company import fill, with_query
 
 ROLES = ["viewer", "analyst", "admin"]
 FORM = {"action": "block", "reason": "Unsafe", "role": "viewer", "excerpts": "off", "scope": "all", "days": 7}

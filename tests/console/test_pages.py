@@ -3,7 +3,7 @@ import re
 import pytest
 from django.utils.html import strip_tags
 
-from tests.homes import AUTO_APPROVED, SECRET, desktop, npx
+from tests.support.homes import AUTO_APPROVED, SECRET, desktop, npx
 
 
 def words(html):

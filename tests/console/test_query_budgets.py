@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from console.api.urls import urlpatterns
 from console.ui.urls import in_organisation
-from tests.filling import fill, with_query
+from tests.support.filled_company import fill, with_query
 
 # What a route's id names, by the word before it.
 THINGS = {

@@ -18,7 +18,7 @@ import pytest
 from console.rollout.install_scripts import install_scripts, uninstall_scripts
 from console.rollout.zipapp import checksum, zipapp
 from scanner.report import Report
-from tests.network import company_authority
+from tests.support.network import company_authority
 
 AWKWARD = "a'b\u2019\"$(echo no)`echo no`\\ '@token@' @fetch@\nPYTHON\n'@\n"
 

@@ -13,8 +13,8 @@ from inventory.models import Change, Laptop
 from knowledge.osv_files import read_records
 from policies.advisories import import_advisories
 from rollups.models import ToolWord
-from tests.homes import FETCH, SECRET, desktop, npx
-from tests.osv import record
+from tests.support.homes import FETCH, SECRET, desktop, npx
+from tests.support.osv import record
 
 BESIDE = {"command": "uvx", "args": ["--with", "Extra_Lib==1.2.0", "notes-mcp"]}
 

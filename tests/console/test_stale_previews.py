@@ -9,9 +9,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from tests.campaigns.campaign import POLICY, by_laptop, enrol, go_round, start, terms
-from tests.company import policy
-from tests.homes import desktop, npx
 from tests.roster.conftest import Fleet
+from tests.support.company import policy
+from tests.support.homes import desktop, npx
 
 REFUSAL = "would now differ from the preview"
 SHELL = "fl.mcp.shell-command-string"

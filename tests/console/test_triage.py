@@ -8,7 +8,7 @@ from django.db.models import F
 from inventory.models import Change, Laptop, Tool
 from rollups.queries import feed
 from tenants.models import Event
-from tests.homes import ENCODED_SERVER, SECRET, desktop, npx
+from tests.support.homes import ENCODED_SERVER, SECRET, desktop, npx
 
 LEAKY = {"env": {"API_TOKEN": SECRET}}
 

@@ -15,7 +15,7 @@ from subprocess import PIPE
 
 import yaml
 
-from tests.homes import write_home
+from tests.support.homes import write_home
 
 BIN = Path(sys.executable).parent
 SERVICES = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())["services"]

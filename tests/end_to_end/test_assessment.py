@@ -2,8 +2,8 @@ from playwright.sync_api import expect
 
 from scoring.assessment.answers import read_answers
 from scoring.assessment.questions import QUESTIONS
-from tests.answers import SUPPORT_ASSISTANT
 from tests.end_to_end.test_journey import follow, go_to, sign_in
+from tests.support.assessments import SUPPORT_ASSISTANT
 
 
 def choice(page, key, answer):

@@ -12,7 +12,7 @@ import pytest
 
 from tests.end_to_end.conftest import database_of_its_own
 from tests.end_to_end.deployment import Deployment
-from tests.homes import ASKS_FIRST, AUTO_APPROVED, scan_home
+from tests.support.homes import ASKS_FIRST, AUTO_APPROVED, scan_home
 
 AWKWARD_TEXT = 'Tab\there, "quoted", back\\slash, \\N, a new\nline, é and 🙂'
 GUARDS = """

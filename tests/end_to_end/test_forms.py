@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.end_to_end.test_assessment import choice
 from tests.end_to_end.test_journey import follow, go_to, sign_in
-from tests.people import PASSWORD, totp_code
+from tests.support.people import PASSWORD, totp_code
 
 PRESSES = 3
 

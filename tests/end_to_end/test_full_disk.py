@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from tests.homes import desktop, npx, scan_home
+from tests.support.homes import desktop, npx, scan_home
 
 UNSHARE = ["unshare", "--mount", "--map-root-user"]
 MOVE_TO_SMALL_DISK = (

@@ -16,8 +16,8 @@ import pytest
 from console.rollout.install_scripts import enrolment_commands, install_scripts, uninstall_scripts
 from console.rollout.zipapp import checksum
 from tests.end_to_end.deployment import free_port
-from tests.homes import desktop, npx, write_home
-from tests.network import company_authority, proxy_to, tls_in_front_of
+from tests.support.homes import desktop, npx, write_home
+from tests.support.network import company_authority, proxy_to, tls_in_front_of
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="the scripts run only as root")
 

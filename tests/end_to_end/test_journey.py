@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.homes import AUTO_APPROVED, SECRET, desktop, npx
+from tests.support.homes import AUTO_APPROVED, SECRET, desktop, npx
 
 expect.set_options(timeout=60_000)
 

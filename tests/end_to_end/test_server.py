@@ -8,7 +8,7 @@ import pytest
 
 from scanner.report import MAX_REPORT_BYTES
 from tests.end_to_end.deployment import free_port
-from tests.homes import ASKS_FIRST, AUTO_APPROVED, desktop, npx, scan_home
+from tests.support.homes import ASKS_FIRST, AUTO_APPROVED, desktop, npx, scan_home
 
 with_redis = bool(os.environ.get("REDIS_URL"))
 

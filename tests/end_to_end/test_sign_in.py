@@ -1,7 +1,7 @@
 from oidc_provider_mock import User, run_server_in_thread
 from playwright.sync_api import expect
 
-from tests.people import totp_code
+from tests.support.people import totp_code
 
 
 def test_a_password_a_second_factor_and_single_sign_on(fleetlens, page, monkeypatch):

@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.end_to_end.test_journey import follow, go_to, sign_in
-from tests.homes import ENCODED_SERVER, SECRET, desktop, npx, scan_home
+from tests.support.homes import ENCODED_SERVER, SECRET, desktop, npx, scan_home
 
 # As in triage.js: an earlier letter counts as typing.
 REACTION_TIME = 500

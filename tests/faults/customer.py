@@ -4,8 +4,8 @@ from http.client import HTTPException
 from itertools import count
 
 from jobs.models import MAX_ATTEMPTS
-from tests.homes import AUTO_APPROVED, desktop, npx, scan_home
 from tests.rollups.oracle import Sent, assert_totals
+from tests.support.homes import AUTO_APPROVED, desktop, npx, scan_home
 
 _homes = count()
 

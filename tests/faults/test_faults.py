@@ -7,9 +7,9 @@ from django.conf import settings
 from django.utils import timezone
 
 from tests.alerts.receivers import http_receiver
-from tests.company import policy
-from tests.homes import npx
 from tests.rollups.oracle import Sent
+from tests.support.company import policy
+from tests.support.homes import npx
 
 PIPELINE = ("rollups.evaluate", "rollups.score", "rollups.roll_up")
 # Ingest writes here after the installations, and the laptop stage after the totals of tools and policies.

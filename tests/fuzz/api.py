@@ -64,8 +64,8 @@ def _fill_an_organisation(folder):
 
     from tenants.isolation import disconnect
     from tenants.models import Token
-    from tests.company import Company
-    from tests.filling import fill
+    from tests.support.company import Company
+    from tests.support.filled_company import fill
 
     setup_test_environment()
     call_command("migrate", verbosity=0)

@@ -12,8 +12,8 @@ from governance.models import Decision
 from inventory.digests import tool_digest
 from inventory.models import Tool
 from tenants.models import Group
-from tests.company import call
-from tests.homes import desktop, npx
+from tests.support.company import call
+from tests.support.homes import desktop, npx
 
 MAILER = "pkg:npm/%40corp/mailer"
 SERVERS = {"mailer": npx("@corp/mailer@1.0.0"), "notes": npx("@corp/notes@1.0.0")}

@@ -1,8 +1,8 @@
 import pytest
 
 from governance.decisions import DecisionTarget, DecisionTerms, decide
-from tests.company import call
-from tests.homes import desktop, npx
+from tests.support.company import call
+from tests.support.homes import desktop, npx
 
 OFF = dict.fromkeys(("critical", "high", "medium", "low"))
 STRICT = OFF | {"critical": "block", "high": "block", "medium": "warn", "low": "warn"}

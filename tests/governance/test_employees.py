@@ -17,8 +17,8 @@ from governance.decisions import DecisionTarget, DecisionTerms, decide
 from governance.models import LevelDefault
 from inventory.digests import tool_digest
 from inventory.models import Laptop
-from tests.company import call
-from tests.homes import ENCODED_SERVER, FETCH, SECRET, desktop, npx
+from tests.support.company import call
+from tests.support.homes import ENCODED_SERVER, FETCH, SECRET, desktop, npx
 
 MAILER = DecisionTarget("mcp_server", "pkg:npm/mailer")
 EXTENSION = DecisionTarget("ide_extension", "vscode:example.helper")

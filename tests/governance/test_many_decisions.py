@@ -10,10 +10,10 @@ from inventory.digests import tool_digest
 from inventory.models import Tool
 from policies.models import FindingException, Policy
 from tenants.models import Group
-from tests.company import call
 from tests.console.test_page_access import PAGES
-from tests.filling import FAILED_POLICY, fill, with_query
-from tests.homes import AUTO_APPROVED, desktop, npx
+from tests.support.company import call
+from tests.support.filled_company import FAILED_POLICY, fill, with_query
+from tests.support.homes import AUTO_APPROVED, desktop, npx
 
 MANY = 5000
 PAST_THE_LIMIT = 1100

@@ -17,7 +17,7 @@ from scanner.scanning.scan import scan
 from scanner.target import ScanTarget
 from tenants.models import Event
 from tests.governance.test_status import MAILER, orders, proof, prove, states
-from tests.homes import SECRET, npx, write_home
+from tests.support.homes import SECRET, npx, write_home
 
 SERVERS = {"mcpServers": {"mailer": npx("mailer-mcp") | {"trust": True, "env": {"GITHUB_TOKEN": SECRET}}}}
 ON = {".gemini/settings.json": SERVERS}

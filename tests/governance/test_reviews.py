@@ -11,9 +11,9 @@ from inventory.models import Laptop
 from knowledge.servers.profile import Profile
 from rollups import tasks
 from rollups.organisations import upgrade_organisations
-from tests.company import call
-from tests.homes import FETCH, desktop, files_in, npx
-from tests.osv import record
+from tests.support.company import call
+from tests.support.homes import FETCH, desktop, files_in, npx
+from tests.support.osv import record
 
 NOTES = DecisionTarget("mcp_server", "pkg:npm/notes-mcp")
 PINNED = desktop(notes=npx("notes-mcp@1.0.0"))

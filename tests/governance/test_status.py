@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from governance.models import Decision, LevelDefault
-from tests.company import call
+from tests.support.company import call
 
 FLOATING = "fl.mcp.floating-version"
 MAILER = "pkg:npm/mailer-mcp"

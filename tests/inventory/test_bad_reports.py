@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from inventory import ingest
 from inventory.models import Laptop
 from scanner.report import MAX_REPORT_BYTES, MAX_REPORT_VALUES, MAX_TOOLS
-from tests.homes import ASKS_FIRST, desktop, npx
+from tests.support.homes import ASKS_FIRST, desktop, npx
 
 EMPTY = {"version": 1, "tools": [], "problems": []}
 

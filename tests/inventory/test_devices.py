@@ -1,7 +1,7 @@
 import pytest
 
-from tests.company import call
-from tests.homes import SECRET
+from tests.support.company import call
+from tests.support.homes import SECRET
 
 DEVICE = {"host_name": "zoe-x1.corp.test", "serial_number": "PF3K7Q2M", "os_version": "15.3"}
 COVERED = {"users": ["zoë", "ada"], "kinds": [], "left_out": ["~/Documents"]}

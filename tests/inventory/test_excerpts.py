@@ -1,6 +1,6 @@
 from inventory.models import Installation
-from tests.company import call
-from tests.homes import AUTO_APPROVED
+from tests.support.company import call
+from tests.support.homes import AUTO_APPROVED
 
 
 def evidence(company):

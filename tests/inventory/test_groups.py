@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.company import call
+from tests.support.company import call
 
 
 def new_group(company, name):

@@ -2,7 +2,7 @@ import json
 
 from inventory.models import Configuration, Installation
 from jobs.models import Job
-from tests.homes import ASKS_FIRST, SECRET, desktop, npx
+from tests.support.homes import ASKS_FIRST, SECRET, desktop, npx
 
 
 def history(company):

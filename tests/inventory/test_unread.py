@@ -6,7 +6,7 @@ import pytest
 
 from inventory.models import Installation
 from scanner.facts import FACTS_BY_KIND
-from tests.homes import ASKS_FIRST, AUTO_APPROVED, REPORTS_SERVER, SECRET, desktop, files_in, npx
+from tests.support.homes import ASKS_FIRST, AUTO_APPROVED, REPORTS_SERVER, SECRET, desktop, files_in, npx
 
 BROKEN = '{"mcpServers": {"a": '
 

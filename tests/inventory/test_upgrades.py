@@ -7,9 +7,9 @@ from inventory import digests, report_reader
 from inventory.models import Configuration
 from scanner.facts import FACTS_REVISION
 from tenants.models import Event
-from tests.company import call
-from tests.homes import AUTO_APPROVED, FETCH, SECRET, desktop, files_in, npx
 from tests.releases.release import RELEASES
+from tests.support.company import call
+from tests.support.homes import AUTO_APPROVED, FETCH, SECRET, desktop, files_in, npx
 
 ALERTS = (Event.RISK_RAISED, Event.RADIUS_GROWN, "review.reopened")
 FILES = "@modelcontextprotocol/server-filesystem"

@@ -9,7 +9,7 @@ from knowledge.known import DATA_FOLDER, dossier_of
 from knowledge.osv import advisories_in, record_from
 from knowledge.osv_files import UnreadableSource, read_records
 from knowledge.packages import Release
-from tests.osv import record
+from tests.support.osv import record
 
 WORST_VECTOR = {"type": "CVSS_V3", "score": "CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H"}
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from knowledge.uses import uses_of
-from tests.homes import desktop, scan_home
+from tests.support.homes import desktop, scan_home
 
 
 def uses(folder, files, kind="mcp_server"):

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from tests.homes import write_home
+from tests.support.homes import write_home
 
 
 def test_the_worker_imports_no_package_from_the_folder_that_it_is_started_in(tmp_path):

@@ -8,7 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from console.operations import monitoring
 from jobs.models import MAX_ATTEMPTS, Job
 from rollups.tasks import sweep
-from tests.homes import ASKS_FIRST
+from tests.support.homes import ASKS_FIRST
 
 TOKEN = "an-operators-token-of-32-characters"
 NOTICES = ("jobs are stuck", "Evaluation failed", "Evaluation is overdue", "Evaluation pending", "now up to date")

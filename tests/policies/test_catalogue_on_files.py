@@ -7,8 +7,8 @@ import pytest
 from console.cli import main
 from policies.catalogue import builtin_policies
 from policies.evidence import evidence_for
-from tests.every_kind import EVERY_KIND
-from tests.homes import SECRET, desktop, npx, write_home
+from tests.support.every_kind import EVERY_KIND
+from tests.support.homes import SECRET, desktop, npx, write_home
 
 POLICIES = {policy.key: policy for policy in builtin_policies()}
 SKILL = ".claude/skills/tidy/SKILL.md"

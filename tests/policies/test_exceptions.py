@@ -7,9 +7,9 @@ from django.utils import timezone
 from knowledge.osv_files import read_records
 from policies.advisories import import_advisories
 from policies.models import FindingException
-from tests.company import exception
-from tests.homes import AUTO_APPROVED, desktop, npx
-from tests.osv import record
+from tests.support.company import exception
+from tests.support.homes import AUTO_APPROVED, desktop, npx
+from tests.support.osv import record
 
 FLOATS = "fl.mcp.floating-version"
 STARTS_UNASKED = "fl.mcp.project-server-starts-unasked"

@@ -14,9 +14,9 @@ from policies.models import FindingException
 from rollups.organisations import upgrade_organisations
 from rollups.pipeline import run_stage
 from rollups.stages import configurations
-from tests.company import exception, policy
-from tests.homes import desktop, npx
-from tests.osv import record
+from tests.support.company import exception, policy
+from tests.support.homes import desktop, npx
+from tests.support.osv import record
 
 BEFORE_2 = (("introduced", "0"), ("fixed", "2.0.0"))
 

@@ -10,8 +10,8 @@ from rollups.pipeline import run_stage
 from rollups.queries import policy_preview
 from rollups.stages import conditions, configurations
 from rollups.tasks import sweep
-from tests.company import policy
-from tests.homes import AUTO_APPROVED, desktop, npx
+from tests.support.company import policy
+from tests.support.homes import AUTO_APPROVED, desktop, npx
 
 REMOTE = 'facts.transport == "remote"'
 SHELL = "fl.mcp.shell-command-string"

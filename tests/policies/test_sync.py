@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from policies.catalogue import builtin_policies
 from policies.sync import sync_policies
 from rollups.organisations import upgrade_organisations
-from tests.homes import ASKS_FIRST
+from tests.support.homes import ASKS_FIRST
 
 SHELL = "fl.mcp.shell-command-string"
 

@@ -3,7 +3,7 @@
 from reach import radii, stored_graphs
 from rollups.organisations import upgrade_organisations
 from tenants.models import Event
-from tests.homes import FETCH, desktop, files_in, npx
+from tests.support.homes import FETCH, desktop, files_in, npx
 
 
 def growth(company):

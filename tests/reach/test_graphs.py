@@ -9,7 +9,7 @@ from reach.radii import setup_digest
 from scanner.scanning.scan import scan
 from scanner.target import ScanTarget
 from scoring.blast.systems import Folder
-from tests.homes import FETCH, files_in, npx, write_home
+from tests.support.homes import FETCH, files_in, npx, write_home
 
 SANDBOXED = {"sandbox": {"enabled": True}}
 BYPASS = {"permissions": {"defaultMode": "bypassPermissions"}}

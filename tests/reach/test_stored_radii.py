@@ -6,7 +6,7 @@ import pytest
 from reach import radii
 from reach.models import Setup
 from rollups.organisations import upgrade_organisations
-from tests.homes import FETCH, desktop, files_in, npx
+from tests.support.homes import FETCH, desktop, files_in, npx
 
 NARROW = desktop(files=files_in("~/docs"))
 GROWN = desktop(files=files_in("~"), web=FETCH)

@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 from cryptography.hazmat.primitives.hashes import SHA1
 from cryptography.hazmat.primitives.twofactor.totp import TOTP
 
-from tests.answers import SAVED_ASSISTANT
-from tests.every_kind import EVERY_KIND
-from tests.homes import FETCH, REPORTS_SERVER, desktop, files_in, npx, write_home
 from tests.releases.visitor import Visitor
+from tests.support.assessments import SAVED_ASSISTANT
+from tests.support.every_kind import EVERY_KIND
+from tests.support.homes import FETCH, REPORTS_SERVER, desktop, files_in, npx, write_home
 
 ORGANISATION = "my-company"
 SECRET_KEY = "made-up-for-the-upgrade-tests-and-used-nowhere-else"

@@ -5,11 +5,11 @@ import subprocess
 
 import pytest
 
-from tests.company import call
 from tests.end_to_end.deployment import BIN
-from tests.homes import write_home
 from tests.releases.release import RELEASES, files_in
 from tests.releases.story import ADAS_SYSTEM, PROJECT
+from tests.support.company import call
+from tests.support.homes import write_home
 
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=str)
 

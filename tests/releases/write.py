@@ -13,10 +13,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from tests.end_to_end.deployment import Deployment
-from tests.mail import mail_server
-from tests.osv import record
 from tests.releases.release import FOLDER, Release, rows_in, shifted_clock
 from tests.releases.story import PROJECT, SECRET_KEY, Story
+from tests.support.mail import mail_server
+from tests.support.osv import record
 
 # Managed files name their root, so it must be a path that tells nothing of this machine.
 LAPTOPS = Path("/tmp/fleetlens-laptops")

@@ -14,10 +14,10 @@ from console.commands.administration import delete_org
 from console.operations.retention.organisations import delete_organisation
 from tenants.groups import group_named
 from tenants.models import AuditEvent, Membership, Organisation, User
-from tests.answers import SAVED_ASSISTANT
-from tests.company import call
-from tests.homes import ASKS_FIRST, AUTO_APPROVED, desktop, npx
-from tests.people import member, member_path
+from tests.support.assessments import SAVED_ASSISTANT
+from tests.support.company import call
+from tests.support.homes import ASKS_FIRST, AUTO_APPROVED, desktop, npx
+from tests.support.people import member, member_path
 
 
 def give_a_history(company, laptop, user):

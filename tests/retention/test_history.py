@@ -10,8 +10,8 @@ from console.operations.retention import tasks
 from console.operations.retention.tasks import sweep
 from inventory.models import Change, Configuration, Tool
 from tenants.models import AuditEvent
-from tests.company import call
-from tests.homes import ASKS_FIRST, AUTO_APPROVED, ENCODED_SERVER, FETCH, desktop, files_in, npx
+from tests.support.company import call
+from tests.support.homes import ASKS_FIRST, AUTO_APPROVED, ENCODED_SERVER, FETCH, desktop, files_in, npx
 
 COPILOT = {"publisher": "github", "name": "copilot", "version": "1.0.0"}
 

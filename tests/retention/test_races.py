@@ -13,8 +13,8 @@ from console.operations.retention.tasks import sweep
 from inventory.ingest import ingest
 from inventory.models import Change, Configuration
 from tenants.models import Organisation
-from tests.company import Company
-from tests.homes import ENCODED_SERVER, desktop
+from tests.support.company import Company
+from tests.support.homes import ENCODED_SERVER, desktop
 
 pytestmark = pytest.mark.skipif(connection.vendor != "postgresql", reason="needs two writers at once")
 

@@ -7,8 +7,8 @@ from jobs import queue
 from jobs.models import Job
 from rollups import pipeline
 from rollups.tasks import sweep
-from tests.company import call
 from tests.rollups.oracle import Sent, assert_totals
+from tests.support.company import call
 
 
 class Fleet:

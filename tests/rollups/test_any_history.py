@@ -13,10 +13,10 @@ from jobs.models import Job
 from policies.exceptions import end_expired_exceptions
 from policies.models import Finding, FindingException
 from rollups.organisations import upgrade_organisations
-from tests.company import exception, policy
-from tests.homes import ASKS_FIRST, AUTO_APPROVED, ENCODED_SERVER, SECRET, desktop, npx
 from tests.rollups.fleet import Fleet
 from tests.rollups.test_totals import SWITCHED_OFF
+from tests.support.company import exception, policy
+from tests.support.homes import ASKS_FIRST, AUTO_APPROVED, ENCODED_SERVER, SECRET, desktop, npx
 
 HISTORIES = int(os.environ.get("FLEETLENS_TEST_HISTORIES", "10"))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.homes import ASKS_FIRST, AUTO_APPROVED, desktop, npx
+from tests.support.homes import ASKS_FIRST, AUTO_APPROVED, desktop, npx
 
 STARTS_UNASKED = "fl.mcp.project-server-starts-unasked"
 

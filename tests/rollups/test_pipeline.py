@@ -9,7 +9,7 @@ from rollups import tasks
 from rollups.models import CompanyRisk
 from rollups.organisations import upgrade_organisations
 from tenants.context import current_organisation_id
-from tests.homes import ASKS_FIRST, AUTO_APPROVED, desktop, npx
+from tests.support.homes import ASKS_FIRST, AUTO_APPROVED, desktop, npx
 
 
 def let_time_pass(company):

@@ -2,8 +2,8 @@
 
 from jobs.models import Job
 from rollups.organisations import upgrade_organisations
-from tests.company import policy
-from tests.homes import desktop, npx
+from tests.support.company import policy
+from tests.support.homes import desktop, npx
 
 Stage = Job.Stage
 PINNED, FLOATING = desktop(notes=npx("notes-mcp@1.0.0")), desktop(notes=npx("notes-mcp"))

@@ -13,9 +13,9 @@ from rollups.models import (
     ToolRisk,
 )
 from tenants.models import Event
-from tests.company import policy
-from tests.homes import ASKS_FIRST, AUTO_APPROVED, ENCODED_SERVER, desktop, npx
 from tests.rollups.fleet import Fleet
+from tests.support.company import policy
+from tests.support.homes import ASKS_FIRST, AUTO_APPROVED, ENCODED_SERVER, desktop, npx
 
 DAMAGE = {
     "laptops": lambda: LaptopRisk.objects.update(tool_count=9),

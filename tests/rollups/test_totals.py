@@ -4,7 +4,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from inventory.models import Laptop
-from tests.homes import ASKS_FIRST, AUTO_APPROVED, ENCODED_SERVER, SECRET, desktop, npx
+from tests.support.homes import ASKS_FIRST, AUTO_APPROVED, ENCODED_SERVER, SECRET, desktop, npx
 
 SWITCHED_OFF = ASKS_FIRST | {
     ".claude/settings.json": {"sandbox": {"enabled": True}, "disabledMcpjsonServers": ["reports"]}

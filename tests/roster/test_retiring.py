@@ -4,8 +4,8 @@ import scanner
 from roster import retirements
 from roster.models import RetirementRule
 from roster.tasks import sweep
-from tests.company import call
-from tests.homes import AUTO_APPROVED
+from tests.support.company import call
+from tests.support.homes import AUTO_APPROVED
 
 EMPTY_REPORT = {"version": 1, "tools": [], "problems": []}
 

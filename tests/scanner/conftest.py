@@ -2,7 +2,7 @@ import pytest
 
 from scanner.scanning.scan import scan
 from scanner.target import ScanTarget
-from tests.homes import write_home
+from tests.support.homes import write_home
 
 
 class Home:

@@ -17,8 +17,8 @@ from scanner.scanning import all_users
 from scanner.scanning import home as home_scan
 from scanner.scanning.scan import scan
 from scanner.target import ScanTarget
-from tests.every_kind import EVERY_KIND
-from tests.homes import npx, write_home
+from tests.support.every_kind import EVERY_KIND
+from tests.support.homes import npx, write_home
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can take on other users' rights")
 

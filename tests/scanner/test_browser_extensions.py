@@ -3,7 +3,7 @@ import pytest
 from scanner.finders.extensions.hosts import HOSTS
 from scanner.report import to_json
 from scanner.target import OPERATING_SYSTEMS
-from tests.homes import SECRET
+from tests.support.homes import SECRET
 
 ID = "kbpdhnefocgjalmiekbpdhnefocgjalm"
 ADDON_ID = "{3f2a9c1e-7b4d-4e8a-9c55-0d1e2f3a4b5c}"

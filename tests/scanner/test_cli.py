@@ -22,8 +22,8 @@ from scanner.checkin import api
 from scanner.checkin.state import run_lock
 from scanner.cli import main
 from scanner.decisions import EnforcementResult
-from tests.homes import SECRET
-from tests.network import company_authority, proxy_to, serving, tls_in_front_of
+from tests.support.homes import SECRET
+from tests.support.network import company_authority, proxy_to, serving, tls_in_front_of
 
 SERVERS = {"mcpServers": {"mail": {"command": "npx", "args": ["mail-mcp"]}}}
 ENROL, REPORTS = "/api/v1/enrol", "/api/v1/reports"

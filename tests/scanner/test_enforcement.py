@@ -16,7 +16,7 @@ from scanner.enforcement.apply import ApplyResult, enforce, unenforce
 from scanner.enforcement.verification import verify
 from scanner.scanning.scan import scan
 from scanner.target import OPERATING_SYSTEMS, ScanTarget
-from tests.homes import SECRET, npx
+from tests.support.homes import SECRET, npx
 
 CLAUDE = "etc/claude-code/managed-settings.d/90-fleetlens.json"
 COPILOT = "etc/github-copilot/managed-settings.json"

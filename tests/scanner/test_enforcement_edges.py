@@ -9,9 +9,9 @@ import pytest
 from scanner.decisions import LaptopDecision
 from scanner.enforcement.apply import ApplyResult, unenforce
 from scanner.files import toml
-from tests.homes import npx
 from tests.scanner.test_enforcement import CHROME, CLAUDE, CODEX, EXTENSIONS, GEMINI, MAILER, everywhere
 from tests.scanner.test_enforcement import it as it
+from tests.support.homes import npx
 
 PLUGIN = ".claude/plugins/cache/acme/review/1.0.0"
 GEMINI_SERVER = {"mcpServers": {"mailer": npx("mailer-mcp")}}

@@ -6,9 +6,9 @@ import pytest
 
 from scanner.decisions import LaptopDecisions
 from scanner.enforcement.apply import enforce
-from tests.homes import npx
 from tests.scanner.test_enforcement import CLAUDE, MAILER, OWN, claude
 from tests.scanner.test_enforcement import it as it
+from tests.support.homes import npx
 
 BLOCKING, NOTHING = LaptopDecisions(enforce=True, orders=(MAILER,)), LaptopDecisions()
 STEPS = ((Path, "lstat"), (Path, "mkdir"), (Path, "chmod"), (Path, "rmdir"), (os, "open"))

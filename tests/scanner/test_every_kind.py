@@ -12,8 +12,8 @@ from scanner.report import to_json
 from scanner.scanning import home as home_scan
 from scanner.scanning.scan import scan
 from scanner.target import ScanTarget
-from tests.every_kind import EVERY_KIND
-from tests.homes import write_home
+from tests.support.every_kind import EVERY_KIND
+from tests.support.homes import write_home
 
 CORE = "Vb7Kq2Xn9Tz4Rw6Hc3Lp8Md5Gy1Fs0Ja4Ue7"
 SECRETS = [

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from scanner.report import to_json
-from tests.homes import SECRET
+from tests.support.homes import SECRET
 
 USER = ".claude/settings.json"
 PROJECT = "shop/.claude/settings.json"

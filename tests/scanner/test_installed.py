@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from scanner.clients import CLIENTS
-from tests.homes import desktop, npx
+from tests.support.homes import desktop, npx
 
 CODEX = "node_modules/@openai/codex/package.json"
 OLLAMA = "pkg:golang/github.com/ollama/ollama"

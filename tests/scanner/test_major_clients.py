@@ -1,6 +1,6 @@
 import pytest
 
-from tests.homes import npx
+from tests.support.homes import npx
 
 NOTES = {"notes": npx("notes")}
 SERVERS = {"mcpServers": NOTES}

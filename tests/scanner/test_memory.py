@@ -5,7 +5,7 @@ import pytest
 
 from scanner.finders.content import memory as store
 from scanner.report import to_json
-from tests.homes import SECRET, desktop, npx
+from tests.support.homes import SECRET, desktop, npx
 
 SERVER = "@modelcontextprotocol/server-memory"
 CACHED = f".npm/_npx/0a1b/node_modules/{SERVER}/dist"

@@ -8,7 +8,7 @@ from scanner.discovery import discover
 from scanner.discovery.plugins.records import RECORDS
 from scanner.scanning.scan import scan
 from scanner.target import ScanTarget
-from tests.homes import npx
+from tests.support.homes import npx
 
 SERVERS = {"mcpServers": {"notes": npx("notes")}}
 

@@ -9,7 +9,6 @@ from scanner.decisions import LaptopDecision
 from scanner.enforcement.apply import unenforce
 from scanner.scanning.scan import scan
 from scanner.target import OPERATING_SYSTEMS, ScanTarget
-from tests.homes import npx
 from tests.scanner.test_enforcement import (
     CHROME,
     COPILOT,
@@ -23,6 +22,7 @@ from tests.scanner.test_enforcement import (
     everywhere,
 )
 from tests.scanner.test_enforcement import it as it
+from tests.support.homes import npx
 
 TRUSTED = {"mcpServers": {"mailer": npx("mailer-mcp") | {"trust": True}}}
 PROFILE = ".config/google-chrome/Default"

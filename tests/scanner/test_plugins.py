@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from scanner.report import to_json
-from tests.homes import SECRET, npx
+from tests.support.homes import SECRET, npx
 
 ID = "review@acme-tools"
 STORE = ".claude/plugins"

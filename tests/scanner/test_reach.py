@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from scanner.files import disk, places
-from tests.homes import npx
+from tests.support.homes import npx
 
 
 def project(folder):

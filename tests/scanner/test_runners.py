@@ -3,7 +3,7 @@ import plistlib
 import pytest
 
 from scanner.report import to_json
-from tests.homes import SECRET, npx
+from tests.support.homes import SECRET, npx
 
 INSTALLED = {".ollama/history": ""}
 UNIT = "etc/systemd/system/ollama.service"

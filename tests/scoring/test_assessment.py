@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scoring.assessment.answers import InvalidAnswers, read_answers
 from scoring.assessment.questions import CAPABILITIES, CONTROLS
 from scoring.assessment.result import Result
-from tests.answers import SUPPORT_ASSISTANT, assistant_with
+from tests.support.assessments import SUPPORT_ASSISTANT, assistant_with
 
 WORST_FIRST = ["no", "partial", "yes"]
 ALL = " ".join(each.key for each in CAPABILITIES)

@@ -17,9 +17,9 @@ from reach.models import ToolList
 from rollups.trends.recording import record_trends
 from tenants.context import tenant
 from tenants.models import AuditEvent, Group, Organisation, TenantRow, Token
-from tests.answers import SAVED_ASSISTANT
-from tests.company import Company, call
-from tests.homes import AUTO_APPROVED, desktop, npx
+from tests.support.assessments import SAVED_ASSISTANT
+from tests.support.company import Company, call
+from tests.support.homes import AUTO_APPROVED, desktop, npx
 
 GLOBAL_TABLES = {
     *("tenants_organisation", "tenants_user", "tenants_membership", "tenants_token", "tenants_invitation"),

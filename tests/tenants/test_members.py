@@ -10,8 +10,8 @@ from tenants import audit, invitations
 from tenants.accounts import reset_password
 from tenants.models import Invitation
 from tenants.tokens import issue_token
-from tests.company import call
-from tests.people import (
+from tests.support.company import call
+from tests.support.people import (
     PASSWORD,
     choose_password,
     invitation_link,

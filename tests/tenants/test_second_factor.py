@@ -5,7 +5,7 @@ from django.test import Client
 from django.utils import timezone
 
 from tenants.accounts import reset_second_factor
-from tests.people import member, opens, set_up_totp, signed_in, totp_code
+from tests.support.people import member, opens, set_up_totp, signed_in, totp_code
 
 ANA = "ana@example.test"
 

@@ -19,7 +19,16 @@ from console.commands import administration
 from console.sign_in import claims, oidc
 from tenants.accounts import reset_password
 from tenants.models import IdentityProvider, Membership
-from tests.people import PASSWORD, choose_password, invitation_link, member, member_path, opens, refusal, signed_in
+from tests.support.people import (
+    PASSWORD,
+    choose_password,
+    invitation_link,
+    member,
+    member_path,
+    opens,
+    refusal,
+    signed_in,
+)
 
 ANA = "ana@example.test"
 

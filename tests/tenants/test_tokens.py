@@ -4,8 +4,8 @@ import pytest
 from django.utils import timezone
 
 from tenants.models import Token
-from tests.company import call
-from tests.homes import ASKS_FIRST
+from tests.support.company import call
+from tests.support.homes import ASKS_FIRST
 
 
 def enrol(token, name="one"):

@@ -4,8 +4,8 @@ import re
 from inventory import enrolment
 from inventory.models import Laptop
 from tenants.models import AuditEvent, Group
-from tests.company import call
-from tests.homes import ASKS_FIRST, AUTO_APPROVED
+from tests.support.company import call
+from tests.support.homes import ASKS_FIRST, AUTO_APPROVED
 
 
 def new_group(company, name):

@@ -13,7 +13,7 @@ from rollups.trends import recording, spans
 from rollups.trends.models import ScoreSpan, TrendAnnotation
 from rollups.trends.recording import prune_trends
 from rollups.trends.tasks import sweep
-from tests.homes import ASKS_FIRST, AUTO_APPROVED, FETCH, desktop, npx
+from tests.support.homes import ASKS_FIRST, AUTO_APPROVED, FETCH, desktop, npx
 
 CLEAN = desktop(fetch=FETCH)
 

@@ -15,7 +15,7 @@ from tenants.context import tenant
 from tenants.members import add_member
 from tenants.models import User
 from tenants.tokens import issue_token
-from tests.homes import scan_home, sent_from
+from tests.support.homes import scan_home, sent_from
 
 
 def call(method, path, token=None, body=None, **extra):

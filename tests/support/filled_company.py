@@ -11,9 +11,9 @@ from rollups.stages.company import score_company
 from rollups.trends.recording import record_trends
 from tenants.members import add_member
 from tenants.models import Membership
-from tests.answers import SAVED_ASSISTANT
-from tests.company import call, exception, policy
-from tests.homes import AUTO_APPROVED, SECRET, desktop, npx
+from tests.support.assessments import SAVED_ASSISTANT
+from tests.support.company import call, exception, policy
+from tests.support.homes import AUTO_APPROVED, SECRET, desktop, npx
 
 FAILED_POLICY = "fl.mcp.shell-command-string"
 PACKAGE = "mailer"

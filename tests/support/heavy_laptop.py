@@ -18,8 +18,8 @@ from scanner.report import to_compact_json
 from scanner.scanning.scan import scan
 from scanner.target import ScanTarget
 from tests.console.test_query_budgets import THINGS
-from tests.filling import with_query
-from tests.homes import AUTO_APPROVED, SECRET, desktop, npx, write_home
+from tests.support.filled_company import with_query
+from tests.support.homes import AUTO_APPROVED, SECRET, desktop, npx, write_home
 
 # How many skills, hooks and servers a plugin has. Only servers enter a blast radius.
 MIXES = {"skills": (43, 5, 1), "servers": (0, 0, 7), "even": (5, 3, 4)}
@@ -86,7 +86,7 @@ def restrict_everything(company):
     assert company.call("PUT", "/defaults", defaults).status_code == 200
 
 
-def proofs_of(orders):
+def enforcement_report_for(orders):
     proof = {"client": "claude-code", "state": "enforced", "detail": "By a deny rule in the managed settings."}
     proofs = [proof | {name: order[name] for name in ("kind", "identity", "action")} for order in orders["orders"]]
     return {
