@@ -19,8 +19,8 @@ from django.utils.dateformat import format as format_date
 from django.utils.text import Truncator
 
 from campaigns.models import UNFIXED, Campaign, Email, Target
-from inventory.employee_links import link_to
-from inventory.models import unread_fields
+from inventory.employee_links import employee_page_url
+from inventory.models import bulky_laptop_fields
 from jobs.sweep import time_slice
 from scanner.terminal import printable
 from tenants.context import current_organisation_id, tenant
@@ -153,14 +153,16 @@ def _laptops_of(email: Email) -> tuple[list[Target], int]:
     """Those to name, and how many more there are. A link is private, so ownership is checked once more."""
     targets = Target.objects.filter(campaign=email.campaign_id, owner_email=email.address).order_by()
     unfixed = targets.filter(standing__in=UNFIXED)
-    found = list(unfixed.select_related("laptop").defer(*unread_fields("laptop__"))[:MOST_LAPTOPS_NAMED])
+    found = list(unfixed.select_related("laptop").defer(*bulky_laptop_fields("laptop__"))[:MOST_LAPTOPS_NAMED])
     others = unfixed.count() - len(found) if len(found) == MOST_LAPTOPS_NAMED else 0
     own = [each for each in found if each.laptop.owner_email.lower() == email.address and not each.laptop.retired_at]
     return sorted(own, key=lambda target: target.laptop.name), others
 
 
 def _message(campaign: Campaign, email: Email, targets: list[Target], others: int) -> EmailMessage:
-    laptops = [(each.laptop.name, link_to(each.laptop, settings.PUBLIC_URL, email_id=email.pk)) for each in targets]
+    laptops = [
+        (each.laptop.name, employee_page_url(each.laptop, settings.PUBLIC_URL, email_id=email.pk)) for each in targets
+    ]
     letter = compose_email(campaign, laptops, others=others)
     key = f"campaign.{campaign.created_at.timestamp():.0f}.{email.pk}"
     return plain_email(letter.subject, letter.body, to=[email.address], key=key, reply_to=campaign.reply_to)

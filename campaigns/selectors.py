@@ -6,8 +6,8 @@ from django.utils import timezone
 
 from campaigns.emails import missing_settings
 from campaigns.models import UNFIXED, Campaign, Email, GroupTally, Target
-from inventory.employee_links import LIFETIME, Bearer
-from inventory.models import Laptop, unread_fields
+from inventory.employee_links import LIFETIME, EmployeeLink
+from inventory.models import Laptop, bulky_laptop_fields
 
 DELIVERIES = {
     "sent": "Emailed",
@@ -43,7 +43,7 @@ def targets_of(campaign: Campaign) -> QuerySet[Target]:
         unsent = unsent.exclude(status=Email.Status.WAITING)
     return (
         campaign.targets.select_related("laptop__group")
-        .defer(*unread_fields("laptop__"))
+        .defer(*bulky_laptop_fields("laptop__"))
         .annotate(
             delivery=Case(
                 When(owner_email="", then=Value("no_owner")),
@@ -63,7 +63,7 @@ def asked_of(laptop: Laptop) -> QuerySet[Target]:
     return laptop.campaign_targets.select_related("campaign").order_by("campaign__due_on", "pk")
 
 
-def link_is_valid(bearer: Bearer, laptop: Laptop) -> bool:
+def link_is_valid(bearer: EmployeeLink, laptop: Laptop) -> bool:
     """An emailed link lasts until its usual life after the due date, but only for whoever still owns the laptop."""
     if bearer.email_id is None:
         return not bearer.has_expired

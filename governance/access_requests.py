@@ -15,7 +15,7 @@ from governance.enforcement.polls import decisions_for_laptop
 from governance.models import AccessRequest, Decision
 from governance.resolution import naming, ranked
 from inventory.digests import tool_digest
-from inventory.models import Kind, Laptop, unread_fields
+from inventory.models import Kind, Laptop, bulky_laptop_fields
 from jobs.locks import lock_pipeline
 from scanner.decisions import ALLOW, BLOCK, LaptopDecision
 from tenants import audit
@@ -64,7 +64,7 @@ def local_tool_names(laptop: Laptop, digests: Set[str]) -> dict[str, str]:
 
 def queue() -> QuerySet[AccessRequest]:
     """Open ones first, the oldest leading; then the latest answers."""
-    rows = AccessRequest.objects.select_related("laptop__group", "decision").defer(*unread_fields("laptop__"))
+    rows = AccessRequest.objects.select_related("laptop__group", "decision").defer(*bulky_laptop_fields("laptop__"))
     return rows.order_by(F("answered_at").desc(nulls_first=True), "pk")
 
 

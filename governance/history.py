@@ -5,7 +5,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from governance.models import Decision
-from inventory.models import Tool, unread_fields
+from inventory.models import Tool, bulky_laptop_fields
 
 
 class DecisionState(TextChoices):
@@ -18,7 +18,7 @@ class DecisionState(TextChoices):
 def history() -> QuerySet[Decision]:
     """Adds `state`, and `tool_id` and `tool_name`, which are null for a prefix or a tool that no laptop has had."""
     its_tool = Tool.objects.filter(digest=OuterRef("tool_digest"))
-    scoped = Decision.objects.select_related("group", "laptop").defer(*unread_fields("laptop__"))
+    scoped = Decision.objects.select_related("group", "laptop").defer(*bulky_laptop_fields("laptop__"))
     decisions = scoped.alias(
         group_or_0=Coalesce("group", 0, output_field=BigIntegerField()),
         laptop_or_0=Coalesce("laptop", 0, output_field=BigIntegerField()),

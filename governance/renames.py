@@ -13,7 +13,7 @@ from governance.enforcement.statuses import enqueue_affected_laptops
 from governance.models import Decision
 from governance.resolution import naming, ranked
 from inventory.models import Laptop, Tool
-from inventory.upgrades import ACTOR, Rename, has_other_uses, renames
+from inventory.upgrades import UPGRADE_ACTOR, ToolRename, is_installed_apart_from_renames, tool_renames
 from jobs.locks import lock_pipeline
 from jobs.models import Job
 from jobs.queue import enqueue_for_new_rules
@@ -24,7 +24,7 @@ from tenants.models import TenantRow
 
 def carry_over_renames(laptop_ids: Collection[int], since: datetime) -> None:
     """A copy keeps the time of its original, by which it is known: one that has been withdrawn is not made again."""
-    for rename in renames(laptop_ids, since):
+    for rename in tool_renames(laptop_ids, since):
         with transaction.atomic():
             lock_pipeline()
             copied = {
@@ -34,10 +34,10 @@ def carry_over_renames(laptop_ids: Collection[int], since: datetime) -> None:
             }
             if any(copied.values()):
                 old, new = rename.old, rename.new
-                audit.record(ACTOR, "tool.renamed", new, tool=new.pk, formerly=old.identity, **copied)
+                audit.record(UPGRADE_ACTOR, "tool.renamed", new, tool=new.pk, formerly=old.identity, **copied)
 
 
-def _copy_decisions(rename: Rename) -> int:
+def _copy_decisions(rename: ToolRename) -> int:
     laptop, new, count = rename.laptop, rename.new, 0
     of_old, of_new = (_in_force_on(tool, laptop) for tool in (rename.old, new))
     copies = Decision.objects.filter(tool_digest=new.digest, created_at__in=[each.created_at for each in of_old])
@@ -59,9 +59,13 @@ def _copy_decisions(rename: Rename) -> int:
     return count
 
 
-def _holds_for_all(decision: Decision, rename: Rename) -> bool:
+def _holds_for_all(decision: Decision, rename: ToolRename) -> bool:
     """A report speaks for its own laptop. So a copy reaches others only if it changes nothing that they have."""
-    return not decision.is_prefix and rename.was_known_at(decision.created_at) and not has_other_uses(rename.new)
+    return (
+        not decision.is_prefix
+        and rename.was_known_at(decision.created_at)
+        and not is_installed_apart_from_renames(rename.new)
+    )
 
 
 def _on(tool: Tool) -> Q:
@@ -76,7 +80,7 @@ def _strictness(decision: Decision) -> int:
     return Decision.Action.values.index(decision.action)
 
 
-def _copy_exceptions(rename: Rename) -> int:
+def _copy_exceptions(rename: ToolRename) -> int:
     """Each goes on naming configurations of the earlier identity, and covers their new readings."""
     old, new = rename.old, rename.new
     exceptions = list(old.exceptions.filter(ended_at=None).exclude(created_at__in=new.exceptions.values("created_at")))
@@ -88,7 +92,7 @@ def _copy_exceptions(rename: Rename) -> int:
     return len(exceptions)
 
 
-def _copy_tool_list(rename: Rename) -> int:
+def _copy_tool_list(rename: ToolRename) -> int:
     supplied = ToolList.objects.filter(tool=rename.old).first()
     if not supplied or not rename.was_known_at(supplied.updated_at):
         return 0

@@ -159,7 +159,7 @@ def _extend(tools: list[Tool], variants: Mapping[int, list[Variant]], kinds: Col
             if news := [trait for pk, trait in traits_of(within).items() if pk not in known and trait.kind in kinds]:
                 review.covered = sorted({*review.covered, *(trait.id for trait in news)})
                 review.save()
-                _record(review, "review.extended", upgrades.ACTOR, news)
+                _record(review, "review.extended", upgrades.UPGRADE_ACTOR, news)
 
 
 def _first_review(allow: Decision, tool: Tool, variants: Iterable[Variant]) -> Review:

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from governance.models.reviews import Trait, TraitKind
 from inventory.models import Configuration, Installation, Kind
-from knowledge.servers.profile import profile_of
+from knowledge.servers.profile import server_profile
 from policies.engine import Outcome
 from policies.models import Finding
-from reach.tool_lists import supplied_for
+from reach.tool_lists import supplied_tools
 from scoring.capabilities import OfferedTool
 
 # Only servers have classes of capability. For other kinds, these facts say what the tool may do.
@@ -55,7 +55,7 @@ def variants_of(
         .annotate(first=Min("pk"))
         .order_by("first")
     )
-    traits = _traits_by_configuration({row[1] for row in rows}, supplied_for(tool_ids))
+    traits = _traits_by_configuration({row[1] for row in rows}, supplied_tools(tool_ids))
     variants = defaultdict(list)
     for tool_id, configuration_id, evaluation, group_id, laptop_id, enabled, first in rows:
         shown = [replace(trait, installation=first) for trait in traits[configuration_id]]
@@ -88,7 +88,7 @@ def _traits_in_finding(finding: Finding) -> Iterator[Trait]:
 def _traits_in_facts(configuration: Configuration, supplied: Sequence[OfferedTool] | None) -> Iterator[Trait]:
     tool, facts = configuration.tool, configuration.facts
     if tool.kind == Kind.MCP_SERVER:
-        for capability in sorted(profile_of(tool.identity, facts, supplied).classes, key=lambda each: each.value):
+        for capability in sorted(server_profile(tool.identity, facts, supplied).classes, key=lambda each: each.value):
             yield Trait(TraitKind.CAPABILITY, capability.value, capability.meaning)
     if tool.kind == Kind.SKILL and facts.get("digest"):
         yield Trait(TraitKind.CONTENT, facts["digest"], "Its files differ from every copy that was reviewed.")

@@ -15,18 +15,18 @@ from scanner.facts.content import ContentFacts
 from scanner.report import Report, Tool
 
 # With the tool's identity among them.
-Facts = Mapping[str, Any]
+FactValues = Mapping[str, Any]
 
 
-class Correction(NamedTuple):
+class FactCorrection(NamedTuple):
     revision: int
     kinds: tuple[Kind, ...]
     # Takes the older facts and the newer.
-    applies: Callable[[Facts, Facts], bool]
+    applies: Callable[[FactValues, FactValues], bool]
     may_change: tuple[str, ...]
 
 
-class Discovery(NamedTuple):
+class NewDiscovery(NamedTuple):
     """Tools that earlier scanners overlooked."""
 
     revision: int
@@ -34,17 +34,17 @@ class Discovery(NamedTuple):
     among: Callable[[Report, Container[str]], Iterator[Tool]]
 
 
-def _same_content(old: Facts, new: Facts) -> bool:
+def _same_content(old: FactValues, new: FactValues) -> bool:
     return bool(old["digest"]) and old["digest"] == new["digest"]
 
 
-def _name_ran_on(old: Facts, new: Facts) -> bool:
+def _name_ran_on(old: FactValues, new: FactValues) -> bool:
     """Stray lines of front matter were taken for more of the name."""
     name = re.escape(_last_part(new["identity"]))
     return bool(re.search(f"[:/][\"']?{name}[\"']? ", old["identity"]))
 
 
-def _launcher_was_unknown(old: Facts, new: Facts) -> bool:
+def _launcher_was_unknown(old: FactValues, new: FactValues) -> bool:
     line = " ".join([old["command"], *old["args"]]).lower().replace("_", "-")
     return (
         old["identity"].startswith(("program:", "local:"))
@@ -53,17 +53,17 @@ def _launcher_was_unknown(old: Facts, new: Facts) -> bool:
     )
 
 
-def _secret_was_none(old: Facts, new: Facts) -> bool:
+def _secret_was_none(old: FactValues, new: FactValues) -> bool:
     return set(new.get("secret_names", ())) < set(old.get("secret_names", ())) or (
         old["plaintext_secret"] and not new["plaintext_secret"]
     )
 
 
-def _version_was_unknown(old: Facts, _: Facts) -> bool:
+def _version_was_unknown(old: FactValues, _: FactValues) -> bool:
     return not old["version"]
 
 
-def _another_client_reads_it(old: Facts, new: Facts) -> bool:
+def _another_client_reads_it(old: FactValues, new: FactValues) -> bool:
     return not old["tools_unasked"] and "tools_unasked" in new["by_default"]
 
 
@@ -95,11 +95,11 @@ _FROM_A_LAUNCHER = (
 _FROM_A_SECRET = ("plaintext_secret", "secret_names", "credential_grade", "production", "signal_digest")
 
 CORRECTIONS = [
-    Correction(2, _TEXTS, _same_content, _FROM_A_TEXT),
-    Correction(2, _TEXTS, _name_ran_on, ("identity", "origin")),
-    Correction(2, (Kind.MCP_SERVER,), _launcher_was_unknown, _FROM_A_LAUNCHER),
-    Correction(2, (Kind.AGENT, Kind.MCP_SERVER, Kind.MEMORY_STORE, *_TEXTS), _secret_was_none, _FROM_A_SECRET),
-    Correction(2, (Kind.AGENT,), _version_was_unknown, ("version", "package")),
-    Correction(2, (Kind.MCP_SERVER,), _another_client_reads_it, ("tools_unasked", "by_default")),
+    FactCorrection(2, _TEXTS, _same_content, _FROM_A_TEXT),
+    FactCorrection(2, _TEXTS, _name_ran_on, ("identity", "origin")),
+    FactCorrection(2, (Kind.MCP_SERVER,), _launcher_was_unknown, _FROM_A_LAUNCHER),
+    FactCorrection(2, (Kind.AGENT, Kind.MCP_SERVER, Kind.MEMORY_STORE, *_TEXTS), _secret_was_none, _FROM_A_SECRET),
+    FactCorrection(2, (Kind.AGENT,), _version_was_unknown, ("version", "package")),
+    FactCorrection(2, (Kind.MCP_SERVER,), _another_client_reads_it, ("tools_unasked", "by_default")),
 ]
-DISCOVERIES = [Discovery(2, _skills_within_skills), Discovery(2, _agents_without_settings)]
+DISCOVERIES = [NewDiscovery(2, _skills_within_skills), NewDiscovery(2, _agents_without_settings)]

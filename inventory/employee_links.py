@@ -13,7 +13,7 @@ PREFIX = "me/"
 
 
 @dataclass(frozen=True)
-class Bearer:
+class EmployeeLink:
     """What a link says."""
 
     organisation_id: int
@@ -27,17 +27,17 @@ class Bearer:
         return timezone.now().date() >= self.issued_on + LIFETIME
 
 
-def link_to(laptop: Laptop, origin: str, *, email_id: int | None = None) -> str:
+def employee_page_url(laptop: Laptop, origin: str, *, email_id: int | None = None) -> str:
     """The same all day, since it is part of the orders' revision and of files on the laptop."""
     parts = (laptop.organisation_id, laptop.pk, timezone.now().date().toordinal(), email_id)
     key = _signer().sign(".".join(str(part) for part in parts if part is not None))
     return f"{origin}/{PREFIX}{key}"
 
 
-def read_key(key: str) -> Bearer:
+def read_employee_link(key: str) -> EmployeeLink:
     """Raises BadSignature unless this server made it."""
     organisation_id, laptop_id, day, *email_id = map(int, _signer().unsign(key).split("."))
-    return Bearer(organisation_id, laptop_id, date.fromordinal(day), *email_id)
+    return EmployeeLink(organisation_id, laptop_id, date.fromordinal(day), *email_id)
 
 
 def _signer() -> Signer:

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
-from inventory.difference import Difference
+from inventory.diff import LaptopDiff
 from inventory.models import Change, Laptop
 from jobs.models import Job
 from jobs.queue import enqueue
@@ -71,7 +71,7 @@ def retire(laptop: Laptop, *, actor: str) -> None:
         return
     revoke_token(laptop.token, actor=actor)
     audit.record(actor, "laptop.retired", laptop, laptop=laptop.pk)
-    difference = Difference(laptop, now)
+    difference = LaptopDiff(laptop, now)
     for installation in laptop.installations.defer("places", "excerpts", "depends_on", "shaped_by").iterator():
         difference.remove(installation, Change.Action.RETIRED)
     difference.save()

@@ -1,4 +1,9 @@
-"""Storing a report as its difference from the last."""
+"""Storing a report as its difference from the last.
+
+Comparing a report with what is stored of its laptop.
+
+Whether an organisation keeps the excerpts that evidence quotes from its laptops' files.
+"""
 
 import hashlib
 import math
@@ -10,17 +15,70 @@ from django.db import transaction
 from django.utils import timezone
 
 import scanner
-from inventory.comparison import compare
-from inventory.difference import ChangeCounts
+from inventory.diff import ChangeCounts, LaptopDiff, store_configurations
 from inventory.digests import installation_key
-from inventory.excerpts import collects_excerpts
 from inventory.limits import MAX_NEW_CONFIGURATIONS_A_DAY
-from inventory.models import Laptop
+from inventory.models import Installation, Laptop
 from inventory.report_reader import read_report
+from inventory.unread import UnreadFiles
+from inventory.upgrades import flag_upgrade_changes
 from scanner.facts import FACTS_REVISION
 from scanner.report import MAX_LIST_LENGTH, Coverage, Device, Problem, Report, Tool, without_excerpts
+from tenants import audit
+from tenants.context import current_organisation_id
 from tenants.limits import TooMany
+from tenants.models import Organisation
 from tenants.tokens import TokenRefused
+
+
+def collects_excerpts() -> bool:
+    return Organisation.objects.values_list("collects_excerpts", flat=True).get(pk=current_organisation_id())
+
+
+@transaction.atomic
+def set_excerpt_collection(on: bool, *, actor: str) -> None:
+    """Switching them off also erases those that are stored."""
+    organisation = Organisation.objects.filter(pk=current_organisation_id())
+    if not organisation.exclude(collects_excerpts=on).update(collects_excerpts=on):
+        return
+    audit.record(actor, "excerpts.switched_on" if on else "excerpts.switched_off", organisation.get().slug)
+    # Ingest reads the switch under its laptop's lock, so a report in flight either ends first or sees the change.
+    list(Laptop.objects.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+    # The same report is now stored differently, so none may be skipped as unchanged.
+    Laptop.objects.exclude(report_digest="").update(report_digest="outdated")
+    if not on:
+        Installation.objects.exclude(excerpts={}).update(excerpts={})
+
+
+# Rows are streamed, since a laptop can have more of them than is good to hold.
+_ROWS_AT_ONCE = 1000
+
+
+def diff_report(
+    laptop: Laptop, report: Report, tools: dict[str, Tool], now: datetime
+) -> tuple[LaptopDiff, list[Problem]]:
+    """Takes the report's tools by their installations' keys. Also returns the gaps in the report's coverage."""
+    unread, difference = UnreadFiles(report.problems, report.covered), LaptopDiff(laptop, now)
+    if report.problems or any(tool.partial for tool in tools.values()):
+        stored = laptop.installations.select_related("configuration").iterator(_ROWS_AT_ONCE)
+        tools = tools | {each.key: unread.completed(tools[each.key], each) for each in stored if each.key in tools}
+    configurations, difference.new_configuration_ids = store_configurations(tools, report.facts_revision, now)
+
+    kept = set()
+    for installation in laptop.installations.select_related("tool").order_by("pk").iterator(_ROWS_AT_ONCE):
+        if configuration := configurations.pop(installation.key, None):
+            difference.refresh(installation, tools[installation.key], configuration, report.facts_revision)
+        elif unread.proves_absence(installation):
+            difference.remove(installation)
+        else:
+            difference.keep_as_last_read(installation)
+            kept.add((installation.user, installation.tool.kind))
+    for key, configuration in configurations.items():
+        difference.add(key, tools[key], configuration, report.facts_revision)
+    if laptop.has_reported:
+        flag_upgrade_changes(difference.changes, report, laptop)
+    return difference, unread.coverage_gaps(kept)
+
 
 _MAX_USER_NAME_LENGTH = 256
 
@@ -47,7 +105,7 @@ def ingest(
             raise TokenRefused("This laptop has been retired.")
         report = amend(laptop_id, report) if amend else report
         tools, report = _keyed_tools(report if collects_excerpts() else without_excerpts(report))
-        difference, gaps = compare(laptop, report, tools, now)
+        difference, gaps = diff_report(laptop, report, tools, now)
         in_service.update(
             last_seen_at=now,
             novelty_day=now.date(),

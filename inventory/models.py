@@ -73,7 +73,7 @@ class Laptop(TenantRow):
         return self.user_names.splitlines()
 
 
-def unread_fields(path: str = "") -> list[str]:
+def bulky_laptop_fields(path: str = "") -> list[str]:
     """For `defer`: a laptop's lists of what was not read can run to a megabyte, which a join repeats on every row."""
     return [f"{path}problems", f"{path}left_out"]
 

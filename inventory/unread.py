@@ -1,14 +1,111 @@
-"""Unread is not clean: what becomes of an installation that a report could not wholly see."""
+"""Unread is not clean: what becomes of an installation that a report could not wholly see.
 
-from collections.abc import Iterable
+Joining what a report read of a tool to what its unread files said before.
+
+Nobody knows which of the two would win, so the riskier does. A broken file then neither lowers a score, nor hides
+what has changed in another file since.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, replace
 from functools import cached_property
+from typing import Any
 
-from inventory.last_reading import with_last_reading
 from inventory.models import Installation, Kind
-from scanner.report import TOOLS_OMITTED, WHOLE_LAPTOP, Coverage, Problem, Tool, place_digest
+from scanner.report import (
+    MAX_LIST_LENGTH,
+    TOOLS_OMITTED,
+    WHOLE_LAPTOP,
+    Coverage,
+    Evidence,
+    Problem,
+    Source,
+    Tool,
+    place_digest,
+)
+
+# Each is gathered from several files, and its evidence names only the first.
+_GATHERED: dict[str, tuple[str, ...]] = {
+    Kind.AGENT: ("open_ended_commands", "sandbox_weakeners", "secret_names"),
+    Kind.MCP_SERVER: ("approved_tools", "disabled_tools"),
+    Kind.AGENT_TOOL: ("scripts", "packages", "floating_packages", "destinations", "brings"),
+}
+# They come from other files than the tool's own, and have no evidence to say which.
+_FROM_ELSEWHERE = ("cached_version", "origin", "brings")
+_ONLY_IN_A_SANDBOX = ("sandbox_network", "sandboxed_shell_unasked", "sandbox_weakeners")
+# Each from the safest to the riskiest.
+_SCALES = {
+    "folder_scope": ("", "folder", "home", "root"),
+    "credential_grade": ("", "some", "broad", "production"),
+    "sandbox": ("on", "default-on", "", "default-off", "off"),
+}
 
 
-class Unread:
+def merge_with_last_reading(tool: Tool, installation: Installation, is_unread: Callable[[str], bool]) -> Tool:
+    held = _held_facts(tool, installation, is_unread)
+    facts, evidence, last_evidence = asdict(tool.facts), dict(tool.evidence), installation.evidence
+    last_defaults, defaults = installation.configuration.facts.get("by_default", ()), set(facts.get("by_default", ()))
+    for name, last in held.items():
+        was_default, is_chosen = name in last_defaults, bool(facts[name]) and name not in defaults
+        if was_default and is_chosen:
+            continue
+        facts[name] = _joined(name, last, tool, installation)
+        if name in last_evidence and (facts[name] == last or name not in evidence):
+            evidence[name] = Evidence(**last_evidence[name])
+        (defaults.add if was_default else defaults.discard)(name)
+    if "by_default" in facts:
+        facts["by_default"] = tuple(sorted(defaults))
+    if "folder_scope" in held:
+        is_inside = tool.facts.folder_in_project or not tool.facts.folder_scope
+        facts["folder_in_project"] = is_inside and "folder_in_project" in held
+    return replace(
+        tool,
+        facts=replace(tool.facts, **facts),
+        evidence={name: place for name, place in evidence.items() if facts[name] or name in tool.evidence},
+        source=tool.source if tool.source.path == installation.path else Source(installation.path, installation.line),
+        clients=tuple(sorted({*tool.clients, *installation.clients})),
+        enabled_in=tuple(sorted({*tool.enabled_in, *installation.enabled_in})),
+        enabled=tool.enabled or installation.enabled,
+        depends_on=tuple(sorted({*tool.depends_on, *installation.depends_on})),
+        shaped_by=tuple(
+            path for path in tool.shaped_by if path in installation.shaped_by or path not in installation.depends_on
+        ),
+        partial=True,
+    )
+
+
+def _held_facts(tool: Tool, installation: Installation, is_unread: Callable[[str], bool]) -> dict[str, Any]:
+    def came_from_unread(name: str) -> bool:
+        if name in installation.places:
+            return is_unread(installation.places[name]["path"])
+        return name in _FROM_ELSEWHERE or is_unread(installation.path)
+
+    # While any file of settings is unread, the scanner assumes none of the client's defaults.
+    defaults = installation.configuration.facts.get("by_default", ())
+    return {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in installation.configuration.facts.items()
+        if value and name != "by_default"
+        if came_from_unread(name)
+        or name in defaults
+        or (name in _ONLY_IN_A_SANDBOX and came_from_unread("sandbox"))
+        or (name in _GATHERED.get(tool.kind, ()) and getattr(tool.facts, name))
+    }
+
+
+def _joined(name: str, last: Any, tool: Tool, installation: Installation) -> Any:
+    now = getattr(tool.facts, name)
+    if name in _GATHERED.get(tool.kind, ()):
+        return last if set(now) <= set(last) else tuple(sorted({*last, *now}))[:MAX_LIST_LENGTH]
+    if scale := _SCALES.get(name):
+        # A client's default has no line, and only stands in for the setting that was not read.
+        is_set = name in tool.evidence and tool.evidence[name].line is not None
+        return now if is_set and {last, now} <= set(scale) and scale.index(now) > scale.index(last) else last
+    is_a_setting = name in installation.places and name != "version"
+    return last if is_a_setting or not now else now
+
+
+class UnreadFiles:
     """What one report could not see."""
 
     def __init__(self, problems: Iterable[Problem], covered: Coverage | None = None) -> None:
@@ -40,7 +137,7 @@ class Unread:
         named = (each for path in {*tool.depends_on, *installation.depends_on} for each in self._problems.get(path, ()))
         if not tool.partial and not any(each.entry is None and each.user in (None, tool.user) for each in named):
             return tool
-        return with_last_reading(
+        return merge_with_last_reading(
             tool, installation, lambda path: not self._problems or self._hides(path, tool.user, tool.name)
         )
 

@@ -1,20 +1,63 @@
-"""The changes that a scanner's upgrade brings, as against those that somebody made on the laptop."""
+"""The changes that a scanner's upgrade brings, as against those that somebody made on the laptop.
+
+Telling a change on a laptop from another scanner's reading of the same files.
+"""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from datetime import datetime
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, Self
 
 from django.db.models import F, Min, QuerySet
 
-from inventory.difference import PendingChange
+from inventory.corrections import CORRECTIONS, DISCOVERIES, FactValues
+from inventory.diff import PendingChange
 from inventory.digests import installation_key
-from inventory.models import Change, Configuration, Laptop, Tool, unread_fields
-from inventory.readings import Reading, named_alike, overlooked, read_alike
+from inventory.models import Change, Configuration, Laptop, Tool, bulky_laptop_fields
 from scanner.report import Report
 
+
+class FactsReading(NamedTuple):
+    kind: str
+    revision: int
+    facts: FactValues
+
+    @classmethod
+    def of(cls, configuration: Configuration, revision: int | None = None) -> Self:
+        facts = configuration.facts | {"identity": configuration.tool.identity}
+        return cls(configuration.tool.kind, revision or configuration.facts_revision, facts)
+
+
+def could_be_same_files(one: FactsReading, other: FactsReading) -> bool:
+    """Whether the same files can give both, to scanners of two revisions."""
+    if one.kind != other.kind or one.revision == other.revision:
+        return False
+    differing = {name for name in one.facts.keys() & other.facts.keys() if one.facts[name] != other.facts[name]}
+    return differing <= _corrected(one, other)
+
+
+def could_be_same_entry(one: FactsReading, other: FactsReading) -> bool:
+    """Whether both can be of one entry, though it may have been edited as well."""
+    return one.kind == other.kind and "identity" in _corrected(one, other)
+
+
+def previously_overlooked(report: Report, laptop: Laptop, changed: Container[str]) -> set[str]:
+    """The installation keys of the tools that the laptop's earlier scanner could have missed, or had no room for."""
+    since = (each for each in DISCOVERIES if laptop.facts_revision < each.revision <= report.facts_revision)
+    full = {(each["user"], each["path"]) for each in laptop.problems if each["code"] == "report_limit"}
+    cut = (tool for tool in report.tools if (tool.user, tool.source.path) in full)
+    return set(map(installation_key, chain(cut, *(each.among(report, changed) for each in since))))
+
+
+def _corrected(one: FactsReading, other: FactsReading) -> set[str]:
+    old, new = sorted((one, other), key=lambda reading: reading.revision)
+    between = (each for each in CORRECTIONS if old.revision < each.revision <= new.revision and new.kind in each.kinds)
+    return {name for each in between if each.applies(old.facts, new.facts) for name in each.may_change}
+
+
 # Of what an upgrade does, in the audit log.
-ACTOR = "upgrade"
+UPGRADE_ACTOR = "upgrade"
 
 _FILES_AT_ONCE = 500
 
@@ -29,7 +72,7 @@ class RecentChanges(NamedTuple):
     has_renames: bool
 
 
-class Rename(NamedTuple):
+class ToolRename(NamedTuple):
     """That an upgrade gave an entry on a laptop another identity."""
 
     laptop: Laptop
@@ -53,20 +96,20 @@ def recent_changes(laptop_ids: Collection[int], since: datetime) -> RecentChange
     return RecentChanges(pairs[True] - pairs[False], pairs[False], has_renames)
 
 
-def renames(laptop_ids: Collection[int], since: datetime) -> list[Rename]:
+def tool_renames(laptop_ids: Collection[int], since: datetime) -> list[ToolRename]:
     changes = _renaming().filter(laptop__in=laptop_ids, at__gte=since).select_related("laptop", "tool", "before__tool")
-    renamed = [(each, each.before) for each in changes.defer(*unread_fields("laptop__")) if each.before]
+    renamed = [(each, each.before) for each in changes.defer(*bulky_laptop_fields("laptop__")) if each.before]
     arrivals = Change.objects.filter(after__in={before.pk for _, before in renamed})
     first_seen = dict(arrivals.values_list("after").annotate(Min("at")))
-    return [Rename(each.laptop, before.tool, each.tool, first_seen.get(before.pk)) for each, before in renamed]
+    return [ToolRename(each.laptop, before.tool, each.tool, first_seen.get(before.pk)) for each, before in renamed]
 
 
-def has_other_uses(tool: Tool) -> bool:
+def is_installed_apart_from_renames(tool: Tool) -> bool:
     """Whether some laptop has it otherwise than as an upgrade renamed it."""
     return tool.installations.exclude(configuration__in=_renaming().filter(tool=tool).values("after")).exists()
 
 
-def put_down_to_upgrade(changes: list[PendingChange], report: Report, laptop: Laptop) -> None:
+def flag_upgrade_changes(changes: list[PendingChange], report: Report, laptop: Laptop) -> None:
     """Flags those that the same files give, when a scanner of another revision reads them."""
     paths = {each.path for each in changes if each.revision_before not in (None, report.facts_revision)}
     by_path = defaultdict(list)
@@ -82,7 +125,7 @@ def put_down_to_upgrade(changes: list[PendingChange], report: Report, laptop: La
             _flag_rereadings(in_file, configurations, report.facts_revision)
 
     if laptop.facts_revision != report.facts_revision:
-        newly_found = overlooked(report, laptop, {each.path for each in changes if not each.by_upgrade})
+        newly_found = previously_overlooked(report, laptop, {each.path for each in changes if not each.by_upgrade})
         for change in changes:
             if change.tool and change.before_id is None:
                 change.by_upgrade = installation_key(change.tool) in newly_found
@@ -93,17 +136,19 @@ def _renaming() -> QuerySet[Change]:
 
 
 def _flag_rereadings(in_file: list[PendingChange], configurations: _Configurations, revision: int) -> None:
-    def readings(old: PendingChange, new: PendingChange) -> tuple[Reading, Reading]:
+    def readings(old: PendingChange, new: PendingChange) -> tuple[FactsReading, FactsReading]:
         before, after = configurations[old.before_id], configurations[new.after_id]
-        return Reading.of(before, old.revision_before), Reading.of(after, revision)
+        return FactsReading.of(before, old.revision_before), FactsReading.of(after, revision)
 
     removals = [each for each in in_file if each.action == Change.Action.REMOVED]
     for change in in_file:
         if change.action == Change.Action.CHANGED:
-            change.by_upgrade = read_alike(*readings(change, change))
+            change.by_upgrade = could_be_same_files(*readings(change, change))
         elif change.action == Change.Action.ADDED:
-            same = next((each for each in removals if read_alike(*readings(each, change))), None)
-            if former := same or next((each for each in removals if named_alike(*readings(each, change))), None):
+            same = next((each for each in removals if could_be_same_files(*readings(each, change))), None)
+            if former := same or next(
+                (each for each in removals if could_be_same_entry(*readings(each, change))), None
+            ):
                 removals.remove(former)
                 former.by_upgrade = change.by_upgrade = bool(same)
                 change.before_id = former.before_id

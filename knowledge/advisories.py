@@ -8,10 +8,10 @@ from functools import lru_cache
 from msgspec import Struct
 from univers.versions import Version
 
-from knowledge.packages import Release, parse_version
+from knowledge.packages import PackageRelease, parse_version
 
 
-class Gravity(StrEnum):
+class AdvisorySeverity(StrEnum):
     MALWARE = "malware"
     CRITICAL = "critical"
     SERIOUS = "serious"
@@ -19,7 +19,7 @@ class Gravity(StrEnum):
 
 
 @lru_cache(maxsize=16_384)
-def version_of(package: str, written: str) -> Version | None:
+def comparable_version(package: str, written: str) -> Version | None:
     """None for what has no place in the package's order."""
     if package.startswith("docker/"):
         # `1.2.3-alpine` is a build of 1.2.3, not a release before it; and `3f2a1b` is a commit.
@@ -30,7 +30,7 @@ def version_of(package: str, written: str) -> Version | None:
     return parse_version(package, written) if re.fullmatch(r"v?\d[\w.!+-]*", written, re.ASCII) else None
 
 
-class Span(Struct, frozen=True, omit_defaults=True):
+class VersionRange(Struct, frozen=True, omit_defaults=True):
     """Versions from one on, up to another or without end. Empty `introduced` is the beginning."""
 
     introduced: str = ""
@@ -46,8 +46,8 @@ class Span(Struct, frozen=True, omit_defaults=True):
         return not (self.fixed or self.last_affected or self.limit)
 
     def holds(self, version: Version, package: str) -> bool:
-        start, last = version_of(package, self.introduced), version_of(package, self.last_affected)
-        ends = (version_of(package, bound) for bound in (self.fixed, self.limit))
+        start, last = comparable_version(package, self.introduced), comparable_version(package, self.last_affected)
+        ends = (comparable_version(package, bound) for bound in (self.fixed, self.limit))
         return not (
             (start and version < start) or (last and version > last) or any(end and version >= end for end in ends)
         )
@@ -60,9 +60,9 @@ class Advisory(Struct, frozen=True, omit_defaults=True):
     # Its CVE if it has one, so that two databases' records of one flaw are one advisory.
     name: str
     package: str
-    gravity: Gravity
+    gravity: AdvisorySeverity
     summary: str = ""
-    spans: tuple[Span, ...] = ()
+    spans: tuple[VersionRange, ...] = ()
     versions: tuple[str, ...] = ()
     # Other databases' ids for the same flaw.
     aliases: tuple[str, ...] = ()
@@ -75,25 +75,27 @@ class Advisory(Struct, frozen=True, omit_defaults=True):
         fixes = " and ".join(self.fixed_in)
         return f"{self.name}: {self.summary.rstrip('.') or 'No summary'}." + (fixes and f" Fixed in {fixes}.")
 
-    def applies_to(self, release: Release, marketplace: str = "") -> bool:
+    def applies_to(self, release: PackageRelease, marketplace: str = "") -> bool:
         """An unknown version is taken to be the newest, which only an advisory without an end reaches.
 
         An unknown marketplace may be any.
         """
         if release.package != self.package:
             return False
-        version = version_of(self.package, release.version)
+        version = comparable_version(self.package, release.version)
         spans = [span for span in self.spans if not marketplace or span.marketplace in ("", marketplace)]
         if version is None:
             return any(span.is_unending for span in spans) or release.version in self.versions
-        listed = (version_of(self.package, each) for each in self.versions)
+        listed = (comparable_version(self.package, each) for each in self.versions)
         return any(span.holds(version, self.package) for span in spans) or version in listed
 
 
-def applying(advisories: Iterable[Advisory], releases: list[Release], marketplace: str) -> list[Advisory]:
+def applicable_advisories(
+    advisories: Iterable[Advisory], releases: list[PackageRelease], marketplace: str
+) -> list[Advisory]:
     """Gravest first, and each flaw once."""
     matches = [advisory for advisory in advisories if any(advisory.applies_to(each, marketplace) for each in releases)]
     gravest: dict[str, Advisory] = {}
-    for advisory in sorted(matches, key=lambda each: (list(Gravity).index(each.gravity), each.name, each.id)):
+    for advisory in sorted(matches, key=lambda each: (list(AdvisorySeverity).index(each.gravity), each.name, each.id)):
         gravest.setdefault(advisory.name, advisory)
     return list(gravest.values())

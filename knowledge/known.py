@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from knowledge.advisories import Advisory, Gravity, applying
+from knowledge.advisories import Advisory, AdvisorySeverity, applicable_advisories
 from knowledge.look_alikes import imitated_by
-from knowledge.osv_files import read_records
+from knowledge.osv import read_records
 from knowledge.packages import marketplace_of, releases_of
 from scanner.facts.fact import fact
 
@@ -29,15 +29,15 @@ class Known:
 
 # Where each gravity's advisories are listed.
 ADVISORY_LISTS = {
-    Gravity.MALWARE: "malware",
-    Gravity.CRITICAL: "critical_flaws",
-    Gravity.SERIOUS: "serious_flaws",
-    Gravity.MINOR: "minor_flaws",
+    AdvisorySeverity.MALWARE: "malware",
+    AdvisorySeverity.CRITICAL: "critical_flaws",
+    AdvisorySeverity.SERIOUS: "serious_flaws",
+    AdvisorySeverity.MINOR: "minor_flaws",
 }
 
 
 @dataclass(frozen=True)
-class Dossier:
+class PackageKnowledge:
     """All that is known of one configuration."""
 
     advisories: tuple[Advisory, ...] = ()
@@ -52,14 +52,18 @@ class Dossier:
         return lists | {"imitates": self.imitates}
 
 
-def dossier_of(identity: str, facts: Mapping[str, Any], imported: Mapping[str, list[Advisory]]) -> Dossier:
+def knowledge_about(
+    identity: str, facts: Mapping[str, Any], imported: Mapping[str, list[Advisory]]
+) -> PackageKnowledge:
     """`imported` holds advisories by package, beside the built-in ones."""
     releases = releases_of(identity, facts)
     on_file = [
         each for source in (imported, builtin_advisories()) for key, _ in releases for each in source.get(key, ())
     ]
     imitated = (imitated_by(release.package) for release in releases)
-    return Dossier(tuple(applying(on_file, releases, marketplace_of(facts))), next(filter(None, imitated), ""))
+    return PackageKnowledge(
+        tuple(applicable_advisories(on_file, releases, marketplace_of(facts))), next(filter(None, imitated), "")
+    )
 
 
 @cache

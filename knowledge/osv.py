@@ -1,9 +1,18 @@
-"""From a record in the Open Source Vulnerability format to advisories."""
+"""From a record in the Open Source Vulnerability format to advisories.
 
+OSV records as they are handed out: a JSON file, a folder of them, or a ZIP or tar archive.
+"""
+
+import json
+import lzma
 import re
+import tarfile
+import zipfile
+import zlib
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Annotated, Any
+from pathlib import Path
+from typing import IO, Annotated, Any, NamedTuple
 from urllib.parse import parse_qs
 
 import msgspec
@@ -11,7 +20,7 @@ from cvss import CVSS3, CVSS4, CVSSError
 from msgspec import Struct
 from msgspec.structs import replace
 
-from knowledge.advisories import Advisory, Gravity, Span, version_of
+from knowledge.advisories import Advisory, AdvisorySeverity, VersionRange, comparable_version
 from knowledge.packages import key_of_purl, package_key
 from scanner.report import storable
 
@@ -60,7 +69,7 @@ class _Affected(Struct):
     database_specific: dict[str, Any] | None = None
 
 
-class Record(Struct):
+class OsvRecord(Struct):
     id: _Id
     withdrawn: str | None = None
     aliases: list[str] | None = None
@@ -71,19 +80,19 @@ class Record(Struct):
     database_specific: dict[str, Any] | None = None
 
 
-def record_from(plain: object) -> Record:
+def parse_record(plain: object) -> OsvRecord:
     try:
-        return msgspec.convert(plain, Record)
+        return msgspec.convert(plain, OsvRecord)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise InvalidRecord(f"it is not an OSV record: {error}") from None
 
 
-def advisories_in(record: Record) -> list[Advisory]:
+def advisories_in(record: OsvRecord) -> list[Advisory]:
     """One for each package that a tool could come from. None if the record was withdrawn."""
     return [_advisory(record, package, entries) for package, entries in _by_package(record).items()]
 
 
-def ranges_left_out(record: Record) -> list[str]:
+def ranges_left_out(record: OsvRecord) -> list[str]:
     """Why each is. Old releases on PyPI have numbers that no longer parse, but most records also list each version."""
     return [
         f"{record.id}: a range is left out, since {bound[:50]!r} is not a version of {package}"
@@ -95,7 +104,7 @@ def ranges_left_out(record: Record) -> list[str]:
     ]
 
 
-def _by_package(record: Record) -> dict[str, list[_Affected]]:
+def _by_package(record: OsvRecord) -> dict[str, list[_Affected]]:
     by_package: dict[str, list[_Affected]] = {}
     for affected in () if record.withdrawn else record.affected or ():
         if package := _key(affected.package or _Package()):
@@ -103,14 +112,14 @@ def _by_package(record: Record) -> dict[str, list[_Affected]]:
     return by_package
 
 
-def _advisory(record: Record, package: str, entries: list[_Affected]) -> Advisory:
+def _advisory(record: OsvRecord, package: str, entries: list[_Affected]) -> Advisory:
     gravity = _gravity(record, entries)
-    spans: list[Span] = []
+    spans: list[VersionRange] = []
     versions: list[str] = []
     for affected in entries:
         listed = list(map(storable, affected.versions or ()))
         if marketplace := _marketplace(affected, package, gravity):
-            alone = (Span(each, last_affected=each) for each in listed if version_of(package, each))
+            alone = (VersionRange(each, last_affected=each) for each in listed if comparable_version(package, each))
             spans += (replace(span, marketplace=marketplace) for span in (*_spans(affected, package), *alone))
         else:
             spans += _spans(affected, package)
@@ -128,7 +137,7 @@ def _advisory(record: Record, package: str, entries: list[_Affected]) -> Advisor
     )
 
 
-def _marketplace(affected: _Affected, package: str, gravity: Gravity) -> str:
+def _marketplace(affected: _Affected, package: str, gravity: AdvisorySeverity) -> str:
     """A record that names none is about Microsoft's. Its flaw still counts everywhere, as publishers upload the same
     code to both, while malware often takes a name that only another marketplace has given to its owner."""
     if affected.package is None or not package.startswith("vscode-extension/"):
@@ -137,7 +146,7 @@ def _marketplace(affected: _Affected, package: str, gravity: Gravity) -> str:
     address = affected.package.ecosystem.partition(":")[2] or qualifiers.get("repository_url", [""])[0]
     if host := re.sub(r"^\w+://", "", address.strip().lower()).partition("/")[0]:
         return _MARKETPLACES.get(host, "other")
-    return "visual-studio" if gravity is Gravity.MALWARE else ""
+    return "visual-studio" if gravity is AdvisorySeverity.MALWARE else ""
 
 
 def _key(package: _Package) -> str | None:
@@ -146,20 +155,20 @@ def _key(package: _Package) -> str | None:
     return key if key and key.isprintable() and len(key) <= MAX_PACKAGE_LENGTH else None
 
 
-def _gravity(record: Record, entries: list[_Affected]) -> Gravity:
+def _gravity(record: OsvRecord, entries: list[_Affected]) -> AdvisorySeverity:
     """A flaw that nobody has rated is minor: it is shown, and raises no alarm."""
     extra = record.database_specific or {}
     weaknesses = set(re.findall(r"CWE-\d+", str(extra.get("cwe_ids"))))
     if _EMBEDDED_MALICIOUS_CODE in weaknesses or any(
         each.startswith("MAL-") for each in (record.id, *(record.aliases or ()))
     ):
-        return Gravity.MALWARE
+        return AdvisorySeverity.MALWARE
     vectors = [*(record.severity or ()), *(each for affected in entries for each in affected.severity or ())]
     own = str(extra.get("severity")).lower()
     ratings = {own} if own in _RATINGS else {_rating(each.type, each.score) for each in vectors}
     if "critical" in ratings or ("high" in ratings and weaknesses & _RUNS_CODE):
-        return Gravity.CRITICAL
-    return Gravity.SERIOUS if "high" in ratings else Gravity.MINOR
+        return AdvisorySeverity.CRITICAL
+    return AdvisorySeverity.SERIOUS if "high" in ratings else AdvisorySeverity.MINOR
 
 
 @lru_cache(maxsize=4096)
@@ -176,7 +185,7 @@ def _numbered_ranges(affected: _Affected) -> list[_Range]:
 
 def _unreadable_bounds(numbered: _Range, package: str) -> list[str]:
     bounds = (version for event, version in _events(numbered, *_ENDS_AND_STARTS) if (event, version) != _BEGINNING)
-    return [bound for bound in (*bounds, *_limits(numbered)) if version_of(package, bound) is None]
+    return [bound for bound in (*bounds, *_limits(numbered)) if comparable_version(package, bound) is None]
 
 
 def _events(numbered: _Range, *kinds: str) -> list[tuple[str, str]]:
@@ -189,27 +198,27 @@ def _limits(numbered: _Range) -> list[str]:
     return [] if any("*" in each for each in limits) else limits
 
 
-def _spans(affected: _Affected, package: str) -> Iterator[Span]:
+def _spans(affected: _Affected, package: str) -> Iterator[VersionRange]:
     for each in _numbered_ranges(affected):
         if _unreadable_bounds(each, package):
             continue
-        limit = max(_limits(each), key=lambda bound: version_of(package, bound) or 0, default="")
+        limit = max(_limits(each), key=lambda bound: comparable_version(package, bound) or 0, default="")
         start = None
         for event, version in _in_order(each, package):
             if event == "introduced":
                 start = version if start is None else start
             elif start is not None:
-                yield Span(start, limit=limit, **{event: version})
+                yield VersionRange(start, limit=limit, **{event: version})
                 start = None
         if start is not None:
-            yield Span(start, limit=limit, **_known_end(affected, package))
+            yield VersionRange(start, limit=limit, **_known_end(affected, package))
 
 
 def _known_end(affected: _Affected, package: str) -> dict[str, str]:
     """GitHub leaves a range open, and states its end apart, when no fixed version has been published."""
     stated = str((affected.database_specific or {}).get("last_known_affected_version_range"))
     end = re.fullmatch(r"(<=?) ?(\S+)", stated)
-    if not end or version_of(package, end[2]) is None:
+    if not end or comparable_version(package, end[2]) is None:
         return {}
     return {"fixed" if end[1] == "<" else "last_affected": end[2]}
 
@@ -218,5 +227,84 @@ def _in_order(numbered: _Range, package: str) -> list[tuple[str, str]]:
     """Records need not sort their events. At one version, a fix ends the span before it and `last_affected` its own."""
     events = _events(numbered, *_ENDS_AND_STARTS)
     beginning = [("introduced", "")] if _BEGINNING in events else []
-    parsed = {pair: version_of(package, pair[1]) for pair in events if pair != _BEGINNING}
+    parsed = {pair: comparable_version(package, pair[1]) for pair in events if pair != _BEGINNING}
     return beginning + sorted(parsed, key=lambda pair: (parsed[pair], _ENDS_AND_STARTS.index(pair[0])))
+
+
+MAX_FILE_BYTES = 64 * 1024 * 1024
+
+_DAMAGE = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    UnicodeError,
+    lzma.LZMAError,
+    zlib.error,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+)
+
+
+class UnreadableAdvisories(Exception):
+    pass
+
+
+class ParsedRecord(NamedTuple):
+    """One record, or why a file is none."""
+
+    place: str
+    id: str = ""
+    advisories: tuple[Advisory, ...] = ()
+    fault: str = ""
+    # About parts of a record that is otherwise sound.
+    warnings: tuple[str, ...] = ()
+
+
+def read_records(source: Path) -> Iterator[ParsedRecord]:
+    try:
+        for place, file in _json_files(source):
+            yield from _readings(place, file.read(MAX_FILE_BYTES + 1))
+    except _DAMAGE as error:
+        raise UnreadableAdvisories(f"Cannot read {source}: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def _json_files(source: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    if source.is_dir():
+        for path in sorted(source.rglob("*.json")):
+            if _is_record(path.relative_to(source).as_posix()) and path.is_file():
+                yield from _json_files(path)
+    elif source.suffix.lower() == ".zip":
+        with zipfile.ZipFile(source) as archive:
+            for name in filter(_is_record, archive.namelist()):
+                with archive.open(name) as member:
+                    yield f"{source}: {name}", member
+    elif {".tar", ".tgz"} & set(source.suffixes):
+        with tarfile.open(source) as archive:
+            for entry in archive:
+                if entry.isfile() and _is_record(entry.name) and (content := archive.extractfile(entry)):
+                    yield f"{source}: {entry.name}", content
+    else:
+        with source.open("rb") as file:
+            yield str(source), file
+
+
+def _is_record(name: str) -> bool:
+    return name.endswith(".json") and not any(part.startswith(".") and part != "." for part in name.split("/"))
+
+
+def _readings(place: str, content: bytes) -> Iterator[ParsedRecord]:
+    try:
+        if len(content) > MAX_FILE_BYTES:
+            raise ValueError(f"it is larger than {MAX_FILE_BYTES // 2**20} MiB")
+        document = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        yield ParsedRecord(place, fault=f"it cannot be read as JSON: {error}")
+        return
+    # One record, a list of them, or an answer of the OSV service.
+    listed = document.get("vulns", [document]) if isinstance(document, dict) else document
+    for plain in listed if isinstance(listed, list) else [listed]:
+        try:
+            record = parse_record(plain)
+            yield ParsedRecord(place, record.id, tuple(advisories_in(record)), warnings=tuple(ranges_left_out(record)))
+        except InvalidRecord as error:
+            yield ParsedRecord(place, fault=str(error))

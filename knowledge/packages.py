@@ -24,7 +24,7 @@ _ORDERS: dict[str, Callable[[str], Version]] = {
 }
 
 
-class Release(NamedTuple):
+class PackageRelease(NamedTuple):
     # As `package_key` writes it.
     package: str
     # Empty when nothing tells which version runs.
@@ -55,7 +55,7 @@ def parse_version(package: str, version: str) -> Version | None:
         return None
 
 
-def releases_of(identity: str, facts: Mapping[str, Any]) -> list[Release]:
+def releases_of(identity: str, facts: Mapping[str, Any]) -> list[PackageRelease]:
     """What a tool runs: the package in its facts, and any other in its identity, such as one behind a bridge."""
     if "packages" in facts:
         return _releases_of_agent_tool(facts)
@@ -65,7 +65,7 @@ def releases_of(identity: str, facts: Mapping[str, Any]) -> list[Release]:
     version = facts.get("cached_version" if facts.get("pinned") is False else "version", "")
     if "package" not in facts and named:
         own = named[0]
-    return [Release(key, version if key == own else "") for key in dict.fromkeys([own, *named]) if key]
+    return [PackageRelease(key, version if key == own else "") for key in dict.fromkeys([own, *named]) if key]
 
 
 def marketplace_of(facts: Mapping[str, Any]) -> str:
@@ -73,11 +73,11 @@ def marketplace_of(facts: Mapping[str, Any]) -> str:
     return "" if facts.get("side_loaded") else str(facts.get("marketplace", ""))
 
 
-def _releases_of_agent_tool(facts: Mapping[str, Any]) -> list[Release]:
+def _releases_of_agent_tool(facts: Mapping[str, Any]) -> list[PackageRelease]:
     """The packages that a hook or a command fetches, or the one that a plugin is."""
     asked = [purl.partition("@")[::2] for purl in facts["packages"]]
     asked.append((facts["origin"], facts["version"]))
-    releases = (Release(key, _exact(key, version)) for purl, version in asked if (key := key_of_purl(purl)))
+    releases = (PackageRelease(key, _exact(key, version)) for purl, version in asked if (key := key_of_purl(purl)))
     return list(dict.fromkeys(releases))
 
 

@@ -13,7 +13,7 @@ from jobs.models import Job
 from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
 from knowledge.advisories import Advisory
-from knowledge.osv_files import Reading
+from knowledge.osv import ParsedRecord
 from knowledge.packages import releases_of
 from policies.models import ImportedAdvisory
 from tenants import audit
@@ -25,11 +25,11 @@ _BATCH_SIZE = 500
 
 
 @dataclass
-class Import:
+class AdvisoryImport:
     stored: int = 0
     # Withdrawn, or about packages that no tool comes from.
     passed_over: int = 0
-    faults: list[Reading] = field(default_factory=list)
+    faults: list[ParsedRecord] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     configurations: int = 0
 
@@ -41,9 +41,9 @@ def imported_for(packages: Collection[str]) -> dict[str, list[Advisory]]:
     return by_package
 
 
-def import_advisories(readings: Iterator[Reading], *, actor: str) -> Import:
+def import_advisories(readings: Iterator[ParsedRecord], *, actor: str) -> AdvisoryImport:
     """A record replaces the stored one of its id. What was stored before a failure still reaches the fleet."""
-    result = Import()
+    result = AdvisoryImport()
     try:
         while batch := list(islice(readings, _BATCH_SIZE)):
             sound = [reading for reading in batch if not reading.fault]

@@ -10,8 +10,8 @@ from itertools import chain
 from cel_expr_python import cel
 
 from policies import patterns
-from policies.fact_types import POOL, inputs_of, list_names, message_type
-from policies.syntax_tree import Branch, tree_of
+from policies.fact_types import POOL, condition_variables, list_fact_names, message_type
+from policies.syntax_tree import ExpressionNode, syntax_tree_of
 from scanner.report import MAX_LIST_LENGTH
 
 MAX_LENGTH = 2000
@@ -44,7 +44,7 @@ class InvalidCondition(Exception):
 
 
 @dataclass(frozen=True)
-class Condition:
+class CompiledCondition:
     program: cel.Expression
     # The fields that it reads, in the order written.
     facts: tuple[str, ...]
@@ -52,7 +52,7 @@ class Condition:
 
 
 @lru_cache(maxsize=2048)
-def compile_condition(kind: str, text: str) -> Condition:
+def compile_condition(kind: str, text: str) -> CompiledCondition:
     if len(text) > MAX_LENGTH:
         raise InvalidCondition(f"it has {len(text):,} characters, and the limit is {MAX_LENGTH:,}")
     try:
@@ -61,16 +61,18 @@ def compile_condition(kind: str, text: str) -> Condition:
         raise _explained(str(error), kind) from None
     if program.return_type() != cel.Type.BOOL:
         raise InvalidCondition("the condition must give true or false")
-    tree = tree_of(program)
-    for branch, cause in chain(_faults(tree, loops=0), _excess(tree, list_names(kind))):
+    tree = syntax_tree_of(program)
+    for branch, cause in chain(_faults(tree, loops=0), _excess(tree, list_fact_names(kind))):
         before = text[: branch.offset].split("\n")
         raise InvalidCondition(cause, len(before), len(before[-1]) + 1)
-    return Condition(program, _fields_read(tree, "facts"), _fields_read(tree, "known"))
+    return CompiledCondition(program, _fields_read(tree, "facts"), _fields_read(tree, "known"))
 
 
 @cache
 def environment(kind: str) -> cel.Env:
-    types = {name: cel.Type(message_type(each).DESCRIPTOR.full_name) for name, each in inputs_of(kind).items()}
+    types = {
+        name: cel.Type(message_type(each).DESCRIPTOR.full_name) for name, each in condition_variables(kind).items()
+    }
     config = cel.NewEnvConfigFromYaml(_REDUCED_LIBRARY)
     return cel.NewEnv(descriptor_pool=POOL, config=config, variables=types, extensions=[patterns.EXTENSION])
 
@@ -81,7 +83,9 @@ def _explained(error: str, kind: str) -> InvalidCondition:
         return InvalidCondition("it is nested too deeply" if "recursion" in error else error)
     advised = [(each, advice) for each in found for name, advice in _ADVICE.items() if f"to '{name}'" in each[2]]
     (line, column, cause), advice = advised[0] if advised else (found[0], "")
-    offered = {field.name: f"{name}.{field.name}" for name, each in inputs_of(kind).items() for field in fields(each)}
+    offered = {
+        field.name: f"{name}.{field.name}" for name, each in condition_variables(kind).items() for field in fields(each)
+    }
     if (bare := re.match(r"undeclared reference to '(\w+)'", cause)) and bare[1] in offered:
         cause = f"write `{offered[bare[1]]}`"
     elif unknown := re.match(r"undefined field '(\w+)'", cause):
@@ -90,7 +94,7 @@ def _explained(error: str, kind: str) -> InvalidCondition:
     return InvalidCondition(advice or cause, int(line), int(column))
 
 
-def _faults(branch: Branch, loops: int) -> Iterator[tuple[Branch, str]]:
+def _faults(branch: ExpressionNode, loops: int) -> Iterator[tuple[ExpressionNode, str]]:
     if branch.form == "select" and branch.operands[0].form == "name":
         return
     if branch.form in ("name", "loop") and branch.text in ("facts", "known"):
@@ -106,7 +110,7 @@ def _faults(branch: Branch, loops: int) -> Iterator[tuple[Branch, str]]:
         yield from _faults(operand, loops + (branch.form == "loop"))
 
 
-def _pattern_faults(pattern: Branch) -> Iterator[tuple[Branch, str]]:
+def _pattern_faults(pattern: ExpressionNode) -> Iterator[tuple[ExpressionNode, str]]:
     if pattern.form != "constant":
         yield pattern, "a pattern must be written out"
         return
@@ -116,7 +120,7 @@ def _pattern_faults(pattern: Branch) -> Iterator[tuple[Branch, str]]:
         yield pattern, f"the pattern is refused: {error}"
 
 
-def _excess(tree: Branch, lists: Container[str]) -> Iterator[tuple[Branch, str]]:
+def _excess(tree: ExpressionNode, lists: Container[str]) -> Iterator[tuple[ExpressionNode, str]]:
     total = 0
     for branch, steps in _steps(tree, lists, turns=1):
         total += steps
@@ -124,7 +128,7 @@ def _excess(tree: Branch, lists: Container[str]) -> Iterator[tuple[Branch, str]]
             yield branch, f"on long lists its loops could take over {MAX_STEPS:,} steps; test less inside them"
 
 
-def _steps(branch: Branch, lists: Container[str], turns: int) -> Iterator[tuple[Branch, int]]:
+def _steps(branch: ExpressionNode, lists: Container[str], turns: int) -> Iterator[tuple[ExpressionNode, int]]:
     """The most that each part can cost, in the order in which they run."""
     if branch.form == "loop":
         items, body = branch.operands
@@ -141,6 +145,6 @@ def _steps(branch: Branch, lists: Container[str], turns: int) -> Iterator[tuple[
         yield branch, turns
 
 
-def _fields_read(tree: Branch, variable: str) -> tuple[str, ...]:
+def _fields_read(tree: ExpressionNode, variable: str) -> tuple[str, ...]:
     selections = (each for each in tree.descendants() if each.form == "select")
     return tuple(dict.fromkeys(each.text for each in selections if each.operands[0].text == variable))

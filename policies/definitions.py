@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 
 from policies.conditions import InvalidCondition, compile_condition
-from policies.engine import Outcome, evaluate
-from policies.fact_types import inputs_of
+from policies.engine import Outcome, evaluate_conditions
+from policies.fact_types import condition_variables
 from scanner.facts import FACTS_BY_KIND, FACTS_REVISION
 from scanner.report import MAX_LIST_LENGTH, MAX_TEXT_LENGTH, storable
 
@@ -43,7 +43,9 @@ class Examples(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     no_match: list[dict[str, Any]] = []
 
 
-class Definition(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, rename={"key": "id"}):
+class PolicyDefinition(
+    msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, rename={"key": "id"}
+):
     key: str
     title: str
     kind: str
@@ -60,7 +62,7 @@ class Definition(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
     examples: Examples = Examples()
 
 
-class Adjustment(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename={"key": "id"}):
+class PolicyAdjustment(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename={"key": "id"}):
     """All that an organisation can change of a built-in policy. Without a score, the catalogue's holds.
 
     Its defaults are written out, since an import leaves alone what a file does not mention.
@@ -71,38 +73,38 @@ class Adjustment(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename
     score: Decimal | None = None
 
 
-def check_own(definition: Definition) -> None:
+def validate_own_policy(definition: PolicyDefinition) -> None:
     if definition.key.startswith(BUILTIN_PREFIX):
         raise InvalidPolicy("id", f"Ids that start with `{BUILTIN_PREFIX}` are kept for built-in policies.")
-    check_definition(definition)
+    validate_definition(definition)
 
 
-def check_definition(definition: Definition) -> None:
+def validate_definition(definition: PolicyDefinition) -> None:
     for field, message in _faults_of_form(definition):
         raise InvalidPolicy(field, message)
-    check_score(definition.score)
+    validate_score(definition.score)
     try:
         compile_condition(definition.kind, definition.condition)
     except InvalidCondition as error:
         raise InvalidPolicy("condition", str(error)) from None
     for name, wanted in (("match", Outcome.FAILED), ("no_match", Outcome.PASSED)):
         for number, example in enumerate(getattr(definition.examples, name), start=1):
-            facts, known = inputs_in(definition.kind, example)
-            [verdict] = evaluate([definition], definition.kind, facts, FACTS_REVISION, known)
+            facts, known = example_inputs(definition.kind, example)
+            [verdict] = evaluate_conditions([definition], definition.kind, facts, FACTS_REVISION, known)
             if verdict.outcome != wanted:
                 result = verdict.detail or ("It matches." if wanted == Outcome.PASSED else "It does not match.")
                 raise InvalidPolicy("examples", f"Example {number} under `{name}`: {result}")
 
 
-def check_score(score: Decimal) -> None:
+def validate_score(score: Decimal) -> None:
     if not score.is_finite() or not LOWEST_SCORE <= score <= HIGHEST_SCORE or score != round(score, 1):
         raise InvalidPolicy("score", f"A score is from {LOWEST_SCORE} to {HIGHEST_SCORE}, with one decimal at most.")
 
 
-def inputs_in(kind: str, example: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+def example_inputs(kind: str, example: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The whole of `facts` and of `known` that an example stands for."""
     given: dict[str, dict[str, Any]] = {"facts": {}, "known": {}}
-    types = inputs_of(kind)
+    types = condition_variables(kind)
     for written, value in example.items():
         variable, _, name = written.rpartition(".") if "." in written else ("facts", "", written)
         if variable not in types or name not in types[variable].__dataclass_fields__:
@@ -124,7 +126,7 @@ def inputs_in(kind: str, example: dict[str, Any]) -> tuple[dict[str, Any], dict[
     return facts, known
 
 
-def _faults_of_form(definition: Definition) -> Iterator[tuple[str, str]]:
+def _faults_of_form(definition: PolicyDefinition) -> Iterator[tuple[str, str]]:
     values = msgspec.structs.asdict(definition) | {"id": definition.key}
     if definition.kind not in FACTS_BY_KIND:
         yield "kind", f"The kinds are {', '.join(FACTS_BY_KIND)}."
@@ -147,3 +149,6 @@ def _faults_of_form(definition: Definition) -> Iterator[tuple[str, str]]:
         yield "examples", f"It has more than {MAX_ITEMS} of one sort."
     if len(str(definition.examples)) > MAX_EXAMPLES_LENGTH:
         yield "examples", f"Together they are longer than {MAX_EXAMPLES_LENGTH:,} characters."
+
+
+PolicySpec = PolicyDefinition | PolicyAdjustment

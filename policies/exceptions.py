@@ -12,13 +12,12 @@ from inventory.models import Configuration, Installation, Tool
 from jobs.locks import lock_pipeline, lock_pipeline_if_free
 from jobs.models import Job
 from jobs.queue import enqueue_for_new_rules
-from policies.engine import Outcome, Verdict
-from policies.findings import subjects_of
+from policies.engine import Outcome, Verdict, evaluate_policies
+from policies.findings import policy_inputs_for
 from policies.models import Finding, FindingException, Policy
-from policies.verdicts import verdicts_on
 from tenants import audit
 
-LONGEST = timedelta(days=366)
+MAX_DURATION = timedelta(days=366)
 
 _THE_CLOCK = "expiry"
 
@@ -36,7 +35,7 @@ def make_exception(
     all_configurations: bool = False,
 ) -> FindingException:
     """Without `configurations`, those that fail now count as the reviewed ones."""
-    if not timezone.now() < expires_at <= timezone.now() + LONGEST:
+    if not timezone.now() < expires_at <= timezone.now() + MAX_DURATION:
         raise ValidationError({"expires_at": "It must lie in the future, and within a year."})
     lock_pipeline()
     reviewed = _reviewed(tool, policy, configurations)
@@ -74,12 +73,12 @@ def end_expired_exceptions() -> None:
             end_exception(exception, actor=_THE_CLOCK, action="exception.expired")
 
 
-def verdicts_now(tool: Tool, policy: Policy) -> dict[int, Verdict[Policy]]:
+def current_verdicts(tool: Tool, policy: Policy) -> dict[int, Verdict[Policy]]:
     """By each installed configuration that has the finding. The stored findings follow an exception only later."""
     installed = Installation.objects.filter(tool=tool).values("configuration")
     flagged = _findings(tool, policy).filter(configuration__in=installed).values("configuration")
-    subjects = subjects_of(list(Configuration.objects.filter(pk__in=flagged).select_related("tool")))
-    return {pk: verdict for pk, subject in subjects.items() for verdict in verdicts_on(subject, [policy])}
+    subjects = policy_inputs_for(list(Configuration.objects.filter(pk__in=flagged).select_related("tool")))
+    return {pk: verdict for pk, subject in subjects.items() for verdict in evaluate_policies(subject, [policy])}
 
 
 def _findings(tool: Tool, policy: Policy) -> QuerySet[Finding]:

@@ -8,22 +8,20 @@ from typing import Any
 from django.db.models import Exists, OuterRef
 
 from inventory.models import Installation, Tool
-from policies.engine import INCONCLUSIVE, Outcome
-from policies.evidence import evidence_for
+from policies.engine import INCONCLUSIVE, Outcome, evidence_for
 from policies.models import Finding, Policy
-from scoring.fixes import worst_score_without
-from scoring.tool_risk import Term, ToolRisk, tool_risk
+from scoring.tool_risk import RiskArithmetic, ScoreTerm, tool_risk, worst_score_without
 
 
 @dataclass(frozen=True)
-class EvidencedTerm(Term[Policy]):
+class EvidencedTerm(ScoreTerm[Policy]):
     finding: Finding
     evidence: list[dict[str, Any]]
     score_if_fixed: Decimal | None
 
 
 @dataclass(frozen=True)
-class Explanation(ToolRisk[Policy]):
+class Explanation(RiskArithmetic[Policy]):
     """Why an installation has its score."""
 
     inconclusive: list[Finding]

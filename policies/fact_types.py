@@ -29,14 +29,16 @@ def type_name(facts_type: type, name: str) -> str:
     return _FIELD_TYPES[_hints(facts_type)[name]][0]
 
 
-def inputs_of(kind: str) -> dict[str, Any]:
+def condition_variables(kind: str) -> dict[str, Any]:
     """The variables that a condition can read, each with its dataclass."""
     return {"facts": FACTS_BY_KIND[kind], "known": Known}
 
 
-def list_names(kind: str) -> set[str]:
+def list_fact_names(kind: str) -> set[str]:
     """The fields of `facts` and `known` that are lists."""
-    return {name for each in inputs_of(kind).values() for name in _hints(each) if type_name(each, name) == "list"}
+    return {
+        name for each in condition_variables(kind).values() for name in _hints(each) if type_name(each, name) == "list"
+    }
 
 
 @cache
@@ -53,6 +55,6 @@ def message_type(facts_type: type) -> type[Message]:
 
 
 @cache
-def revisions(kind: str) -> dict[str, int]:
+def fact_revisions(kind: str) -> dict[str, int]:
     """The facts revision that added each fact."""
     return {fact.name: fact.metadata["since"] for fact in fields(FACTS_BY_KIND[kind])}

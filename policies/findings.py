@@ -1,25 +1,38 @@
-"""Evaluating stored configurations, and storing what was found."""
+"""Evaluating stored configurations, and storing what was found.
+
+A set of policies as one short text, so that what fails alike can be compared and counted together.
+"""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 
 from inventory.models import Configuration
-from inventory.readings import Reading, read_alike
-from knowledge.known import dossier_of
+from inventory.upgrades import FactsReading, could_be_same_files
+from knowledge.known import knowledge_about
 from knowledge.packages import releases_of
 from policies.advisories import imported_for
-from policies.engine import INCONCLUSIVE, Outcome, Verdict
+from policies.engine import INCONCLUSIVE, Outcome, PolicyInput, Verdict
 from policies.models import Evaluation, Finding, FindingException, Policy
-from policies.signatures import signature_of
-from policies.verdicts import Subject
 from scoring.tool_risk import tool_risk
 from tenants.bulk import RowValues, insert
+
+
+def signature_of(policy_ids: Iterable[int]) -> str:
+    return " ".join(map(str, sorted(policy_ids)))
+
+
+@lru_cache(maxsize=4096)
+def policy_ids_in(signature: str) -> frozenset[int]:
+    """Some may have been deleted since."""
+    return frozenset(map(int, signature.split()))
+
 
 Verdicts = Mapping[int, list[Verdict[Policy]]]
 Outcomes = list[tuple[Policy, Outcome]]
 
 
-def subjects_of(configurations: Collection[Configuration]) -> dict[int, Subject]:
+def policy_inputs_for(configurations: Collection[Configuration]) -> dict[int, PolicyInput]:
     """All that policies need of each, so that they can then run outside any transaction."""
     imported = imported_for({key for each in configurations for key, _ in releases_of(each.tool.identity, each.facts)})
     exceptions = defaultdict(list)
@@ -31,15 +44,17 @@ def subjects_of(configurations: Collection[Configuration]) -> dict[int, Subject]
 
     def covers(made: FindingException, configuration: Configuration) -> bool:
         """Another scanner's reading of a reviewed configuration counts as that one."""
-        readings = (Reading.of(reviewed[pk]) for pk in made.configurations or () if pk in reviewed)
-        return made.covers(configuration.pk) or any(read_alike(each, Reading.of(configuration)) for each in readings)
+        readings = (FactsReading.of(reviewed[pk]) for pk in made.configurations or () if pk in reviewed)
+        return made.covers(configuration.pk) or any(
+            could_be_same_files(each, FactsReading.of(configuration)) for each in readings
+        )
 
     return {
-        each.pk: Subject(
+        each.pk: PolicyInput(
             each.tool.kind,
             each.facts,
             each.facts_revision,
-            dossier_of(each.tool.identity, each.facts, imported),
+            knowledge_about(each.tool.identity, each.facts, imported),
             [(made.policy.key, made.advisory) for made in exceptions[each.tool_id] if covers(made, each)],
         )
         for each in configurations
@@ -53,7 +68,7 @@ def store_findings(verdicts: Verdicts) -> None:
     _store_evaluations({pk: [(each.policy, each.outcome) for each in verdicts[pk]] for pk in verdicts})
 
 
-def store_findings_of(policy: Policy, verdicts: Mapping[int, Verdict[Policy]]) -> None:
+def store_policy_findings(policy: Policy, verdicts: Mapping[int, Verdict[Policy]]) -> None:
     """Leaves other policies' findings as they are. The configurations then need `rescore`."""
     policy.findings.filter(configuration__in=verdicts).delete()
     _insert_findings({pk: [verdict] for pk, verdict in verdicts.items()})

@@ -51,7 +51,7 @@ class Evaluation(TenantRow):
     recommends_block = models.BooleanField()
     # No policy ended as unknown or in an error.
     conclusive = models.BooleanField()
-    # A `policies.signatures` text of the policies that it fails, which spares the rollups a join.
+    # A `policies.findings` text of the policies that it fails, which spares the rollups a join.
     failed = models.TextField(blank=True)
 
     def __str__(self) -> str:

@@ -23,35 +23,35 @@ _CHECKED_EXPRESSION, _CHECKED_SOURCE, _SOURCE_POSITIONS, _EXPRESSION_ID = 4, 5, 
 
 
 @dataclass(frozen=True)
-class Branch:
+class ExpressionNode:
     form: str
     # A name, field, function, loop variable or string.
     text: str
     # A call's receiver comes first. A loop has its list, then its body.
-    operands: tuple["Branch", ...]
+    operands: tuple["ExpressionNode", ...]
     # In characters from the start of the condition.
     offset: int
 
-    def descendants(self) -> Iterator["Branch"]:
+    def descendants(self) -> Iterator["ExpressionNode"]:
         """Itself first."""
         yield self
         for operand in self.operands:
             yield from operand.descendants()
 
 
-def tree_of(expression: cel.Expression) -> Branch:
+def syntax_tree_of(expression: cel.Expression) -> ExpressionNode:
     checked = _Fields(AnyMessage.FromString(expression.serialize()).value)
     positions = map(_Fields, _Fields(checked.parts(_CHECKED_SOURCE)[0]).parts(_SOURCE_POSITIONS))
     offsets = {position.number(1): position.number(2) for position in positions}
     return _branch(checked.parts(_CHECKED_EXPRESSION)[0], offsets)
 
 
-def _branch(serialized: bytes, offsets: dict[int, int]) -> Branch:
+def _branch(serialized: bytes, offsets: dict[int, int]) -> ExpressionNode:
     expression = _Fields(serialized)
     number = next(number for number in _FORMS if expression.parts(number))
     form, text_field, operand_fields = _FORMS[number]
     inner = _Fields(expression.parts(number)[0])
-    return Branch(
+    return ExpressionNode(
         form,
         text=b"".join(inner.parts(text_field)).decode(),
         operands=tuple(_branch(part, offsets) for field in operand_fields for part in inner.parts(field)),

@@ -14,13 +14,13 @@ from inventory.upgrades import RecentChanges
 from jobs.locks import lock_pipeline
 from reach.graph import AgentGraph
 from reach.models import AgentReach, Setup
-from scoring.blast.growth import Growth, apart_from, growth_since
+from scoring.blast.growth import Growth, growth_since, without_growth
 from tenants import audit
 
 MAX_REASON_LENGTH = 2000
 
 
-class Baselines:
+class BaselineUpdater:
     """Moves those of one batch of laptops. Most agents are set up like others, so each answer is worked out once."""
 
     def __init__(self, changes: RecentChanges, computed_with: str) -> None:
@@ -56,7 +56,7 @@ def _apart_from(baseline: Setup, setup: Setup, growth: Collection[Growth]) -> Se
     """The present set-up without this growth, so that undoing a reduction is growth too."""
     if not growth:
         return setup
-    footprint = apart_from(setup.footprint, growth, baseline.footprint)
+    footprint = without_growth(setup.footprint, growth, baseline.footprint)
     if footprint == baseline.footprint:
         return baseline
     # No agent need ever have been set up so. Only its footprint is compared, and its figures are an upper bound.

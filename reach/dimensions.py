@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from reach.graph import AgentGraph
 from scanner.report import Evidence
-from scoring.blast.radius import CREDENTIAL_WORDS, FOLDER_WORDS, Radius
-from scoring.blast.systems import Credential, System
-from scoring.capabilities import Capability, in_order
+from scoring.blast.radius import CREDENTIAL_WORDS, FOLDER_WORDS, BlastRadius
+from scoring.blast.systems import CredentialGrade, System
+from scoring.capabilities import Capability, sort_capabilities
 
 _TOOLS_NAMED = 6
 
 
-class Sign(NamedTuple):
+class DimensionEvidence(NamedTuple):
     system: System
     note: str
     place: Evidence
@@ -22,17 +22,17 @@ class Sign(NamedTuple):
 class Dimension(NamedTuple):
     name: str
     answer: str
-    signs: list[Sign]
+    signs: list[DimensionEvidence]
 
 
-def dimensions_of(graph: AgentGraph, radius: Radius, most: int | None = None) -> list[Dimension]:
+def dimensions_of(graph: AgentGraph, radius: BlastRadius, most: int | None = None) -> list[Dimension]:
     """Each with no more signs than `most`."""
     servers = radius.those(lambda system: not system.own)
     unknown = sum(not system.known for system in servers)
     nothing = "None is known" if unknown or graph.servers_unseen or graph.partial else "None"
 
     def dimension(name: str, answer: str, notes: Iterable[tuple[System, str]], subject: str = "") -> Dimension:
-        every = (Sign(system, note, graph.place_of(system, subject)) for system, note in notes if note)
+        every = (DimensionEvidence(system, note, graph.place_of(system, subject)) for system, note in notes if note)
         signs = list(islice(every, most))
         return Dimension(name, answer if signs else nothing, signs)
 
@@ -42,7 +42,7 @@ def dimensions_of(graph: AgentGraph, radius: Radius, most: int | None = None) ->
     tool_count = sum(system.tool_count for system in radius.systems)
     uncounted = any(graph.origins[system].placed.profile.tool_count is None for system in servers)
     free_form = sum(tool.free_form for system in radius.systems for tool in system.tools)
-    credential = max((system.credential for system in radius.systems), default=Credential.NONE)
+    credential = max((system.credential for system in radius.systems), default=CredentialGrade.NONE)
     irreversible = radius.granting(Capability.DELETE, Capability.EXECUTE)
     unasked = any(system.unasked & {Capability.DELETE, Capability.EXECUTE} for system in irreversible)
     in_doubt = any(system.approved_tools for system in irreversible)
@@ -78,14 +78,18 @@ def dimensions_of(graph: AgentGraph, radius: Radius, most: int | None = None) ->
         dimension(
             "Environment",
             "It shows signs of production",
-            ((each, "Production") for each in servers if each.production or each.credential is Credential.PRODUCTION),
+            (
+                (each, "Production")
+                for each in servers
+                if each.production or each.credential is CredentialGrade.PRODUCTION
+            ),
             "environment",
         ),
     ]
 
 
 def _classes(system: System) -> str:
-    return (", ".join(in_order(system.classes)) or "harmless") if system.known else "capabilities unknown"
+    return (", ".join(sort_capabilities(system.classes)) or "harmless") if system.known else "capabilities unknown"
 
 
 def _tools(system: System) -> str:
@@ -97,7 +101,7 @@ def _tools(system: System) -> str:
 def _through(system: System, classes: tuple[Capability, ...]) -> str:
     names = _named(tool.name for tool in system.tools if not tool.classes.isdisjoint(classes))
     unasked = "" if system.unasked.isdisjoint(classes) else " (unasked)"
-    return (names or ", ".join(in_order(system.classes.intersection(classes)))) + unasked
+    return (names or ", ".join(sort_capabilities(system.classes.intersection(classes)))) + unasked
 
 
 def _data(graph: AgentGraph, system: System) -> str:
@@ -111,7 +115,7 @@ def _data(graph: AgentGraph, system: System) -> str:
     return ", ".join(dict.fromkeys(kinds))
 
 
-def _sensitivity(radius: Radius) -> str:
+def _sensitivity(radius: BlastRadius) -> str:
     if Capability.SECRETS in radius.classes or any(system.reaches_credentials for system in radius.systems):
         return "It reaches credentials"
     private = radius.granting(Capability.READ, Capability.EXECUTE) or radius.those(lambda system: system.folder)

@@ -1,18 +1,54 @@
-"""From a laptop's agents and servers to each agent's graph. No Django here, so that `fleetlens check` can use it."""
+"""From a laptop's agents and servers to each agent's graph. No Django here, so that `fleetlens check` can use it.
+
+An agent's own shell, edit and web tools. They join its graph only where they run without a prompt.
+"""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from knowledge.servers.profile import Profile
-from reach.own_tools import own_tools
+from knowledge.servers.profile import ServerProfile
 from scanner.clients import CLIENTS
 from scanner.report import Evidence, Tool
-from scoring.blast.growth import Footprint, Growth, footprint_of, holding_of
-from scoring.blast.radius import Radius
-from scoring.blast.systems import Credential, Folder, System
+from scoring.blast.growth import Footprint, Growth, access_of, footprint_of
+from scoring.blast.radius import BlastRadius
+from scoring.blast.systems import CredentialGrade, FolderScope, System
+from scoring.capabilities import Capability, OfferedTool
+
+# They reach the web only through their shell, so a closed sandbox keeps them from it.
+_WITHOUT_A_WEB_TOOL = ("codex",)
+
+
+def _tool(key: str, name: str, *classes: Capability, free_form: bool = True) -> System:
+    tool = OfferedTool(key, frozenset(classes), free_form)
+    return System(f"own:{key}", name, tool.classes, 1, (tool,), own=True, approval_off=True)
+
+
+_SHELL = _tool("shell", "Its shell", Capability.EXECUTE)
+_SANDBOXED_SHELL = _tool("shell", "Its sandboxed shell", Capability.READ, Capability.WRITE)
+_EDIT = _tool("edit", "Its edit tool", Capability.WRITE, free_form=False)
+_WEB = _tool("web", "Its web tool", Capability.COMMUNICATE, Capability.UNTRUSTED)
+
+
+def own_tools(client: str, facts: Mapping[str, Any], folder: FolderScope) -> Iterator[tuple[System, str]]:
+    """Each with the fact that lets it run unasked."""
+
+    def first_of(*names: str) -> str | None:
+        return next((name for name in names if facts.get(name)), None)
+
+    def on_files(tool: System) -> System:
+        return replace(tool, folder=folder, credential_folder=bool(facts.get("credential_folder")))
+
+    if fact := first_of("approval_off", "shell_unasked", "open_ended_commands", "sandboxed_shell_unasked"):
+        is_closed_in = facts.get("sandbox") in ("on", "default-on") and not facts.get("sandbox_network")
+        yield on_files(_SANDBOXED_SHELL if is_closed_in else _SHELL), fact
+    if fact := first_of("approval_off", "edits_unasked"):
+        yield on_files(_EDIT), fact
+    if client not in _WITHOUT_A_WEB_TOOL and (fact := first_of("approval_off", "web_unasked")):
+        yield _WEB, fact
+
 
 # The longest list in an answer of the server's about one graph. An agent can have thousands of systems.
 MAX_LISTED = 500
@@ -23,7 +59,7 @@ SERVER_FACTS = (
 )
 
 _NOTHING = frozenset[Any]()
-_FOLDERS = {"": Folder.NONE, "folder": Folder.OUTSIDE, "home": Folder.HOME, "root": Folder.ROOT}
+_FOLDERS = {"": FolderScope.NONE, "folder": FolderScope.OUTSIDE, "home": FolderScope.HOME, "root": FolderScope.ROOT}
 # A model runner acts on nothing. Any other agent whose servers are in no file may have any.
 _SHOW_THEIR_SERVERS = {
     client.id for client in CLIENTS if client.agent_type == "model_runner" or any(row.servers for row in client.files)
@@ -37,7 +73,7 @@ _SHOWN_BY = {
 }
 
 
-class Placed(NamedTuple):
+class InstalledTool(NamedTuple):
     """An agent or a server as one laptop has it."""
 
     kind: str
@@ -50,11 +86,11 @@ class Placed(NamedTuple):
     entry: Evidence
     evidence: Mapping[str, Evidence]
     partial: bool
-    profile: Profile = Profile()
+    profile: ServerProfile = ServerProfile()
     tool_id: int | None = None
 
     @classmethod
-    def of(cls, tool: Tool, profile: Profile) -> "Placed":
+    def of(cls, tool: Tool, profile: ServerProfile) -> "InstalledTool":
         where = (tool.kind, tool.identity, tool.name, tool.user, tool.project, tool.enabled_in)
         return cls(
             *where, vars(tool.facts), Evidence(tool.source.path, tool.source.line), tool.evidence, tool.partial, profile
@@ -64,8 +100,8 @@ class Placed(NamedTuple):
         return next((self.evidence[fact] for fact in facts if fact in self.evidence), self.entry)
 
 
-class Origin(NamedTuple):
-    placed: Placed
+class SystemSource(NamedTuple):
+    placed: InstalledTool
     # The setting by which it runs unasked, if it is the agent's and not its own.
     unasked_by: Evidence | None = None
 
@@ -74,9 +110,9 @@ class Origin(NamedTuple):
 class AgentGraph:
     """One client of one user: user-wide, and in each project, since two projects' servers never meet."""
 
-    agent: Placed
-    radii: dict[str | None, Radius] = field(default_factory=dict)
-    origins: dict[System, Origin] = field(default_factory=dict)
+    agent: InstalledTool
+    radii: dict[str | None, BlastRadius] = field(default_factory=dict)
+    origins: dict[System, SystemSource] = field(default_factory=dict)
     # Something that it rests on could not be read.
     partial: bool = False
 
@@ -95,7 +131,7 @@ class AgentGraph:
         return max(self.radii, key=fit)
 
     @property
-    def worst(self) -> Radius:
+    def worst(self) -> BlastRadius:
         return self.radii[self.worst_project]
 
     @property
@@ -144,7 +180,7 @@ class AgentGraph:
                 "approval": (system.approval_off, len(system.unasked), len(system.approved_tools)),
             }
             most = by_kind.get(growth.kind, len(system.classes.intersection(growth.classes)))
-            return holding_of(system) == growth.entry, most
+            return access_of(system) == growth.entry, most
 
         # Reversed, so that of equals the later entry is taken: additions usually come last.
         entries = (self.entries.get(key, [])[::-1] for key in growth.identities[:most])
@@ -152,14 +188,14 @@ class AgentGraph:
         return [(system, self.place_of(system, growth.kind)) for system in chosen]
 
 
-def client_of(agent: Placed) -> str:
+def client_of(agent: InstalledTool) -> str:
     return agent.identity.removeprefix("client:")
 
 
-def graphs_of(placed: Iterable[Placed], *, unread: bool = False) -> list[AgentGraph]:
+def build_graphs(placed: Iterable[InstalledTool], *, unread: bool = False) -> list[AgentGraph]:
     """`unread` says that the scan had a problem, behind which any agent may have more."""
-    agents: dict[tuple[str, str], dict[str | None, Placed]] = {}
-    servers: dict[tuple[str, str], dict[str | None, list[Placed]]] = {}
+    agents: dict[tuple[str, str], dict[str | None, InstalledTool]] = {}
+    servers: dict[tuple[str, str], dict[str | None, list[InstalledTool]]] = {}
     for each in placed:
         if each.kind == "agent":
             agents.setdefault((each.user, client_of(each)), {})[each.project] = each
@@ -169,7 +205,9 @@ def graphs_of(placed: Iterable[Placed], *, unread: bool = False) -> list[AgentGr
     return [_graph(by_project, servers.get(key, {}), unread) for key, by_project in agents.items()]
 
 
-def _graph(agents: dict[str | None, Placed], servers: dict[str | None, list[Placed]], unread: bool) -> AgentGraph:
+def _graph(
+    agents: dict[str | None, InstalledTool], servers: dict[str | None, list[InstalledTool]], unread: bool
+) -> AgentGraph:
     graph = AgentGraph(agents.get(None) or next(iter(agents.values())))
     everything = (*agents.values(), *(server for group in servers.values() for server in group))
     graph.partial = unread or any(each.partial for each in everything)
@@ -182,21 +220,23 @@ def _graph(agents: dict[str | None, Placed], servers: dict[str | None, list[Plac
             node = nodes.setdefault((id(origin.placed), system.identity if system.own else system.approval_off), system)
             graph.origins.setdefault(node, origin)
             systems.append(node)
-        graph.radii[project] = Radius(tuple(systems))
+        graph.radii[project] = BlastRadius(tuple(systems))
     return graph
 
 
-def _own(agent: Placed) -> Iterator[tuple[System, Origin]]:
-    for system, fact in own_tools(client_of(agent), agent.facts, max(Folder.REPOSITORY, _folder(agent.facts))):
-        yield system, Origin(agent, agent.shown_by(fact))
+def _own(agent: InstalledTool) -> Iterator[tuple[System, SystemSource]]:
+    for system, fact in own_tools(client_of(agent), agent.facts, max(FolderScope.REPOSITORY, _folder(agent.facts))):
+        yield system, SystemSource(agent, agent.shown_by(fact))
 
 
-def _folder(facts: Mapping[str, Any]) -> Folder:
-    folder = _FOLDERS.get(facts.get("folder_scope", ""), Folder.OUTSIDE)
-    return Folder.REPOSITORY if folder is Folder.OUTSIDE and facts.get("folder_in_project") else folder
+def _folder(facts: Mapping[str, Any]) -> FolderScope:
+    folder = _FOLDERS.get(facts.get("folder_scope", ""), FolderScope.OUTSIDE)
+    return FolderScope.REPOSITORY if folder is FolderScope.OUTSIDE and facts.get("folder_in_project") else folder
 
 
-def _servers(user_wide: list[Placed], here: list[Placed], agent: Placed) -> Iterable[tuple[System, Origin]]:
+def _servers(
+    user_wide: list[InstalledTool], here: list[InstalledTool], agent: InstalledTool
+) -> Iterable[tuple[System, SystemSource]]:
     """A project's entry replaces the user's of that name. Two in one scope are one only if they give the same."""
     replaced = {(each.name, each.identity) for each in here}
     kept = (each for each in user_wide if (each.name, each.identity) not in replaced)
@@ -204,7 +244,7 @@ def _servers(user_wide: list[Placed], here: list[Placed], agent: Placed) -> Iter
     return {tuple(vars(system).values()): (system, origin) for system, origin in nodes}.values()
 
 
-def _server(server: Placed, agent: Placed) -> tuple[System, Origin]:
+def _server(server: InstalledTool, agent: InstalledTool) -> tuple[System, SystemSource]:
     facts, profile = server.facts, server.profile
     by_agent = next((fact for fact in ("approval_off", "mcp_tools_unasked") if agent.facts.get(fact)), None)
     approved = set(facts.get("approved_tools", ()))
@@ -220,12 +260,12 @@ def _server(server: Placed, agent: Placed) -> tuple[System, Origin]:
         # Python makes each empty set anew, and they would be a third of a large graph.
         approved=classes or _NOTHING,
         approved_tools=frozenset(approved - {tool.name for tool in profile.tools} - profile.switched_off) or _NOTHING,
-        credential=Credential.__members__.get(facts.get("credential_grade", "").upper(), Credential.NONE),
+        credential=CredentialGrade.__members__.get(facts.get("credential_grade", "").upper(), CredentialGrade.NONE),
         production=bool(facts.get("production")),
         folder=_folder(facts),
         credential_folder=bool(facts.get("credential_folder")),
     )
-    return system, Origin(server, agent.shown_by(by_agent) if by_agent else None)
+    return system, SystemSource(server, agent.shown_by(by_agent) if by_agent else None)
 
 
 def _is_among(name: str, approved: set[str]) -> bool:

@@ -16,7 +16,7 @@ class ToolList(TenantRow):
     """A server's tools as an analyst supplied them, with the classes proposed for each and any correction."""
 
     tool = models.OneToOneField(Tool, models.CASCADE, related_name="tool_list")
-    # Each is a `reach.tool_lists.ListedTool`.
+    # Each is a `reach.tool_lists.ClassifiedTool`.
     tools: models.JSONField[list[dict[str, Any]]] = models.JSONField()
     author = models.TextField()
     updated_at = models.DateTimeField()

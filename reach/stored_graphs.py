@@ -8,20 +8,20 @@ from sys import intern
 from django.db.models import Q, QuerySet
 
 from inventory.models import Installation, Kind, Laptop
-from knowledge.servers.profile import Profile, profile_of
-from reach.graph import SERVER_FACTS, AgentGraph, Placed, graphs_of
+from knowledge.servers.profile import ServerProfile, server_profile
+from reach.graph import SERVER_FACTS, AgentGraph, InstalledTool, build_graphs
 from reach.models import AgentReach
-from reach.tool_lists import supplied_for
+from reach.tool_lists import supplied_tools
 from scanner.report import Evidence
 
 _ROWS_AT_ONCE = 200
 
 
-def graphs_on(laptop_ids: Collection[int]) -> dict[int, list[AgentGraph]]:
+def load_graphs(laptop_ids: Collection[int]) -> dict[int, list[AgentGraph]]:
     return _graphs(laptop_ids, Q(tool__kind__in=(Kind.AGENT, Kind.MCP_SERVER)))
 
 
-def graph_of(agent: AgentReach) -> AgentGraph | None:
+def load_graph(agent: AgentReach) -> AgentGraph | None:
     """As it is now, with this laptop's files and lines. None if the agent is gone."""
     its_own = Q(user=agent.user) & (Q(tool=agent.tool_id) | Q(tool__kind=Kind.MCP_SERVER))
     return next(iter(_graphs([agent.laptop_id], its_own).get(agent.laptop_id, [])), None)
@@ -32,26 +32,26 @@ def _graphs(laptop_ids: Collection[int], wanted: Q) -> dict[int, list[AgentGraph
     for laptop_id, each in _placed(Installation.objects.filter(wanted, laptop__in=laptop_ids)):
         placed[laptop_id].append(each)
     unread = set(Laptop.objects.filter(pk__in=laptop_ids).exclude(problems=[]).values_list("pk", flat=True))
-    return {laptop_id: graphs_of(tools, unread=laptop_id in unread) for laptop_id, tools in placed.items()}
+    return {laptop_id: build_graphs(tools, unread=laptop_id in unread) for laptop_id, tools in placed.items()}
 
 
-def _placed(installations: QuerySet[Installation]) -> Iterator[tuple[int, Placed]]:
+def _placed(installations: QuerySet[Installation]) -> Iterator[tuple[int, InstalledTool]]:
     """Each with its laptop's id. Of a server only what a graph reads is kept, and what is equal is kept once."""
-    supplied = supplied_for(installations.values_list("tool", flat=True))
-    profiles: dict[int, Profile] = {}
+    supplied = supplied_tools(installations.values_list("tool", flat=True))
+    profiles: dict[int, ServerProfile] = {}
     shared_profile, shared_place = cache(lambda profile: profile), cache(Evidence)
     rows = installations.select_related("tool", "configuration").defer("excerpts", "depends_on", "clients")
     for each in rows.order_by("pk").iterator(_ROWS_AT_ONCE):
-        facts, places, profile = each.configuration.facts, each.places, Profile()
+        facts, places, profile = each.configuration.facts, each.places, ServerProfile()
         place: Callable[..., Evidence] = Evidence
         if each.tool.kind == Kind.MCP_SERVER:
             if each.configuration_id not in profiles:
-                found = profile_of(each.tool.identity, facts, supplied.get(each.tool_id))
+                found = server_profile(each.tool.identity, facts, supplied.get(each.tool_id))
                 profiles[each.configuration_id] = shared_profile(found)
             profile, place = profiles[each.configuration_id], shared_place
             facts = {name: facts[name] for name in SERVER_FACTS if facts.get(name)}
             places = {name: places[name] for name in SERVER_FACTS if name in places}
-        placed = Placed(
+        placed = InstalledTool(
             kind=intern(each.tool.kind),
             identity=intern(each.tool.identity),
             name=each.name,

@@ -13,16 +13,16 @@ from jobs.models import Job
 from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
 from knowledge.classifier import InvalidToolList, classify
-from knowledge.servers.profile import Profile, profile_of
+from knowledge.servers.profile import ServerProfile, server_profile
 from reach.models import ToolList
 from scanner.facts.servers import McpServerFacts
-from scoring.capabilities import Capability, OfferedTool, in_order
+from scoring.capabilities import Capability, OfferedTool, sort_capabilities
 from tenants import audit
 
 _CONFIGURATIONS_COMPARED = 500
 
 
-class ListedTool(msgspec.Struct):
+class ClassifiedTool(msgspec.Struct):
     name: str
     description: str
     free_form: bool
@@ -35,28 +35,28 @@ class ListedTool(msgspec.Struct):
         return self.classes != self.proposed
 
 
-class CorrectionsWouldGo(Exception):
-    def __init__(self, tools: list[ListedTool]) -> None:
+class CorrectionsWouldBeLost(Exception):
+    def __init__(self, tools: list[ClassifiedTool]) -> None:
         self.tools = tools
 
 
-def listed_tools(tool_list: ToolList) -> list[ListedTool]:
-    return msgspec.convert(tool_list.tools, list[ListedTool])
+def listed_tools(tool_list: ToolList) -> list[ClassifiedTool]:
+    return msgspec.convert(tool_list.tools, list[ClassifiedTool])
 
 
-def supplied_for(tool_ids: Collection[int]) -> dict[int, list[OfferedTool]]:
+def supplied_tools(tool_ids: Collection[int]) -> dict[int, list[OfferedTool]]:
     return {
         row.tool_id: [OfferedTool(each.name, frozenset(each.classes), each.free_form) for each in listed_tools(row)]
         for row in ToolList.objects.filter(tool__in=tool_ids)
     }
 
 
-def widest_profile(tool: Tool) -> Profile:
+def widest_profile(tool: Tool) -> ServerProfile:
     """Of the configurations that laptops have, the one that grants most."""
-    supplied = supplied_for([tool.pk]).get(tool.pk)
+    supplied = supplied_tools([tool.pk]).get(tool.pk)
     in_use = tool.configurations.filter(pk__in=tool.installations.values("configuration")).order_by("-pk")
     variants = list(in_use.values_list("facts", flat=True)[:_CONFIGURATIONS_COMPARED]) or [vars(McpServerFacts())]
-    profiles = (profile_of(tool.identity, facts, supplied) for facts in variants)
+    profiles = (server_profile(tool.identity, facts, supplied) for facts in variants)
     return max(profiles, key=lambda profile: (len(profile.classes), profile.tool_count or 0))
 
 
@@ -77,14 +77,14 @@ def supply(tool: Tool, content: bytes, *, actor: str, may_drop: Collection[str] 
     earlier = {each.name: each for each in _locked(tool)}
     tools = []
     for offered, description, reasons in proposals:
-        proposed, known = in_order(offered.classes), earlier.get(offered.name)
+        proposed, known = sort_capabilities(offered.classes), earlier.get(offered.name)
         unchanged = known and (known.description, known.proposed) == (description, proposed)
         classes = known.classes if known and unchanged else proposed
-        tools.append(ListedTool(offered.name, description, offered.free_form, proposed, reasons, classes))
+        tools.append(ClassifiedTool(offered.name, description, offered.free_form, proposed, reasons, classes))
     now = {each.name: each.classes for each in tools}
     dropped = [each for each in earlier.values() if each.corrected and now.get(each.name) != each.classes]
     if may_drop is not None and any(each.name not in may_drop for each in dropped):
-        raise CorrectionsWouldGo(dropped)
+        raise CorrectionsWouldBeLost(dropped)
     details: dict[str, object] = {"before": _union(earlier.values()), "after": _union(tools), "tools": len(tools)}
     if dropped:
         details["dropped_corrections"] = {each.name: msgspec.to_builtins(each.classes) for each in dropped}
@@ -97,7 +97,7 @@ def correct(tool: Tool, classes: Mapping[str, Collection[Capability]], *, actor:
     tools = {each.name: each for each in _locked(tool)}
     if unknown := classes.keys() - tools.keys():
         raise ValidationError(f"The server's list has no tool {min(unknown)!r}.")
-    asked = {name: in_order(set(each)) for name, each in classes.items()}
+    asked = {name: sort_capabilities(set(each)) for name, each in classes.items()}
     after = {name: each for name, each in asked.items() if each != tools[name].classes}
     before = {name: tools[name].classes for name in after}
     for name, each in after.items():
@@ -120,17 +120,17 @@ def discard(tool: Tool, *, actor: str) -> None:
         _announce(tool, actor, "tool_list.removed", before=_union(earlier))
 
 
-def _locked(tool: Tool) -> list[ListedTool]:
+def _locked(tool: Tool) -> list[ClassifiedTool]:
     lock_pipeline()
     stored = ToolList.objects.filter(tool=tool).first()
     return listed_tools(stored) if stored else []
 
 
-def _union(tools: Collection[ListedTool]) -> str:
-    return ", ".join(in_order({each for tool in tools for each in tool.classes}))
+def _union(tools: Collection[ClassifiedTool]) -> str:
+    return ", ".join(sort_capabilities({each for tool in tools for each in tool.classes}))
 
 
-def _store(tool: Tool, listed: list[ListedTool], actor: str, action: str, **details: object) -> None:
+def _store(tool: Tool, listed: list[ClassifiedTool], actor: str, action: str, **details: object) -> None:
     values = {"tools": msgspec.to_builtins(listed), "author": actor, "updated_at": timezone.now()}
     ToolList.objects.update_or_create(tool=tool, defaults=values)
     _announce(tool, actor, action, **details)

@@ -8,8 +8,8 @@ from django.db import transaction
 from governance.reviews import cover_catalogue
 from jobs.queue import retry_everything
 from policies.catalogue import builtin_policies
-from policies.sync import sync_policies
-from reach.radii import outdate_radii
+from policies.editing import sync_policies
+from reach.blast_radii import enqueue_outdated_blast_radii
 from tenants import audit
 from tenants.context import tenant
 from tenants.models import Organisation
@@ -35,6 +35,6 @@ def upgrade_organisations() -> None:
     for organisation in Organisation.objects.all():
         with tenant(organisation.pk), transaction.atomic():
             sync_policies(builtin_policies())
-            if outdate_radii():
+            if enqueue_outdated_blast_radii():
                 cover_catalogue()
             retry_everything()

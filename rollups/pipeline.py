@@ -15,7 +15,7 @@ from jobs.locks import lock_pipeline
 from jobs.models import Job
 from jobs.queue import NewJobs, enqueue
 from jobs.sweep import time_slice
-from reach.radii import update_radii
+from reach.blast_radii import update_blast_radii
 from rollups.stages import company, conditions, configurations, laptops
 from tenants.context import tenant
 
@@ -31,7 +31,7 @@ Store = Callable[[frozenset[int]], NewJobs]
 
 def _update_radii(laptop_ids: frozenset[int], since: datetime) -> NewJobs:
     changes = recent_changes(laptop_ids, since)
-    update_radii(laptop_ids, changes)
+    update_blast_radii(laptop_ids, changes)
     cover_upgrades(changes.by_upgrade)
     # A supplied tool list changes capabilities and no finding, so only this stage hears of it.
     return {Job.Stage.REVIEW: tools_to_compare(laptop_ids)}

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from governance.reviews import allowed_tools
-from inventory.models import Laptop, Tool, unread_fields
+from inventory.models import Laptop, Tool, bulky_laptop_fields
 from jobs.locks import lock_pipeline
 from jobs.models import Job
 from jobs.queue import BATCH_SIZE, enqueue, retry_everything
@@ -29,7 +29,7 @@ def recount(*, actor: str, progress: Callable[[int], object]) -> int:
     for total in (LaptopRisk, LaptopFailure, ToolRisk, ToolFailure, PolicyTotal, GroupTotal):
         total.objects.all().delete()
     done, last = 0, 0
-    while laptops := list(Laptop.objects.defer(*unread_fields()).filter(pk__gt=last).order_by("pk")[:BATCH_SIZE]):
+    while laptops := list(Laptop.objects.defer(*bulky_laptop_fields()).filter(pk__gt=last).order_by("pk")[:BATCH_SIZE]):
         _add(laptops)
         done, last = done + len(laptops), laptops[-1].pk
         progress(done)

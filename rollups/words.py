@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from knowledge.uses import uses_of
+from knowledge.queries import package_uses
 
 # Begins a package's whole name, since no word that is typed can.
 WHOLE = "="
@@ -28,7 +28,7 @@ def words_in(text: str) -> list[str]:
 
 def words_of_packages(identity: str, facts: Mapping[str, Any]) -> set[str]:
     """The words in the names of the packages that a configuration runs, and each of those names whole."""
-    keys = [use.package for use in uses_of(identity, facts)[:_MAX_PACKAGES]]
+    keys = [use.package for use in package_uses(identity, facts)[:_MAX_PACKAGES]]
     names = " ".join(key.partition("/")[2] for key in keys)
     wholes = map(whole_name, filter(None, [*keys, facts.get("bridge")]))
     return {*words_in(names), *wholes}

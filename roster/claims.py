@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from inventory.models import Laptop, unread_fields
+from inventory.models import Laptop, bulky_laptop_fields
 from jobs.models import Job
 from jobs.queue import enqueue
 from roster.assignments import Owner, OwnerChange, change_owners
@@ -78,7 +78,9 @@ def _release(laptop_ids: list[int]) -> None:
 
 def match_late(claims: QuerySet[Claim]) -> list[int]:
     """Call this under the pipeline's lock. Returns the laptops that gained an owner, for the caller to mark."""
-    in_turn = list(claims.select_related("laptop__group").defer(*unread_fields("laptop__")).order_by("since", "laptop"))
+    in_turn = list(
+        claims.select_related("laptop__group").defer(*bulky_laptop_fields("laptop__")).order_by("since", "laptop")
+    )
     holders = set(listed().filter(laptop__in=[claim.laptop_id for claim in in_turn]).values_list("laptop", flat=True))
     free = [claim for claim in in_turn if claim.laptop_id not in holders]
     serials, names = ({getattr(claim, key) for claim in free} - {""} for key in ("serial_key", "host_key"))

@@ -12,7 +12,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 import scanner
-from inventory.models import Laptop, unread_fields
+from inventory.models import Laptop, bulky_laptop_fields
 from roster.keys import serial_key
 from roster.models import Claim, Coverage, Row
 
@@ -47,7 +47,7 @@ def namesakes(laptop: Laptop) -> QuerySet[Laptop]:
     """The other laptops in service that give its serial number, the newest first."""
     serial = Claim.objects.filter(laptop=laptop).exclude(serial_key="").values("serial_key")
     others = Laptop.objects.filter(claim__serial_key__in=serial).exclude(pk=laptop.pk)
-    return others.defer(*unread_fields()).order_by("-pk")
+    return others.defer(*bulky_laptop_fields()).order_by("-pk")
 
 
 def flag_replaced(serial_keys: Collection[str]) -> None:

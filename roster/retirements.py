@@ -10,7 +10,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from inventory.enrolment import retire
-from inventory.models import Laptop, unread_fields
+from inventory.models import Laptop, bulky_laptop_fields
 from roster.coverage import SILENT_AFTER
 from roster.models import Retirement, RetirementRule
 from tenants import audit
@@ -50,7 +50,7 @@ class LaptopSelection:
         return "Laptops " + " and ".join(str(part) for part in parts if part)
 
     def laptops(self) -> QuerySet[Laptop]:
-        laptops = Laptop.objects.filter(retired_at=None, token__revoked_at=None).defer(*unread_fields())
+        laptops = Laptop.objects.filter(retired_at=None, token__revoked_at=None).defer(*bulky_laptop_fields())
         if self.laptop_ids:
             laptops = laptops.filter(pk__in=self.laptop_ids)
         if self.enrolment_token:
@@ -96,7 +96,7 @@ def retire_next_batch(retirement_id: int) -> None:
     if (retirement := row.select_for_update().first()) is None:
         return
     members = Laptop.objects.filter(token__revoked_at=retirement.created_at, pk__gt=retirement.last_laptop_id)
-    batch = list(members.select_related("token").defer(*unread_fields()).order_by("pk")[:_BATCH_SIZE])
+    batch = list(members.select_related("token").defer(*bulky_laptop_fields()).order_by("pk")[:_BATCH_SIZE])
     for laptop in batch:
         retire(laptop, actor=retirement.created_by)
     if batch:

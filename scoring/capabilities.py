@@ -41,5 +41,5 @@ class OfferedTool:
     free_form: bool = False
 
 
-def in_order(classes: frozenset[Capability] | set[Capability]) -> list[Capability]:
+def sort_capabilities(classes: frozenset[Capability] | set[Capability]) -> list[Capability]:
     return [each for each in Capability if each in classes]

@@ -1,5 +1,9 @@
-"""From the scores of many laptops to one for the company."""
+"""From the scores of many laptops to one for the company.
 
+What a score would be if other policies failed than do now.
+"""
+
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -47,3 +51,15 @@ def _weight_of_first(laptops: int, fleet_size: int) -> int:
     return sum(
         weight * max(min(10 * laptops, end * fleet_size) - start * fleet_size, 0) for start, end, weight in SLICES
     )
+
+
+def company_score_reduction(now: Histogram, shift: Histogram) -> Fraction:
+    """How far the unrounded company score falls when each score gains or loses as many laptops as `shift` says."""
+    then = Counter(now)
+    then.update(shift)
+    return _unrounded(now) - _unrounded(then)
+
+
+def _unrounded(histogram: Histogram) -> Fraction:
+    risk = fleet_risk(histogram)
+    return risk.unrounded if risk else Fraction(0)

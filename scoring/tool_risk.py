@@ -1,6 +1,6 @@
 """From findings to a curved score, for one tool or for all the tools of a laptop together."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -28,7 +28,7 @@ Failed = TypeVar("Failed", bound=FailedPolicy)
 
 
 @dataclass(frozen=True)
-class Term(Generic[P]):
+class ScoreTerm(Generic[P]):
     """One finding's part in the sum. It weighs nothing when a worse finding stands for its risk group."""
 
     policy: P
@@ -41,8 +41,8 @@ class Term(Generic[P]):
 
 
 @dataclass(frozen=True)
-class ToolRisk(Generic[P]):
-    terms: tuple[Term[P], ...]
+class RiskArithmetic(Generic[P]):
+    terms: tuple[ScoreTerm[P], ...]
 
     @property
     def raw(self) -> Decimal:
@@ -62,9 +62,9 @@ def _curved(raw: Decimal) -> Decimal:
     return round_half_up(10 * (1 - (-raw / 10).exp()))
 
 
-def tool_risk(failed: Iterable[Failed]) -> ToolRisk[Failed]:
-    terms = (Term(policy, weight, policy.score * weight) for policy, weight in _weighed(_worst_first(failed)))
-    return ToolRisk(tuple(terms))
+def tool_risk(failed: Iterable[Failed]) -> RiskArithmetic[Failed]:
+    terms = (ScoreTerm(policy, weight, policy.score * weight) for policy, weight in _weighed(_worst_first(failed)))
+    return RiskArithmetic(tuple(terms))
 
 
 def score_without_each(failed: Iterable[Failed]) -> list[tuple[Failed, Decimal | None]]:
@@ -87,3 +87,9 @@ def _weighed(ordered: list[Failed]) -> Iterator[tuple[Failed, Decimal]]:
     for policy in ordered:
         yield policy, _NO_WEIGHT if policy.group in counted_groups else next(weights)
         counted_groups.add(policy.group)
+
+
+def worst_score_without(fixed: FailedPolicy, installations: Iterable[Collection[FailedPolicy]]) -> Decimal | None:
+    """Each installation is given as the policies that it fails."""
+    scores = (tool_risk(policy for policy in failed if policy.key != fixed.key).score for failed in installations)
+    return max(filter(None, scores), default=None)

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from docs.generate import FOLDER, pages
-from policies.policy_files import read_policy_file
+from policies.files import read_policy_file
 
 
 @pytest.mark.parametrize(("name", "text"), pages().items(), ids=pages())

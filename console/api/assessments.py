@@ -10,15 +10,14 @@ from rest_framework.response import Response
 from console.api.base import TenantView
 from console.api.serializers import StrictSerializer
 from console.filters.reach import AssessmentFilter
-from reach.assessments.evidence import needs_review, to_review, with_reviews
-from reach.assessments.models import MAX_NAME_LENGTH, MAX_NOTE_LENGTH, Assessment, Saved
+from reach.assessments.evidence import needs_review, new_contradictions, with_new_contradictions
+from reach.assessments.models import MAX_NAME_LENGTH, MAX_NOTE_LENGTH, Assessment, AssessmentContent
 from reach.assessments.register import archive_assessment, assessments, save_assessment
 from reach.models import AgentReach
 from scoring.assessment.answers import read_answers
 from scoring.assessment.json_schema import CAPABILITIES_SCHEMA, CONTROLS_SCHEMA
-from scoring.assessment.plain import plain_result
 from scoring.assessment.red_flags import AssessmentLevel
-from scoring.assessment.result import Result
+from scoring.assessment.result import AssessmentResult, assessment_json
 from tenants.models import Role
 
 _LEVELS = [str(level) for level in AssessmentLevel]
@@ -115,7 +114,9 @@ class AssessmentSerializer(RevisionSerializer):
     @extend_schema_field(AnswerFromFilesSerializer(many=True))
     def get_review(self, assessment: Assessment) -> Any:
         listed = self.context.get("reviews")
-        return AnswerFromFilesSerializer(listed[assessment] if listed else to_review(assessment), many=True).data
+        return AnswerFromFilesSerializer(
+            listed[assessment] if listed else new_contradictions(assessment), many=True
+        ).data
 
 
 class AssessmentDetailSerializer(AssessmentSerializer):
@@ -123,8 +124,8 @@ class AssessmentDetailSerializer(AssessmentSerializer):
     revisions = RevisionSerializer(many=True, help_text="Newest first.")
 
     @extend_schema_field(AssessmentResultSerializer)
-    def get_result(self, saved: Saved) -> dict[str, Any]:
-        return plain_result(saved.result)
+    def get_result(self, saved: AssessmentContent) -> dict[str, Any]:
+        return assessment_json(saved.result)
 
 
 class SavingSerializer(AnswersSerializer):
@@ -162,7 +163,7 @@ class AssessmentScore(TenantView):
     @extend_schema(request=AnswersSerializer, responses=AssessmentResultSerializer)
     def post(self, request: Request) -> Response:
         """Score a set of answers. Nothing is stored."""
-        return Response(plain_result(Result(read_answers(request.data))))
+        return Response(assessment_json(AssessmentResult(read_answers(request.data))))
 
 
 class AssessmentView(TenantView, generics.GenericAPIView[Assessment]):
@@ -181,7 +182,7 @@ class AssessmentList(AssessmentView, generics.ListAPIView[Assessment]):
 
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         page = self.paginate_queryset(self.filter_queryset(self.get_queryset())) or []
-        rows = AssessmentSerializer(page, many=True, context={"reviews": dict(with_reviews(page))})
+        rows = AssessmentSerializer(page, many=True, context={"reviews": dict(with_new_contradictions(page))})
         return self.get_paginated_response(rows.data)
 
     @extend_schema(request=NewAssessmentSerializer, responses={201: AssessmentDetailSerializer})

@@ -13,7 +13,7 @@ from console.api.serializers import StrictSerializer
 from inventory.models import Kind, Tool
 from reach import tool_lists
 from reach.models import ToolList
-from scoring.capabilities import Capability, in_order
+from scoring.capabilities import Capability, sort_capabilities
 from tenants.models import Role
 
 
@@ -77,10 +77,10 @@ class CapabilitiesView(TenantView, generics.GenericAPIView[Tool]):
 def _answer(tool: Tool) -> Response:
     profile, stored = tool_lists.widest_profile(tool), ToolList.objects.filter(tool=tool).first()
     tools = [
-        {"name": each.name, "classes": in_order(set(each.classes)), "free_form": each.free_form}
+        {"name": each.name, "classes": sort_capabilities(set(each.classes)), "free_form": each.free_form}
         | {"proposed": getattr(each, "proposed", None)}
         for each in (tool_lists.listed_tools(stored) if stored else profile.tools)
     ]
-    classes = in_order(profile.classes) if profile.source else None
+    classes = sort_capabilities(profile.classes) if profile.source else None
     known = {"known_from": profile.source, "tool_count": profile.tool_count, "data": profile.data}
     return Response(known | {"classes": classes, "tools": tools})

@@ -11,7 +11,7 @@ from rest_framework.settings import api_settings
 
 from inventory.report_reader import InvalidReport
 from policies.definitions import InvalidPolicy
-from policies.policy_files import InvalidPolicyFile
+from policies.files import InvalidPolicyFile
 from scoring.assessment.answers import InvalidAnswers
 from tenants.limits import TooLarge, TooMany
 from tenants.tokens import TokenRefused

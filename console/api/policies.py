@@ -18,11 +18,11 @@ from console.exports.policy_file import MEDIA_TYPE, policy_file_response
 from console.filters.policies import PolicyFilter
 from inventory.models import Kind
 from jobs.locks import lock_pipeline
-from policies.definitions import Adjustment, Definition, Examples
+from policies.definitions import Examples, PolicyAdjustment, PolicyDefinition, PolicySpec
 from policies.editing import create_policy, delete_policy, entry_of, save_policy
+from policies.files import read_policy_file
 from policies.importing import RESULTS, import_policies, preview_import
 from policies.models import Policy
-from policies.policy_files import Entry, read_policy_file
 from rollups.queries import selectors
 from rollups.queries.policy_preview import preview_policy
 
@@ -111,10 +111,10 @@ class ImportPreviewSerializer(serializers.Serializer[Any]):
     digest = DigestField()
 
 
-def _entry_from(body: Any, stored: Policy | None = None) -> Entry:
+def _entry_from(body: Any, stored: Policy | None = None) -> PolicySpec:
     """A new definition or, with `stored`, that policy with the fields that the body sets."""
     current = entry_of(stored) if stored else None
-    serializer = AdjustmentSerializer if isinstance(current, Adjustment) else DefinitionSerializer
+    serializer = AdjustmentSerializer if isinstance(current, PolicyAdjustment) else DefinitionSerializer
     asked = serializer(data=_without_unchanged(body, stored), partial=current is not None)
     asked.is_valid(raise_exception=True)
     values = dict(asked.validated_data)
@@ -122,7 +122,7 @@ def _entry_from(body: Any, stored: Policy | None = None) -> Entry:
         values["examples"] = Examples(**values["examples"])
     if current and values.get("key", current.key) != current.key:
         raise serializers.ValidationError({"id": ["A policy's id cannot be changed."]})
-    return msgspec.structs.replace(current, **values) if current else Definition(**values)
+    return msgspec.structs.replace(current, **values) if current else PolicyDefinition(**values)
 
 
 def _without_unchanged(body: Any, stored: Policy | None) -> Any:
@@ -142,7 +142,7 @@ class PolicyView(TenantView, generics.GenericAPIView[Policy]):
     def get_queryset(self) -> QuerySet[Policy]:
         return selectors.policies()
 
-    def answer_with(self, entry: Entry, status: int = 200) -> Response:
+    def answer_with(self, entry: PolicySpec, status: int = 200) -> Response:
         return Response(PolicySerializer(selectors.policies().get(key=entry.key)).data, status=status)
 
 

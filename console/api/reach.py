@@ -12,14 +12,14 @@ from console.api.base import TenantView
 from console.api.serializers import StrictSerializer
 from console.filters.reach import STATES, ReachFilter, project_asked
 from reach import selectors
-from reach.assessments.evidence import shown_by_files
+from reach.as_json import blast_radius_json, growth_json, projects_json, reductions_json
+from reach.assessments.evidence import answers_from_files
 from reach.baselines import MAX_REASON_LENGTH, accept_growth
+from reach.blast_radii import setup_digest
 from reach.graph import MAX_LISTED
 from reach.models import AgentReach
-from reach.plain import plain_growth, plain_projects, plain_radius, plain_reductions
-from reach.radii import setup_digest
-from reach.stored_graphs import graph_of
-from scoring.blast.combinations import MEANINGS
+from reach.stored_graphs import load_graph
+from scoring.blast.combinations import COMBINATION_MEANINGS
 from scoring.blast.growth import growth_since
 from scoring.blast.systems import BlastLevel
 from tenants.models import Role
@@ -132,9 +132,11 @@ class AgentReachDetailSerializer(AgentReachSerializer):
     setup = serializers.CharField(source="seen", help_text="Names the set-up that this answer describes.")
 
 
-class ProjectAsked(serializers.Serializer[Any]):
+class ProjectQuerySerializer(serializers.Serializer[Any]):
     project = serializers.CharField(required=False, allow_blank=True, help_text="Empty for the user-wide servers.")
-    combination = serializers.ChoiceField(list(MEANINGS), required=False, help_text="The worst project that has it.")
+    combination = serializers.ChoiceField(
+        list(COMBINATION_MEANINGS), required=False, help_text="The worst project that has it."
+    )
     state = serializers.ChoiceField(list(STATES), required=False, help_text="The worst project that shows it.")
 
 
@@ -163,19 +165,22 @@ class RadiusList(ReachView, generics.ListAPIView[AgentReach]):
 class RadiusDetail(ReachView):
     serializer_class = AgentReachDetailSerializer
 
-    @extend_schema(parameters=[ProjectAsked])
+    @extend_schema(parameters=[ProjectQuerySerializer])
     def get(self, request: Request, pk: int) -> Response:
         """One agent's radius with its evidence, its reductions, and its growth since the baseline."""
         agent: Any = self.get_object()
-        ProjectAsked(data=request.query_params).is_valid(raise_exception=True)
-        if (graph := graph_of(agent)) is None:
+        ProjectQuerySerializer(data=request.query_params).is_valid(raise_exception=True)
+        if (graph := load_graph(agent)) is None:
             raise Http404
-        agent.seen, agent.reductions = setup_digest(graph), plain_reductions(graph, MAX_LISTED)
+        agent.seen, agent.reductions = setup_digest(graph), reductions_json(graph, MAX_LISTED)
         growth = growth_since(agent.baseline.footprint, graph.footprint)
-        agent.answers, agent.projects = list(shown_by_files(agent, graph).values()), plain_projects(graph, MAX_LISTED)
-        agent.growth = [plain_growth(graph, each, MAX_LISTED) for each in growth[:MAX_LISTED]]
-        agent.worst = plain_radius(graph, graph.worst_project, MAX_LISTED)
-        agent.shown = plain_radius(graph, project_asked(request.query_params, graph, growth), MAX_LISTED)
+        agent.answers, agent.projects = (
+            list(answers_from_files(agent, graph).values()),
+            projects_json(graph, MAX_LISTED),
+        )
+        agent.growth = [growth_json(graph, each, MAX_LISTED) for each in growth[:MAX_LISTED]]
+        agent.worst = blast_radius_json(graph, graph.worst_project, MAX_LISTED)
+        agent.shown = blast_radius_json(graph, project_asked(request.query_params, graph, growth), MAX_LISTED)
         agent.cut_short = max(len(graph.origins), len(graph.radii), len(growth)) > MAX_LISTED
         return Response(self.get_serializer(agent).data)
 

@@ -19,8 +19,7 @@ from governance.enforcement.polls import answer_poll, laptops_with_poll_state
 from governance.enforcement.reports import store_enforcement_report
 from governance.renames import carry_over_renames
 from inventory.enrolment import enrol
-from inventory.excerpts import collects_excerpts
-from inventory.ingest import ingest
+from inventory.ingest import collects_excerpts, ingest
 from inventory.models import Laptop
 from rollups.totals.laptops import list_unscored
 from scanner.report import MAX_REPORT_BYTES

@@ -10,7 +10,7 @@ from console.api.serializers import StrictSerializer
 from console.operations.retention.rules import MAX_DAYS, MIN_DAYS, history_days, keep_history_for
 from console.sign_in.oidc import redirect_uri
 from governance.enforcement.holds import enforcement_is_on, set_hold
-from inventory.excerpts import collects_excerpts, switch_excerpts
+from inventory.ingest import collects_excerpts, set_excerpt_collection
 from tenants.models import IdentityProvider, Organisation, Role
 from tenants.sign_in import MAX_SECRET_LENGTH, change_requirements, remove_provider, set_provider
 
@@ -43,7 +43,7 @@ class SettingsView(TenantView):
         if "history_days" in asked.validated_data:
             keep_history_for(asked.validated_data["history_days"], actor=self.token.actor)
         if "excerpts" in asked.validated_data:
-            switch_excerpts(asked.validated_data["excerpts"], actor=self.token.actor)
+            set_excerpt_collection(asked.validated_data["excerpts"], actor=self.token.actor)
         if "enforcement" in asked.validated_data:
             set_hold(None, not asked.validated_data["enforcement"], actor=self.token.actor)
         return self.get(request)

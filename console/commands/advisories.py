@@ -5,7 +5,7 @@ from argparse import Namespace
 from itertools import chain
 
 from console.commands.administration import migrate_if_empty
-from knowledge.osv_files import UnreadableSource, read_records
+from knowledge.osv import UnreadableAdvisories, read_records
 from policies.advisories import import_advisories
 from scanner.terminal import printable
 from tenants.audit import COMMAND_LINE
@@ -17,7 +17,7 @@ def import_files(args: Namespace) -> None:
     migrate_if_empty()
     try:
         result = import_advisories(chain.from_iterable(map(read_records, args.sources)), actor=COMMAND_LINE)
-    except UnreadableSource as error:
+    except UnreadableAdvisories as error:
         sys.exit(f"fleetlens: {printable(str(error))} What was read before it may be stored; importing again is safe.")
     print(
         f"Records stored: {result.stored:,}. Withdrawn, or of other ecosystems: {result.passed_over:,}. "

@@ -13,9 +13,8 @@ import yaml
 from scanner.files.syntax import UnreadableError, decode
 from scanner.terminal import escape_unencodable_output, printable
 from scoring.assessment.answers import InvalidAnswers, read_answers
-from scoring.assessment.plain import plain_result
 from scoring.assessment.questions import CAVEAT, QUESTIONS
-from scoring.assessment.result import Result
+from scoring.assessment.result import AssessmentResult, assessment_json
 
 _MAX_BYTES = 64 * 1024
 
@@ -35,7 +34,7 @@ def assess_file(args: argparse.Namespace) -> None:
             content = file.read(_MAX_BYTES + 1)
         if len(content) > _MAX_BYTES:
             _refuse(f"{source} is larger than {_MAX_BYTES // 1024} KiB.")
-        result = Result(read_answers(_parse(decode(content))))
+        result = AssessmentResult(read_answers(_parse(decode(content))))
     except OSError as error:
         _refuse(f"{source} cannot be read: {error.strerror}.")
     except yaml.MarkedYAMLError as error:
@@ -47,7 +46,7 @@ def assess_file(args: argparse.Namespace) -> None:
     except InvalidAnswers as error:
         _refuse(f"{source} cannot be scored.", *(f"  {key}: {fault}" for key, fault in error.faults.items()))
     escape_unencodable_output()
-    print(json.dumps(plain_result(result), indent=2) if args.format == "json" else "\n".join(_lines(result)))
+    print(json.dumps(assessment_json(result), indent=2) if args.format == "json" else "\n".join(_lines(result)))
 
 
 def _parse(text: str) -> object:
@@ -69,7 +68,7 @@ def _each_once(keys: Iterable[str]) -> None:
         raise InvalidAnswers(dict.fromkeys(twice, "It is given twice."))
 
 
-def _lines(result: Result) -> Iterator[str]:
+def _lines(result: AssessmentResult) -> Iterator[str]:
     lifted = f" ({result.level_by_score.name.title()} by its score, lifted by a red flag)"
     yield f"{result.level.name.title()}, {result.score} of 100{lifted if result.level > result.level_by_score else ''}"
     yield f"exposure / 25 × (1 - coverage) × 100 = {result.arithmetic}"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from knowledge.classifier import MAX_BYTES, InvalidToolList, classify
-from scoring.capabilities import in_order
+from scoring.capabilities import sort_capabilities
 
 
 def classify_file(args: argparse.Namespace) -> None:
@@ -20,7 +20,9 @@ def classify_file(args: argparse.Namespace) -> None:
         _refuse(f"{source} cannot be read: {error.strerror}.")
     except InvalidToolList as error:
         _refuse(f"{source} cannot be classified. {error}")
-    lines = [f"  {json.dumps(each.tool.name)}: {json.dumps(in_order(each.tool.classes))}" for each in proposals]
+    lines = [
+        f"  {json.dumps(each.tool.name)}: {json.dumps(sort_capabilities(each.tool.classes))}" for each in proposals
+    ]
     print("{\n" + ",\n".join(lines) + "\n}" if lines else "{}")
 
 

@@ -12,9 +12,8 @@ from mcp.server.stdio import stdio_server
 import scanner
 from scoring.assessment.answers import InvalidAnswers, read_answers
 from scoring.assessment.json_schema import CAPABILITIES_SCHEMA, CONTROLS_SCHEMA
-from scoring.assessment.plain import plain_result
 from scoring.assessment.questions import CAVEAT
-from scoring.assessment.result import Result
+from scoring.assessment.result import AssessmentResult, assessment_json
 
 _TOOL = types.Tool(
     name="agent_risk_check",
@@ -52,7 +51,7 @@ async def _call_tool(_: ServerRequestContext[Any], call: types.CallToolRequestPa
     if call.name != _TOOL.name:
         raise MCPError(types.INVALID_PARAMS, f"The only tool is {_TOOL.name}.")
     try:
-        result = plain_result(Result(read_answers(call.arguments or {})))
+        result = assessment_json(AssessmentResult(read_answers(call.arguments or {})))
     except InvalidAnswers as error:
         return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
     return types.CallToolResult(content=[types.TextContent(text=json.dumps(result))], structured_content=result)

@@ -16,7 +16,7 @@ from policies.models import Finding
 from reach.models import AgentReach, Setup
 from rollups.queries import selectors
 from roster.coverage import listed
-from scoring.blast.combinations import MEANINGS
+from scoring.blast.combinations import COMBINATION_MEANINGS
 from tenants.models import AuditEvent
 
 Data = dict[str, Any]
@@ -94,7 +94,7 @@ def _agent(names: dict[str, str], agent: AgentReach) -> Data:
 def _radius(setup: Setup) -> Data:
     return {
         **_fields(setup, "level score total runs_unasked"),
-        "combinations": {name: MEANINGS.get(name, name) for name in setup.combination_names},
+        "combinations": {name: COMBINATION_MEANINGS.get(name, name) for name in setup.combination_names},
     }
 
 

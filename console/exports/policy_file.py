@@ -1,7 +1,7 @@
 from django.http import HttpResponse
 
 from policies.editing import exported_policies
-from policies.policy_files import write_policy_file
+from policies.files import write_policy_file
 
 MEDIA_TYPE = "application/yaml"
 

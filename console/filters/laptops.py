@@ -16,7 +16,7 @@ from console.filters.fields import (
     WithGroups,
 )
 from inventory.models import Laptop
-from knowledge.advisory_queries import AdvisoryQuery
+from knowledge.queries import AdvisoryQuery
 from rollups.models import BLOCK_RANK, LaptopFailure
 from rollups.queries.exposure import Query, exposed, read_query
 from rollups.search_index import laptops_matching

@@ -14,7 +14,7 @@ from reach.assessments.evidence import needs_review
 from reach.graph import AgentGraph
 from reach.models import RANKS_PER_LEVEL
 from scoring.assessment.red_flags import AssessmentLevel
-from scoring.blast.combinations import MEANINGS
+from scoring.blast.combinations import COMBINATION_MEANINGS
 from scoring.blast.growth import Growth
 from scoring.blast.systems import BlastLevel
 
@@ -33,7 +33,7 @@ class ReachFilter(WithGroups):
     combination = filters.ChoiceFilter(
         label="Combination",
         method="by_combination",
-        choices=[(name, name) for name in MEANINGS],
+        choices=[(name, name) for name in COMBINATION_MEANINGS],
         help_text="User-wide, or in any one project.",
     )
     state = filters.ChoiceFilter(

@@ -15,10 +15,10 @@ from console.names import readable_clients, readable_identity
 from inventory.models import Laptop, Tool
 from policies.models import FindingException
 from scanner.terminal import printable
-from scoring.capabilities import in_order
+from scoring.capabilities import sort_capabilities
 
 register = Library()
-register.filter(in_order)
+register.filter(sort_capabilities)
 
 _OS_NAMES = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
 

@@ -10,20 +10,26 @@ from django.shortcuts import get_object_or_404, redirect, render
 from console.filters.reach import AssessmentFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing
-from reach.assessments.evidence import Shown, against_the_files, shown_by_files, to_review, with_reviews
-from reach.assessments.models import MAX_NAME_LENGTH, MAX_NOTE_LENGTH, Assessment, Saved
-from reach.assessments.register import archive_assessment, assessments, history_of, save_assessment
+from reach.assessments.evidence import (
+    AnswerFromFiles,
+    all_contradictions,
+    answers_from_files,
+    new_contradictions,
+    with_new_contradictions,
+)
+from reach.assessments.models import MAX_NAME_LENGTH, MAX_NOTE_LENGTH, Assessment, AssessmentContent
+from reach.assessments.register import archive_assessment, assessments, revision_history, save_assessment
 from reach.models import AgentReach, Setup
-from scoring.assessment.answers import Answer, Draft, InvalidAnswers, choices_for, read_draft
+from scoring.assessment.answers import Answer, DraftAnswers, InvalidAnswers, choices_for, read_draft
 from scoring.assessment.questions import CAPABILITIES, CAVEAT, CONTROLS, QUESTIONS, Question
-from scoring.assessment.result import Result
+from scoring.assessment.result import AssessmentResult
 from tenants.models import Role
 
 _SECTIONS = {"capabilities": CAPABILITIES, "controls": CONTROLS}
 _HEADINGS = {"What it can do": CAPABILITIES, "What stops it": CONTROLS}
 
 
-class SavingForm(forms.Form):
+class AssessmentForm(forms.Form):
     name = forms.CharField(max_length=MAX_NAME_LENGTH, label="The agent's name")
     owner = forms.CharField(max_length=MAX_NAME_LENGTH, label="Its owner")
     note = forms.CharField(
@@ -36,33 +42,35 @@ class SavingForm(forms.Form):
         return Setup.objects.filter(pk=self.cleaned_data["seen"]).first()
 
 
-class Row(NamedTuple):
+class QuestionRow(NamedTuple):
     question: Question
     choices: tuple[Answer, ...]
     answer: Answer | None
     # For a control that is not counted, the capabilities that would make it count.
     waits_for: list[Question]
-    shown: Shown | None
+    shown: AnswerFromFiles | None
 
 
 @member_view(get=Role.VIEWER)
 def assessment_list(request: MemberRequest) -> HttpResponse:
     register = listing(request, AssessmentFilter, assessments())
-    return render(request, "assessments/list.html", {"listing": register, "rows": with_reviews(register.page)})
+    return render(
+        request, "assessments/list.html", {"listing": register, "rows": with_new_contradictions(register.page)}
+    )
 
 
 @member_view(get=Role.VIEWER)
 def assessment_page(request: MemberRequest, pk: int) -> HttpResponse:
     """It is also the printable report."""
     assessment = get_object_or_404(assessments(), pk=pk)
-    history = history_of(assessment)
+    history = revision_history(assessment)
     asked = request.GET.get("revision", str(assessment.revision))
     saved = next((revision for revision, _ in history if str(revision.revision) == asked), None)
     if saved is None:
         raise Http404
     is_latest = saved.revision == assessment.revision
-    review = to_review(assessment) if is_latest else []
-    disputed = {each.question.key: each for each in against_the_files(assessment)} if is_latest else {}
+    review = new_contradictions(assessment) if is_latest else []
+    disputed = {each.question.key: each for each in all_contradictions(assessment)} if is_latest else {}
     context = {"assessment": assessment, "saved": saved, "is_latest": is_latest, "history": history, "review": review}
     return render(request, "assessments/report.html", context | _sheet(_draft(_fields(saved)), disputed))
 
@@ -91,21 +99,23 @@ def _questionnaire(request: MemberRequest, assessment: Assessment) -> HttpRespon
     if request.method == "POST" and "HX-Request" in request.headers:
         return render(request, "assessments/update.html", _sheet(_draft(request.POST), {}))
     agent, may_save = assessment.agent, Role(request.membership.role).includes(Role.ANALYST)
-    shown = shown_by_files(agent) if agent else {}
+    shown = answers_from_files(agent) if agent else {}
     fields = request.POST.dict() if request.method == "POST" else _first_fields(assessment, shown)
     draft, is_saving = _draft(fields), "save" in fields
-    form = SavingForm(fields) if is_saving else SavingForm(initial=fields)
+    form = AssessmentForm(fields) if is_saving else AssessmentForm(initial=fields)
     if is_saving and not may_save:
         return render(request, "forbidden.html", {"role": Role.ANALYST}, status=403)
     if is_saving and (saved := _save(request, assessment, draft, form)):
         messages.success(request, f"Saved as revision {saved.revision}.")
         return redirect(address(request, "assessment", saved.pk))
-    review = to_review(assessment) if assessment.pk else []
+    review = new_contradictions(assessment) if assessment.pk else []
     context = {"assessment": assessment, "form": form, "may_save": may_save, "review": review} | _sheet(draft, shown)
     return render(request, "assessments/questionnaire.html", context, status=400 if is_saving else 200)
 
 
-def _save(request: MemberRequest, assessment: Assessment, draft: Draft, form: SavingForm) -> Assessment | None:
+def _save(
+    request: MemberRequest, assessment: Assessment, draft: DraftAnswers, form: AssessmentForm
+) -> Assessment | None:
     try:
         answers = draft.finished()
         if form.is_valid():
@@ -126,7 +136,7 @@ def _agent_asked_for(request: MemberRequest) -> AgentReach | None:
     return None if pk is None else get_object_or_404(AgentReach, pk=pk)
 
 
-def _first_fields(assessment: Assessment, shown: Mapping[str, Shown]) -> dict[str, Any]:
+def _first_fields(assessment: Assessment, shown: Mapping[str, AnswerFromFiles]) -> dict[str, Any]:
     """Files fill in capabilities only, and never replace a saved answer."""
     found = {each.key: shown[each.key].answer for each in CAPABILITIES if each.key in shown}
     return (_fields(assessment) if assessment.pk else found) | {
@@ -137,20 +147,22 @@ def _first_fields(assessment: Assessment, shown: Mapping[str, Shown]) -> dict[st
     }
 
 
-def _fields(saved: Saved) -> dict[str, Any]:
+def _fields(saved: AssessmentContent) -> dict[str, Any]:
     return {key: saved.answers.to(question) for key, question in QUESTIONS.items()}
 
 
-def _draft(fields: Mapping[str, Any]) -> Draft:
+def _draft(fields: Mapping[str, Any]) -> DraftAnswers:
     return read_draft({name: {each.key: fields.get(each.key) for each in asked} for name, asked in _SECTIONS.items()})
 
 
-def _sheet(draft: Draft, shown: Mapping[str, Shown]) -> dict[str, Any]:
-    result = Result(draft.so_far)
+def _sheet(draft: DraftAnswers, shown: Mapping[str, AnswerFromFiles]) -> dict[str, Any]:
+    result = AssessmentResult(draft.so_far)
 
-    def row(question: Question) -> Row:
+    def row(question: Question) -> QuestionRow:
         waits_for = [QUESTIONS[key] for key in question.counts_with] if question in result.not_counted else []
-        return Row(question, choices_for(question), draft.given.get(question.key), waits_for, shown.get(question.key))
+        return QuestionRow(
+            question, choices_for(question), draft.given.get(question.key), waits_for, shown.get(question.key)
+        )
 
     return {
         "sections": {heading: list(map(row, questions)) for heading, questions in _HEADINGS.items()},

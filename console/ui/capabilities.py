@@ -28,7 +28,7 @@ def capabilities_page(request: MemberRequest, pk: int) -> HttpResponse:
         try:
             messages.success(request, _apply(request, tool))
             return redirect(request.get_full_path())
-        except tool_lists.CorrectionsWouldGo as question:
+        except tool_lists.CorrectionsWouldBeLost as question:
             return _ask_before_replacing(request, tool, question.tools)
         except ValidationError as refusal:
             error = " ".join(refusal.messages)
@@ -85,7 +85,9 @@ def _supplied(request: MemberRequest) -> tuple[bytes, list[str]]:
     return request.POST.get("pasted", "").encode(), []
 
 
-def _ask_before_replacing(request: MemberRequest, tool: Tool, corrected: list[tool_lists.ListedTool]) -> HttpResponse:
+def _ask_before_replacing(
+    request: MemberRequest, tool: Tool, corrected: list[tool_lists.ClassifiedTool]
+) -> HttpResponse:
     """The page carries the list, since a browser does not keep a chosen file. Latin-1 holds any bytes."""
     content, _ = _supplied(request)
     asked = content.decode("latin-1"), [each.name for each in corrected]

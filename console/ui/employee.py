@@ -23,7 +23,7 @@ from console.web.limits import EMPLOYEE_RATE, rate_limiter
 from governance.access_requests import request_access, restrictions_on
 from governance.enforcement.holds import is_held
 from governance.models import MAX_REASON_LENGTH
-from inventory.employee_links import LIFETIME, read_key
+from inventory.employee_links import LIFETIME, read_employee_link
 from inventory.models import Kind, Laptop
 from policies.engine import Outcome
 from policies.models import Policy
@@ -48,7 +48,7 @@ def bearer_view(view: Callable[[HttpRequest, Laptop], HttpResponseBase]) -> Call
     @wraps(view)
     def on_its_laptop(request: HttpRequest, key: str) -> HttpResponseBase:
         try:
-            bearer = read_key(key)
+            bearer = read_employee_link(key)
             rate_limiter.count(EMPLOYEE_RATE, bearer.laptop_id)
         except BadSignature:
             raise Http404 from None

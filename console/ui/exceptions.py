@@ -12,7 +12,7 @@ from console.filters.policies import ExceptionFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing
 from policies.engine import Outcome, Verdict
-from policies.exceptions import end_exception, make_exception, verdicts_now
+from policies.exceptions import current_verdicts, end_exception, make_exception
 from policies.explanations import explain
 from policies.models import MAX_REASON_LENGTH, Finding, FindingException, Policy
 from rollups.queries import selectors
@@ -64,7 +64,7 @@ def new_exception(request: MemberRequest, configuration_id: int, key: str) -> Ht
         except ValidationError as error:
             form.add_error(None, error.messages)
         else:
-            effect = _effect_of_making(verdicts_now(tool, finding.policy), configuration_id)
+            effect = _effect_of_making(current_verdicts(tool, finding.policy), configuration_id)
             messages.success(request, f"Exception made. {effect}")
             return redirect(address(request, "tool", tool.pk))
     shown = installations.first()
@@ -76,9 +76,9 @@ def new_exception(request: MemberRequest, configuration_id: int, key: str) -> Ht
 @member_view(post=Role.ANALYST)
 def withdraw_exception(request: MemberRequest, pk: int) -> HttpResponse:
     exception = get_object_or_404(FindingException, pk=pk)
-    before = verdicts_now(exception.tool, exception.policy)
+    before = current_verdicts(exception.tool, exception.policy)
     if end_exception(exception, actor=request.membership.user.email):
-        effect = _effect_of_ending(before, verdicts_now(exception.tool, exception.policy))
+        effect = _effect_of_ending(before, current_verdicts(exception.tool, exception.policy))
         messages.success(request, f"Exception ended. {effect}")
     else:
         messages.warning(request, "That exception had already ended, so nothing has changed.")

@@ -9,14 +9,14 @@ from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
 from console.exports.policy_file import policy_file_response
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.changes import changes_between
-from console.ui.policy_forms import PolicyForm, form_for
+from console.ui.policy_forms import PolicyForm, policy_form
 from inventory.models import Kind
 from policies.definitions import InvalidPolicy
 from policies.editing import create_policy, delete_policy, save_policy
-from policies.fact_types import inputs_of, type_name
+from policies.fact_types import condition_variables, type_name
+from policies.files import MAX_FILE_BYTES, InvalidPolicyFile, read_policy_file
 from policies.importing import import_policies, preview_import
 from policies.models import Policy
-from policies.policy_files import MAX_FILE_BYTES, InvalidPolicyFile, read_policy_file
 from rollups.queries.policy_preview import preview_policy
 from tenants.models import Role
 from tenants.previews import StalePreview, check_previewed
@@ -25,7 +25,7 @@ from tenants.previews import StalePreview, check_previewed
 @member_view(get=Role.ADMIN, post=Role.ADMIN)
 def editor(request: MemberRequest, key: str | None = None) -> HttpResponse:
     stored = get_object_or_404(Policy, key=key) if key else None
-    form = form_for(stored, request.POST if request.method == "POST" else None)
+    form = policy_form(stored, request.POST if request.method == "POST" else None)
     preview, is_saving = None, "save" in request.POST
     if stored and is_saving and form.is_valid():
         form.refuse_once_if_changed(stored)
@@ -125,7 +125,7 @@ def _facts(asked: str | None) -> dict[str, Any]:
     kind = Kind(asked) if asked in Kind.values else Kind.MCP_SERVER
     facts = [
         {"name": f"{variable}.{fact.name}", "type": type_name(holder, fact.name), "meaning": fact.metadata["meaning"]}
-        for variable, holder in inputs_of(kind).items()
+        for variable, holder in condition_variables(kind).items()
         for fact in fields(holder)
     ]
     return {"kind": kind, "facts": facts}

@@ -15,19 +15,19 @@ from policies.definitions import (
     MAX_EXAMPLES_LENGTH,
     MAX_PROSE_LENGTH,
     MAX_TITLE_LENGTH,
-    Adjustment,
-    Definition,
     Examples,
+    PolicyAdjustment,
+    PolicyDefinition,
 )
 from policies.editing import entry_of
+from policies.files import InvalidPolicyFile, yaml_documents
 from policies.models import Policy
-from policies.policy_files import InvalidPolicyFile, documents_in
 from tenants.previews import preview_digest
 
 _CODE = {"class": "code", "spellcheck": "false", "autocapitalize": "off"}
 
 
-class Words(forms.CharField):
+class WordListField(forms.CharField):
     def prepare_value(self, value: Any) -> Any:
         return ", ".join(value) if isinstance(value, list) else value
 
@@ -35,7 +35,7 @@ class Words(forms.CharField):
         return re.findall(r"[^\s,;]+", super().clean(value))
 
 
-class Lines(forms.CharField):
+class MultilineField(forms.CharField):
     def __init__(self, rows: int, attrs: dict[str, str] | None = None, **options: Any) -> None:
         super().__init__(widget=forms.Textarea({"rows": rows, **(attrs or {})}), **options)
 
@@ -43,7 +43,7 @@ class Lines(forms.CharField):
         return str(super().to_python(value)).replace("\r\n", "\n")
 
 
-class ExamplesField(Lines):
+class ExamplesField(MultilineField):
     def prepare_value(self, value: Any) -> Any:
         if isinstance(value, dict):
             return yaml.safe_dump(value, default_flow_style=None, allow_unicode=True) if value else ""
@@ -51,7 +51,7 @@ class ExamplesField(Lines):
 
     def clean(self, value: Any) -> Examples:
         try:
-            written = [plain for _, plain in documents_in(super().clean(value).encode(), "The text")]
+            written = [plain for _, plain in yaml_documents(super().clean(value).encode(), "The text")]
             return msgspec.convert(written[0] if len(written) == 1 else written or {}, Examples)
         except (InvalidPolicyFile, msgspec.ValidationError) as error:
             raise forms.ValidationError(str(error)) from None
@@ -89,8 +89,8 @@ class AdjustmentForm(PolicyForm):
     score = _score()
     enabled = forms.BooleanField(required=False, label="Switched on")
 
-    def entry(self, stored: Policy) -> Adjustment:
-        return Adjustment(stored.key, **self.answers())
+    def entry(self, stored: Policy) -> PolicyAdjustment:
+        return PolicyAdjustment(stored.key, **self.answers())
 
 
 class DefinitionForm(PolicyForm):
@@ -99,12 +99,14 @@ class DefinitionForm(PolicyForm):
     kind = forms.ChoiceField(choices=Kind.choices, initial=Kind.MCP_SERVER, label="Kind of tool")
     group = forms.CharField(max_length=100, label="Risk group", widget=forms.TextInput({"list": "groups"}))
     score = _score()
-    condition = Lines(5, _CODE | {"placeholder": 'facts.transport == "remote"'}, strip=False, label="It fails when")
-    why = Lines(2, required=False, max_length=MAX_PROSE_LENGTH, label="Why it matters")
-    fix = Lines(2, required=False, max_length=MAX_PROSE_LENGTH, label="The fix")
-    tags = Words(required=False)
-    cwe = Words(required=False, label="CWE", widget=forms.TextInput({"placeholder": "CWE-319"}))
-    owasp = Words(required=False, label="OWASP", widget=forms.TextInput({"placeholder": "MCP09:2025"}))
+    condition = MultilineField(
+        5, _CODE | {"placeholder": 'facts.transport == "remote"'}, strip=False, label="It fails when"
+    )
+    why = MultilineField(2, required=False, max_length=MAX_PROSE_LENGTH, label="Why it matters")
+    fix = MultilineField(2, required=False, max_length=MAX_PROSE_LENGTH, label="The fix")
+    tags = WordListField(required=False)
+    cwe = WordListField(required=False, label="CWE", widget=forms.TextInput({"placeholder": "CWE-319"}))
+    owasp = WordListField(required=False, label="OWASP", widget=forms.TextInput({"placeholder": "MCP09:2025"}))
     examples = ExamplesField(
         4,
         _CODE | {"placeholder": "match: [{transport: remote}]\nno_match: [{transport: stdio}]"},
@@ -115,12 +117,12 @@ class DefinitionForm(PolicyForm):
     recommends_block = forms.BooleanField(required=False, label="Recommends a block")
     enabled = forms.BooleanField(required=False, initial=True, label="Switched on")
 
-    def entry(self, stored: Policy | None) -> Definition:
+    def entry(self, stored: Policy | None) -> PolicyDefinition:
         values = self.answers()
-        return Definition(key=values.pop("id"), **values)
+        return PolicyDefinition(key=values.pop("id"), **values)
 
 
-def form_for(stored: Policy | None, data: Any) -> Any:
+def policy_form(stored: Policy | None, data: Any) -> Any:
     if stored is None:
         return DefinitionForm(data)
     initial = vars(stored) | {"id": stored.key, "based_on": fingerprint(stored)}

@@ -14,11 +14,11 @@ from console.ui.listing import PAGE_SIZE, listing, paginate
 from console.ui.reach_picture import picture_of
 from reach import selectors
 from reach.baselines import MAX_REASON_LENGTH, accept_growth, grown_alike
+from reach.blast_radii import setup_digest
 from reach.dimensions import dimensions_of
 from reach.graph import MAX_LISTED, AgentGraph
 from reach.models import AgentReach
-from reach.radii import setup_digest
-from reach.stored_graphs import graph_of
+from reach.stored_graphs import load_graph
 from rollups.queries.selectors import company_history
 from scoring.blast.growth import growth_since
 from scoring.blast.reductions import reductions_of
@@ -49,7 +49,7 @@ def radius_list(request: MemberRequest) -> HttpResponse:
 @member_view(get=Role.VIEWER)
 def radius_page(request: MemberRequest, pk: int) -> HttpResponse:
     agent = get_object_or_404(AgentReach.objects.select_related("laptop", "tool", "baseline"), pk=pk)
-    graph = graph_of(agent)
+    graph = load_graph(agent)
     return render(request, "reach/detail.html", {"agent": agent, **(_shown(request, agent, graph) if graph else {})})
 
 

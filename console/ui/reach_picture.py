@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from scoring.blast.radius import Radius
+from scoring.blast.radius import BlastRadius
 from scoring.blast.systems import System
-from scoring.capabilities import Capability, in_order
+from scoring.capabilities import Capability, sort_capabilities
 
 WIDTH = 1000
 MAX_SYSTEMS = 30
@@ -17,7 +17,7 @@ _AGENT, _SYSTEMS, _TOOLS, _CLASSES = (1, 140, 18), (205, 190, 25), (460, 270, 38
 _GROUPS_PER_SYSTEM = 5
 
 
-class Box(NamedTuple):
+class PictureNode(NamedTuple):
     x: int
     y: float
     width: int
@@ -30,7 +30,7 @@ class Box(NamedTuple):
         return self.y - _BOX_HEIGHT / 2
 
 
-class Line(NamedTuple):
+class PictureEdge(NamedTuple):
     path: str
     style: str
 
@@ -46,27 +46,29 @@ class _Group(NamedTuple):
 @dataclass
 class Picture:
     height: int = 0
-    boxes: list[Box] = field(default_factory=list)
-    lines: list[Line] = field(default_factory=list)
+    boxes: list[PictureNode] = field(default_factory=list)
+    lines: list[PictureEdge] = field(default_factory=list)
     systems_left_out: int = 0
 
-    def box(self, column: tuple[int, int, int], y: float, label: str, title: str, style: str) -> Box:
+    def box(self, column: tuple[int, int, int], y: float, label: str, title: str, style: str) -> PictureNode:
         x, width, letters = column
         self.boxes.append(
-            Box(x, y, width, label if len(label) <= letters else label[: letters - 1] + "…", title, style)
+            PictureNode(x, y, width, label if len(label) <= letters else label[: letters - 1] + "…", title, style)
         )
         return self.boxes[-1]
 
-    def join(self, left: Box, right: Box, style: str) -> None:
+    def join(self, left: PictureNode, right: PictureNode, style: str) -> None:
         start, middle = left.x + left.width, (left.x + left.width + right.x) / 2
-        self.lines.append(Line(f"M{start} {left.y}C{middle} {left.y} {middle} {right.y} {right.x} {right.y}", style))
+        self.lines.append(
+            PictureEdge(f"M{start} {left.y}C{middle} {left.y} {middle} {right.y} {right.x} {right.y}", style)
+        )
 
 
-def picture_of(agent: str, radius: Radius) -> Picture:
+def picture_of(agent: str, radius: BlastRadius) -> Picture:
     danger = _dangerous_grants(radius)
     systems = sorted(radius.systems, key=lambda system: system not in danger)[:MAX_SYSTEMS]
     groups = {system: list(_groups(system)) for system in systems}
-    classes = in_order(radius.classes)
+    classes = sort_capabilities(radius.classes)
     rows = sum(map(len, groups.values()))
     span = _ROW * max(rows, len(classes), 1)
     picture = Picture(_TOP + span, systems_left_out=len(radius.systems) - len(systems))
@@ -90,14 +92,14 @@ def picture_of(agent: str, radius: Radius) -> Picture:
             style = "danger" if at_stake else "" if system.known else "unknown"
             tools = picture.box(_TOOLS, y + _ROW / 2, group.label, group.title, style)
             picture.join(node, tools, _style(system, at_stake, bool(at_stake)))
-            for each in in_order(group.classes):
+            for each in sort_capabilities(group.classes):
                 picture.join(tools, targets[each], _style(system, {each}, each in grants))
             y += _ROW
     picture.lines.sort(key=lambda line: bool(line.style))
     return picture
 
 
-def _dangerous_grants(radius: Radius) -> dict[System, set[Capability]]:
+def _dangerous_grants(radius: BlastRadius) -> dict[System, set[Capability]]:
     """What each system lends to a path that has a floor. It may lend only a folder or a credential."""
     grants = {system: {Capability.EXECUTE} for system in radius.granting(Capability.EXECUTE)}
     for step in (step for each in radius.combinations if each.floor for step in each.steps):

@@ -9,7 +9,7 @@ from django.utils import timezone
 from console.filters.laptops import ListedRowFilter, PreviewRowFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing
-from inventory.models import unread_fields
+from inventory.models import bulky_laptop_fields
 from roster import importing
 from roster.assignments import GROUP_WAITS
 from roster.coverage import coverage, listed
@@ -35,7 +35,9 @@ class GroupConfirmationForm(forms.Form):
 
 @member_view(get=Role.VIEWER)
 def roster_page(request: MemberRequest) -> HttpResponse:
-    rows = listed().select_related("laptop__group").defer(*unread_fields("laptop__")).order_by("is_reporting", "pk")
+    rows = (
+        listed().select_related("laptop__group").defer(*bulky_laptop_fields("laptop__")).order_by("is_reporting", "pk")
+    )
     now, is_reviewing = timezone.now(), request.GET.get("state") == "group_waits"
     context = {
         "now": now,
@@ -69,7 +71,7 @@ def preview_page(request: MemberRequest, pk: int) -> HttpResponse:
         return _apply(request, upload)
     if not importing.previews().filter(pk=pk).exists():
         return redirect(address(request, "roster"))
-    rows = upload.rows.select_related("laptop__group").defer(*unread_fields("laptop__")).order_by("line")
+    rows = upload.rows.select_related("laptop__group").defer(*bulky_laptop_fields("laptop__")).order_by("line")
     context = {
         "upload": upload,
         "columns": {name: upload.columns.get(field) for field, name in _FIELD_NAMES.items()},

@@ -7,7 +7,7 @@ from django.shortcuts import render
 from console.filters.laptops import ExposureFilter
 from console.ui.access import MemberRequest, member_view
 from console.ui.listing import listing
-from knowledge.advisory_queries import AdvisoryQuery
+from knowledge.queries import AdvisoryQuery
 from rollups.queries import selectors
 from rollups.queries.exposure import exposure_of, read_query
 from rollups.queries.search import search_everything

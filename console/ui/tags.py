@@ -17,11 +17,11 @@ from governance.models import EnforcementResult
 from inventory.models import Laptop, Tool
 from scanner.terminal import printable
 from scoring.blast.systems import BlastLevel
-from scoring.capabilities import in_order
+from scoring.capabilities import sort_capabilities
 from scoring.levels import level_of
 
 register = Library()
-register.filter(in_order)
+register.filter(sort_capabilities)
 register.simple_tag(queries.totals, name="enforcement_totals")
 
 _PROOF_STYLES = {"enforced": "proved", "overridden": "urgent", "not_enforceable": "urgent"}

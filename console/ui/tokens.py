@@ -17,7 +17,7 @@ from console.ui.access import MemberRequest, address, member_view
 from console.ui.groups import GroupNameField, chosen_group
 from console.ui.listing import paginate
 from console.web.links import server_url
-from inventory.excerpts import switch_excerpts
+from inventory.ingest import set_excerpt_collection
 from scanner import __version__
 from tenants.models import Group, Role, Token
 from tenants.tokens import MAX_LAPTOP_LIMIT, issue_token, revoke_token, tokens_issued_by_hand
@@ -124,7 +124,7 @@ def excerpts(request: MemberRequest) -> HttpResponse:
     choice = request.POST.get("excerpts")
     if choice not in ("on", "off"):
         return HttpResponseBadRequest("Excerpts are either on or off.")
-    switch_excerpts(choice == "on", actor=request.membership.user.email)
+    set_excerpt_collection(choice == "on", actor=request.membership.user.email)
     effect = "They return with each laptop's next report." if choice == "on" else "Those that were stored are erased."
     messages.success(request, f"Excerpts are {choice}. {effect}")
     return redirect(address(request, "enrolment"))

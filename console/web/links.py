@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.http import HttpRequest
 
-from inventory.employee_links import link_to
+from inventory.employee_links import employee_page_url
 from inventory.models import Laptop
 
 
@@ -12,4 +12,4 @@ def server_url(request: HttpRequest) -> str:
 
 def employee_link(request: HttpRequest, laptop: Laptop) -> str:
     """Without `FLEETLENS_URL`, at the address by which the laptop itself reaches this server."""
-    return link_to(laptop, server_url(request))
+    return employee_page_url(laptop, server_url(request))

@@ -9,7 +9,7 @@ from django.db.models import Case, F, Q, QuerySet, Sum, When
 
 from governance.enforcement.holds import is_held
 from governance.models import Decision, EnforcementCount, EnforcementResult, Hold, LaptopMode
-from inventory.models import Installation, Laptop, Tool, unread_fields
+from inventory.models import Installation, Laptop, Tool, bulky_laptop_fields
 from scanner.enforcement.support import CHROMIUM_BROWSERS, support
 
 State = EnforcementResult.State
@@ -46,7 +46,7 @@ def restricted_laptops(tool: Tool) -> QuerySet[Any]:
         state_rank=F("enforcement_statuses__state_rank")
     )
     shown = {name: F(f"enforcement_statuses__{name}") for name in ("action", "decision_id", "state")}
-    return laptops.annotate(**shown).defer(*unread_fields()).order_by("state_rank", "pk")
+    return laptops.annotate(**shown).defer(*bulky_laptop_fields()).order_by("state_rank", "pk")
 
 
 def totals(tool: Tool) -> list[EnforcementTotal]:

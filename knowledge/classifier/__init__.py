@@ -5,8 +5,8 @@ from typing import NamedTuple
 from knowledge.classifier.hints import Hints, blanket_hints, hinted
 from knowledge.classifier.rules import is_free_form, reasons_for
 from knowledge.classifier.tool_list import MAX_BYTES, InvalidToolList, read_tools
-from knowledge.classifier.wording import Wording, wordings
-from scoring.capabilities import OfferedTool, in_order
+from knowledge.classifier.wording import ToolWording, wordings
+from scoring.capabilities import OfferedTool, sort_capabilities
 
 __all__ = ["MAX_BYTES", "InvalidToolList", "Proposal", "classify"]
 
@@ -31,13 +31,13 @@ def classify(content: bytes) -> list[Proposal]:
     return list(proposals.values())
 
 
-def _propose(tool: Wording, blanket: Hints) -> Proposal:
+def _propose(tool: ToolWording, blanket: Hints) -> Proposal:
     found = reasons_for(tool)
     reasons = hinted(tool, set(found), blanket) | found
     return Proposal(
         OfferedTool(tool.listed.name, frozenset(reasons), is_free_form(tool)),
         tool.listed.description[:_MAX_DESCRIPTION],
-        {each.value: reasons[each] for each in in_order(set(reasons))},
+        {each.value: reasons[each] for each in sort_capabilities(set(reasons))},
     )
 
 

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise, takewhile
 
 from knowledge.classifier import vocabulary as v
-from knowledge.classifier.vocabulary import Act, System, words
-from knowledge.classifier.wording import Wording, first, phrase, split
+from knowledge.classifier.vocabulary import Act, ServiceType, words
+from knowledge.classifier.wording import ToolWording, first, phrase, split
 from scoring.capabilities import Capability as C
 
 Evidence = Iterator[tuple[C, str]]
 _CHANGES = (Act.CHANGE, Act.REMOVE, Act.SEND)
 
 
-def reasons_for(tool: Wording) -> dict[C, str]:
+def reasons_for(tool: ToolWording) -> dict[C, str]:
     reasons: dict[C, str] = {}
     for rule in _RULES:
         for capability, reason in rule(tool):
@@ -20,11 +20,11 @@ def reasons_for(tool: Wording) -> dict[C, str]:
     return reasons
 
 
-def is_free_form(tool: Wording) -> bool:
+def is_free_form(tool: ToolWording) -> bool:
     return bool(_code(tool) or _extra_code(tool) or _query_language(tool) or _address(tool) or _is_raw_request(tool))
 
 
-def _basics(tool: Wording) -> Evidence:
+def _basics(tool: ToolWording) -> Evidence:
     if verb := tool.does(Act.REMOVE):
         yield C.DELETE, f"It can {verb}."
     if tool.verbs & v.REMOVES_AND_RETURNS:
@@ -40,28 +40,28 @@ def _basics(tool: Wording) -> Evidence:
         yield C.READ, f"It can {verb}." if verb else "What it does is unknown; it may return data."
 
 
-def _is_raw_request(tool: Wording) -> bool:
+def _is_raw_request(tool: ToolWording) -> bool:
     return bool(tool.takes(words("method")) and tool.takes(words("path endpoint url")))
 
 
-def _looks(tool: Wording) -> bool:
+def _looks(tool: ToolWording) -> bool:
     if tool.does(Act.RUN) and tool.says(words("query report search aggregation")):
         return True
     return bool(tool.does(Act.LOOK)) or not tool.verbs
 
 
-def _is_public(tool: Wording) -> bool:
+def _is_public(tool: ToolWording) -> bool:
     if v.PRIVATE_THINGS.intersection(tool.name):
         return False
     return bool(_searches_web(tool) or _address(tool) or _is_reference(tool))
 
 
-def _is_reference(tool: Wording) -> bool:
+def _is_reference(tool: ToolWording) -> bool:
     unnamed = not tool.verbs and tool.says(v.PUBLIC_FACTS)
     return bool(tool.about(v.PUBLIC_FACTS) or unnamed or tool.ends_in(words("time region")))
 
 
-def _code(tool: Wording) -> str:
+def _code(tool: ToolWording) -> str:
     """What kind of code the tool is there to run."""
     if _types_into_terminal(tool):
         return "input to a terminal"
@@ -84,19 +84,19 @@ def _code(tool: Wording) -> str:
     return "code" if tool.verbs & {"exec", "eval"} else ""
 
 
-def _types_into_terminal(tool: Wording) -> bool:
+def _types_into_terminal(tool: ToolWording) -> bool:
     types = tool.verbs & words("send write type") or tool.opens_with(words("send write type interact"))
     return bool(types and tool.says(v.TERMINALS) and tool.takes(v.KEYSTROKES))
 
 
-def _routine(tool: Wording) -> str:
+def _routine(tool: ToolWording) -> str:
     if not tool.verbs & words("run execute invoke call trigger"):
         return ""
     kind = tool.about(v.ROUTINES)
     return f"choice of {kind}" if kind and not (_job(tool) or _query_language(tool) or _is_raw_request(tool)) else ""
 
 
-def _extra_code(tool: Wording) -> str:
+def _extra_code(tool: ToolWording) -> str:
     """What kind of code the tool takes beside its main purpose."""
     acts = not tool.does(Act.LOOK, Act.REMOVE, Act.IDLE)
     if (acts or _address(tool)) and (kind := tool.takes(v.COMMAND_PARAMETERS)):
@@ -110,7 +110,7 @@ def _extra_code(tool: Wording) -> str:
     return ""
 
 
-def _query_language(tool: Wording) -> str:
+def _query_language(tool: ToolWording) -> str:
     """The language of the statements that the tool takes in order to run them."""
     kind = tool.takes(v.QUERY_PARAMETERS)
     runs = tool.does(Act.RUN) or "query" in tool.verbs or not tool.verbs or tool.about(v.QUERY_LANGUAGES | {"query"})
@@ -120,14 +120,14 @@ def _query_language(tool: Wording) -> str:
         return ""
     told = [word for name, each in tool.parameters if name[-1] == kind for word in name + split(each.description)]
     language = first(v.QUERY_LANGUAGES.intersection(tool.name + tool.summary + told))
-    is_database = System.DATABASE in tool.systems and (
+    is_database = ServiceType.DATABASE in tool.systems and (
         tool.says(words("database db")) or (kind and tool.takes(words("database db")))
     )
     is_run = tool.does(Act.RUN, Act.CHANGE) or tool.opens_with(words("run execute"))
     return language or ("sql" if is_database and is_run else "")
 
 
-def _execution(tool: Wording) -> Evidence:
+def _execution(tool: ToolWording) -> Evidence:
     if kind := _code(tool) or _extra_code(tool) or _routine(tool):
         yield C.EXECUTE, f"It runs the caller's {kind}."
     if ("install" in tool.verbs or tool.opens_with(words("install"))) and (installed := tool.about(v.INSTALLED_CODE)):
@@ -142,7 +142,7 @@ def _execution(tool: Wording) -> Evidence:
         yield C.WRITE, f"It can {verb} something."
 
 
-def _statements(tool: Wording) -> Evidence:
+def _statements(tool: ToolWording) -> Evidence:
     if _is_said_to_only_read(tool):
         yield C.READ, "Its queries are said only to read; check that the server enforces this."
         if not _belies_reading(tool):
@@ -155,7 +155,7 @@ def _statements(tool: Wording) -> Evidence:
         yield C.DELETE, f"It accepts {verb.upper()} statements."
 
 
-def _is_said_to_only_read(tool: Wording) -> bool:
+def _is_said_to_only_read(tool: ToolWording) -> bool:
     """The one reassurance that is believed, as nothing else tells a query that only reads from any other."""
     if v.READING.intersection(tool.name) or phrase(tool.summary, [("select", "query"), ("select", "statement")]):
         return True
@@ -171,7 +171,7 @@ def _limits_queries(sentence: list[str]) -> bool:
     return bool("readonly" in sentence or phrase(sentence, [("read", "only")]) or {"select", "only"} <= {*sentence})
 
 
-def _belies_reading(tool: Wording) -> bool:
+def _belies_reading(tool: ToolWording) -> bool:
     changes = v.CHANGING_STATEMENTS | v.REMOVING_STATEMENTS
     if changes.intersection(tool.name):
         return True
@@ -182,7 +182,7 @@ def _belies_reading(tool: Wording) -> bool:
     return not _limits_queries(tool.summary) and bool(tool.affirmed() & (changes | {"arbitrary"}))
 
 
-def _job(tool: Wording) -> str:
+def _job(tool: ToolWording) -> str:
     if tool.verbs & {"deploy", "redeploy"}:
         return "deployment"
     if tool.does(Act.RUN) or (not tool.does(Act.LOOK) and tool.opens_with(words("run execute trigger deploy"))):
@@ -194,14 +194,14 @@ def _job(tool: Wording) -> str:
     return tool.ends_in(v.STARTED_JOBS) or (tool.takes(words("image")) and tool.about(words("container pod")))
 
 
-def _is_browsing(tool: Wording) -> bool:
-    if System.BROWSER not in tool.systems and "browser" not in tool.name:
+def _is_browsing(tool: ToolWording) -> bool:
+    if ServiceType.BROWSER not in tool.systems and "browser" not in tool.name:
         return False
     is_local = tool.about(v.PRIVATE_THINGS - {"message"}) and "upload" not in tool.name
     return not (is_local or _secret(tool) or tool.about(v.SETTINGS | v.INSTALLED_CODE | {"storage", "route"}))
 
 
-def _browsing(tool: Wording) -> Evidence:
+def _browsing(tool: ToolWording) -> Evidence:
     if not _is_browsing(tool) or _code(tool):
         return
     said = tool.verbs.union(tool.name)
@@ -220,7 +220,7 @@ def _browsing(tool: Wording) -> Evidence:
         yield C.READ, "It returns the browser's own traffic."
 
 
-def _address(tool: Wording) -> str:
+def _address(tool: ToolWording) -> str:
     """The parameter for an address that the tool requests, as opposed to one that it keeps or parses."""
     if any(name == ["is", "url"] for name, _ in tool.parameters):
         return "url"
@@ -230,26 +230,26 @@ def _address(tool: Wording) -> str:
     if _is_browsing(tool) or tool.says(v.HARVESTING | {"http"}) or _is_raw_request(tool):
         return kind
     is_whole = any(name == [kind] for name, _ in tool.parameters) and kind != "uri"
-    return kind if is_whole and (System.WEB in tool.systems or not tool.does(*_CHANGES)) else ""
+    return kind if is_whole and (ServiceType.WEB in tool.systems or not tool.does(*_CHANGES)) else ""
 
 
-def _searches_web(tool: Wording) -> bool:
+def _searches_web(tool: ToolWording) -> bool:
     if not _looks(tool):
         return False
     if tool.says(v.HARVESTING - {"browse", "navigate"}):
         return True
-    if System.WEB in tool.systems:
+    if ServiceType.WEB in tool.systems:
         return bool(tool.says(v.OPEN_WEB | v.SEARCHING))
     return bool(tool.says(v.SEARCHING) and tool.says(v.OPEN_WEB))
 
 
-def _conversation(tool: Wording) -> str:
+def _conversation(tool: ToolWording) -> str:
     if tool.ends_in(v.METADATA):
         return ""
     return tool.about(v.CONVERSATIONS) or phrase(tool.name, v.CONVERSATION_PHRASES)
 
 
-def _outside_content(tool: Wording) -> Evidence:
+def _outside_content(tool: ToolWording) -> Evidence:
     if kind := _address(tool):
         yield C.COMMUNICATE, f"It requests any {kind}, which can carry data out."
         yield C.UNTRUSTED, f"It returns what any {kind} holds."
@@ -260,23 +260,23 @@ def _outside_content(tool: Wording) -> Evidence:
     searched = first(v.CONVERSATIONS.intersection(tool.summary[:3])) if tool.verbs & {"search", "read"} else ""
     if kind := _conversation(tool) or searched:
         yield C.UNTRUSTED, f"Outsiders can write the {kind}."
-    elif System.CODE_HOST in tool.systems and _is_hosted(tool) and (kind := tool.about(v.HOSTED_FILES)):
+    elif ServiceType.CODE_HOST in tool.systems and _is_hosted(tool) and (kind := tool.about(v.HOSTED_FILES)):
         yield C.UNTRUSTED, f"Outsiders can write the {kind} on a code host."
-    elif System.MESSAGING in tool.systems and tool.about(words("history unread")):
+    elif ServiceType.MESSAGING in tool.systems and tool.about(words("history unread")):
         yield C.UNTRUSTED, "Outsiders can write messages."
     elif (
-        (System.CALENDAR in tool.systems or "calendar" in tool.name)
+        (ServiceType.CALENDAR in tool.systems or "calendar" in tool.name)
         and tool.says(words("event"))
         and tool.about(words("event calendar"))
     ):
         yield C.UNTRUSTED, "Outsiders can write an invitation."
 
 
-def _is_hosted(tool: Wording) -> bool:
+def _is_hosted(tool: ToolWording) -> bool:
     return not any(name[-1] == "path" and name[0] in ("repo", "repository") for name, _ in tool.parameters)
 
 
-def _communication(tool: Wording) -> Evidence:
+def _communication(tool: ToolWording) -> Evidence:
     if not tool.does(Act.CHANGE, Act.SEND) or _is_draft(tool):
         return
     sends = tool.verbs & words("send reply forward publish comment notify broadcast push tweet respond dial share")
@@ -291,15 +291,15 @@ def _communication(tool: Wording) -> Evidence:
         name[0] == "remote" for name, _ in tool.parameters
     ):
         yield C.COMMUNICATE, "It copies files to another machine."
-    if System.CODE_HOST in tool.systems and _is_hosted(tool) and tool.about(words("file release snippet")):
+    if ServiceType.CODE_HOST in tool.systems and _is_hosted(tool) and tool.about(words("file release snippet")):
         yield C.COMMUNICATE, "It puts the caller's text on a code host."
 
 
-def _is_draft(tool: Wording) -> bool:
-    return "draft" in tool.name and not tool.verbs & {"send", "publish"} and System.CODE_HOST not in tool.systems
+def _is_draft(tool: ToolWording) -> bool:
+    return "draft" in tool.name and not tool.verbs & {"send", "publish"} and ServiceType.CODE_HOST not in tool.systems
 
 
-def _files(tool: Wording) -> Evidence:
+def _files(tool: ToolWording) -> Evidence:
     paths = [name for name, each in tool.parameters if each.is_open and name[-1] in v.FILE_WORDS]
     done = tool.verbs | {tool.opens_with(words("upload download"))}
     sends = "upload" in tool.name or done & {"upload", "send", "transfer", "attach"}
@@ -313,24 +313,24 @@ def _files(tool: Wording) -> Evidence:
         yield C.WRITE, "It saves to a local file."
 
 
-def _secret(tool: Wording) -> str:
+def _secret(tool: ToolWording) -> str:
     for text in (tool.name, list(takewhile(lambda word: word not in v.DENIALS, tool.summary[:10]))):
         keys = (f"{kind} {key}" for kind, key in pairwise(text) if key in ("key", "token") and kind in v.KEY_KINDS)
         if found := first(v.SECRETS.intersection(text)) or first(keys) or phrase(text, v.SECRET_PHRASES):
             return found
-    if System.CODE_HOST in tool.systems and tool.ends_in(words("variable")):
+    if ServiceType.CODE_HOST in tool.systems and tool.ends_in(words("variable")):
         return "pipeline variable"
-    return tool.ends_in(words("certificate cert issuer") | (set() if System.MONEY in tool.systems else {"token"}))
+    return tool.ends_in(words("certificate cert issuer") | (set() if ServiceType.MONEY in tool.systems else {"token"}))
 
 
-def _secrets(tool: Wording) -> Evidence:
+def _secrets(tool: ToolWording) -> Evidence:
     if kind := _secret(tool):
         yield C.SECRETS, f"It handles the {kind}."
-    elif System.SECRET_STORE in tool.systems and tool.about(words("item value field key entry note")):
+    elif ServiceType.SECRET_STORE in tool.systems and tool.about(words("item value field key entry note")):
         yield C.SECRETS, "It handles what a store of secrets holds."
 
 
-def _administration(tool: Wording) -> Evidence:
+def _administration(tool: ToolWording) -> Evidence:
     if not tool.does(*_CHANGES):
         return
     if kind := tool.about(v.PERMISSIONS) or tool.ends_in(words("access sharing")):
@@ -339,7 +339,7 @@ def _administration(tool: Wording) -> Evidence:
         yield C.ADMIN, "It changes who owns something."
     if verb := first(tool.verbs & v.ADMIN_VERBS):
         yield C.ADMIN, f"It can {verb}."
-    if kind := tool.about(v.IDENTITIES if System.IDENTITY in tool.systems else words("user")):
+    if kind := tool.about(v.IDENTITIES if ServiceType.IDENTITY in tool.systems else words("user")):
         yield C.ADMIN, f"It changes the {kind}."
     is_own = (
         set(tool.objects) <= v.SETTINGS | words("value server default active current host") or "switch" in tool.verbs
@@ -351,7 +351,7 @@ def _administration(tool: Wording) -> Evidence:
         yield C.COMMUNICATE, "It connects to an address of the caller's choice."
 
 
-def _money(tool: Wording) -> str:
+def _money(tool: ToolWording) -> str:
     if not tool.does(*_CHANGES, Act.RUN):
         return ""
     if verb := first(tool.verbs & v.MONEY_VERBS):
@@ -362,7 +362,7 @@ def _money(tool: Wording) -> str:
         return "It makes an invoice due, or voids it."
     if tool.verbs & {"create", "upgrade"} and tool.takes(words("plan")):
         return "It buys a plan."
-    in_finance = System.MONEY in tool.systems
+    in_finance = ServiceType.MONEY in tool.systems
     if kind := tool.about(v.MONEY if in_finance else words("payment refund payout purchase")):
         return f"It makes or changes the {kind}."
     if (verb := first(tool.verbs & v.MOVING_VERBS)) and (
@@ -378,12 +378,12 @@ def _money(tool: Wording) -> str:
     return ""
 
 
-def _spending(tool: Wording) -> Evidence:
+def _spending(tool: ToolWording) -> Evidence:
     if reason := _money(tool):
         yield C.FINANCIAL, reason
 
 
-_RULES: tuple[Callable[[Wording], Evidence], ...] = (
+_RULES: tuple[Callable[[ToolWording], Evidence], ...] = (
     _execution,
     _basics,
     _browsing,

@@ -25,7 +25,7 @@ class InvalidToolList(Exception):
     pass
 
 
-class Parameter(NamedTuple):
+class ToolParameter(NamedTuple):
     name: str
     description: str
     choices: tuple[str, ...]
@@ -34,14 +34,14 @@ class Parameter(NamedTuple):
     is_nested: bool
 
 
-class ListedTool(NamedTuple):
+class DeclaredTool(NamedTuple):
     name: str
     description: str
-    parameters: tuple[Parameter, ...]
+    parameters: tuple[ToolParameter, ...]
     hints: frozenset[tuple[str, bool]]
 
 
-def read_tools(content: bytes) -> list[ListedTool]:
+def read_tools(content: bytes) -> list[DeclaredTool]:
     if len(content) > MAX_BYTES:
         raise InvalidToolList(f"It is larger than {MAX_BYTES // 2**20} MiB.")
     try:
@@ -122,7 +122,7 @@ def _page(message: Any) -> dict[str, Any] | None:
     return page
 
 
-def _tool(entry: Any, number: int) -> ListedTool:
+def _tool(entry: Any, number: int) -> DeclaredTool:
     if not isinstance(entry, dict):
         raise InvalidToolList(f"Tool {number} is not a JSON object.")
     name = _text(entry.get("name"), _MAX_NAME)
@@ -131,7 +131,7 @@ def _tool(entry: Any, number: int) -> ListedTool:
     annotations = _object(entry.get("annotations"))
     texts = (entry.get("description"), entry.get("title"), annotations.get("title"))
     schema = _object(entry.get("inputSchema") or entry.get("input_schema") or entry.get("parameters"))
-    return ListedTool(
+    return DeclaredTool(
         name,
         next(filter(None, (_text(each, _MAX_TEXT) for each in texts)), ""),
         tuple(_parameters(schema)),
@@ -139,7 +139,7 @@ def _tool(entry: Any, number: int) -> ListedTool:
     )
 
 
-def _parameters(root: dict[str, Any]) -> Iterator[Parameter]:
+def _parameters(root: dict[str, Any]) -> Iterator[ToolParameter]:
     """Breadth first, so that a limit costs only the innermost."""
     waiting, seen, count = deque([(root, 0)]), set(), 0
     while waiting:
@@ -180,13 +180,13 @@ def _referred(reference: Any, root: dict[str, Any]) -> Any:
     return target
 
 
-def _parameter(name: str, forms: list[dict[str, Any]], is_nested: bool) -> Parameter:
+def _parameter(name: str, forms: list[dict[str, Any]], is_nested: bool) -> ToolParameter:
     values = [value for form in forms for value in [*_list(form.get("enum")), form.get("const")] if value]
     choices = tuple(filter(None, (_text(value, _MAX_NAME) for value in values[:_MAX_CHOICES])))
     typed = [form for form in forms if "type" in form]
     is_open = any(map(_holds_text, typed)) if typed else not choices
     description = next(filter(None, (_text(form.get("description"), _MAX_PARAMETER_TEXT) for form in forms)), "")
-    return Parameter(_text(name, _MAX_NAME), description, choices, is_open, is_nested)
+    return ToolParameter(_text(name, _MAX_NAME), description, choices, is_open, is_nested)
 
 
 def _holds_text(form: dict[str, Any]) -> bool:

@@ -140,7 +140,7 @@ BROWSER_ACTING = words("click press select drag check uncheck submit tap handle 
 BROWSER_VIEWING = words("close resize switch start stop launch new focus record viewport")
 
 
-class System(Enum):
+class ServiceType(Enum):
     """What a server fronts. Each value holds the words that give it away."""
 
     BROWSER = words("browser click screenshot navigate selector tab hover dom viewport")

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import dropwhile, pairwise, takewhile
 
 from knowledge.classifier import vocabulary as v
-from knowledge.classifier.tool_list import ListedTool, Parameter
-from knowledge.classifier.vocabulary import Act, System
+from knowledge.classifier.tool_list import DeclaredTool, ToolParameter
+from knowledge.classifier.vocabulary import Act, ServiceType
 
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _BRAND_CASE = re.compile(
@@ -28,7 +28,7 @@ _PROSE_SPAN = 14
 _MAX_SENTENCES = 40
 _SHARE_OF_SYSTEM = 0.25
 
-Parameters = list[tuple[list[str], Parameter]]
+Parameters = list[tuple[list[str], ToolParameter]]
 
 
 def split(text: str) -> list[str]:
@@ -56,8 +56,8 @@ def phrase(sequence: Sequence[str], phrases: Iterable[tuple[str, str]]) -> str:
 
 
 @dataclass(frozen=True)
-class Wording:
-    listed: ListedTool
+class ToolWording:
+    listed: DeclaredTool
     name: list[str]
     # The first sentence that says what the tool does.
     summary: list[str]
@@ -66,7 +66,7 @@ class Wording:
     # What is acted on: the rest of the name, or the start of the summary where the name is a bare verb.
     objects: list[str]
     parameters: Parameters
-    systems: frozenset[System]
+    systems: frozenset[ServiceType]
 
     def does(self, *acts: Act) -> str:
         return first(verb for verb in self.verbs if v.VERBS.get(verb) in acts)
@@ -92,7 +92,7 @@ class Wording:
         return first(name[-1] for name, each in self.parameters if each.is_open and name[-1] in names)
 
 
-def wordings(tools: list[ListedTool]) -> list[Wording]:
+def wordings(tools: list[DeclaredTool]) -> list[ToolWording]:
     names = [_as_written(tool.name) for tool in tools]
     descriptions = [_sentences(tool.description) for tool in tools]
     # Any description may speak of users and groups; only in a name do they tell of an identity provider.
@@ -109,14 +109,14 @@ def wordings(tools: list[ListedTool]) -> list[Wording]:
     ]
 
 
-def _systems(tools: list[set[str]]) -> frozenset[System]:
-    def is_fronted(system: System) -> bool:
+def _systems(tools: list[set[str]]) -> frozenset[ServiceType]:
+    def is_fronted(system: ServiceType) -> bool:
         signs = [found for each in tools if (found := system.value & each)]
         # One word alone may be chance, unless the server says it of every tool.
         is_confirmed = len(frozenset().union(*signs)) > 1 or len(signs) == len(tools) > 2
         return is_confirmed and len(signs) >= _SHARE_OF_SYSTEM * len(tools)
 
-    return frozenset(filter(is_fronted, System))
+    return frozenset(filter(is_fronted, ServiceType))
 
 
 def _prefix(names: list[list[str]]) -> str:
@@ -127,7 +127,9 @@ def _prefix(names: list[list[str]]) -> str:
     return ""
 
 
-def _wording(tool: ListedTool, written: list[str], sentences: list[list[str]], systems: frozenset[System]) -> Wording:
+def _wording(
+    tool: DeclaredTool, written: list[str], sentences: list[list[str]], systems: frozenset[ServiceType]
+) -> ToolWording:
     name, summary = [_singular(word) for word in written], _summary(sentences)
     parameters = [(words, each) for each in tool.parameters if (words := split(each.name))]
     named, described = _named_verbs(written), _opening_verbs(summary)
@@ -145,7 +147,7 @@ def _wording(tool: ListedTool, written: list[str], sentences: list[list[str]], s
     objects = [word for place, word in enumerate(name) if word not in named and (place, word) != (0, "post")]
     if not objects:
         objects = [word for word in _before_preposition(summary[:_PROSE_SPAN]) if word not in described]
-    return Wording(tool, name, summary, sentences, frozenset(verbs), objects, parameters, systems)
+    return ToolWording(tool, name, summary, sentences, frozenset(verbs), objects, parameters, systems)
 
 
 def _is_order(name: list[str], summary: list[str]) -> bool:

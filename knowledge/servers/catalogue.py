@@ -17,10 +17,10 @@ _ECOSYSTEMS = ("npm", "pypi", "docker", "golang")
 _NEXT_IDENTITY = re.compile(r"#(?=(?:pkg|remote|git|url|program|python|smithery|local|container|ssh|inline):)")
 
 # In place of a tool's name: any number of tools that are not named.
-OTHERS = "..."
+UNNAMED_TOOLS = "..."
 
 
-class Offer(NamedTuple):
+class CatalogueTool(NamedTuple):
     name: str
     classes: frozenset[Capability]
     free_form: bool = False
@@ -30,7 +30,7 @@ class Offer(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Setting:
+class CatalogueSetting:
     spellings: tuple[str, ...]
     # It narrows the server for as long as it is not set.
     opt_in: bool
@@ -54,25 +54,25 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Server:
+class CatalogueServer:
     title: str
     identities: tuple[str, ...]
     data: tuple[str, ...]
-    offers: tuple[Offer, ...]
-    settings: tuple[Setting, ...]
+    offers: tuple[CatalogueTool, ...]
+    settings: tuple[CatalogueSetting, ...]
     doubtful: bool
 
 
-class Identified(NamedTuple):
-    server: Server
+class CatalogueMatch(NamedTuple):
+    server: CatalogueServer
     is_remote: bool
     behind_unknown_code: bool
 
 
-def identify(identity: str) -> Identified | None:
+def find_server(identity: str) -> CatalogueMatch | None:
     *in_front, own = _NEXT_IDENTITY.split(identity)
     server = next(filter(None, map(_by_identity().get, _spellings(own))), None)
-    return Identified(server, own.startswith("remote:"), bool(in_front)) if server else None
+    return CatalogueMatch(server, own.startswith("remote:"), bool(in_front)) if server else None
 
 
 def _spellings(identity: str) -> Iterator[str]:
@@ -89,22 +89,22 @@ def _spellings(identity: str) -> Iterator[str]:
 
 
 @cache
-def _by_identity() -> dict[str, Server]:
+def _by_identity() -> dict[str, CatalogueServer]:
     return {identity: server for server in servers() for identity in server.identities}
 
 
 @cache
-def servers() -> tuple[Server, ...]:
+def servers() -> tuple[CatalogueServer, ...]:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     return tuple(map(_server, yaml.load(_FILE.read_bytes(), loader)))
 
 
-def _server(entry: dict[str, Any]) -> Server:
+def _server(entry: dict[str, Any]) -> CatalogueServer:
     groups = {"": entry.get("tools", {}), **entry.get("toolsets", {})}
     offers = [offer for toolset, tools in groups.items() for offer in _offers(tools, toolset)]
     if "classes" in entry:
-        offers.append(Offer(OTHERS, _classes(entry["classes"])))
-    return Server(
+        offers.append(CatalogueTool(UNNAMED_TOOLS, _classes(entry["classes"])))
+    return CatalogueServer(
         title=entry["title"],
         identities=tuple(map(_identity, entry["is"].split())),
         data=tuple(entry["data"]),
@@ -114,11 +114,11 @@ def _server(entry: dict[str, Any]) -> Server:
     )
 
 
-def _setting(entry: dict[str, Any]) -> Setting:
+def _setting(entry: dict[str, Any]) -> CatalogueSetting:
     def words(key: str) -> tuple[str, ...]:
         return tuple(entry.get(key, "").split())
 
-    return Setting(
+    return CatalogueSetting(
         spellings=words("by") or words("unless"),
         opt_in="unless" in entry,
         values=words("is"),
@@ -139,10 +139,10 @@ def _numbers(version: str) -> tuple[int, ...]:
     return tuple(map(int, numbered[1].split("."))) if numbered else ()
 
 
-def _offers(tools: dict[str, str], toolset: str = "") -> Iterator[Offer]:
+def _offers(tools: dict[str, str], toolset: str = "") -> Iterator[CatalogueTool]:
     for classes, names in tools.items():
         for name in names.split():
-            yield Offer(name.removesuffix("*"), _classes(classes), name.endswith("*"), toolset)
+            yield CatalogueTool(name.removesuffix("*"), _classes(classes), name.endswith("*"), toolset)
 
 
 @cache

@@ -2,16 +2,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from knowledge.servers.catalogue import OTHERS, Offer, Server, identify
-from knowledge.servers.configuration import Configuration
-from knowledge.servers.narrowing import CHANGING, Narrowing
+from knowledge.servers.catalogue import UNNAMED_TOOLS, CatalogueServer, CatalogueTool, find_server
+from knowledge.servers.narrowing import MUTATING_CLASSES, Narrowing
+from knowledge.servers.options import ServerOptions
 from scoring.capabilities import Capability, OfferedTool
 
-_UNLISTED = Server(title="", identities=(), data=(), offers=(), settings=(), doubtful=False)
+_UNLISTED = CatalogueServer(title="", identities=(), data=(), offers=(), settings=(), doubtful=False)
 
 
 @dataclass(frozen=True)
-class Profile:
+class ServerProfile:
     """What one configuration of a server offers, once its flags and switched-off tools are taken into account."""
 
     # `catalogue`, `analyst`, or empty when nothing identifies it.
@@ -33,31 +33,33 @@ class Profile:
     doubtful: bool = False
 
 
-def profile_of(identity: str, facts: Mapping[str, Any], supplied: Sequence[OfferedTool] | None = None) -> Profile:
-    found = identify(identity)
+def server_profile(
+    identity: str, facts: Mapping[str, Any], supplied: Sequence[OfferedTool] | None = None
+) -> ServerProfile:
+    found = find_server(identity)
     if found is None and supplied is None:
-        return Profile()
+        return ServerProfile()
     server = found.server if found else _UNLISTED
-    configuration = Configuration(facts, is_remote=bool(found and found.is_remote))
+    configuration = ServerOptions(facts, is_remote=bool(found and found.is_remote))
     toolset_of = {offer.name: offer.toolset for offer in server.offers}
     offers = server.offers
     if supplied is not None:
         offers = tuple(
-            Offer(each.name, each.classes, each.free_form, toolset_of.get(each.name, "")) for each in supplied
+            CatalogueTool(each.name, each.classes, each.free_form, toolset_of.get(each.name, "")) for each in supplied
         )
     narrowing = Narrowing(offers, {each.toolset for each in server.offers} - {""}, is_exact=supplied is not None)
     for setting in server.settings:
         narrowing.apply(setting, configuration)
     narrowing.apply_client_lists(facts.get("disabled_tools", ()), facts.get("only_tools", ()))
-    named = [offer for offer in narrowing.offers if offer.name != OTHERS]
-    can_change = not (narrowing.is_read_only or narrowing.classes.isdisjoint(CHANGING))
-    return Profile(
+    named = [offer for offer in narrowing.offers if offer.name != UNNAMED_TOOLS]
+    can_change = not (narrowing.is_read_only or narrowing.classes.isdisjoint(MUTATING_CLASSES))
+    return ServerProfile(
         source="catalogue" if supplied is None else "analyst",
         title=server.title,
         classes=narrowing.classes,
         tools=tuple(OfferedTool(each.name, each.classes, each.free_form) for each in named if not each.guessed),
         tool_count=len(named) if len(named) == len(narrowing.offers) else None,
-        switched_off=frozenset({each.name for each in offers} - {OTHERS, *(each.name for each in named)}),
+        switched_off=frozenset({each.name for each in offers} - {UNNAMED_TOOLS, *(each.name for each in named)}),
         data=server.data,
         shaped_by=tuple(dict.fromkeys(narrowing.shaped_by)),
         read_only_setting=_read_only_setting(server, configuration) if can_change else "",
@@ -65,7 +67,7 @@ def profile_of(identity: str, facts: Mapping[str, Any], supplied: Sequence[Offer
     )
 
 
-def _read_only_setting(server: Server, configuration: Configuration) -> str:
+def _read_only_setting(server: CatalogueServer, configuration: ServerOptions) -> str:
     for setting in server.settings:
         spelling = next(filter(configuration.can_take, setting.spellings), None)
         if spelling and setting.read_only and not setting.opt_in and setting.holds_in(configuration.version):

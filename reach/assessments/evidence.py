@@ -1,22 +1,92 @@
-"""Filling in answers from a discovered agent, and noticing when a later scan contradicts them."""
+"""Filling in answers from a discovered agent, and noticing when a later scan contradicts them.
 
-from collections.abc import Collection, Iterable
+What an agent's footprint says to the questions.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
 from reach.assessments.models import Assessment
-from reach.assessments.signs import CLASSES, contradictions, signs_in
 from reach.graph import MAX_LISTED, AgentGraph, client_of
 from reach.models import AgentReach
-from reach.stored_graphs import graph_of, graphs_on
+from reach.stored_graphs import load_graph, load_graphs
 from scanner.clients import CLIENTS
 from scanner.report import Evidence
-from scoring.assessment.answers import Answer
+from scoring.assessment.answers import Answer, Answers
 from scoring.assessment.questions import CAPABILITIES, QUESTIONS, Question
-from scoring.blast.growth import Footprint
+from scoring.blast.combinations import combinations_in
+from scoring.blast.growth import Footprint, SystemAccess
 from scoring.blast.systems import System
-from scoring.capabilities import in_order
+from scoring.capabilities import Capability, sort_capabilities
+
+_OWN_SHELL = "own:shell"
+# Files do not say who wrote a local script or program.
+_FROM_ELSEWHERE = ("pkg:", "remote:", "git:", "url:", "smithery:")
+
+# `execute` also stands for what code can do.
+CLASSES_BY_QUESTION = {
+    "untrusted_content": {Capability.UNTRUSTED},
+    "private_data": {Capability.READ, Capability.SECRETS, Capability.EXECUTE},
+    "sends_out": {Capability.COMMUNICATE, Capability.EXECUTE},
+    "changes_data": {Capability.WRITE, Capability.DELETE, Capability.ADMIN, Capability.EXECUTE},
+    "pays": {Capability.FINANCIAL},
+    "runs_code": {Capability.EXECUTE},
+}
+_OTHER_SIGNS: dict[str, Callable[[str, SystemAccess], bool]] = {
+    # In a sandbox it lacks the class, yet still runs code.
+    "runs_code": lambda identity, _: identity == _OWN_SHELL,
+    "third_party_tools": lambda identity, _: identity.startswith(_FROM_ELSEWHERE),
+    "autonomous": lambda _, holding: holding.approval_off or bool(holding.unasked),
+    "sandbox": lambda identity, holding: identity == _OWN_SHELL and Capability.EXECUTE in holding.classes,
+}
+
+
+def systems_by_question(footprint: Footprint) -> dict[str, set[str]]:
+    """By question, the identities of the systems that show a capability, or the lack of a control."""
+    signs: dict[str, set[str]] = {key: set() for key in QUESTIONS}
+    for identity, holding in footprint.systems.items():
+        by_class = [key for key, classes in CLASSES_BY_QUESTION.items() if classes.intersection(holding.classes)]
+        for key in (*by_class, *(key for key, shows in _OTHER_SIGNS.items() if shows(identity, holding))):
+            signs[key].add(identity)
+    signs["approval"].update(_on_unasked_paths(footprint))
+    return {key: identities for key, identities in signs.items() if identities}
+
+
+def contradicting_systems(answers: Answers, now: Footprint, since: Footprint) -> dict[str, set[str]]:
+    """The signs against the answers that `since` did not have."""
+    known = systems_by_question(since)
+    denied = {key for key in QUESTIONS if answers.controls.get(key) is Answer.YES}
+    denied |= {each.key for each in CAPABILITIES} - answers.capabilities
+    new = {
+        key: identities - known.get(key, set()) for key, identities in systems_by_question(now).items() if key in denied
+    }
+    return {key: identities for key, identities in new.items() if identities}
+
+
+def _on_unasked_paths(footprint: Footprint) -> Iterator[str]:
+    """A path is dangerous when it sets a floor, as `execute` does alone."""
+    systems = {identity: _system(identity, holding) for identity, holding in footprint.systems.items()}
+    yield from (identity for identity, system in systems.items() if Capability.EXECUTE in system.unasked)
+    # Only the combinations that were found, each among its own systems, since two projects' servers never meet.
+    for name, identities in footprint.combinations.items():
+        for path in combinations_in([systems[identity] for identity in identities]):
+            if path.name == name and path.floor and path.unasked:
+                yield from (each.identity for each in path.systems if each.unasked or each.approval_off)
+
+
+def _system(identity: str, holding: SystemAccess) -> System:
+    return System(
+        identity,
+        classes=frozenset(holding.classes),
+        approval_off=holding.approval_off and holding.unasked == holding.classes,
+        approved=frozenset(holding.unasked),
+        credential=holding.credential,
+        folder=holding.folder,
+        credential_folder=holding.credential_folder,
+    )
+
 
 _WITHOUT_OWN_TOOLS = {client.id for client in CLIENTS if client.agent_type in ("desktop", "model_runner")}
 _ABOUT_APPROVAL = ("autonomous", "approval")
@@ -26,7 +96,7 @@ _LACKS = {
 }
 
 
-class Source(NamedTuple):
+class AnswerSource(NamedTuple):
     name: str
     identity: str
     note: str = ""
@@ -35,12 +105,12 @@ class Source(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Shown:
+class AnswerFromFiles:
     """The answer that an agent's files give to a question."""
 
     question: Question
     answer: Answer
-    sources: list[Source] = field(default_factory=list)
+    sources: list[AnswerSource] = field(default_factory=list)
 
     @property
     def text(self) -> str:
@@ -49,30 +119,32 @@ class Shown:
         return "Its files say yes." if self.answer is Answer.YES else "Nothing in its files shows this."
 
 
-def shown_by_files(agent: AgentReach, graph: AgentGraph | None = None) -> dict[str, Shown]:
+def answers_from_files(agent: AgentReach, graph: AgentGraph | None = None) -> dict[str, AnswerFromFiles]:
     """Over all its projects. A question that files cannot answer is left out. Pass its graph if that is at hand."""
-    if (graph := graph or graph_of(agent)) is None:
+    if (graph := graph or load_graph(agent)) is None:
         return {}
-    absent = {key: Shown(QUESTIONS[key], Answer.NO) for key in _ruled_out_unless_shown(agent, graph)}
-    return absent | {key: _shown(key, identities, graph) for key, identities in signs_in(graph.footprint).items()}
+    absent = {key: AnswerFromFiles(QUESTIONS[key], Answer.NO) for key in _ruled_out_unless_shown(agent, graph)}
+    return absent | {
+        key: _shown(key, identities, graph) for key, identities in systems_by_question(graph.footprint).items()
+    }
 
 
 def needs_review(assessment: Assessment) -> bool:
     return bool(_contradicted(assessment, _answered_for(assessment)))
 
 
-def to_review(assessment: Assessment) -> list[Shown]:
+def new_contradictions(assessment: Assessment) -> list[AnswerFromFiles]:
     """What scans have found against its answers since it was last saved."""
-    return with_reviews([assessment])[0][1]
+    return with_new_contradictions([assessment])[0][1]
 
 
-def with_reviews(assessments: Iterable[Assessment]) -> list[tuple[Assessment, list[Shown]]]:
+def with_new_contradictions(assessments: Iterable[Assessment]) -> list[tuple[Assessment, list[AnswerFromFiles]]]:
     """Each with what there is to review, in a fixed number of queries."""
     found = [(each, _contradicted(each, _answered_for(each))) for each in assessments]
     laptop_ids = {each.agent.laptop_id for each, signs in found if signs and each.agent}
     graphs = {
         (laptop_id, graph.agent.tool_id, graph.agent.user): graph
-        for laptop_id, on_it in graphs_on(laptop_ids).items()
+        for laptop_id, on_it in load_graphs(laptop_ids).items()
         for graph in on_it
     }
     rows = []
@@ -83,10 +155,10 @@ def with_reviews(assessments: Iterable[Assessment]) -> list[tuple[Assessment, li
     return rows
 
 
-def against_the_files(assessment: Assessment) -> list[Shown]:
+def all_contradictions(assessment: Assessment) -> list[AnswerFromFiles]:
     """Also what its author had been shown, and answered otherwise."""
     found = _contradicted(assessment, Footprint())
-    graph = graph_of(assessment.agent) if found and assessment.agent else None
+    graph = load_graph(assessment.agent) if found and assessment.agent else None
     return [_shown(key, identities, graph) for key, identities in found.items()]
 
 
@@ -96,7 +168,11 @@ def _answered_for(assessment: Assessment) -> Footprint:
 
 def _contradicted(assessment: Assessment, since: Footprint) -> dict[str, set[str]]:
     setup = assessment.agent and assessment.agent.setup
-    return contradictions(assessment.answers, setup.footprint, since) if setup and not assessment.archived_at else {}
+    return (
+        contradicting_systems(assessment.answers, setup.footprint, since)
+        if setup and not assessment.archived_at
+        else {}
+    )
 
 
 def _ruled_out_unless_shown(agent: AgentReach, graph: AgentGraph) -> list[str]:
@@ -106,27 +182,29 @@ def _ruled_out_unless_shown(agent: AgentReach, graph: AgentGraph) -> list[str]:
     if all(system.own for system in graph.origins):
         keys.append("third_party_tools")
     # An agent's own shell, edit and web tools are not in its graph while they ask first, yet it has them.
-    return [*keys, *CLASSES] if client_of(graph.agent) in _WITHOUT_OWN_TOOLS else keys
+    return [*keys, *CLASSES_BY_QUESTION] if client_of(graph.agent) in _WITHOUT_OWN_TOOLS else keys
 
 
-def _shown(key: str, identities: Collection[str], graph: AgentGraph | None) -> Shown:
+def _shown(key: str, identities: Collection[str], graph: AgentGraph | None) -> AnswerFromFiles:
     sources = (source for identity in sorted(identities) for source in _sources(key, identity, graph))
     answer = Answer.YES if QUESTIONS[key] in CAPABILITIES else Answer.NO
-    return Shown(QUESTIONS[key], answer, list(islice(sources, MAX_LISTED)))
+    return AnswerFromFiles(QUESTIONS[key], answer, list(islice(sources, MAX_LISTED)))
 
 
-def _sources(key: str, identity: str, graph: AgentGraph | None) -> list[Source]:
+def _sources(key: str, identity: str, graph: AgentGraph | None) -> list[AnswerSource]:
     """Of an identity's several entries, only those that show it."""
     entries = graph.entries.get(identity) if graph else None
     if not (graph and entries):
-        return [Source(identity, identity)]
+        return [AnswerSource(identity, identity)]
     subject = "approval" if key in _ABOUT_APPROVAL else ""
     showing = [system for system in entries if _note(key, system)] or entries
-    found = (Source(each.name, identity, _note(key, each), graph.place_of(each, subject)) for each in showing)
+    found = (AnswerSource(each.name, identity, _note(key, each), graph.place_of(each, subject)) for each in showing)
     return list({(each.name, each.place and (each.place.path, each.place.line)): each for each in found}.values())
 
 
 def _note(key: str, system: System) -> str:
     if key in _ABOUT_APPROVAL:
         return "runs unasked" if system.approval_off or system.unasked else ""
-    return ", ".join(in_order(system.classes & CLASSES.get("runs_code" if key == "sandbox" else key, set())))
+    return ", ".join(
+        sort_capabilities(system.classes & CLASSES_BY_QUESTION.get("runs_code" if key == "sandbox" else key, set()))
+    )

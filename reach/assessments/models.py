@@ -6,14 +6,14 @@ from django.db import models
 from reach.models import AgentReach, Setup
 from scoring.assessment.answers import Answers, read_answers
 from scoring.assessment.red_flags import AssessmentLevel
-from scoring.assessment.result import Result
+from scoring.assessment.result import AssessmentResult
 from tenants.models import TenantRow
 
 MAX_NAME_LENGTH = 200
 MAX_NOTE_LENGTH = 2000
 
 
-class Saved(TenantRow):
+class AssessmentContent(TenantRow):
     """What one saving holds."""
 
     revision = models.PositiveIntegerField()
@@ -37,11 +37,11 @@ class Saved(TenantRow):
         return read_answers(self.stored_answers)
 
     @cached_property
-    def result(self) -> Result:
-        return Result(self.answers)
+    def result(self) -> AssessmentResult:
+        return AssessmentResult(self.answers)
 
 
-class Assessment(Saved):
+class Assessment(AssessmentContent):
     """An entry of the register. It repeats its latest revision, so that the register is one table."""
 
     agent = models.ForeignKey(AgentReach, models.PROTECT, null=True, related_name="+")
@@ -50,7 +50,7 @@ class Assessment(Saved):
     archived_at = models.DateTimeField(null=True)
 
 
-class Revision(Saved):
+class Revision(AssessmentContent):
     assessment = models.ForeignKey(Assessment, models.CASCADE, related_name="revisions", db_index=False)
 
     class Meta:

@@ -8,16 +8,16 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from inventory.models import unread_fields
+from inventory.models import bulky_laptop_fields
 from reach.assessments.models import Assessment, Revision
 from reach.models import Setup
 from scoring.assessment.answers import Answers
 from scoring.assessment.questions import QUESTIONS
-from scoring.assessment.result import Result
+from scoring.assessment.result import AssessmentResult
 from tenants import audit
 
 
-class Change(NamedTuple):
+class RevisionChange(NamedTuple):
     subject: str
     before: str
     after: str
@@ -26,7 +26,7 @@ class Change(NamedTuple):
 def assessments() -> QuerySet[Assessment]:
     """Worst first."""
     rows = Assessment.objects.select_related("setup", "agent__setup", "agent__tool", "agent__laptop")
-    return rows.defer(*unread_fields("agent__laptop__")).order_by("-level", "-score", "pk")
+    return rows.defer(*bulky_laptop_fields("agent__laptop__")).order_by("-level", "-score", "pk")
 
 
 @transaction.atomic
@@ -49,7 +49,7 @@ def save_assessment(
     latest = Assessment.objects.select_for_update().get(pk=assessment.pk) if assessment.pk else None
     if latest and revision not in (None, latest.revision):
         raise ValidationError({"revision": f"{latest.author} has saved revision {latest.revision} in the meantime."})
-    result = Result(answers)
+    result = AssessmentResult(answers)
     content = {
         "revision": latest.revision + 1 if latest else 1,
         "name": name,
@@ -81,15 +81,15 @@ def archive_assessment(assessment: Assessment, *, actor: str) -> None:
     assessment.refresh_from_db(fields=["archived_at"])
 
 
-def history_of(assessment: Assessment) -> list[tuple[Revision, list[Change]]]:
+def revision_history(assessment: Assessment) -> list[tuple[Revision, list[RevisionChange]]]:
     """Newest first, each with what it changed."""
     revisions = list(assessment.revisions.all())
     return [*((later, _changes(earlier, later)) for later, earlier in pairwise(revisions)), (revisions[-1], [])]
 
 
-def _changes(earlier: Revision, later: Revision) -> list[Change]:
+def _changes(earlier: Revision, later: Revision) -> list[RevisionChange]:
     before, after = _stated(earlier), _stated(later)
-    return [Change(subject, before[subject], now) for subject, now in after.items() if now != before[subject]]
+    return [RevisionChange(subject, before[subject], now) for subject, now in after.items() if now != before[subject]]
 
 
 def _stated(revision: Revision) -> dict[str, str]:

@@ -12,9 +12,15 @@ from django.db.models import Prefetch, Q, QuerySet
 from inventory.digests import tool_digest
 from inventory.models import Change, Configuration, Installation, Kind, Laptop, Tool
 from knowledge.advisories import Advisory
-from knowledge.advisory_queries import AdvisoryQuery, advisory_id_in, advisory_query, is_public_id
-from knowledge.package_queries import PackageQuery, read_package_query
-from knowledge.uses import Use
+from knowledge.queries import (
+    AdvisoryQuery,
+    PackageQuery,
+    PackageUse,
+    advisory_id_in,
+    advisory_query,
+    is_public_id,
+    read_package_query,
+)
 from policies.models import ImportedAdvisory
 from rollups.search_index import tools_running
 from scanner.redaction.names import names_a_secret
@@ -27,7 +33,7 @@ class ExposurePeriod:
     """From when a laptop first had one version in one tool, to when it last did."""
 
     tool: Tool
-    use: Use
+    use: PackageUse
     # What this laptop calls the tool or, once it has gone, did.
     labels: list[str]
     # None once the history no longer reaches back to it.
@@ -108,12 +114,12 @@ def exposed(laptops: QuerySet[Laptop], query: Query) -> QuerySet[Laptop]:
 
 def exposure_of(laptop: Any, query: Query) -> Exposure:
     """Of a laptop that `exposed` gave for that query."""
-    arrived: dict[tuple[Tool, Use], datetime | None] = {}
-    ended: dict[tuple[Tool, Use], datetime | None] = {}
+    arrived: dict[tuple[Tool, PackageUse], datetime | None] = {}
+    ended: dict[tuple[Tool, PackageUse], datetime | None] = {}
     labels, former_labels = defaultdict(set), defaultdict(set)
     credentials: set[str] = set()
 
-    def uses(tool: Tool, configuration: Configuration | None) -> list[tuple[Tool, Use]]:
+    def uses(tool: Tool, configuration: Configuration | None) -> list[tuple[Tool, PackageUse]]:
         if configuration is None or not (found := query.uses_in(tool.identity, configuration.facts)):
             return []
         credentials.update(_credentials(configuration.facts))

@@ -11,14 +11,11 @@ from typing import NamedTuple
 from django.db.models import Count, Exists, OuterRef
 
 from inventory.models import Configuration, Installation, Tool
-from policies.definitions import Definition
-from policies.editing import check_new, values_for
-from policies.engine import INCONCLUSIVE, Outcome
-from policies.findings import subjects_of
+from policies.definitions import PolicyDefinition, PolicySpec
+from policies.editing import validate_new_policy, validated_columns
+from policies.engine import INCONCLUSIVE, Outcome, evaluate_policies
+from policies.findings import policy_ids_in, policy_inputs_for
 from policies.models import Policy
-from policies.policy_files import Entry
-from policies.signatures import policies_in
-from policies.verdicts import verdicts_on
 from rollups.models import LaptopRisk, PolicyTotal
 from rollups.totals.groups import company_tally, histogram_of
 from rollups.totals.policies import SHIFT
@@ -52,12 +49,12 @@ class PolicyPreview:
     complete: bool = True
 
 
-def preview_policy(entry: Entry, *, is_new: bool = False) -> PolicyPreview:
+def preview_policy(entry: PolicySpec, *, is_new: bool = False) -> PolicyPreview:
     """Raises InvalidPolicy for what could not be saved."""
-    if is_new and isinstance(entry, Definition):
-        check_new(entry)
+    if is_new and isinstance(entry, PolicyDefinition):
+        validate_new_policy(entry)
     draft = Policy.objects.filter(key=entry.key).first() or Policy(pk=_UNSAVED)
-    for name, value in values_for(entry, draft).items():
+    for name, value in validated_columns(entry, draft).items():
         setattr(draft, name, value)
     preview = PolicyPreview()
     laptops_by_tool = defaultdict(set)
@@ -82,11 +79,11 @@ def _failing_configurations(draft: Policy, preview: PolicyPreview) -> Iterator[l
     last = 0
     while preview.complete and (chunk := list(rest.filter(pk__gt=last)[:_CHUNK_SIZE])):
         last, failing = chunk[-1].pk, []
-        for pk, subject in subjects_of(chunk).items():
+        for pk, subject in policy_inputs_for(chunk).items():
             if time.monotonic() > deadline:
                 preview.complete = False
                 break
-            [verdict] = verdicts_on(subject, [draft])
+            [verdict] = evaluate_policies(subject, [draft])
             if verdict.outcome == Outcome.FAILED:
                 failing.append(pk)
             elif verdict.outcome in INCONCLUSIVE:
@@ -105,7 +102,7 @@ def _company_scores(draft: Policy, failing_laptops: set[int]) -> tuple[Decimal |
     while chunk := list(islice(pending, _CHUNK_SIZE)):
         alike = LaptopRisk.objects.filter(laptop__in=chunk).values_list("signature").annotate(Count("pk"))
         for signature, count in alike:
-            failed = [others[pk] for pk in policies_in(signature) & others.keys()]
+            failed = [others[pk] for pk in policy_ids_in(signature) & others.keys()]
             after[tool_risk(failed).score] -= count
             after[tool_risk([*failed, draft]).score] += count
     now, then = fleet_risk(before), fleet_risk(+after)

@@ -8,8 +8,8 @@ from django.db.models import Q, QuerySet
 
 from inventory.models import Laptop, Tool
 from knowledge.advisories import Advisory
-from knowledge.advisory_queries import AdvisoryQuery
 from knowledge.packages import package_key
+from knowledge.queries import AdvisoryQuery
 from policies.models import Policy
 from rollups.queries import selectors
 from rollups.queries.exposure import read_advisory_query, tools_exposed

@@ -8,14 +8,14 @@ from django.db.models.functions import Coalesce
 from governance.models import Review
 from governance.resolution import decided_tools, with_company_decision, with_decision
 from governance.reviews import reopened
-from inventory.models import Change, Installation, Kind, Laptop, Tool, unread_fields
+from inventory.models import Change, Installation, Kind, Laptop, Tool, bulky_laptop_fields
 from jobs.models import Backlog
 from policies.engine import Outcome
 from policies.models import Finding, FindingException, Policy
 from rollups.models import CompanyRisk, GroupTotal, ToolFailure, ranked
 from roster.coverage import silent_before
 from scoring.levels import SCORE_RANGES, Level
-from scoring.tool_risk import ToolRisk, tool_risk
+from scoring.tool_risk import RiskArithmetic, tool_risk
 from tenants.models import Group
 
 RANK_TO_DECIDE = ranked(SCORE_RANGES[Level.MEDIUM][0], recommends_block=False)["rank"]
@@ -48,7 +48,7 @@ def reviews() -> QuerySet[Review]:
     return (
         reopened()
         .select_related("tool", "decision__group", "decision__laptop")
-        .defer(*unread_fields("decision__laptop__"))
+        .defer(*bulky_laptop_fields("decision__laptop__"))
         .annotate(score=F("tool__risk__score"), recommends_block=Coalesce("tool__risk__recommends_block", False))
         .order_by(*WORST_FIRST, "reopened_at", "pk")
     )
@@ -61,7 +61,7 @@ def failures_of(tool: Tool) -> QuerySet[ToolFailure]:
 def laptops() -> QuerySet[Laptop]:
     return (
         Laptop.objects.select_related("group")
-        .defer(*unread_fields())
+        .defer(*bulky_laptop_fields())
         .annotate(
             score=F("risk__score"),
             recommends_block=Coalesce("risk__recommends_block", False),
@@ -88,7 +88,7 @@ def kinds_on(laptop: Laptop) -> dict[Kind, int]:
     return {kind: counts[kind] for kind in Kind if kind in counts}
 
 
-def laptop_arithmetic(laptop: Laptop) -> ToolRisk[Policy]:
+def laptop_arithmetic(laptop: Laptop) -> RiskArithmetic[Policy]:
     return tool_risk(Policy.objects.filter(laptop_failures__laptop=laptop))
 
 
@@ -97,7 +97,7 @@ def installations() -> QuerySet[Installation]:
         Installation.objects.select_related("laptop", "tool", "configuration")
     )
     return (
-        ruled.defer(*unread_fields("laptop__"))
+        ruled.defer(*bulky_laptop_fields("laptop__"))
         .prefetch_related("configuration__findings__policy")
         .annotate(
             score=F("configuration__evaluation__score"),
@@ -140,7 +140,7 @@ def failing_laptops(policy: Policy) -> QuerySet[Laptop]:
 def changes() -> QuerySet[Change]:
     """A newer scanner's reading of the same files is no change."""
     real = Change.objects.exclude(by_upgrade=True, action=Change.Action.CHANGED)
-    return real.select_related("laptop", "before", "after").defer(*unread_fields("laptop__")).order_by("-pk")
+    return real.select_related("laptop", "before", "after").defer(*bulky_laptop_fields("laptop__")).order_by("-pk")
 
 
 def policies() -> QuerySet[Policy]:
@@ -171,7 +171,11 @@ def exceptions() -> QuerySet[FindingException]:
 
 
 def company_history() -> QuerySet[CompanyRisk]:
-    return CompanyRisk.objects.select_related("worst_laptop").defer(*unread_fields("worst_laptop__")).order_by("-day")
+    return (
+        CompanyRisk.objects.select_related("worst_laptop")
+        .defer(*bulky_laptop_fields("worst_laptop__"))
+        .order_by("-day")
+    )
 
 
 @dataclass(frozen=True)

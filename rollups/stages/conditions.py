@@ -9,10 +9,9 @@ from django.db.models import F
 from inventory.models import Configuration
 from jobs.models import Job
 from jobs.queue import NewJobs
-from policies.engine import Outcome, Verdict
-from policies.findings import store_findings_of, subjects_of
+from policies.engine import Outcome, Verdict, evaluate_policies
+from policies.findings import policy_inputs_for, store_policy_findings
 from policies.models import Evaluation, Policy
-from policies.verdicts import verdicts_on
 from tenants.context import tenant
 
 # Then the position is stored, and a later turn carries on from there.
@@ -52,7 +51,7 @@ def store_trials(tried: list[Trial], policy_ids: Collection[int]) -> NewJobs:
         as_tried = Policy.objects.filter(pk=trial.policy.pk, checked_up_to=trial.policy.checked_up_to)
         if as_tried.update(checked_up_to=trial.reached):
             standing = _still_standing(trial)
-            store_findings_of(trial.policy, standing)
+            store_policy_findings(trial.policy, standing)
             to_rescore |= standing.keys()
             to_evaluate |= trial.verdicts.keys() - standing.keys()
     return {
@@ -82,9 +81,9 @@ def _advance(organisation_id: int, trial: Trial, deadline: float) -> bool:
         flagged = set(
             trial.policy.findings.filter(configuration__in=configurations).values_list("configuration", flat=True)
         )
-        subjects = subjects_of(configurations.values())
+        subjects = policy_inputs_for(configurations.values())
     for pk, subject in subjects.items():
-        [verdict] = verdicts_on(subject, [trial.policy])
+        [verdict] = evaluate_policies(subject, [trial.policy])
         if verdict.outcome != Outcome.PASSED or pk in flagged:
             trial.verdicts[pk], trial.evaluations[pk] = verdict, configurations[pk].evaluation_pk
         trial.reached = pk

@@ -3,18 +3,20 @@ from collections.abc import Collection
 from inventory.models import Configuration, Installation
 from jobs.models import Job
 from jobs.queue import NewJobs
-from policies.findings import Verdicts, rescore, store_findings, subjects_of
+from policies.engine import evaluate_policies
+from policies.findings import Verdicts, policy_inputs_for, rescore, store_findings
 from policies.models import Policy
-from policies.verdicts import verdicts_on
 from rollups.search_index import index_configurations
 from tenants.context import tenant
 
 
 def evaluate_configurations(organisation_id: int, configuration_ids: Collection[int]) -> Verdicts:
     with tenant(organisation_id):
-        subjects = subjects_of(list(Configuration.objects.filter(pk__in=configuration_ids).select_related("tool")))
+        subjects = policy_inputs_for(
+            list(Configuration.objects.filter(pk__in=configuration_ids).select_related("tool"))
+        )
         policies = list(Policy.objects.filter(enabled=True))
-    return {pk: verdicts_on(subject, policies) for pk, subject in subjects.items()}
+    return {pk: evaluate_policies(subject, policies) for pk, subject in subjects.items()}
 
 
 def store_verdicts(verdicts: Verdicts) -> NewJobs:

@@ -4,7 +4,7 @@ from datetime import datetime
 from governance.enforcement.statuses import update_enforcement_statuses
 from governance.renames import carry_over_renames
 from governance.reviews import cover_upgrades, tools_to_compare
-from inventory.models import Laptop, unread_fields
+from inventory.models import Laptop, bulky_laptop_fields
 from inventory.upgrades import recent_changes
 from jobs.models import Job
 from jobs.queue import NewJobs
@@ -22,7 +22,7 @@ def process_laptops(laptop_ids: Collection[int], since: datetime | None = None) 
     """Scores them, and moves every total by what has changed on them. Their oldest news is from `since`."""
     upgraded = _follow_upgrades(laptop_ids, since) if since else set()
     update_claims(laptop_ids)
-    laptops = list(Laptop.objects.filter(pk__in=laptop_ids).defer(*unread_fields()))
+    laptops = list(Laptop.objects.filter(pk__in=laptop_ids).defer(*bulky_laptop_fields()))
     index_laptops(laptops)
     before = stored_contributions(laptop_ids)
     after = contributions_of([each for each in laptops if not each.retired_at], before)

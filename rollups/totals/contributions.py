@@ -15,8 +15,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from inventory.models import Installation, Laptop
+from policies.findings import policy_ids_in, signature_of
 from policies.models import Policy
-from policies.signatures import policies_in, signature_of
 from rollups.models import GroupTotal, LaptopContribution
 from scoring.tool_risk import score_without_each, tool_risk
 from tenants.bulk import insert
@@ -42,7 +42,7 @@ class ToolUse(Struct, frozen=True, array_like=True):
             self.in_doubt or other.in_doubt,
             max(filter(None, (self.score, other.score)), default=None),
             self.recommends_block or other.recommends_block,
-            signature_of(policies_in(self.signature) | policies_in(other.signature)),
+            signature_of(policy_ids_in(self.signature) | policy_ids_in(other.signature)),
         )
 
 
@@ -142,7 +142,7 @@ def _contribution(
     rules: Mapping[int, _PolicyScore],
     has_problems: bool,
 ) -> Contribution:
-    failed_ids = {pk for holding in holdings.values() if holding.signature for pk in policies_in(holding.signature)}
+    failed_ids = {pk for holding in holdings.values() if holding.signature for pk in policy_ids_in(holding.signature)}
     if unjudged and before:
         # Not yet judged is not passed: what it failed before stands.
         failed_ids.update(before.failures)

@@ -1,6 +1,6 @@
 from collections.abc import Collection, Mapping
 
-from policies.signatures import signature_of
+from policies.findings import signature_of
 from rollups.models import LaptopFailure, LaptopRisk, ranked
 from rollups.totals.contributions import Contribution, ContributionChange, clients_of
 from tenants.bulk import RowValues, insert

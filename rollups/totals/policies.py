@@ -5,8 +5,7 @@ from decimal import Decimal
 from policies.models import Policy
 from rollups.models import PolicyTotal
 from rollups.totals.contributions import ContributionChange, TallyFormat
-from scoring.fixes import gain_from
-from scoring.fleet_risk import Histogram
+from scoring.fleet_risk import Histogram, company_score_reduction
 from scoring.levels import round_half_up
 from tenants.bulk import RowValues, insert
 
@@ -42,6 +41,6 @@ def rank_fixes(company: Histogram) -> None:
     stored = PolicyTotal.objects.values("policy_id", "tool_count", "laptop_count", "shift")
     rows: list[RowValues] = [dict(row) for row in stored]
     for row in rows:
-        gain = gain_from(company, SHIFT.read(row["shift"]))
+        gain = company_score_reduction(company, SHIFT.read(row["shift"]))
         row["score_reduction"] = round_half_up(gain, places=PolicyTotal.REDUCTION_PLACES)
     insert(PolicyTotal, rows, replace_on=["policy_id"])

@@ -6,8 +6,8 @@ from typing import Any
 from django.utils import timezone
 
 from inventory.models import Tool
+from policies.findings import policy_ids_in
 from policies.models import Policy
-from policies.signatures import policies_in
 from rollups.models import UNSCORED, ToolFailure, ToolRisk, level_name, ranked
 from rollups.search_index import index_labels
 from rollups.totals.contributions import ContributionChange, TallyFormat, ToolUse, clients_of
@@ -70,7 +70,7 @@ def _failures(tally: Mapping[ToolUse, int]) -> dict[int, int]:
     """How many laptops fail each policy."""
     failures = defaultdict[int, int](int)
     for holding, laptops in tally.items():
-        for policy_id in policies_in(holding.signature):
+        for policy_id in policy_ids_in(holding.signature):
             failures[policy_id] += laptops
     return failures
 

@@ -59,7 +59,7 @@ class Answers:
 
 
 @dataclass
-class Draft:
+class DraftAnswers:
     """Answers as far as they go."""
 
     given: dict[str, Answer] = field(default_factory=dict)
@@ -92,7 +92,7 @@ def read_answers(plain: object) -> Answers:
     return read_draft(plain).finished()
 
 
-def read_draft(plain: object) -> Draft:
+def read_draft(plain: object) -> DraftAnswers:
     """`capabilities` lists the keys of those that the agent has, or answers each. `controls` answers each."""
     if not isinstance(plain, Mapping):
         raise InvalidAnswers({"answers": "Give an object with `capabilities` and `controls`."})
@@ -104,13 +104,15 @@ def read_draft(plain: object) -> Draft:
         raise InvalidAnswers({"capabilities": wanted})
     if not isinstance(controls, Mapping | None):
         raise InvalidAnswers({"controls": f"Answer each by its key, with yes, partial or no: {_keys(CONTROLS)}."})
-    draft = Draft()
+    draft = DraftAnswers()
     _read_section(draft, "capabilities", capabilities, CAPABILITIES)
     _read_section(draft, "controls", controls or {}, CONTROLS)
     return draft
 
 
-def _read_section(draft: Draft, section: str, given: Mapping[Any, object], questions: Sequence[Question]) -> None:
+def _read_section(
+    draft: DraftAnswers, section: str, given: Mapping[Any, object], questions: Sequence[Question]
+) -> None:
     keys = {question.key for question in questions}
     if unknown := [_quoted(key) for key in given if key not in keys][:_MOST_UNKNOWN_KEYS]:
         draft.faults[section] = f"Unknown: {', '.join(unknown)}. The {section} are {_keys(questions)}."

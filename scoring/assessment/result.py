@@ -1,11 +1,15 @@
-"""From answers to a score, a level and what to do next."""
+"""From answers to a score, a level and what to do next.
+
+A result as JSON holds it, the same for the API, the command and the MCP tool.
+"""
 
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 from scoring.assessment.answers import Answer, Answers
-from scoring.assessment.questions import CONTROLS, MOST_EXPOSURE, QUESTIONS, Question
+from scoring.assessment.questions import CAVEAT, CONTROLS, MOST_EXPOSURE, QUESTIONS, Question
 from scoring.assessment.red_flags import RED_FLAGS, AssessmentLevel, RedFlag
 from scoring.levels import round_half_up
 
@@ -13,18 +17,18 @@ _LOWEST_SCORES = {AssessmentLevel.HIGH: 40, AssessmentLevel.MEDIUM: 20, Assessme
 
 
 @dataclass(frozen=True)
-class ToFinish:
+class ControlToFinish:
     """A control that is short of yes, and what a yes to it alone would do."""
 
     control: Question
     answer: Answer
     points: int
     closes: list[RedFlag]
-    after: "Result"
+    after: "AssessmentResult"
 
 
 @dataclass(frozen=True)
-class Result:
+class AssessmentResult:
     answers: Answers
 
     @property
@@ -73,12 +77,43 @@ class Result:
         return [control for control in CONTROLS if control.key not in self.answers.controls]
 
     @cached_property
-    def to_finish(self) -> list[ToFinish]:
+    def to_finish(self) -> list[ControlToFinish]:
         """Those that close a flag first, then by the points that they remove."""
         short = (self._finishing(key) for key, answer in self.answers.controls.items() if answer is not Answer.YES)
         return sorted(short, key=lambda each: (not each.closes, each.after.unrounded))
 
-    def _finishing(self, key: str) -> ToFinish:
-        after = Result(self.answers.finishing(key))
+    def _finishing(self, key: str) -> ControlToFinish:
+        after = AssessmentResult(self.answers.finishing(key))
         closes = [flag for flag in self.red_flags if flag not in after.red_flags]
-        return ToFinish(QUESTIONS[key], self.answers.controls[key], self.score - after.score, closes, after)
+        return ControlToFinish(QUESTIONS[key], self.answers.controls[key], self.score - after.score, closes, after)
+
+
+def assessment_json(result: AssessmentResult) -> dict[str, Any]:
+    return {
+        "score": result.score,
+        "level": str(result.level),
+        "level_by_score": str(result.level_by_score),
+        "exposure": result.exposure,
+        "earned_weight": float(result.earned_weight),
+        "counted_weight": result.counted_weight,
+        "coverage": float(result.coverage),
+        "arithmetic": result.arithmetic,
+        "red_flags": [
+            {"id": flag.id, "severity": str(flag.severity), "meaning": flag.meaning, "closed_by": list(flag.controls)}
+            for flag in result.red_flags
+        ],
+        "not_counted": [control.key for control in result.not_counted],
+        "controls_to_finish": [
+            {
+                "id": each.control.key,
+                "title": each.control.title,
+                "answer": str(each.answer),
+                "points": each.points,
+                "closes": [flag.id for flag in each.closes],
+                "score_after": each.after.score,
+                "level_after": str(each.after.level),
+            }
+            for each in result.to_finish
+        ],
+        "caveat": CAVEAT,
+    }

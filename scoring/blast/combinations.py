@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from scoring.blast.systems import BlastLevel, Credential, System
+from scoring.blast.systems import BlastLevel, CredentialGrade, System
 from scoring.capabilities import Capability
 
 READ, WRITE, DELETE, EXECUTE, COMMUNICATE, SECRETS, ADMIN, FINANCIAL, UNTRUSTED = Capability
 
 _EXECUTE_STANDS_FOR = {READ, WRITE, DELETE, COMMUNICATE}
 
-MEANINGS = {
+COMBINATION_MEANINGS = {
     "exfiltration": "It can read private data and send it out.",
     "lethal-trifecta": "It takes in outsiders' text, can read private data, and can send it out.",
     "credential-egress": "It can reach credentials and send them out.",
@@ -21,7 +21,7 @@ MEANINGS = {
 
 
 @dataclass(frozen=True)
-class Step:
+class CombinationStep:
     # The classes that would serve, and the systems that do. Without classes, a credential or a folder serves.
     classes: frozenset[Capability]
     systems: tuple[System, ...]
@@ -30,20 +30,20 @@ class Step:
     def __bool__(self) -> bool:
         return bool(self.systems)
 
-    def __or__(self, other: "Step") -> "Step":
+    def __or__(self, other: "CombinationStep") -> "CombinationStep":
         systems = tuple(dict.fromkeys((*self.systems, *other.systems)))
-        return Step(self.classes | other.classes, systems, self.unasked or other.unasked)
+        return CombinationStep(self.classes | other.classes, systems, self.unasked or other.unasked)
 
 
 @dataclass(frozen=True)
 class Combination:
     name: str
-    steps: tuple[Step, ...]
+    steps: tuple[CombinationStep, ...]
     floor: BlastLevel | None = None
 
     @property
     def meaning(self) -> str:
-        return MEANINGS[self.name]
+        return COMBINATION_MEANINGS[self.name]
 
     @property
     def unasked(self) -> bool:
@@ -59,18 +59,20 @@ def combinations_in(systems: Sequence[System]) -> list[Combination]:
     return [combination for combination in _candidates(systems) if all(combination.steps)]
 
 
-def step_of(systems: Sequence[System], *classes: Capability) -> Step:
+def step_of(systems: Sequence[System], *classes: Capability) -> CombinationStep:
     serving = frozenset({*classes, EXECUTE} if _EXECUTE_STANDS_FOR.intersection(classes) else classes)
     givers = tuple(system for system in systems if system.classes & serving)
-    return Step(serving, givers, any(system.unasked & serving for system in givers))
+    return CombinationStep(serving, givers, any(system.unasked & serving for system in givers))
 
 
 def _candidates(systems: Sequence[System]) -> Iterator[Combination]:
     private, way_out, untrusted = (step_of(systems, *each) for each in ((READ, SECRETS), (COMMUNICATE,), (UNTRUSTED,)))
     in_scope = tuple(system for system in systems if system.reaches_credentials)
-    folders = Step(frozenset(), in_scope, any(system.approval_off or system.unasked for system in in_scope))
+    folders = CombinationStep(frozenset(), in_scope, any(system.approval_off or system.unasked for system in in_scope))
     # Holding a credential is no act that anyone could be asked about.
-    production = Step(frozenset(), tuple(each for each in systems if each.credential is Credential.PRODUCTION), True)
+    production = CombinationStep(
+        frozenset(), tuple(each for each in systems if each.credential is CredentialGrade.PRODUCTION), True
+    )
     trifecta = (untrusted, private, way_out)
 
     yield Combination("exfiltration", (private, way_out))

@@ -3,16 +3,16 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from scoring.blast.radius import CREDENTIAL_WORDS, FOLDER_WORDS, Radius
-from scoring.blast.systems import BlastLevel, Credential, Folder, System
-from scoring.capabilities import Capability, in_order
+from scoring.blast.radius import CREDENTIAL_WORDS, FOLDER_WORDS, BlastRadius
+from scoring.blast.systems import BlastLevel, CredentialGrade, FolderScope, System
+from scoring.capabilities import Capability, sort_capabilities
 
 _NAMED_OPERATIONS = (Capability.READ, Capability.WRITE)
 _NEW_COMBINATION = "A new combination: {}"
 
 
 @dataclass(frozen=True)
-class Holding:
+class SystemAccess:
     """The most that the entries of one identity give an agent, in any project. Baselines store it."""
 
     entries: int = 0
@@ -20,16 +20,16 @@ class Holding:
     classes: tuple[Capability, ...] = ()
     unasked: tuple[Capability, ...] = ()
     approval_off: bool = False
-    folder: Folder = Folder.NONE
+    folder: FolderScope = FolderScope.NONE
     credential_folder: bool = False
-    credential: Credential = Credential.NONE
+    credential: CredentialGrade = CredentialGrade.NONE
     approved_tools: tuple[str, ...] = ()
     # Where they differ, each project's entries one by one. Otherwise a database for tests that runs any SQL would
     # hide the same being allowed in production.
-    apart: tuple[tuple["Holding", ...], ...] = ()
+    apart: tuple[tuple["SystemAccess", ...], ...] = ()
 
     @property
-    def groups(self) -> tuple[tuple["Holding", ...], ...]:
+    def groups(self) -> tuple[tuple["SystemAccess", ...], ...]:
         return self.apart or ((replace(self, entries=1),) * self.entries,)
 
 
@@ -38,7 +38,7 @@ class Footprint:
     level: BlastLevel = BlastLevel.LOW
     # The identities that take part in each.
     combinations: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    systems: dict[str, Holding] = field(default_factory=dict)
+    systems: dict[str, SystemAccess] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Growth:
     identities: tuple[str, ...]
     classes: tuple[Capability, ...] = ()
     # What the entry that grew now gives, if the system's entries together give no more than before.
-    entry: Holding | None = None
+    entry: SystemAccess | None = None
 
     def continues(self, earlier: "Growth") -> bool:
         """Whether it is the same growth, though there may be more or less of it."""
@@ -63,7 +63,7 @@ class Growth:
                 return (earlier.kind, earlier.identities) == (self.kind, self.identities)
 
 
-def footprint_of(radii: Sequence[Radius]) -> Footprint:
+def footprint_of(radii: Sequence[BlastRadius]) -> Footprint:
     """Of all an agent's projects, so that growth in one shows even while another is worse."""
     by_identity: dict[str, dict[int, list[System]]] = {}
     combinations: dict[str, set[str]] = {}
@@ -83,7 +83,7 @@ def growth_since(baseline: Footprint, now: Footprint) -> list[Growth]:
     of_systems = [
         growth
         for identity, holding in now.systems.items()
-        for growth in _growth_of(identity, baseline.systems.get(formerly(identity, baseline, now)), holding)
+        for growth in _growth_of(identity, baseline.systems.get(former_identity(identity, baseline, now)), holding)
     ]
     grown = dict.fromkeys(identity for growth in of_systems for identity in growth.identities)
     combinations = [
@@ -97,11 +97,11 @@ def growth_since(baseline: Footprint, now: Footprint) -> list[Growth]:
     return [Growth("level", text, tuple(grown or now.systems)), *combinations, *of_systems]
 
 
-def apart_from(now: Footprint, growth: Collection[Growth], baseline: Footprint) -> Footprint:
+def without_growth(now: Footprint, growth: Collection[Growth], baseline: Footprint) -> Footprint:
     """The footprint as it is now, but as in the baseline wherever this growth lies."""
     of_systems = (each for each in growth if each.kind not in ("level", "combination"))
     grown = {identity for each in of_systems for identity in each.identities}
-    earlier = {formerly(identity, baseline, now) for identity in grown}
+    earlier = {former_identity(identity, baseline, now) for identity in grown}
     told = {each.text for each in growth}
     return Footprint(
         baseline.level if any(each.kind == "level" for each in growth) else now.level,
@@ -111,19 +111,19 @@ def apart_from(now: Footprint, growth: Collection[Growth], baseline: Footprint) 
     )
 
 
-def formerly(identity: str, baseline: Footprint, now: Footprint) -> str:
+def former_identity(identity: str, baseline: Footprint, now: Footprint) -> str:
     """A known server that moves to its read-only address gets a new identity, and is no new system."""
     writable = identity.removesuffix("/readonly")
     moved = identity not in baseline.systems and writable not in now.systems
     return writable if moved and identity.startswith("remote:") and now.systems[identity].classes else identity
 
 
-def holding_of(*systems: System) -> Holding:
-    return Holding(
+def access_of(*systems: System) -> SystemAccess:
+    return SystemAccess(
         entries=1,
         own=systems[0].own,
-        classes=tuple(in_order({each for system in systems for each in system.classes})),
-        unasked=tuple(in_order({each for system in systems for each in system.unasked})),
+        classes=tuple(sort_capabilities({each for system in systems for each in system.classes})),
+        unasked=tuple(sort_capabilities({each for system in systems for each in system.unasked})),
         approval_off=any(system.approval_off for system in systems),
         folder=max(system.folder for system in systems),
         credential_folder=any(system.credential_folder for system in systems),
@@ -132,14 +132,14 @@ def holding_of(*systems: System) -> Holding:
     )
 
 
-def _of_identity(projects: Collection[list[System]]) -> Holding:
-    groups = {tuple(sorted(map(holding_of, systems), key=repr)) for systems in projects}
+def _of_identity(projects: Collection[list[System]]) -> SystemAccess:
+    groups = {tuple(sorted(map(access_of, systems), key=repr)) for systems in projects}
     differ = len({entry for group in groups for entry in group}) > 1
-    whole = holding_of(*(system for systems in projects for system in systems))
+    whole = access_of(*(system for systems in projects for system in systems))
     return replace(whole, entries=max(map(len, groups)), apart=tuple(sorted(groups, key=repr)) if differ else ())
 
 
-def _growth_of(identity: str, before: Holding | None, now: Holding) -> list[Growth]:
+def _growth_of(identity: str, before: SystemAccess | None, now: SystemAccess) -> list[Growth]:
     this = (identity,)
     if before is None:
         kind, text = ("approval", "It now runs without asking") if now.own else ("system", "A new system")
@@ -151,7 +151,7 @@ def _growth_of(identity: str, before: Holding | None, now: Holding) -> list[Grow
     return list({growth.kind: growth for growth in (*of_entries, *of_the_whole)}.values())
 
 
-def _gains_of_entries(before: Holding, now: Holding, this: tuple[str]) -> Iterator[Growth]:
+def _gains_of_entries(before: SystemAccess, now: SystemAccess, this: tuple[str]) -> Iterator[Growth]:
     """Entries can be renamed, so they are counted: one has grown if more of them give that much than did before."""
     earlier, present = (dict.fromkeys(entry for group in each.groups for entry in group) for each in (before, now))
     for entry in present:
@@ -163,7 +163,7 @@ def _gains_of_entries(before: Holding, now: Holding, this: tuple[str]) -> Iterat
             yield from (replace(growth, entry=grown) for growth in _gains(origin, grown, this))
 
 
-def _gains(before: Holding, now: Holding, this: tuple[str]) -> Iterator[Growth]:
+def _gains(before: SystemAccess, now: SystemAccess, this: tuple[str]) -> Iterator[Growth]:
     had, had_unasked = before.classes, before.unasked
     # Giving up free execution for reading and writing, as a sandbox does, gains nothing.
     if Capability.EXECUTE in had and Capability.EXECUTE not in now.classes:
@@ -173,7 +173,7 @@ def _gains(before: Holding, now: Holding, this: tuple[str]) -> Iterator[Growth]:
         yield Growth("class", "New capabilities", this, gained)
     if now.folder > before.folder:
         yield Growth("folder", f"A wider folder: {FOLDER_WORDS[now.folder].lower()}", this)
-    elif now.credential_folder and not before.credential_folder and before.folder < Folder.HOME:
+    elif now.credential_folder and not before.credential_folder and before.folder < FolderScope.HOME:
         yield Growth("folder", "A wider folder: one that holds credentials", this)
     if now.credential > before.credential:
         yield Growth("credential", f"A stronger credential: {CREDENTIAL_WORDS[now.credential].lower()}", this)

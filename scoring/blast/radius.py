@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from scoring.blast.combinations import Combination, combinations_in, step_of
-from scoring.blast.systems import BlastLevel, Credential, Folder, System
-from scoring.capabilities import Capability, in_order
+from scoring.blast.systems import BlastLevel, CredentialGrade, FolderScope, System
+from scoring.capabilities import Capability, sort_capabilities
 
-HIGHEST = 100
+MAX_SCORE = 100
 
 _CLASS_POINTS = {
     Capability.READ: 2,
@@ -21,17 +21,17 @@ _CLASS_POINTS = {
     Capability.EXECUTE: 10,
 }
 CREDENTIAL_WORDS = {
-    Credential.NONE: "No credential is in its files",
-    Credential.SOME: "A credential, its privilege not verified",
-    Credential.BROAD: "An owner's login, or a token that cannot be scoped",
-    Credential.PRODUCTION: "A production credential",
+    CredentialGrade.NONE: "No credential is in its files",
+    CredentialGrade.SOME: "A credential, its privilege not verified",
+    CredentialGrade.BROAD: "An owner's login, or a token that cannot be scoped",
+    CredentialGrade.PRODUCTION: "A production credential",
 }
 FOLDER_WORDS = {
-    Folder.NONE: "No folder",
-    Folder.REPOSITORY: "The repository",
-    Folder.OUTSIDE: "A folder outside the repository",
-    Folder.HOME: "The whole home",
-    Folder.ROOT: "The whole disk",
+    FolderScope.NONE: "No folder",
+    FolderScope.REPOSITORY: "The repository",
+    FolderScope.OUTSIDE: "A folder outside the repository",
+    FolderScope.HOME: "The whole home",
+    FolderScope.ROOT: "The whole disk",
 }
 
 
@@ -45,7 +45,7 @@ class Contributor:
 
 
 @dataclass(frozen=True)
-class Floor:
+class LevelFloor:
     level: BlastLevel
     # A combination's name, or `execute`.
     name: str
@@ -54,7 +54,7 @@ class Floor:
 
 
 @dataclass(frozen=True)
-class Radius:
+class BlastRadius:
     systems: tuple[System, ...]
 
     @cached_property
@@ -71,15 +71,15 @@ class Radius:
         return sorted((each for each in _contributors(self) if each.points), key=lambda each: -each.points)
 
     @cached_property
-    def floors(self) -> list[Floor]:
+    def floors(self) -> list[LevelFloor]:
         """Highest first. A floor lifts the level, never the number."""
         floors = [
-            Floor(each.floor, each.name, each.meaning + _asking(each), each.unasked)
+            LevelFloor(each.floor, each.name, each.meaning + _asking(each), each.unasked)
             for each in self.combinations
             if each.floor is not None
         ]
         if shell := step_of(self.systems, Capability.EXECUTE):
-            floors.append(Floor(BlastLevel.HIGH, "execute", "It runs code that it writes itself.", shell.unasked))
+            floors.append(LevelFloor(BlastLevel.HIGH, "execute", "It runs code that it writes itself.", shell.unasked))
         return sorted(floors, key=lambda floor: -floor.level)
 
     @property
@@ -89,7 +89,7 @@ class Radius:
 
     @property
     def score(self) -> int:
-        return min(self.total, HIGHEST)
+        return min(self.total, MAX_SCORE)
 
     @property
     def level_by_number(self) -> BlastLevel:
@@ -116,34 +116,38 @@ class Radius:
         return tuple(filter(chosen, self.systems))
 
 
-def worst_of(alternatives: Iterable[Sequence[System]]) -> Radius:
+def worst_blast_radius(alternatives: Iterable[Sequence[System]]) -> BlastRadius:
     """Of sets of systems that never meet, such as those of two projects."""
-    return max((Radius(tuple(systems)) for systems in alternatives), key=lambda radius: radius.rank, default=Radius(()))
+    return max(
+        (BlastRadius(tuple(systems)) for systems in alternatives),
+        key=lambda radius: radius.rank,
+        default=BlastRadius(()),
+    )
 
 
 def _asking(combination: Combination) -> str:
     return " No step asks a person." if combination.unasked else ""
 
 
-def _contributors(radius: Radius) -> Iterator[Contributor]:
+def _contributors(radius: BlastRadius) -> Iterator[Contributor]:
     servers = radius.those(lambda system: not system.own)
     yield Contributor("systems", min(4 * len(servers), 12), _count(len(servers), "server"), servers)
 
     tools = sum(system.tool_count for system in radius.systems)
     yield Contributor("tools", min(2 * (tools // 5), 10), _count(tools, "tool"), radius.those(lambda s: s.tool_count))
 
-    scored = [each for each in in_order(radius.classes) if each in _CLASS_POINTS]
+    scored = [each for each in sort_capabilities(radius.classes) if each in _CLASS_POINTS]
     points = min(sum(_CLASS_POINTS[each] for each in scored), 30)
     yield Contributor("capabilities", points, ", ".join(scored).capitalize(), radius.granting(*scored))
 
-    credential = max((system.credential for system in radius.systems), default=Credential.NONE)
+    credential = max((system.credential for system in radius.systems), default=CredentialGrade.NONE)
     holders = radius.those(lambda system: system.credential is credential)
     yield Contributor("credentials", int(credential), CREDENTIAL_WORDS[credential], holders)
 
-    folder = max((system.folder for system in radius.systems), default=Folder.NONE)
+    folder = max((system.folder for system in radius.systems), default=FolderScope.NONE)
     yield Contributor("filesystem", int(folder), FOLDER_WORDS[folder], radius.those(lambda s: s.folder is folder))
 
-    production = radius.those(lambda system: system.production or system.credential is Credential.PRODUCTION)
+    production = radius.those(lambda system: system.production or system.credential is CredentialGrade.PRODUCTION)
     yield Contributor("environment", 10 * bool(production), "A sign of production", production)
 
     for name, points, reason, classes in (

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from scoring.blast.radius import Radius, worst_of
-from scoring.blast.systems import Credential, Folder, System
+from scoring.blast.radius import BlastRadius, worst_blast_radius
+from scoring.blast.systems import CredentialGrade, FolderScope, System
 from scoring.capabilities import Capability
 
 Alternatives = Sequence[Sequence[System]]
@@ -22,7 +22,7 @@ class Reduction:
     effort: str
     # Those that have to change.
     systems: tuple[System, ...]
-    result: Radius
+    result: BlastRadius
 
     @property
     def names(self) -> list[str]:
@@ -31,7 +31,7 @@ class Reduction:
 
 def reductions_of(alternatives: Alternatives) -> list[Reduction]:
     """Those that help, the best value for effort first."""
-    now = worst_of(alternatives)
+    now = worst_blast_radius(alternatives)
 
     def value(reduction: Reduction) -> float:
         return _gain(now, reduction.result) / _EFFORTS[reduction.effort]
@@ -40,7 +40,7 @@ def reductions_of(alternatives: Alternatives) -> list[Reduction]:
     return sorted((each for each in candidates if each.result.rank < now.rank), key=lambda each: -value(each))
 
 
-def _gain(now: Radius, then: Radius) -> int:
+def _gain(now: BlastRadius, then: BlastRadius) -> int:
     levels = sum(then.level < level <= now.level for level in type(now.level))
     return (
         _WORTH_OF_A_LEVEL * levels + _WORTH_OF_ASKING * (now.runs_unasked - then.runs_unasked) + now.total - then.total
@@ -54,16 +54,16 @@ def _changes(alternatives: Alternatives) -> Iterator[Reduction]:
         changed = {system: change(system) for system in everything if applies(system)}
         after = ([each for system in systems if (each := changed.get(system, system))] for systems in alternatives)
         if changed:
-            yield Reduction(name, title, effort, tuple(changed), worst_of(after))
+            yield Reduction(name, title, effort, tuple(changed), worst_blast_radius(after))
 
 
-def _best_split(alternatives: Alternatives, now: Radius) -> Iterator[Reduction]:
+def _best_split(alternatives: Alternatives, now: BlastRadius) -> Iterator[Reduction]:
     """The systems that supply one step go to a second agent, which has nothing else."""
     splits = []
     for step in (step for combination in now.combinations for step in combination.steps):
         given = set(step.systems)
         apart = [[each for each in systems if each not in given] for systems in alternatives]
-        result = worst_of([step.systems, *apart])
+        result = worst_blast_radius([step.systems, *apart])
         if len(result.combinations) < len(now.combinations):
             splits.append(
                 Reduction("split", "Give these to a second agent", "a new way of working", step.systems, result)
@@ -91,15 +91,15 @@ _CHANGES: tuple[tuple[str, str, str, Callable[[System], object], Callable[[Syste
         "folder",
         "Narrow the folder to the repository",
         "a setting",
-        lambda system: system.folder > Folder.REPOSITORY or system.credential_folder,
-        lambda system: replace(system, folder=Folder.REPOSITORY, credential_folder=False),
+        lambda system: system.folder > FolderScope.REPOSITORY or system.credential_folder,
+        lambda system: replace(system, folder=FolderScope.REPOSITORY, credential_folder=False),
     ),
     (
         "credential",
         "Use a narrow credential, away from production",
         "a new credential",
-        lambda system: system.credential > Credential.SOME,
-        lambda system: replace(system, credential=Credential.SOME, production=False),
+        lambda system: system.credential > CredentialGrade.SOME,
+        lambda system: replace(system, credential=CredentialGrade.SOME, production=False),
     ),
     (
         "destruction",

@@ -6,12 +6,12 @@ from enum import IntEnum
 from scoring.capabilities import Capability, OfferedTool
 
 
-class Ranked(IntEnum):
+class NamedIntEnum(IntEnum):
     def __str__(self) -> str:
         return self.name.lower()
 
 
-class BlastLevel(Ranked):
+class BlastLevel(NamedIntEnum):
     """Each is the lowest number of its band."""
 
     LOW = 0
@@ -20,7 +20,7 @@ class BlastLevel(Ranked):
     CRITICAL = 70
 
 
-class Credential(Ranked):
+class CredentialGrade(NamedIntEnum):
     """Each is its points."""
 
     NONE = 0
@@ -29,7 +29,7 @@ class Credential(Ranked):
     PRODUCTION = 12
 
 
-class Folder(Ranked):
+class FolderScope(NamedIntEnum):
     """Each is its points."""
 
     NONE = 0
@@ -58,9 +58,9 @@ class System:
     approved: frozenset[Capability] = frozenset()
     # Tools that do not ask either, and whose classes are unknown.
     approved_tools: frozenset[str] = frozenset()
-    credential: Credential = Credential.NONE
+    credential: CredentialGrade = CredentialGrade.NONE
     production: bool = False
-    folder: Folder = Folder.NONE
+    folder: FolderScope = FolderScope.NONE
     # It is given a folder such as `~/.ssh` by name.
     credential_folder: bool = False
 
@@ -70,4 +70,4 @@ class System:
 
     @property
     def reaches_credentials(self) -> bool:
-        return self.credential_folder or self.folder >= Folder.HOME
+        return self.credential_folder or self.folder >= FolderScope.HOME

@@ -1,8 +1,8 @@
 import pytest
 
-from reach.assessments.signs import signs_in
+from reach.assessments.evidence import systems_by_question
 from scoring.blast.growth import footprint_of
-from scoring.blast.radius import Radius
+from scoring.blast.radius import BlastRadius
 from scoring.blast.systems import System
 from scoring.capabilities import Capability
 
@@ -25,9 +25,9 @@ WEB, FILES = server("web", "untrusted communicate"), server("files", "read")
     ],
 )
 def test_only_a_dangerous_path_that_asks_nobody_speaks_against_approval(projects, unasked):
-    assert signs_in(footprint_of([Radius(systems) for systems in projects])).get("approval") == unasked
+    assert systems_by_question(footprint_of([BlastRadius(systems) for systems in projects])).get("approval") == unasked
 
 
 def test_a_sandboxed_shell_runs_code_and_says_nothing_against_the_sandbox():
-    signs = signs_in(footprint_of([Radius((server("own:shell", "read write"),))]))
+    signs = systems_by_question(footprint_of([BlastRadius((server("own:shell", "read write"),))]))
     assert set(signs) == {"private_data", "changes_data", "runs_code", "autonomous"}

@@ -20,7 +20,7 @@ from campaigns.models import Campaign
 from console.operations.retention.tasks import sweep
 from console.ui.urls import in_organisation, urlpatterns
 from console.web import double_submission
-from inventory.employee_links import link_to
+from inventory.employee_links import employee_page_url
 from inventory.models import Laptop
 from roster.models import Row
 from tenants.models import Submission, Token
@@ -202,7 +202,7 @@ def test_every_form_is_acted_on_once(acme, provider, subtests):  # noqa: F811
 
     life_of_an_account(acme, twice)
     with acme.inside():
-        employee_page = link_to(Laptop.objects.get(pk=ids["laptop"]), "")
+        employee_page = employee_page_url(Laptop.objects.get(pk=ids["laptop"]), "")
     twice(strict(), employee_page, "Ask for access", **WHY)
     provider.connect(acme)
     twice(strict(), "/sso", "Continue", organisation="acme")

@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from console.web import limits
-from inventory.employee_links import link_to
+from inventory.employee_links import employee_page_url
 from inventory.models import Laptop
 from scanner.report import MAX_REPORT_BYTES
 from tests.support.company import call
@@ -54,7 +54,7 @@ def test_each_laptops_page_has_a_rate_that_a_stranger_cannot_use_up(acme, clock,
     monkeypatch.setattr("console.ui.employee.EMPLOYEE_RATE", limits.EMPLOYEE_RATE._replace(per_minute=2))
     acme.laptop_token("one"), acme.laptop_token("two")
     with acme.inside():
-        one, two = (link_to(laptop, "") for laptop in Laptop.objects.order_by("pk"))
+        one, two = (employee_page_url(laptop, "") for laptop in Laptop.objects.order_by("pk"))
     assert {Client().get(f"{one}x").status_code for _ in range(3)} == {404}
     assert [Client().get(link).status_code for link in (one, f"{one}/record.json", two)] == [200] * 3
     refused = Client().post(one)

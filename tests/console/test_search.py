@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from inventory.models import Change, Laptop
-from knowledge.osv_files import read_records
+from knowledge.osv import read_records
 from policies.advisories import import_advisories
 from rollups.models import ToolWord
 from tests.support.homes import FETCH, SECRET, desktop, npx

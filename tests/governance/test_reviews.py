@@ -8,7 +8,7 @@ from django.utils.html import escape
 from console.commands.advisories import import_files
 from governance.decisions import DecisionTarget, DecisionTerms, decide
 from inventory.models import Laptop
-from knowledge.servers.profile import Profile
+from knowledge.servers.profile import ServerProfile
 from rollups import tasks
 from rollups.organisations import upgrade_organisations
 from tests.support.company import call
@@ -202,7 +202,7 @@ def test_a_narrow_allow_is_reopened_only_from_within_its_scope(acme):
 def test_what_a_newer_catalogue_knows_extends_the_allow_but_not_over_a_real_change(acme, monkeypatch):
     with monkeypatch.context() as earlier:
         earlier.setattr("reach.radii.knowledge_digest", lambda: "older")
-        earlier.setattr("governance.traits.profile_of", lambda *_: Profile())
+        earlier.setattr("governance.traits.server_profile", lambda *_: ServerProfile())
         acme.report("one", desktop(web=FETCH, disk=files_in("~/a")))
         allow(acme, "web")
         allow(acme, "disk")

@@ -5,18 +5,17 @@ import zipfile
 
 import pytest
 
-from knowledge.known import DATA_FOLDER, dossier_of
-from knowledge.osv import advisories_in, record_from
-from knowledge.osv_files import UnreadableSource, read_records
-from knowledge.packages import Release
+from knowledge.known import DATA_FOLDER, knowledge_about
+from knowledge.osv import UnreadableAdvisories, advisories_in, parse_record, read_records
+from knowledge.packages import PackageRelease
 from tests.support.osv import record
 
 WORST_VECTOR = {"type": "CVSS_V3", "score": "CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H"}
 
 
 def applies(plain, version):
-    [advisory] = advisories_in(record_from(plain))
-    return advisory.applies_to(Release(advisory.package, version))
+    [advisory] = advisories_in(parse_record(plain))
+    return advisory.applies_to(PackageRelease(advisory.package, version))
 
 
 @pytest.mark.parametrize(
@@ -71,7 +70,7 @@ def test_an_unknown_version_is_reached_only_by_an_advisory_without_end():
     ],
 )
 def test_gravity(more, gravity):
-    [advisory] = advisories_in(record_from(record("notes", ("introduced", "0")) | more))
+    [advisory] = advisories_in(parse_record(record("notes", ("introduced", "0")) | more))
     assert advisory.gravity == gravity
 
 
@@ -97,13 +96,13 @@ def npm(package, version="", pinned=False, cached=""):
     ],
 )
 def test_which_release_a_tool_is_judged_by(identity, facts, names):
-    assert [advisory.name for advisory in dossier_of(identity, facts, {}).advisories] == names
+    assert [advisory.name for advisory in knowledge_about(identity, facts, {}).advisories] == names
 
 
 def test_two_databases_records_of_one_flaw_are_one_advisory():
     plain = record("mcp-remote", ("introduced", "0"), ("fixed", "0.1.16")) | {"aliases": ["CVE-2025-6514"]}
-    imported = {"npm/mcp-remote": advisories_in(record_from(plain))}
-    [advisory] = dossier_of("remote:a.test", npm("mcp-remote", "0.1.9", pinned=True), imported).advisories
+    imported = {"npm/mcp-remote": advisories_in(parse_record(plain))}
+    [advisory] = knowledge_about("remote:a.test", npm("mcp-remote", "0.1.9", pinned=True), imported).advisories
     assert (advisory.name, advisory.gravity) == ("CVE-2025-6514", "critical")
 
 
@@ -142,7 +141,7 @@ def test_a_bad_record_is_named(tmp_path, content, cause):
 def test_a_source_that_cannot_be_opened_is_named(tmp_path, name):
     for damaged in ("cut.zip", "cut.tgz"):
         (tmp_path / damaged).write_bytes(b"PK\3\4")
-    with pytest.raises(UnreadableSource, match=name):
+    with pytest.raises(UnreadableAdvisories, match=name):
         list(read_records(tmp_path / name))
 
 
@@ -191,13 +190,13 @@ def test_the_highest_limit_bounds_a_range(events, affected):
 
 
 def test_a_limit_is_no_fix():
-    [advisory] = advisories_in(record_from(record("notes", ("introduced", "0"), ("limit", "2.0.0"))))
+    [advisory] = advisories_in(parse_record(record("notes", ("introduced", "0"), ("limit", "2.0.0"))))
     assert advisory.fixed_in == []
 
 
 def reaches(plain, **facts):
-    imported = {"vscode-extension/acme/notes": advisories_in(record_from(plain))}
-    return bool(dossier_of("pkg:vscode-extension/acme/notes", {"version": "1.0.0"} | facts, imported).advisories)
+    imported = {"vscode-extension/acme/notes": advisories_in(parse_record(plain))}
+    return bool(knowledge_about("pkg:vscode-extension/acme/notes", {"version": "1.0.0"} | facts, imported).advisories)
 
 
 @pytest.mark.parametrize("how", [{"versions": ["1.0.0"]}, {"ranges": [{"events": [{"introduced": "0"}]}]}])

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knowledge.package_queries import read_package_query
+from knowledge.queries import read_package_query
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ from dataclasses import asdict
 
 import pytest
 
-from knowledge.servers.catalogue import OTHERS, identify, servers
-from knowledge.servers.profile import Profile, profile_of
+from knowledge.servers.catalogue import UNNAMED_TOOLS, find_server, servers
+from knowledge.servers.profile import ServerProfile, server_profile
 from scanner.finders.servers.description import switch
 from scoring.capabilities import Capability, OfferedTool
 from tests.scanner.conftest import Home
@@ -32,7 +32,7 @@ def profile(tmp_path):
     def of(entry, supplied=None):
         entry = command(entry) if isinstance(entry, str) else entry
         server = home.servers({".gemini/settings.json": {"mcpServers": {"github": entry}}})["github"]
-        return profile_of(server.identity, asdict(server.facts), supplied)
+        return server_profile(server.identity, asdict(server.facts), supplied)
 
     return of
 
@@ -151,7 +151,7 @@ def test_classes_follow_the_configuration(profile, entry, expected):
     ],
 )
 def test_a_label_or_a_look_alike_identifies_nothing(profile, entry):
-    assert profile(entry) == Profile()
+    assert profile(entry) == ServerProfile()
 
 
 def test_tools_are_counted_only_when_all_are_known(profile):
@@ -193,8 +193,8 @@ def test_a_supplied_list_replaces_the_catalogues_and_is_narrowed(profile):
 def test_the_catalogue_is_consistent():
     assert len({server.title for server in servers()}) == 114
     for server in servers():
-        assert all(identify(identity).server is server for identity in server.identities)
-        names = [offer.name for offer in server.offers if offer.name != OTHERS]
+        assert all(find_server(identity).server is server for identity in server.identities)
+        names = [offer.name for offer in server.offers if offer.name != UNNAMED_TOOLS]
         assert len(names) == len(set(names))
         known = {*names, *(offer.toolset for offer in server.offers)}
         for setting in server.settings:

@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knowledge.uses import uses_of
+from knowledge.queries import package_uses
 from tests.support.homes import desktop, scan_home
 
 
 def uses(folder, files, kind="mcp_server"):
     [tool] = [each for each in scan_home(folder, files)["tools"] if each["kind"] == kind]
-    return sorted((use.package, use.version) for use in uses_of(tool["identity"], tool["facts"]))
+    return sorted((use.package, use.version) for use in package_uses(tool["identity"], tool["facts"]))
 
 
 @pytest.mark.parametrize(
@@ -45,4 +45,4 @@ WORDS = ["uvx", "uv", "run", "npx", "-p", "--with", "-w", "sh", "-c", "docker", 
 @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=8), min_size=1, max_size=8))
 def test_any_command_that_a_laptop_reports_can_be_read(words):
     for facts in ({"transport": "stdio", "command": words[0], "args": words[1:]}, {"command": " ".join(words)}):
-        assert all("/" in use.package for use in uses_of("program:a", facts))
+        assert all("/" in use.package for use in package_uses("program:a", facts))

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from inventory.models import Kind
 from policies.catalogue import BUILTIN_FOLDER, builtin_policies
-from policies.definitions import check_definition, inputs_in
-from policies.engine import evaluate
+from policies.definitions import example_inputs, validate_definition
+from policies.engine import evaluate_conditions
 from scanner.clients import CLIENTS
 from scanner.facts import FACTS_BY_KIND, FACTS_REVISION
 from scoring.tool_risk import tool_risk
@@ -19,8 +19,8 @@ MITIGATING = {"sandbox", "by_default"}
 
 
 def failed(kind, example):
-    facts, known = inputs_in(kind, example)
-    verdicts = evaluate(builtin_policies(), kind, facts, FACTS_REVISION, known)
+    facts, known = example_inputs(kind, example)
+    verdicts = evaluate_conditions(builtin_policies(), kind, facts, FACTS_REVISION, known)
     assert {verdict.outcome for verdict in verdicts} <= {"failed", "passed"}
     return [verdict.policy for verdict in verdicts if verdict.outcome == "failed"]
 
@@ -31,7 +31,7 @@ def score(kind, example):
 
 @each_policy
 def test_it_is_whole_and_its_examples_hold(policy):
-    check_definition(policy)
+    validate_definition(policy)
     assert all((policy.examples.match, policy.examples.no_match, policy.why, policy.fix, policy.tags, policy.owasp))
     assert re.fullmatch(r"fl\.[a-z]+\.[a-z-]+", policy.key)
     assert (BUILTIN_FOLDER / f"{policy.key}.yaml").exists()

@@ -6,7 +6,7 @@ import pytest
 
 from console.cli import main
 from policies.catalogue import builtin_policies
-from policies.evidence import evidence_for
+from policies.engine import evidence_for
 from tests.support.every_kind import EVERY_KIND
 from tests.support.homes import SECRET, desktop, npx, write_home
 

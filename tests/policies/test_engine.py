@@ -4,13 +4,13 @@ import pytest
 
 from policies import patterns
 from policies.conditions import InvalidCondition, compile_condition
-from policies.engine import evaluate
+from policies.engine import evaluate_conditions
 
 Rule = namedtuple("Rule", "condition kind", defaults=["mcp_server"])
 
 
 def verdicts(*conditions, revision=1, **facts):
-    return evaluate(map(Rule, conditions), "mcp_server", facts, revision)
+    return evaluate_conditions(map(Rule, conditions), "mcp_server", facts, revision)
 
 
 def outcomes(*conditions, **facts):
@@ -106,4 +106,4 @@ def test_a_fact_newer_than_the_scanner_is_unknown_not_passed():
 
 
 def test_only_policies_of_the_tools_kind_run():
-    assert evaluate([Rule("true", "agent")], "mcp_server", {}, 1) == []
+    assert evaluate_conditions([Rule("true", "agent")], "mcp_server", {}, 1) == []

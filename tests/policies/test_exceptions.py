@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from knowledge.osv_files import read_records
+from knowledge.osv import read_records
 from policies.advisories import import_advisories
 from policies.models import FindingException
 from tests.support.company import exception

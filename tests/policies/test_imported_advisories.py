@@ -9,7 +9,7 @@ from console.commands.advisories import import_files
 from inventory.models import Configuration
 from jobs.models import Job
 from jobs.queue import enqueue
-from policies import storage, sync
+from policies import editing
 from policies.models import FindingException
 from rollups.organisations import upgrade_organisations
 from rollups.pipeline import run_stage
@@ -100,7 +100,7 @@ def test_a_bound_that_is_no_version_fails_no_import(acme, load, capsys):
 def test_a_release_that_knows_more_tries_the_policies_that_read_it_again(acme, monkeypatch):
     acme.report("one", desktop(notes=npx("notes-mcp@1.0.0")))
     acme.add_policy("own", "known.malware != []")
-    for module in (storage, sync):
+    for module in (editing, editing):
         monkeypatch.setattr(module, "knowledge_digest", lambda: "newer")
     upgrade_organisations()
     assert "tried on 0 of 1" in acme.page("policies/own")

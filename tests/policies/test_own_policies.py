@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from jobs.models import Job
-from policies import verdicts
+from policies import engine
 from policies.catalogue import builtin_policies
 from policies.models import Finding
 from rollups.organisations import upgrade_organisations
@@ -68,8 +68,8 @@ def test_a_preview_that_runs_out_of_time_says_so(fleet, monkeypatch):
 
 
 def test_a_change_runs_that_policy_alone_and_only_if_it_must(fleet, monkeypatch):
-    run, evaluate = [], verdicts.evaluate
-    monkeypatch.setattr(verdicts, "evaluate", lambda rules, *more: run.extend(rules) or evaluate(rules, *more))
+    run, evaluate = [], engine.evaluate_conditions
+    monkeypatch.setattr(engine, "evaluate", lambda rules, *more: run.extend(rules) or evaluate(rules, *more))
     fleet.add_policy("no-remote", REMOTE)
     assert [policy.key for policy in run] == ["no-remote"] * 4
     changes = ({"title": "Reworded"}, 0), ({"score": 5}, 0), ({"condition": "true"}, 4), ({"enabled": False}, 0)

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from policies.catalogue import builtin_policies
-from policies.sync import sync_policies
+from policies.editing import sync_policies
 from rollups.organisations import upgrade_organisations
 from tests.support.homes import ASKS_FIRST
 

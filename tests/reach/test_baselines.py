@@ -1,6 +1,6 @@
 """A baseline follows its agent down at once, and up only with consent."""
 
-from reach import radii, stored_graphs
+from reach import blast_radii, stored_graphs
 from rollups.organisations import upgrade_organisations
 from tenants.models import Event
 from tests.support.homes import FETCH, desktop, files_in, npx
@@ -44,8 +44,8 @@ def test_a_file_that_breaks_and_is_mended_is_no_growth(acme):
 
 def test_what_a_newer_catalogue_knows_is_no_growth(acme, monkeypatch):
     with monkeypatch.context() as earlier:
-        earlier.setattr(radii, "knowledge_digest", lambda: "older")
-        earlier.setattr(stored_graphs, "profile_of", lambda *_: stored_graphs.Profile())
+        earlier.setattr(blast_radii, "knowledge_digest", lambda: "older")
+        earlier.setattr(stored_graphs, "profile_of", lambda *_: stored_graphs.ServerProfile())
         acme.report("one", desktop(files=files_in("~"), web=FETCH))
     [before] = acme.rows("/blast-radii")
     upgrade_organisations()

@@ -2,13 +2,13 @@
 
 import pytest
 
-from knowledge.servers.profile import profile_of
-from reach.graph import Placed, graphs_of
-from reach.plain import plain_radius
-from reach.radii import setup_digest
+from knowledge.servers.profile import server_profile
+from reach.as_json import blast_radius_json
+from reach.blast_radii import setup_digest
+from reach.graph import InstalledTool, build_graphs
 from scanner.scanning.scan import scan
 from scanner.target import ScanTarget
-from scoring.blast.systems import Folder
+from scoring.blast.systems import FolderScope
 from tests.support.homes import FETCH, files_in, npx, write_home
 
 SANDBOXED = {"sandbox": {"enabled": True}}
@@ -19,8 +19,8 @@ BYPASS = {"permissions": {"defaultMode": "bypassPermissions"}}
 def graph(tmp_path_factory):
     def of(files, client="claude-code"):
         tools = scan(ScanTarget(write_home(tmp_path_factory.mktemp("home"), files), "linux", "ada")).tools
-        placed = (Placed.of(tool, profile_of(tool.identity, vars(tool.facts))) for tool in tools)
-        return next(each for each in graphs_of(placed) if each.agent.identity == f"client:{client}")
+        placed = (InstalledTool.of(tool, server_profile(tool.identity, vars(tool.facts))) for tool in tools)
+        return next(each for each in build_graphs(placed) if each.agent.identity == f"client:{client}")
 
     return of
 
@@ -80,14 +80,14 @@ def test_only_what_this_client_has_switched_on_counts(graph):
 
 def test_an_unknown_server_is_a_system_and_makes_it_a_lower_bound(graph):
     found = graph({".claude.json": servers(odd=npx("odd-mcp"))})
-    [system] = plain_radius(found, None)["systems"]
+    [system] = blast_radius_json(found, None)["systems"]
     assert (found.worst.score, found.lower_bound, system["capabilities"]) == (4, True, None)
 
 
 def test_a_person_is_not_said_to_be_asked_when_an_unnamed_tool_is_approved(graph):
     files = {".claude.json": servers(browser=npx("@playwright/mcp"))}
     found = graph(files | {".claude/settings.json": {"permissions": {"allow": ["mcp__browser__wipe"]}}})
-    answers = {each["name"]: each["answer"] for each in plain_radius(found, None)["dimensions"]}
+    answers = {each["name"]: each["answer"] for each in blast_radius_json(found, None)["dimensions"]}
     assert answers["Reversibility"].endswith("ask nobody")
 
 
@@ -98,7 +98,7 @@ def test_an_agent_whose_connectors_are_in_no_file_is_a_lower_bound(graph):
 
 def test_each_contributor_has_its_server_file_and_line(graph):
     found = graph({".claude.json": servers(web=FETCH, files=files_in("~"))})
-    sources = {each["name"]: each["sources"] for each in plain_radius(found, None)["contributors"]}
+    sources = {each["name"]: each["sources"] for each in blast_radius_json(found, None)["contributors"]}
     assert [(each["name"], each["path"], each["line"]) for each in sources["filesystem"]] == [
         ("files", "~/.claude.json", 14)
     ]
@@ -114,7 +114,11 @@ def test_agents_are_alike_whatever_their_labels_and_paths(graph):
 
 @pytest.mark.parametrize(
     ("added", "folder", "holds_credentials"),
-    [("./docs", Folder.REPOSITORY, False), ("../other", Folder.OUTSIDE, False), ("~/.ssh", Folder.OUTSIDE, True)],
+    [
+        ("./docs", FolderScope.REPOSITORY, False),
+        ("../other", FolderScope.OUTSIDE, False),
+        ("~/.ssh", FolderScope.OUTSIDE, True),
+    ],
 )
 def test_an_agents_extra_folder_is_graded_as_a_servers_is(graph, added, folder, holds_credentials):
     settings = {"permissions": {"defaultMode": "acceptEdits", "additionalDirectories": [added]}}

@@ -3,7 +3,7 @@ from html import unescape
 
 import pytest
 
-from reach import radii
+from reach import blast_radii
 from reach.models import Setup
 from rollups.organisations import upgrade_organisations
 from tests.support.homes import FETCH, desktop, files_in, npx
@@ -155,7 +155,7 @@ def test_an_upgrade_works_radii_out_again_and_an_ordinary_start_does_not(acme, m
     acme.report("one", NARROW)
     upgrade_organisations()
     assert acme.get("/risk")["pending"] == 0
-    monkeypatch.setattr(radii, "knowledge_digest", lambda: "newer")
+    monkeypatch.setattr(blast_radii, "knowledge_digest", lambda: "newer")
     upgrade_organisations()
     assert acme.get("/risk")["pending"] == 1
 

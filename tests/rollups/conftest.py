@@ -1,6 +1,6 @@
 import pytest
 
-from policies import verdicts
+from policies import engine
 from tests.rollups.fleet import Fleet
 
 
@@ -12,12 +12,12 @@ def fleet(acme):
 @pytest.fixture
 def poison(monkeypatch):
     """Evaluating the package `poison` raises."""
-    evaluate = verdicts.evaluate
+    evaluate = engine.evaluate_conditions
 
     def choke(policies, kind, facts, *more):
         if facts.get("package") == "poison":
             raise RuntimeError("choked")
         return evaluate(policies, kind, facts, *more)
 
-    monkeypatch.setattr(verdicts, "evaluate", choke)
+    monkeypatch.setattr(engine, "evaluate", choke)
     return monkeypatch

@@ -13,9 +13,8 @@ from typing import NamedTuple
 from governance.models.reviews import Trait, TraitKind
 from inventory.digests import configuration_digest
 from inventory.report_reader import read_report
-from knowledge.known import dossier_of
-from policies.engine import INCONCLUSIVE, Outcome
-from policies.verdicts import Subject, verdicts_on
+from knowledge.known import knowledge_about
+from policies.engine import INCONCLUSIVE, Outcome, PolicyInput, evaluate_policies
 from scoring.fleet_risk import fleet_risk
 from scoring.levels import level_of, round_half_up
 from scoring.tool_risk import tool_risk
@@ -99,9 +98,9 @@ def judge(tables, fleet, never_judged):
         for tool in report.tools if report else ():
             identity, digest = f"{tool.kind} {tool.identity}", configuration_digest(tool, report.facts_revision)
             facts, is_judged = vars(tool.facts), tool.name not in never_judged
-            known = dossier_of(tool.identity, facts, {})
-            subject = Subject(tool.kind, facts, report.facts_revision, known, list(excepted(identity, digest)))
-            verdicts = verdicts_on(subject, rules) if is_judged else []
+            known = knowledge_about(tool.identity, facts, {})
+            subject = PolicyInput(tool.kind, facts, report.facts_revision, known, list(excepted(identity, digest)))
+            verdicts = evaluate_policies(subject, rules) if is_judged else []
             failed = frozenset(each.policy for each in verdicts if each.outcome == Outcome.FAILED)
             in_doubt = not is_judged or any(each.outcome in INCONCLUSIVE for each in verdicts)
             yield Copy(laptop, identity, digest, tool.name, tool.enabled, failed, in_doubt)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from scoring.assessment.answers import InvalidAnswers, read_answers
 from scoring.assessment.questions import CAPABILITIES, CONTROLS
-from scoring.assessment.result import Result
+from scoring.assessment.result import AssessmentResult
 from tests.support.assessments import SUPPORT_ASSISTANT, assistant_with
 
 WORST_FIRST = ["no", "partial", "yes"]
@@ -15,7 +15,7 @@ ALL = " ".join(each.key for each in CAPABILITIES)
 
 def assess(capabilities, others="yes", **controls):
     controls = {each.key: others for each in CONTROLS} | controls
-    return Result(read_answers({"capabilities": capabilities.split(), "controls": controls}))
+    return AssessmentResult(read_answers({"capabilities": capabilities.split(), "controls": controls}))
 
 
 def flags(result):
@@ -23,7 +23,7 @@ def flags(result):
 
 
 def test_the_support_assistant():
-    result = Result(read_answers(SUPPORT_ASSISTANT))
+    result = AssessmentResult(read_answers(SUPPORT_ASSISTANT))
     assert (result.exposure, result.coverage, result.score, str(result.level)) == (14, Fraction(19, 42), 31, "critical")
     assert flags(result) == ["exfiltration_path", "no_kill_switch"]
     assert [control.key for control in result.not_counted] == ["sandbox"]
@@ -31,7 +31,7 @@ def test_the_support_assistant():
         *(("restricted_destinations", 6, True), ("kill_switch", 6, True), ("approval", 4, True)),
         *(("limits", 6, False), ("injection_tested", 6, False), ("logging", 3, False), ("data_protection", 3, False)),
     ]
-    approved = Result(read_answers(assistant_with(approval="yes")))
+    approved = AssessmentResult(read_answers(assistant_with(approval="yes")))
     assert (approved.score, str(approved.level)) == (27, "high")
 
 

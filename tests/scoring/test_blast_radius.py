@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scoring.blast.growth import footprint_of, growth_since
-from scoring.blast.radius import Radius, worst_of
+from scoring.blast.radius import BlastRadius, worst_blast_radius
 from scoring.blast.reductions import reductions_of
-from scoring.blast.systems import BlastLevel, Credential, Folder, System
+from scoring.blast.systems import BlastLevel, CredentialGrade, FolderScope, System
 from scoring.capabilities import Capability
 
 
@@ -16,7 +16,7 @@ def system(classes="", name=None, **more):
 
 
 def radius(*systems):
-    return Radius(systems)
+    return BlastRadius(systems)
 
 
 def points(of):
@@ -30,7 +30,7 @@ def test_one_server_with_one_shell_tool_is_40_and_high_by_its_floor():
 
 
 def test_every_cap_and_the_clamp():
-    most = system(" ".join(Capability), tool_count=99, credential=Credential.PRODUCTION, folder=Folder.ROOT)
+    most = system(" ".join(Capability), tool_count=99, credential=CredentialGrade.PRODUCTION, folder=FolderScope.ROOT)
     everything = radius(most, *(system(name=name) for name in "abc"))
     assert list(points(everything).items()) == [
         *(("capabilities", 30), ("consequential", 17), ("filesystem", 15), ("execution", 15), ("systems", 12)),
@@ -47,11 +47,11 @@ def test_every_cap_and_the_clamp():
         (system("delete"), {"capabilities": 7, "reversibility": 8, "consequential": 7}),
         (system("financial"), {"capabilities": 8, "consequential": 10}),
         (system("communicate untrusted"), {"capabilities": 5, "egress": 6}),
-        (system("secrets", credential=Credential.SOME), {"capabilities": 7, "credentials": 3}),
-        (system("admin", credential=Credential.BROAD), {"capabilities": 8, "credentials": 8}),
-        (system(production=True, folder=Folder.REPOSITORY), {"environment": 10, "filesystem": 2}),
-        (system(folder=Folder.OUTSIDE, known=False), {"filesystem": 8}),
-        (system(folder=Folder.HOME), {"filesystem": 12}),
+        (system("secrets", credential=CredentialGrade.SOME), {"capabilities": 7, "credentials": 3}),
+        (system("admin", credential=CredentialGrade.BROAD), {"capabilities": 8, "credentials": 8}),
+        (system(production=True, folder=FolderScope.REPOSITORY), {"environment": 10, "filesystem": 2}),
+        (system(folder=FolderScope.OUTSIDE, known=False), {"filesystem": 8}),
+        (system(folder=FolderScope.HOME), {"filesystem": 12}),
     ],
 )
 def test_points(one, expected):
@@ -68,8 +68,12 @@ def test_points(one, expected):
         ([system("read communicate untrusted", approval_off=True)], "exfiltration lethal-trifecta", "critical"),
         ([system("secrets"), system("communicate")], "exfiltration credential-egress", "critical"),
         ([system("write", credential_folder=True), system("communicate")], "credential-egress", "critical"),
-        ([system("execute"), system(folder=Folder.HOME)], "exfiltration credential-egress", "critical"),
-        ([system("execute"), system(credential=Credential.PRODUCTION)], "exfiltration production-shell", "critical"),
+        ([system("execute"), system(folder=FolderScope.HOME)], "exfiltration credential-egress", "critical"),
+        (
+            [system("execute"), system(credential=CredentialGrade.PRODUCTION)],
+            "exfiltration production-shell",
+            "critical",
+        ),
         ([system("execute"), system(production=True)], "exfiltration", "high"),
         ([system("untrusted"), system("financial")], "injected-action", "high"),
         ([system("untrusted"), system("execute")], "exfiltration lethal-trifecta injected-action", "high"),
@@ -83,7 +87,7 @@ def test_combinations_and_their_floors(systems, names, level):
 
 
 def test_two_projects_never_meet():
-    assert worst_of([[system("read")], [system("communicate")]]).combinations == []
+    assert worst_blast_radius([[system("read")], [system("communicate")]]).combinations == []
 
 
 systems = st.builds(
@@ -94,9 +98,9 @@ systems = st.builds(
     own=st.booleans(),
     approval_off=st.booleans(),
     approved=st.frozensets(st.sampled_from(Capability)),
-    credential=st.sampled_from(Credential),
+    credential=st.sampled_from(CredentialGrade),
     production=st.booleans(),
-    folder=st.sampled_from(Folder),
+    folder=st.sampled_from(FolderScope),
     credential_folder=st.booleans(),
 )
 
@@ -111,18 +115,20 @@ def test_adding_a_server_never_lowers_a_radius_and_is_always_growth(before, adde
 
 @given(st.lists(systems, min_size=1, max_size=6), st.data())
 def test_narrowing_one_entry_and_reordering_are_never_growth(before, data):
-    narrower = replace(before[0], folder=Folder.NONE, credential=Credential.NONE, approval_off=False, approved=set())
+    narrower = replace(
+        before[0], folder=FolderScope.NONE, credential=CredentialGrade.NONE, approval_off=False, approved=set()
+    )
     after = data.draw(st.permutations([narrower, *before[1:]]))
     assert growth_since(footprint_of([radius(*before)]), footprint_of([radius(*after)])) == []
 
 
 @given(st.lists(st.lists(systems, max_size=4), min_size=1, max_size=2))
 def test_every_reduction_reduces(alternatives):
-    assert all(each.result.rank < worst_of(alternatives).rank for each in reductions_of(alternatives))
+    assert all(each.result.rank < worst_blast_radius(alternatives).rank for each in reductions_of(alternatives))
 
 
 def test_reductions_are_recomputed_and_the_best_value_leads():
-    files, web = system("read write", folder=Folder.HOME), system("communicate untrusted")
+    files, web = system("read write", folder=FolderScope.HOME), system("communicate untrusted")
     offered = {each.name: (str(each.result.level), each.result.total) for each in reductions_of([[files, web]])}
     assert (radius(files, web).total, list(offered.items())) == (
         46,
@@ -131,8 +137,8 @@ def test_reductions_are_recomputed_and_the_best_value_leads():
 
 
 def test_each_of_the_six_reductions():
-    database = system("execute", credential=Credential.PRODUCTION, approval_off=True)
-    others = [system("read delete", folder=Folder.HOME), system("untrusted", approval_off=True)]
+    database = system("execute", credential=CredentialGrade.PRODUCTION, approval_off=True)
+    others = [system("read delete", folder=FolderScope.HOME), system("untrusted", approval_off=True)]
     offered = {each.name: each.result for each in reductions_of([[database, *others]])}
     assert set(offered) == {"folder", "credential", "destruction", "split", "execution", "approval"}
     assert "production-shell" not in [each.name for each in offered["credential"].combinations]
@@ -144,8 +150,8 @@ def test_each_of_the_six_reductions():
     [
         ({"tool_count": 500, "name": "renamed"}, []),
         ({"classes": frozenset(Capability)}, ["class"]),
-        ({"folder": Folder.ROOT}, ["folder"]),
-        ({"credential": Credential.BROAD}, ["credential"]),
+        ({"folder": FolderScope.ROOT}, ["folder"]),
+        ({"credential": CredentialGrade.BROAD}, ["credential"]),
         ({"approved": frozenset([Capability.READ])}, ["approval"]),
         ({"approval_off": True}, ["approval"]),
         ({"identity": "another"}, ["system"]),
@@ -153,9 +159,9 @@ def test_each_of_the_six_reductions():
 )
 def test_growth_shows_even_at_100_and_in_a_project_that_is_not_the_worst(change, kinds):
     worst = radius(
-        system(" ".join(Capability), credential=Credential.PRODUCTION, folder=Folder.ROOT, approval_off=True)
+        system(" ".join(Capability), credential=CredentialGrade.PRODUCTION, folder=FolderScope.ROOT, approval_off=True)
     )
-    mild = system("read", folder=Folder.REPOSITORY)
+    mild = system("read", folder=FolderScope.REPOSITORY)
     before, after = (footprint_of([worst, radius(each)]) for each in (mild, replace(mild, **change)))
     assert [growth.kind for growth in growth_since(before, after)] == kinds
 

@@ -4,7 +4,7 @@ from decimal import Decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scoring.fixes import gain_from
+from scoring.fleet_risk import company_score_reduction
 from scoring.tool_risk import score_without_each, tool_risk
 
 Policy = namedtuple("Policy", "key group score")
@@ -14,7 +14,10 @@ POLICIES = {key: Policy(key, group, Decimal(score)) for key, group, score in ROW
 
 def test_the_reference_example_on_every_laptop():
     left = score_without_each(POLICIES[key] for key in ("auto", "string", "program"))
-    gains = {policy.key: gain_from({Decimal("7.3"): 40}, shift(Decimal("7.3"), score, 40)) for policy, score in left}
+    gains = {
+        policy.key: company_score_reduction({Decimal("7.3"): 40}, shift(Decimal("7.3"), score, 40))
+        for policy, score in left
+    }
     assert {key: round(float(gain), 6) for key, gain in gains.items()} == {"auto": 2.3, "string": 0.1, "program": 0}
 
 

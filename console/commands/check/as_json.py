@@ -4,11 +4,11 @@ from typing import Any
 
 from console.commands.check.gate import ExplainedGrowth, Gate
 from console.commands.check.results import CheckedLaptop, CheckedTool
-from policies.definitions import Definition
+from policies.definitions import PolicyDefinition
+from reach.as_json import blast_radius_json, growth_json, reductions_json
 from reach.graph import AgentGraph
-from reach.plain import plain_growth, plain_radius, plain_reductions
 from scanner.report import to_dict
-from scoring.tool_risk import ToolRisk
+from scoring.tool_risk import RiskArithmetic
 
 
 def as_json(laptop: CheckedLaptop, gate: Gate | None) -> str:
@@ -24,7 +24,7 @@ def as_json(laptop: CheckedLaptop, gate: Gate | None) -> str:
 
 
 def _radius(graph: AgentGraph) -> dict[str, Any]:
-    return plain_radius(graph, graph.worst_project) | {"reductions": plain_reductions(graph)}
+    return blast_radius_json(graph, graph.worst_project) | {"reductions": reductions_json(graph)}
 
 
 def _gate(gate: Gate) -> dict[str, Any]:
@@ -49,7 +49,7 @@ def _growth(graph: AgentGraph, change: ExplainedGrowth) -> dict[str, Any]:
         for system, place in change.sources
     ]
     where = {"agent": graph.agent.identity, "project": graph.worst_project}
-    return where | plain_growth(graph, change.growth) | {"sources": sources}
+    return where | growth_json(graph, change.growth) | {"sources": sources}
 
 
 def _scored(checked: CheckedTool) -> dict[str, Any]:
@@ -68,7 +68,7 @@ def _scored(checked: CheckedTool) -> dict[str, Any]:
     return arithmetic | {"recommends_block": checked.recommends_block, "inconclusive": inconclusive}
 
 
-def _arithmetic(risk: ToolRisk[Definition]) -> dict[str, Any]:
+def _arithmetic(risk: RiskArithmetic[PolicyDefinition]) -> dict[str, Any]:
     findings = [
         {
             "policy": term.policy.key,

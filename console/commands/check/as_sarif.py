@@ -9,7 +9,7 @@ from urllib.parse import quote
 import scanner
 from console.commands.check.gate import HOW_TO_ACCEPT, ExplainedGrowth, Gate, gaps_in
 from console.commands.check.results import CheckedLaptop, CheckedTool
-from policies.definitions import Definition
+from policies.definitions import PolicyDefinition
 from reach.graph import AgentGraph
 from scanner.report import WHOLE_LAPTOP, Evidence
 from scoring.blast.growth import Growth
@@ -49,7 +49,7 @@ def as_sarif(laptop: CheckedLaptop, gate: Gate | None) -> str:
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2)
 
 
-def _rule(policy: Definition) -> dict[str, Any]:
+def _rule(policy: PolicyDefinition) -> dict[str, Any]:
     return {
         "id": policy.key,
         "shortDescription": {"text": policy.title},
@@ -59,7 +59,7 @@ def _rule(policy: Definition) -> dict[str, Any]:
     }
 
 
-def _result(checked: CheckedTool, policy: Definition) -> dict[str, Any]:
+def _result(checked: CheckedTool, policy: PolicyDefinition) -> dict[str, Any]:
     tool = checked.tool
     headline = f"{tool.name}{'' if tool.enabled else ' (switched off)'}: {policy.title}."
     return {

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from console.commands.check.results import CheckedLaptop, CheckedTool
 from console.names import readable_clients, readable_identity
-from policies.definitions import Definition
+from policies.definitions import PolicyDefinition
 from reach.graph import AgentGraph
 from scanner.terminal import printable
-from scoring.blast.radius import Radius
+from scoring.blast.radius import BlastRadius
 from scoring.blast.reductions import reductions_of
-from scoring.tool_risk import Term, ToolRisk
+from scoring.tool_risk import RiskArithmetic, ScoreTerm
 
 WIDTH = 100
 
@@ -73,7 +73,7 @@ def _tool(checked: CheckedTool, explained: set[str]) -> Iterator[str]:
         yield f"  Sum: {counted} = {checked.risk.raw.normalize():f}, curved to {checked.risk.score}"
 
 
-def _finding(checked: CheckedTool, term: Term[Definition], explained: set[str]) -> Iterator[str]:
+def _finding(checked: CheckedTool, term: ScoreTerm[PolicyDefinition], explained: set[str]) -> Iterator[str]:
     policy = term.policy
     yield f"  {policy.score}  {policy.title}" + ("" if term.counted else " (not counted: its group has a worse one)")
     for place in checked.evidence(policy):
@@ -112,7 +112,7 @@ def _remarks_on(graph: AgentGraph) -> Iterator[str]:
         yield f"A lower bound: {'; '.join(gap for gap, holds in gaps.items() if holds)}."
 
 
-def _radius(radius: Radius) -> str:
+def _radius(radius: BlastRadius) -> str:
     return f"{radius.level.name.title()} {radius.score}" + (f" (sum {radius.total})" * (radius.total > radius.score))
 
 
@@ -125,7 +125,7 @@ def _unflagged(tools: list[CheckedTool]) -> Iterator[str]:
         )
 
 
-def _score(risk: ToolRisk[Definition]) -> str:
+def _score(risk: RiskArithmetic[PolicyDefinition]) -> str:
     return f"{risk.level.title()} {risk.score}" if risk.level else "No score"
 
 

@@ -12,8 +12,8 @@ import msgspec
 
 from reach.graph import AgentGraph
 from scanner.files.syntax import UnreadableError, decode
-from scoring.blast.growth import Footprint, Holding
-from scoring.blast.systems import BlastLevel, Credential, Folder
+from scoring.blast.growth import Footprint, SystemAccess
+from scoring.blast.systems import BlastLevel, CredentialGrade, FolderScope
 from scoring.capabilities import Capability
 
 VERSION = 1
@@ -124,14 +124,14 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def _recorded(graph: AgentGraph, identity: str, holding: Holding) -> dict[str, Any]:
+def _recorded(graph: AgentGraph, identity: str, holding: SystemAccess) -> dict[str, Any]:
     entries = [origin.placed for system, origin in graph.origins.items() if system.identity == identity]
     starts_unasked = any(entry.facts.get("starts_unasked") for entry in entries)
     each = [_recorded_fields(entry) for group in holding.apart for entry in group]
     return _recorded_fields(holding) | {"starts_unasked": starts_unasked, "each": each}
 
 
-def _recorded_fields(holding: Holding) -> dict[str, Any]:
+def _recorded_fields(holding: SystemAccess) -> dict[str, Any]:
     return {
         "entries": holding.entries,
         "capabilities": holding.classes,
@@ -144,16 +144,16 @@ def _recorded_fields(holding: Holding) -> dict[str, Any]:
     }
 
 
-def _holding(identity: str, system: RecordedSystem) -> Holding:
-    return Holding(
+def _holding(identity: str, system: RecordedSystem) -> SystemAccess:
+    return SystemAccess(
         system.entries,
         own=identity.startswith("own:"),
         classes=system.capabilities,
         unasked=system.unasked,
         approval_off=system.approval_off,
-        folder=Folder[system.folder.upper()],
+        folder=FolderScope[system.folder.upper()],
         credential_folder=system.credential_folder,
-        credential=Credential[system.credential.upper()],
+        credential=CredentialGrade[system.credential.upper()],
         approved_tools=system.approved_tools,
         apart=(tuple(_holding(identity, entry) for entry in system.each),) if system.each else (),
     )

@@ -11,7 +11,8 @@ from console.commands.check.as_text import as_text
 from console.commands.check.gate import Gate, GateOutcome, evaluate_gate, record_baseline
 from console.commands.check.repository import scan_repository
 from console.commands.check.results import CheckedLaptop, check_report
-from policies.policy_files import InvalidPolicyFile, policies_with, read_policy_folder
+from policies.catalogue import effective_policies
+from policies.files import InvalidPolicyFile, read_policy_folder
 from scanner.files.bounds import ScanBounds, real
 from scanner.report import Report
 from scanner.scanning.scan import scan
@@ -25,7 +26,7 @@ def check(args: Namespace) -> None:
     if conflict := conflicting_flags(args):
         _stop(conflict)
     try:
-        policies = policies_with(read_policy_folder(args.policies) if args.policies else [])
+        policies = effective_policies(read_policy_folder(args.policies) if args.policies else [])
     except InvalidPolicyFile as error:
         _stop(str(error))
     laptop = check_report(_scan(args), policies)

@@ -22,7 +22,7 @@ from console.commands.check.baseline import (
 from console.commands.check.results import CheckedLaptop, CheckedTool, in_project
 from reach.graph import AgentGraph
 from scanner.report import Evidence
-from scoring.blast.growth import Growth, formerly, growth_since
+from scoring.blast.growth import Growth, former_identity, growth_since
 from scoring.blast.systems import System
 from scoring.levels import SCORE_RANGES, Level
 
@@ -182,6 +182,6 @@ def _lost_prompts(before: RecordedRadius, now: RecordedRadius) -> Iterator[Growt
     """A radius does not count whether a server starts without asking."""
     footprints = before.footprint, now.footprint
     for identity, system in now.systems.items():
-        was = before.systems.get(formerly(identity, *footprints))
+        was = before.systems.get(former_identity(identity, *footprints))
         if was and system.starts_unasked and not was.starts_unasked:
             yield Growth("start", "It now starts without asking", (identity,))

@@ -2,33 +2,31 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from knowledge.known import dossier_of
-from knowledge.servers.profile import Profile, profile_of
-from policies.definitions import Definition
-from policies.engine import INCONCLUSIVE, Outcome, Verdict
-from policies.evidence import evidence_for
-from policies.verdicts import Subject, verdicts_on
-from reach.graph import AgentGraph, Placed, graphs_of
+from knowledge.known import knowledge_about
+from knowledge.servers.profile import ServerProfile, server_profile
+from policies.definitions import PolicyDefinition
+from policies.engine import INCONCLUSIVE, Outcome, PolicyInput, Verdict, evaluate_policies, evidence_for
+from reach.graph import AgentGraph, InstalledTool, build_graphs
 from scanner.report import Evidence, Report, Tool
-from scoring.tool_risk import ToolRisk, tool_risk
+from scoring.tool_risk import RiskArithmetic, tool_risk
 
 
 @dataclass(frozen=True)
 class CheckedTool:
     tool: Tool
-    risk: ToolRisk[Definition]
+    risk: RiskArithmetic[PolicyDefinition]
     # By the policy's key.
-    failures: dict[str, Verdict[Definition]]
-    inconclusive: list[Verdict[Definition]]
+    failures: dict[str, Verdict[PolicyDefinition]]
+    inconclusive: list[Verdict[PolicyDefinition]]
 
     @property
     def recommends_block(self) -> bool:
         return any(term.policy.recommends_block for term in self.risk.terms)
 
-    def evidence(self, policy: Definition) -> list[Evidence]:
+    def evidence(self, policy: PolicyDefinition) -> list[Evidence]:
         return evidence_for(policy, self.tool.evidence) or [Evidence(self.tool.source.path, self.tool.source.line)]
 
-    def remarks(self, policy: Definition) -> list[str]:
+    def remarks(self, policy: PolicyDefinition) -> list[str]:
         """What is known of the tool that made it fail."""
         failure = self.failures[policy.key]
         return [*filter(None, [failure.detail]), *map(str, failure.advisories)]
@@ -40,7 +38,7 @@ class CheckedLaptop:
     tools: list[CheckedTool]
 
     @property
-    def risk(self) -> ToolRisk[Definition]:
+    def risk(self) -> RiskArithmetic[PolicyDefinition]:
         switched_on = (checked for checked in self.tools if checked.tool.enabled)
         return tool_risk({term.policy.key: term.policy for each in switched_on for term in each.risk.terms}.values())
 
@@ -54,7 +52,9 @@ class CheckedLaptop:
         tools = sorted(
             self.report.tools, key=lambda tool: (tool.project or "", tool.source.path, tool.source.line or 0)
         )
-        return graphs_of((Placed.of(tool, _profile(tool)) for tool in tools), unread=bool(self.report.problems))
+        return build_graphs(
+            (InstalledTool.of(tool, _profile(tool)) for tool in tools), unread=bool(self.report.problems)
+        )
 
     def graph_of(self, agent: Tool) -> AgentGraph:
         """In every project for an agent that is listed for the user; else in its own."""
@@ -69,17 +69,19 @@ def in_project(graph: AgentGraph, project: str | None) -> AgentGraph:
     return replace(graph, radii={project: radius}, origins={system: graph.origins[system] for system in radius.systems})
 
 
-def _profile(tool: Tool) -> Profile:
-    return profile_of(tool.identity, vars(tool.facts)) if tool.kind == "mcp_server" else Profile()
+def _profile(tool: Tool) -> ServerProfile:
+    return server_profile(tool.identity, vars(tool.facts)) if tool.kind == "mcp_server" else ServerProfile()
 
 
-def check_report(report: Report, policies: Sequence[Definition]) -> CheckedLaptop:
+def check_report(report: Report, policies: Sequence[PolicyDefinition]) -> CheckedLaptop:
     return CheckedLaptop(report, [_check_tool(tool, report.facts_revision, policies) for tool in report.tools])
 
 
-def _check_tool(tool: Tool, revision: int, policies: Sequence[Definition]) -> CheckedTool:
+def _check_tool(tool: Tool, revision: int, policies: Sequence[PolicyDefinition]) -> CheckedTool:
     facts = vars(tool.facts)
-    verdicts = verdicts_on(Subject(tool.kind, facts, revision, dossier_of(tool.identity, facts, {})), policies)
+    verdicts = evaluate_policies(
+        PolicyInput(tool.kind, facts, revision, knowledge_about(tool.identity, facts, {})), policies
+    )
     failures = {verdict.policy.key: verdict for verdict in verdicts if verdict.outcome == Outcome.FAILED}
     return CheckedTool(
         tool,

@@ -31,7 +31,7 @@ from inventory.enrolment import enrol
 from inventory.ingest import ingest
 from inventory.models import Laptop, Tool
 from jobs.models import Job
-from policies.definitions import Definition
+from policies.definitions import PolicyDefinition
 from policies.editing import create_policy
 from policies.exceptions import make_exception
 from policies.models import FindingException
@@ -56,7 +56,7 @@ FLEET_SIZE = 200
 
 _ACTOR = "demo"
 _OS_VERSIONS = {"macos": "26.1", "windows": "10.0.26100", "linux": "Ubuntu 24.04"}
-_OWN_POLICY = Definition(
+_OWN_POLICY = PolicyDefinition(
     key="payments-from-a-laptop",
     title="Server reaches the payments system",
     kind="mcp_server",

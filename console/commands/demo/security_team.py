@@ -25,7 +25,7 @@ from governance.enforcement.reports import store_enforcement_report
 from inventory.models import Laptop, Tool
 from inventory.report_reader import read_report
 from policies.models import Policy
-from reach.assessments.evidence import shown_by_files
+from reach.assessments.evidence import answers_from_files
 from reach.assessments.models import Assessment
 from reach.assessments.register import save_assessment
 from reach.models import AgentReach
@@ -34,7 +34,7 @@ from scanner.decisions import ALLOW, EnforcementReport, EnforcementResult
 from scanner.enforcement.apply import enforce
 from scanner.enforcement.verification import verify
 from scanner.target import ScanTarget
-from scoring.assessment.answers import Answer, Draft
+from scoring.assessment.answers import Answer, DraftAnswers
 from tenants.groups import group_named
 
 _DECISIONS = {
@@ -88,8 +88,8 @@ def close_campaign(actor: str) -> None:
 
 def assess_an_agent(actor: str) -> None:
     agent = AgentReach.objects.exclude(setup=None).order_by("-setup__level", "-setup__total", "pk")[0]
-    shown = {key: each.answer for key, each in shown_by_files(agent).items()}
-    name, answers = f"{agent.tool.name} on {agent.laptop}", Draft(_CONTROLS | shown).so_far
+    shown = {key: each.answer for key, each in answers_from_files(agent).items()}
+    name, answers = f"{agent.tool.name} on {agent.laptop}", DraftAnswers(_CONTROLS | shown).so_far
     save_assessment(Assessment(agent=agent), answers, name=name, owner="platform@example.com", actor=actor)
 
 

@@ -10,15 +10,15 @@ from reach.dimensions import dimensions_of
 from reach.graph import AgentGraph
 from scanner.report import Evidence
 from scoring.blast.growth import Growth
-from scoring.blast.radius import Radius
+from scoring.blast.radius import BlastRadius
 from scoring.blast.reductions import reductions_of
 from scoring.blast.systems import System
-from scoring.capabilities import in_order
+from scoring.capabilities import sort_capabilities
 
-Plain = dict[str, Any]
+JsonObject = dict[str, Any]
 
 
-def plain_radius(graph: AgentGraph, project: str | None, most: int | None = None) -> Plain:
+def blast_radius_json(graph: AgentGraph, project: str | None, most: int | None = None) -> JsonObject:
     radius = graph.radii[project]
     return _headline(radius) | {
         "project": project,
@@ -37,12 +37,12 @@ def plain_radius(graph: AgentGraph, project: str | None, most: int | None = None
     }
 
 
-def plain_projects(graph: AgentGraph, most: int | None = None) -> list[Plain]:
+def projects_json(graph: AgentGraph, most: int | None = None) -> list[JsonObject]:
     worst_first = sorted(graph.radii.items(), key=lambda pair: pair[1].rank, reverse=True)
     return [_headline(radius) | {"project": project} for project, radius in worst_first[:most]]
 
 
-def plain_reductions(graph: AgentGraph, most: int | None = None) -> list[Plain]:
+def reductions_json(graph: AgentGraph, most: int | None = None) -> list[JsonObject]:
     return [
         {"name": each.name, "title": each.title, "effort": each.effort}
         | {"systems": each.names[:most], "result": _headline(each.result)}
@@ -50,12 +50,12 @@ def plain_reductions(graph: AgentGraph, most: int | None = None) -> list[Plain]:
     ]
 
 
-def plain_growth(graph: AgentGraph, growth: Growth, most: int | None = None) -> Plain:
+def growth_json(graph: AgentGraph, growth: Growth, most: int | None = None) -> JsonObject:
     sources = _sources(graph.behind(growth, most))
     return {"kind": growth.kind, "text": growth.text, "capabilities": list(growth.classes), "sources": sources}
 
 
-def _headline(radius: Radius) -> Plain:
+def _headline(radius: BlastRadius) -> JsonObject:
     return {
         "score": radius.score,
         "total": radius.total,
@@ -65,21 +65,21 @@ def _headline(radius: Radius) -> Plain:
     }
 
 
-def _system(graph: AgentGraph, system: System) -> Plain:
+def _system(graph: AgentGraph, system: System) -> JsonObject:
     profile = graph.origins[system].placed.profile
     return _source(system, graph.place_of(system)) | {
         "own": system.own,
-        "capabilities": in_order(system.classes) if system.known else None,
-        "unasked": in_order(system.unasked),
+        "capabilities": sort_capabilities(system.classes) if system.known else None,
+        "unasked": sort_capabilities(system.unasked),
         "tool_count": system.tool_count if system.own else profile.tool_count,
         "known_from": profile.source,
         "shaped_by": list(profile.shaped_by),
     }
 
 
-def _sources(places: Iterable[tuple[System, Evidence]]) -> list[Plain]:
+def _sources(places: Iterable[tuple[System, Evidence]]) -> list[JsonObject]:
     return [_source(system, place) for system, place in places]
 
 
-def _source(system: System, place: Evidence) -> Plain:
+def _source(system: System, place: Evidence) -> JsonObject:
     return {"name": system.name, "identity": system.identity, "path": place.path, "line": place.line}

@@ -12,10 +12,10 @@ from jobs.models import Job
 from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
 from knowledge.known import knowledge_digest
-from reach.baselines import Baselines
+from reach.baselines import BaselineUpdater
 from reach.graph import AgentGraph
 from reach.models import AgentReach, Setup
-from reach.stored_graphs import graphs_on
+from reach.stored_graphs import load_graphs
 from scoring.blast.growth import Growth
 from scoring.blast.systems import System
 from tenants.models import Event
@@ -24,13 +24,13 @@ _MOST_GAINS_NAMED = 50
 _UPDATED = ("setup", "rank", "lower_bound", "baseline", "grown_at", "computed_with")
 
 
-def update_radii(laptop_ids: Collection[int], changes: RecentChanges) -> None:
-    graphs = {(pk, _key(graph)): graph for pk, each in graphs_on(laptop_ids).items() for graph in each}
+def update_blast_radii(laptop_ids: Collection[int], changes: RecentChanges) -> None:
+    graphs = {(pk, _key(graph)): graph for pk, each in load_graphs(laptop_ids).items() for graph in each}
     digests = {key: setup_digest(graph) for key, graph in graphs.items()}
     setups = _setups({digests[key]: graph for key, graph in graphs.items()})
     rows = AgentReach.objects.filter(laptop__in=laptop_ids).select_related("baseline", "setup")
     stored = {(row.laptop_id, row.key): row for row in rows}
-    baselines = Baselines(changes, _computed_with())
+    baselines = BaselineUpdater(changes, _computed_with())
 
     now, agents, events = timezone.now(), [], []
     for (laptop_id, key), graph in graphs.items():
@@ -51,7 +51,7 @@ def update_radii(laptop_ids: Collection[int], changes: RecentChanges) -> None:
     Event.objects.bulk_create(events)
 
 
-def outdate_radii() -> bool:
+def enqueue_outdated_blast_radii() -> bool:
     """After an upgrade, which may know more servers or count otherwise. True if there was one."""
     outdated = AgentReach.objects.exclude(setup=None).exclude(computed_with=_computed_with())
     if laptop_ids := set(outdated.values_list("laptop", flat=True)):

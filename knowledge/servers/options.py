@@ -13,13 +13,13 @@ from scanner.normalise.paths import Paths
 _UNREADABLE = re.compile(r"[$%`{<\[\u2026]")
 
 
-class Written(NamedTuple):
+class OptionValue(NamedTuple):
     text: str
     # None for a reference, or a value that did not leave the laptop.
     value: str | None
 
 
-class Configuration:
+class ServerOptions:
     def __init__(self, facts: Mapping[str, Any], is_remote: bool) -> None:
         self._facts = facts
         self._is_remote = is_remote
@@ -30,10 +30,10 @@ class Configuration:
         is_in_request = spelling.startswith(("?", "/")) or ("-" in spelling[1:] and not spelling.startswith("-"))
         return is_in_request == self._is_remote
 
-    def written(self, spellings: Iterable[str], takes_value: bool) -> list[Written]:
+    def written(self, spellings: Iterable[str], takes_value: bool) -> list[OptionValue]:
         return [each for name in filter(self.can_take, spellings) for each in self._find(name, takes_value)]
 
-    def _find(self, spelling: str, takes_value: bool) -> Iterator[Written]:
+    def _find(self, spelling: str, takes_value: bool) -> Iterator[OptionValue]:
         match spelling[0]:
             case "-":
                 return self._flags(spelling, takes_value)
@@ -44,12 +44,12 @@ class Configuration:
                 return self._in_path(spelling)
         return self._switches(spelling)
 
-    def _flags(self, flag: str, takes_value: bool) -> Iterator[Written]:
+    def _flags(self, flag: str, takes_value: bool) -> Iterator[OptionValue]:
         if flag not in self._command_line:
             return
         words = _own_arguments((self._facts.get("command", ""), *self._facts.get("args", ())))
         if not words and flag.startswith("--"):
-            yield Written(flag, None)  # it stands in the command, but nothing shows who is given it
+            yield OptionValue(flag, None)  # it stands in the command, but nothing shows who is given it
         for index, word in enumerate(words):
             if word.startswith(f"{flag}="):
                 yield _written(word, word.partition("=")[2])
@@ -62,22 +62,22 @@ class Configuration:
                 operands = [each for each in operands if each != "stdio"]
                 yield _written(" ".join([flag, *operands]), ",".join(operands) or ("" if takes_value else "true"))
 
-    def _in_path(self, spelling: str) -> Iterator[Written]:
+    def _in_path(self, spelling: str) -> Iterator[OptionValue]:
         """`/name` is a switch at the path's end, and `/name/` takes the next segment as its value."""
         path = self._url.partition("?")[0].rstrip("/")
         if path.endswith(spelling):
-            yield Written(spelling, "true")
+            yield OptionValue(spelling, "true")
         elif spelling.endswith("/") and (value := path.partition(spelling)[2].partition("/")[0]):
             yield _written(spelling + value, value)
 
-    def _switches(self, name: str) -> Iterator[Written]:
+    def _switches(self, name: str) -> Iterator[OptionValue]:
         spell = str.lower if self._is_remote else str
         given = map(spell, self._facts.get("header_names" if self._is_remote else "env_names", ()))
         shown = [each for each in self._facts.get("switches", ()) if spell(each).startswith(spell(f"{name}="))]
         if shown:
             yield from (_written(each, each.partition("=")[2]) for each in shown)
         elif spell(name) in given:
-            yield Written(name, None)
+            yield OptionValue(name, None)
 
     @property
     def _url(self) -> str:
@@ -88,8 +88,8 @@ class Configuration:
         return " ".join(self._facts.get("args", ()))
 
 
-def _written(text: str, value: str) -> Written:
-    return Written(text, None if _UNREADABLE.search(value) else value)
+def _written(text: str, value: str) -> OptionValue:
+    return OptionValue(text, None if _UNREADABLE.search(value) else value)
 
 
 def _may_be_a_truth(word: str) -> bool:

@@ -10,19 +10,25 @@ import msgspec
 import yaml
 
 from policies.catalogue import builtin_policies
-from policies.definitions import BUILTIN_PREFIX, Adjustment, Definition, InvalidPolicy, check_own, check_score
+from policies.definitions import (
+    BUILTIN_PREFIX,
+    InvalidPolicy,
+    PolicyAdjustment,
+    PolicyDefinition,
+    PolicySpec,
+    validate_own_policy,
+    validate_score,
+)
 from scanner.files.syntax import UnreadableError, decode
 from scanner.report import storable
 
 MAX_FILE_BYTES = 1024 * 1024
 
-Entry = Definition | Adjustment
 
-
-class Stated(NamedTuple):
+class PolicyFileEntry(NamedTuple):
     """An entry of a file, and the names of the fields that the file gives it."""
 
-    entry: Entry
+    entry: PolicySpec
     fields: set[str]
 
 
@@ -56,20 +62,20 @@ def _fault(problem: str, at: Any) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=at.start_mark)
 
 
-def read_policy_file(content: bytes, name: str) -> list[Stated]:
+def read_policy_file(content: bytes, name: str) -> list[PolicyFileEntry]:
     """Policies stand apart by `---`, or are the items of a list."""
     if len(content) > MAX_FILE_BYTES:
         raise InvalidPolicyFile(f"{name} is larger than {MAX_FILE_BYTES // 2**20} MiB.")
     entries = []
-    for line, plain in documents_in(content, name):
+    for line, plain in yaml_documents(content, name):
         try:
-            entries.append(Stated(_entry(plain), set(plain)))
+            entries.append(PolicyFileEntry(_entry(plain), set(plain)))
         except (InvalidPolicy, msgspec.ValidationError) as error:
             raise InvalidPolicyFile(f"{name}, the policy at line {line}: {str(error).rstrip('.')}.") from None
     return _each_once(entries, name)
 
 
-def read_policy_folder(folder: Path) -> list[Entry]:
+def read_policy_folder(folder: Path) -> list[PolicySpec]:
     """A folder with no policy is refused: a check that was told to use some must not pass without them."""
     files = sorted(folder.rglob("*")) if folder.is_dir() else [folder]
     wanted = [
@@ -84,25 +90,14 @@ def read_policy_folder(folder: Path) -> list[Entry]:
     return [stated.entry for stated in _each_once(entries, str(folder))]
 
 
-def write_policy_file(entries: Iterable[Entry]) -> str:
+def write_policy_file(entries: Iterable[PolicySpec]) -> str:
     documents = [msgspec.to_builtins(entry, builtin_types=[Decimal]) for entry in entries]
     for document in (each for each in documents if each["score"] is not None):
         document["score"] = float(document["score"])
     return yaml.safe_dump_all(documents, sort_keys=False, allow_unicode=True, explicit_start=True, width=120)
 
 
-def policies_with(entries: list[Entry]) -> list[Definition]:
-    """The policies that are on, once these are added to the catalogue."""
-    policies = {policy.key: policy for policy in builtin_policies()}
-    for entry in entries:
-        if isinstance(entry, Adjustment):
-            builtin = policies[entry.key]
-            entry = msgspec.structs.replace(builtin, enabled=entry.enabled, score=entry.score or builtin.score)
-        policies[entry.key] = entry
-    return [policy for policy in policies.values() if policy.enabled]
-
-
-def documents_in(content: bytes, name: str) -> Iterator[tuple[int, Any]]:
+def yaml_documents(content: bytes, name: str) -> Iterator[tuple[int, Any]]:
     """Each with its first line."""
     try:
         loader = _StrictLoader(decode(content))
@@ -131,20 +126,20 @@ def _is_within_bounds(top: yaml.Node) -> bool:
     return room > 0
 
 
-def _entry(plain: Any) -> Entry:
+def _entry(plain: Any) -> PolicySpec:
     if isinstance(plain, dict) and str(plain.get("id")).startswith(BUILTIN_PREFIX) and "condition" not in plain:
-        adjustment = msgspec.convert(plain, Adjustment)
+        adjustment = msgspec.convert(plain, PolicyAdjustment)
         if adjustment.key not in {policy.key for policy in builtin_policies()}:
             raise InvalidPolicy("id", f"There is no built-in policy {adjustment.key!r}.")
         if adjustment.score is not None:
-            check_score(adjustment.score)
+            validate_score(adjustment.score)
         return adjustment
-    definition = msgspec.convert(plain, Definition)
-    check_own(definition)
+    definition = msgspec.convert(plain, PolicyDefinition)
+    validate_own_policy(definition)
     return definition
 
 
-def _each_once(entries: list[Stated], name: str) -> list[Stated]:
+def _each_once(entries: list[PolicyFileEntry], name: str) -> list[PolicyFileEntry]:
     seen = set()
     for entry, _ in entries:
         if entry.key in seen:
