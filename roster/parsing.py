@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from roster.assignments import clean_owner
 from roster.keys import host_key, serial_key
 from roster.models import Row
-from roster.spreadsheet import Header, Line
+from roster.spreadsheet import SheetHeader, SheetRow
 from scanner.host.device import MAX_DETAIL_LENGTH, sanitise_device
 from scanner.report import Device
 from tenants.groups import clean_group_name
@@ -54,7 +54,7 @@ class ParsedRow:
         self.note = f"{self.note} {note}".lstrip()
 
 
-def parse_rows(header: Header, lines: Iterable[Line]) -> list[ParsedRow]:
+def parse_rows(header: SheetHeader, lines: Iterable[SheetRow]) -> list[ParsedRow]:
     entries: list[ParsedRow] = []
     for line in lines:
         if len(entries) == MAX_ROWS:
@@ -66,7 +66,7 @@ def parse_rows(header: Header, lines: Iterable[Line]) -> list[ParsedRow]:
     return entries
 
 
-def _entry(header: Header, line: Line) -> ParsedRow:
+def _entry(header: SheetHeader, line: SheetRow) -> ParsedRow:
     values = {field: _storable(value) for field, value in header.values(line).items()}
     platform, filled = values.pop("platform"), list(filter(None, line.cells))
     entry = ParsedRow(line.number, **values)  # type: ignore[arg-type]

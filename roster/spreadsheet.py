@@ -42,13 +42,13 @@ class Readable(Protocol):
 
 
 @dataclass(frozen=True)
-class Line:
+class SheetRow:
     number: int
     cells: list[str]
 
 
 @dataclass(frozen=True)
-class Header(Line):
+class SheetHeader(SheetRow):
     separator: str
     # The positions of the columns that hold each field, best first.
     columns: dict[str, list[int]]
@@ -57,12 +57,12 @@ class Header(Line):
     def headings(self) -> dict[str, list[str]]:
         return {field: [self.cells[at] for at in positions] for field, positions in self.columns.items()}
 
-    def values(self, line: Line) -> dict[str, str]:
+    def values(self, line: SheetRow) -> dict[str, str]:
         cells = dict(enumerate(line.cells))
         return {field: next(filter(None, map(cells.get, self.columns.get(field, []))), "") for field in _HEADINGS}
 
 
-def read_table(file: Readable) -> tuple[Header, Iterator[Line]]:
+def read_table(file: Readable) -> tuple[SheetHeader, Iterator[SheetRow]]:
     """The header, and the lines below it that hold anything."""
     text = _as_text(file.read(MAX_BYTES + 1))
     header = _find_header(text)
@@ -84,7 +84,7 @@ def _as_text(content: bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace", newline="")
 
 
-def _find_header(text: io.TextIOWrapper) -> Header:
+def _find_header(text: io.TextIOWrapper) -> SheetHeader:
     """The separator is whichever finds most of the known headings, which no comma inside a cell can mislead."""
     top = list(islice(text, _MAX_LINES_ABOVE_HEADER + 1))
     declared = re.findall(r'(?i)^"?sep=([^"\r\n])', "".join(top[:1]))
@@ -94,7 +94,7 @@ def _find_header(text: io.TextIOWrapper) -> Header:
         with suppress(ValidationError):
             line = next(_lines(top[start:], separator, first_number=start + 1))
             if (columns := _columns(line.cells)).keys() & {"serial_number", "host_name"}:
-                candidates.append(Header(line.number, line.cells, separator, columns))
+                candidates.append(SheetHeader(line.number, line.cells, separator, columns))
     if not candidates:
         raise ValidationError(
             f"No header was found in the first {_MAX_LINES_ABOVE_HEADER} lines. "
@@ -118,12 +118,12 @@ def _columns(cells: list[str]) -> dict[str, list[int]]:
     return {field: positions for field, positions in columns.items() if positions}
 
 
-def _lines(text: Iterable[str], separator: str, *, first_number: int) -> Iterator[Line]:
+def _lines(text: Iterable[str], separator: str, *, first_number: int) -> Iterator[SheetRow]:
     # Strict, since a quotation mark that is never closed would swallow every row after it.
     reader, number = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True), first_number
     try:
         for cells in reader:
-            yield Line(number, [_plain(cell) for cell in cells])
+            yield SheetRow(number, [_plain(cell) for cell in cells])
             number = first_number + reader.line_num
     except csv.Error as error:
         raise ValidationError(f"Line {number} cannot be read ({error}). Check its quotation marks.") from None

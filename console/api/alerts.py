@@ -1,4 +1,5 @@
 from collections.abc import Collection
+from typing import Any
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
@@ -6,14 +7,16 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
 
+from alerts import feed
 from alerts.deliveries import delivery_log, send_again, send_test
 from alerts.destinations import add_destination, change_destination, delete_destination, replace_secret
 from alerts.models import AlertKind, Delivery, Destination
 from console.api.base import TenantView
 from console.api.serializers import StrictSerializer
 from console.filters.history import DeliveryFilter
-from tenants.models import Role
+from tenants.models import Event, Role
 
 
 class DestinationChangeSerializer(StrictSerializer):
@@ -145,3 +148,39 @@ class DeliveryRetry(TenantView):
         delivery = get_object_or_404(Delivery, pk=pk)
         send_again(delivery, actor=self.token.actor)
         return Response(DeliverySerializer(delivery).data, status=202)
+
+
+class FeedQuerySerializer(serializers.Serializer[Any]):
+    after = serializers.IntegerField(
+        min_value=0, required=False, help_text="The last answer's `cursor`. Without it, from the oldest event kept."
+    )
+    page_size = serializers.IntegerField(min_value=1, max_value=500, default=100)
+
+
+class EventSerializer(serializers.ModelSerializer[Event]):
+    position = serializers.IntegerField(help_text="Rises by one with each event, and is never given twice.")
+    details = serializers.DictField()
+
+    class Meta:
+        model = Event
+        fields = ["position", "at", "kind", "actor", "subject", "details"]
+
+
+class FeedPageSerializer(serializers.Serializer[Any]):
+    results = EventSerializer(many=True, source="events")
+    next = serializers.URLField(allow_null=True, help_text="Null when there is no more for now.")
+    cursor = serializers.IntegerField(help_text="Keep it, and send it as `after` next time.")
+    missed = serializers.IntegerField(help_text="How many events between `after` and `cursor` are no longer kept.")
+
+
+class EventFeed(TenantView):
+    role_to_read = Role.ADMIN
+
+    @extend_schema(parameters=[FeedQuerySerializer], responses=FeedPageSerializer)
+    def get(self, request: Request) -> Response:
+        """Everything that happened, oldest first, for a SIEM. For admins."""
+        asked = FeedQuerySerializer(data=request.query_params)
+        asked.is_valid(raise_exception=True)
+        page = feed.read(asked.validated_data.get("after"), asked.validated_data["page_size"])
+        following = replace_query_param(request.build_absolute_uri(), "after", page.cursor) if page.has_more else None
+        return Response(FeedPageSerializer(vars(page) | {"next": following}).data)

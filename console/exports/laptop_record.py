@@ -19,14 +19,14 @@ from roster.coverage import listed
 from scoring.blast.combinations import COMBINATION_MEANINGS
 from tenants.models import AuditEvent
 
-Data = dict[str, Any]
+PlainData = dict[str, Any]
 
 _LISTED = ("serial_number", "host_name", "owner_name", "owner_email", "group_name")
 # Other details stay out: a change of owner names other people.
 _GROUPS_OF_EVENT = {"laptop.enrolled": ("group",), "laptop.moved": ("before", "after")}
 
 
-def present_record(laptop: Laptop) -> Data:
+def present_record(laptop: Laptop) -> PlainData:
     """Takes one of `selectors.laptops()`."""
     named = laptop.agents.values_list("tool__digest").union(laptop.enforcement_results.values_list("tool__digest"))
     names = local_tool_names(laptop, {digest for (digest,) in named})
@@ -48,7 +48,7 @@ def present_record(laptop: Laptop) -> Data:
     }
 
 
-def whole_record(laptop: Laptop) -> Data:
+def whole_record(laptop: Laptop) -> PlainData:
     """With its history, and every system that its agents reach."""
     record = present_record(laptop)
     agents = record["agents"]
@@ -64,7 +64,7 @@ def whole_record(laptop: Laptop) -> Data:
     }
 
 
-def _installation(installation: Installation) -> Data:
+def _installation(installation: Installation) -> PlainData:
     explanation = explain(installation)
     terms = cast(tuple[EvidencedTerm, ...], explanation.terms)
     return {
@@ -78,11 +78,11 @@ def _installation(installation: Installation) -> Data:
     }
 
 
-def _finding(finding: Finding) -> Data:
+def _finding(finding: Finding) -> PlainData:
     return {"policy": _fields(finding.policy, "key title score why fix"), **_fields(finding, "detail advisories")}
 
 
-def _agent(names: dict[str, str], agent: AgentReach) -> Data:
+def _agent(names: dict[str, str], agent: AgentReach) -> PlainData:
     return {
         "name": names.get(agent.tool.digest, agent.tool.identity),
         **_fields(agent, "user lower_bound baseline_at grown_at"),
@@ -91,21 +91,21 @@ def _agent(names: dict[str, str], agent: AgentReach) -> Data:
     }
 
 
-def _radius(setup: Setup) -> Data:
+def _radius(setup: Setup) -> PlainData:
     return {
         **_fields(setup, "level score total runs_unasked"),
         "combinations": {name: COMBINATION_MEANINGS.get(name, name) for name in setup.combination_names},
     }
 
 
-def _with_systems(agent: AgentReach, data: Data) -> Data:
+def _with_systems(agent: AgentReach, data: PlainData) -> PlainData:
     setups = {"radius": agent.setup, "baseline": agent.baseline}
     return data | {
         name: data[name] | {"systems": setup.stored_footprint["systems"]} for name, setup in setups.items() if setup
     }
 
 
-def _enforcement(laptop: Laptop, names: dict[str, str]) -> Data | None:
+def _enforcement(laptop: Laptop, names: dict[str, str]) -> PlainData | None:
     if (mode := LaptopMode.objects.filter(laptop=laptop).first()) is None:
         return None
     return {
@@ -115,7 +115,7 @@ def _enforcement(laptop: Laptop, names: dict[str, str]) -> Data | None:
     }
 
 
-def _proof(names: dict[str, str], proof: EnforcementResult) -> Data:
+def _proof(names: dict[str, str], proof: EnforcementResult) -> PlainData:
     return {
         "name": names.get(proof.tool.digest, proof.tool.identity),
         **_fields(proof.tool, "kind identity"),
@@ -123,14 +123,14 @@ def _proof(names: dict[str, str], proof: EnforcementResult) -> Data:
     }
 
 
-def _request(asked: AccessRequest) -> Data:
+def _request(asked: AccessRequest) -> PlainData:
     return {
         **_fields(asked, "kind identity tool_digest name reason created_at state answer answered_at"),
         "allow": _fields(asked.decision, "is_in_force expires_at ended_at") if asked.decision else None,
     }
 
 
-def _change(change: Change) -> Data:
+def _change(change: Change) -> PlainData:
     return {
         **_fields(change.tool, "kind identity"),
         **_fields(change, "at action name path"),
@@ -139,14 +139,14 @@ def _change(change: Change) -> Data:
     }
 
 
-def _decision(decision: Decision) -> Data:
+def _decision(decision: Decision) -> PlainData:
     return _fields(decision, "kind target action overrides reason created_at expires_at ended_at")
 
 
-def _event(event: AuditEvent) -> Data:
+def _event(event: AuditEvent) -> PlainData:
     groups = {name: event.details[name] for name in _GROUPS_OF_EVENT.get(event.action, ()) if name in event.details}
     return _fields(event, "at action") | groups
 
 
-def _fields(row: object, names: str) -> Data:
+def _fields(row: object, names: str) -> PlainData:
     return {name: getattr(row, name) for name in names.split()}

@@ -14,7 +14,6 @@ from console.api import (
     decisions,
     enforcement,
     exceptions,
-    exposures,
     feed,
     groups,
     installations,
@@ -26,11 +25,12 @@ from console.api import (
     reviews,
     risk,
     roster,
+    search,
     tokens,
     tools,
 )
+from console.api.alerts import EventFeed, EventSerializer
 from console.api.base import TenantView
-from console.api.events import EventFeed, EventSerializer
 from console.filters.history import EventFilter
 from tenants.models import Event
 
@@ -61,7 +61,7 @@ LISTS: dict[str, Any] = {
     "decisions": decisions.DecisionList,
     "events": EventList,
     "exceptions": exceptions.ExceptionList,
-    "exposures": exposures.ExposureList,
+    "exposures": search.ExposureList,
     "failed-policies": policies.FailedPolicyList,
     "feed": feed.FeedList,
     "groups": groups.GroupList,

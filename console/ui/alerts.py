@@ -8,12 +8,14 @@ from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from alerts import feed
 from alerts.deliveries import delivery_log, send_again, send_test
 from alerts.destinations import add_destination, change_destination, delete_destination, replace_secret
 from alerts.models import AlertKind, Delivery, Destination
 from console.filters.history import DeliveryFilter
 from console.ui.access import MemberRequest, address, member_view
-from console.ui.listing import listing
+from console.ui.listing import listing, paginate
+from console.web.links import server_url
 from tenants.limits import TooMany
 from tenants.models import Role
 
@@ -148,3 +150,17 @@ def retry_delivery(request: MemberRequest, pk: int) -> HttpResponse:
 
 def _show_secret(request: MemberRequest, destination: Destination) -> HttpResponse:
     return render(request, "alerts/secret.html", {"destination": destination})
+
+
+_SHOWN = 1000
+
+
+@member_view(get=Role.ADMIN)
+def event_feed(request: MemberRequest) -> HttpResponse:
+    context = {
+        "events": paginate(request, feed.latest(_SHOWN)),
+        "shown": _SHOWN,
+        "has_unnumbered": feed.unnumbered().exists(),
+        "example": f"curl -H \"Authorization: Bearer $TOKEN\" '{server_url(request)}/api/v1/events?after=0'",
+    }
+    return render(request, "alerts/events.html", context)

@@ -5,14 +5,14 @@ from django.shortcuts import render
 
 from console.filters.history import AuditFilter
 from console.ui.access import MemberRequest, member_view
-from console.ui.changes import Change, changes_between, in_words
+from console.ui.changes import FieldChange, changes_between, in_words
 from console.ui.listing import listing
 from tenants.models import AuditEvent, Role
 
 
-class Entry(NamedTuple):
+class AuditRow(NamedTuple):
     event: AuditEvent
-    changes: list[Change]
+    changes: list[FieldChange]
     notes: list[tuple[str, str]]
 
 
@@ -22,11 +22,11 @@ def audit_log(request: MemberRequest) -> HttpResponse:
     return render(request, "audit.html", {"listing": found, "entries": [_entry(event) for event in found.page]})
 
 
-def _entry(event: AuditEvent) -> Entry:
+def _entry(event: AuditEvent) -> AuditRow:
     details = dict(event.details)
     before, after = _by_field(details.pop("before", None)), _by_field(details.pop("after", None))
     notes = [(name.replace("_", " "), in_words(value) or "none") for name, value in details.items()]
-    return Entry(event, changes_between(before, after), notes)
+    return AuditRow(event, changes_between(before, after), notes)
 
 
 def _by_field(state: Any) -> dict[str, Any]:

@@ -4,15 +4,15 @@ import json
 from typing import Any, NamedTuple
 
 
-class Change(NamedTuple):
+class FieldChange(NamedTuple):
     name: str
     before: str
     after: str
 
 
-def changes_between(before: dict[str, Any], after: dict[str, Any]) -> list[Change]:
+def changes_between(before: dict[str, Any], after: dict[str, Any]) -> list[FieldChange]:
     changes = [
-        Change(name.replace("_", " "), in_words(before.get(name)), in_words(after.get(name)))
+        FieldChange(name.replace("_", " "), in_words(before.get(name)), in_words(after.get(name)))
         for name in before | after
         if before.get(name) != after.get(name)
     ]

@@ -19,7 +19,7 @@ class Point:
 
 
 @dataclass(frozen=True)
-class Line:
+class ChartLine:
     path: str
     # Where each unbroken run ends, so that a run of one day still shows.
     dots: list[Point]
@@ -62,15 +62,15 @@ class TrendChart:
         return [Column(day, self._across(day.date, 0), self._across(day.date)) for day in self.trend.days]
 
     @cached_property
-    def score(self) -> Line:
+    def score(self) -> ChartLine:
         return self._line(lambda day: day.risk.score, top=_TOP_SCORE)
 
     @cached_property
-    def governed(self) -> Line:
+    def governed(self) -> ChartLine:
         return self._line(lambda day: day.tools.governed_percent if day.tools else None, top=100)
 
     @cached_property
-    def risky_governed(self) -> Line:
+    def risky_governed(self) -> ChartLine:
         return self._line(lambda day: day.tools.risky_governed_percent if day.tools else None, top=100)
 
     @cached_property
@@ -110,7 +110,7 @@ class TrendChart:
     def _across(self, day: date, part: float = 0.5) -> float:
         return round(((day - self.trend.first.date).days + part) * self.day_width, 3)
 
-    def _line(self, value_of: Callable[[TrendDay], Decimal | float | None], top: int) -> Line:
+    def _line(self, value_of: Callable[[TrendDay], Decimal | float | None], top: int) -> ChartLine:
         """It breaks where there is no value, which is not a value of 0."""
         runs: list[list[Point]] = [[]]
         for column in self.columns:
@@ -119,7 +119,7 @@ class TrendChart:
             elif runs[-1]:
                 runs.append([])
         path = "".join("M" + " ".join(f"{point.x},{point.y}" for point in run) for run in runs if run)
-        return Line(path, [run[-1] for run in runs if run])
+        return ChartLine(path, [run[-1] for run in runs if run])
 
 
 def segments(counts: Mapping[str, int]) -> list[Segment]:

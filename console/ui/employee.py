@@ -16,7 +16,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from campaigns.models import SET_ASIDE, Target
 from campaigns.selectors import asked_of, link_is_valid
-from console.exports.laptop_record import Data, present_record, whole_record
+from console.exports.laptop_record import PlainData, present_record, whole_record
 from console.exports.lazy_json import LazyList, json_chunks
 from console.ui.listing import PAGE_SIZE, paginate
 from console.web.limits import EMPLOYEE_RATE, rate_limiter
@@ -114,7 +114,7 @@ def download_record(request: HttpRequest, laptop: Laptop) -> StreamingHttpRespon
     return StreamingHttpResponse(json_chunks(record), content_type="application/json", headers=headers)
 
 
-def _fix_asked(target: Target) -> Data:
+def _fix_asked(target: Target) -> PlainData:
     terms = {name: getattr(target.campaign, name) for name in ("title", "note", "due_on", "created_at", "closed_at")}
     return terms | {name: getattr(target, name) for name in ("state", "reason", "emailed_at", "fixed_at")}
 
@@ -125,7 +125,7 @@ def _page(request: HttpRequest, listed: LazyList, parameter: str, size: int = PA
     return page
 
 
-def _restrictions(request: HttpRequest, laptop: Laptop) -> Data:
+def _restrictions(request: HttpRequest, laptop: Laptop) -> PlainData:
     """Each with the latest request for its tool. Extensions that the laptop never had are kept apart."""
     restrictions = restrictions_on(laptop)
     asked_for = set(laptop.access_requests.values_list("tool_digest", flat=True))

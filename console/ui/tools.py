@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from console.filters.tools import QueueFilter, ToolFilter
 from console.ui.access import MemberRequest, address, member_view
-from console.ui.decision_forms import DecisionForm
+from console.ui.decisions import DecisionForm
 from console.ui.listing import listing, paginate
 from governance.history import history
 from governance.resolution import in_force, naming

@@ -17,7 +17,7 @@ from console.api.tools import ToolSerializer
 from console.exports import csv_files
 from console.exports.csv_files import INCOMPLETE, cell
 from console.exports.lists import LISTS
-from console.ui import paginator
+from console.ui import listing
 from inventory.models import Tool
 from rollups.models import ToolRisk
 from rollups.stages.company import score_company
@@ -191,7 +191,7 @@ def test_the_history_is_whole_unless_a_period_is_asked_for(acme):
 
 
 def test_counting_stops_and_paging_goes_on(acme, monkeypatch):
-    monkeypatch.setattr(paginator, "MOST_COUNTED", 100)
+    monkeypatch.setattr(listing, "MOST_COUNTED", 100)
     acme.browser("admin")
     with acme.inside():
         AuditEvent.objects.bulk_create(AuditEvent(actor="filler", action="a", subject="s") for _ in range(210))
