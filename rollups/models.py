@@ -40,7 +40,7 @@ def level_name(score: Decimal | None) -> str:
     return UNSCORED if score is None else level_of(score).value
 
 
-def ranked(score: Decimal | None, recommends_block: bool) -> RowValues:
+def rank_columns(score: Decimal | None, recommends_block: bool) -> RowValues:
     """The columns of a `Ranked` row. A recommended block ranks above any score, and any score above none."""
     rank = BLOCK_RANK * recommends_block + (0 if score is None else 1 + int(10 * score))
     return {"score": score, "recommends_block": recommends_block, "rank": rank, "level_name": level_name(score)}

@@ -16,7 +16,8 @@ from jobs.models import Job
 from jobs.queue import NewJobs, enqueue
 from jobs.sweep import time_slice
 from reach.blast_radii import update_blast_radii
-from rollups.stages import company, conditions, configurations, laptops
+from rollups.stages import conditions, configurations, laptops
+from rollups.totals import company
 from tenants.context import tenant
 
 # Then it gives way, to later stages and to other organisations.

@@ -15,8 +15,8 @@ from jobs.queue import BATCH_SIZE, enqueue, retry_everything
 from jobs.wake_up import wake_pipeline
 from policies.models import Policy
 from rollups.models import GroupTotal, LaptopContribution, LaptopFailure, LaptopRisk, PolicyTotal, ToolFailure, ToolRisk
-from rollups.stages.company import score_company
 from rollups.stages.laptops import update_totals
+from rollups.totals.company import score_company
 from rollups.totals.contributions import Contribution, ContributionChange, contributions_of, stored_contributions
 from rollups.totals.laptops import list_unscored
 from tenants import audit

@@ -13,7 +13,7 @@ from jobs.wake_up import FIRST_TASK, answer_wake_up, send_wake_up, wake_pipeline
 from policies.exceptions import end_expired_exceptions
 from rollups.models import CompanyRisk
 from rollups.pipeline import run_stage
-from rollups.stages.company import THE_COMPANY
+from rollups.totals.company import THE_COMPANY
 from tenants.context import tenant
 
 

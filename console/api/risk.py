@@ -12,7 +12,7 @@ from console.filters.history import HistoryFilter
 from jobs.models import Job
 from rollups.models import CompanyRisk
 from rollups.queries import selectors
-from rollups.queries.groups import groups_worst_first
+from rollups.queries.selectors import groups_worst_first
 from rollups.trends.selectors import TrendDay, days_of
 
 

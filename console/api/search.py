@@ -14,7 +14,7 @@ from console.filters.laptops import ExposureFilter, QueryField
 from inventory.models import Laptop
 from jobs.models import Job
 from rollups.queries import selectors
-from rollups.queries.exposure import ExposurePeriod, Query, exposure_of
+from rollups.queries.exposure import ExposurePeriod, ExposureQuery, exposure_of
 from rollups.queries.search import search_everything
 
 
@@ -114,7 +114,7 @@ class ExposureSerializer(serializers.Serializer[Any]):
     labels = serializers.ListField(child=serializers.CharField(), help_text="What this laptop calls those tools.")
 
     @cached_property
-    def query(self) -> Query:
+    def query(self) -> ExposureQuery:
         return QueryField().clean(self.context["request"].query_params["q"])
 
     def to_representation(self, instance: Laptop) -> dict[str, Any]:

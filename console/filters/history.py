@@ -9,7 +9,7 @@ from alerts.models import Delivery
 from console.filters.fields import ById, Rows, TextSearch
 from rollups.models import CompanyRisk
 from rollups.trends.models import Period
-from rollups.trends.selectors import within
+from rollups.trends.selectors import days_within
 
 
 class AuditFilter(filters.FilterSet):
@@ -51,4 +51,4 @@ class HistoryFilter(filters.FilterSet):
     )
 
     def by_period(self, history: QuerySet[CompanyRisk], name: str, value: str) -> QuerySet[CompanyRisk]:
-        return within(Period(int(value)), history)
+        return days_within(Period(int(value)), history)

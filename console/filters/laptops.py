@@ -18,7 +18,7 @@ from console.filters.fields import (
 from inventory.models import Laptop
 from knowledge.queries import AdvisoryQuery
 from rollups.models import BLOCK_RANK, LaptopFailure
-from rollups.queries.exposure import Query, exposed, read_query
+from rollups.queries.exposure import ExposureQuery, laptops_exposed, read_exposure_query
 from rollups.search_index import laptops_matching
 from roster.assignments import CHANGES_OWNER, GROUP_WAITS, MOVES
 from roster.coverage import outdated
@@ -84,9 +84,9 @@ class LaptopFilter(WithGroups):
 
 
 class QueryField(forms.CharField):
-    def clean(self, value: Any) -> Query:
+    def clean(self, value: Any) -> ExposureQuery:
         """Refuses what it cannot look for, since an empty list would say that nobody has it."""
-        query = read_query(super().clean(value))
+        query = read_exposure_query(super().clean(value))
         if query is None:
             raise ValidationError(
                 "Name one package or advisory: notes, @acme/notes@1.2.3, notes==1.2.3, a purl, an extension's id or "
@@ -100,8 +100,8 @@ class QueryField(forms.CharField):
 class ByPackage(filters.CharFilter):
     field_class = QueryField
 
-    def filter(self, qs: QuerySet[Laptop], value: Query) -> QuerySet[Laptop]:
-        return exposed(qs, value)
+    def filter(self, qs: QuerySet[Laptop], value: ExposureQuery) -> QuerySet[Laptop]:
+        return laptops_exposed(qs, value)
 
 
 class ExposureFilter(WithGroups):

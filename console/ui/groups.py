@@ -8,8 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import paginate
-from rollups.queries.groups import groups_worst_first
-from rollups.queries.selectors import company_history
+from rollups.queries.selectors import company_history, groups_worst_first
 from roster.groups import delete_group, obstacles_to_deleting, rename_group
 from tenants.groups import clean_group_name, group_named
 from tenants.models import Group, Role

@@ -32,7 +32,7 @@ def failed_policy_list(request: MemberRequest) -> HttpResponse:
 @member_view(get=Role.VIEWER)
 def policy_page(request: MemberRequest, key: str) -> HttpResponse:
     policy: Any = get_object_or_404(selectors.policies(), key=key)
-    errors = selectors.errors().filter(policy=policy)
+    errors = selectors.policy_errors().filter(policy=policy)
     context = {
         "policy": policy,
         "progress": _progress(policy),

@@ -9,7 +9,7 @@ from console.ui.access import MemberRequest, member_view
 from console.ui.listing import listing
 from knowledge.queries import AdvisoryQuery
 from rollups.queries import selectors
-from rollups.queries.exposure import exposure_of, read_query
+from rollups.queries.exposure import exposure_of, read_exposure_query
 from rollups.queries.search import search_everything
 from tenants.models import Role
 
@@ -30,7 +30,7 @@ def search_page(request: MemberRequest) -> HttpResponse:
 
 def _exposure(request: MemberRequest, text: str) -> dict[str, Any]:
     """A plain word is taken for a package only if a laptop has had one of that name."""
-    query = read_query(text)
+    query = read_exposure_query(text)
     if query is None:
         return {}
     if isinstance(query, AdvisoryQuery) and not query.advisories:

@@ -25,7 +25,7 @@ from policies.models import ImportedAdvisory
 from rollups.search_index import tools_running
 from scanner.redaction.names import names_a_secret
 
-Query = PackageQuery | AdvisoryQuery
+ExposureQuery = PackageQuery | AdvisoryQuery
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Exposure:
         return max(filter(None, ends), default=None) if all(ends) else None
 
 
-def read_query(text: str) -> Query | None:
+def read_exposure_query(text: str) -> ExposureQuery | None:
     """None for what is neither an advisory's id nor a package's name."""
     return read_advisory_query(text) or read_package_query(text)
 
@@ -90,11 +90,11 @@ def read_advisory_query(text: str) -> AdvisoryQuery | None:
     return advisory_query(name, (msgspec.convert(each, Advisory) for each in imported))
 
 
-def tools_exposed(tools: QuerySet[Tool], query: Query) -> QuerySet[Tool]:
+def tools_exposed(tools: QuerySet[Tool], query: ExposureQuery) -> QuerySet[Tool]:
     return tools.filter(pk__in=Configuration.objects.filter(pk__in=_configurations_running(query)).values("tool"))
 
 
-def exposed(laptops: QuerySet[Laptop], query: Query) -> QuerySet[Laptop]:
+def laptops_exposed(laptops: QuerySet[Laptop], query: ExposureQuery) -> QuerySet[Laptop]:
     """Those that have it, then those that had it."""
     running = _configurations_running(query)
     present = Installation.objects.filter(configuration__in=running)
@@ -112,8 +112,8 @@ def exposed(laptops: QuerySet[Laptop], query: Query) -> QuerySet[Laptop]:
     )
 
 
-def exposure_of(laptop: Any, query: Query) -> Exposure:
-    """Of a laptop that `exposed` gave for that query."""
+def exposure_of(laptop: Any, query: ExposureQuery) -> Exposure:
+    """Of a laptop that `laptops_exposed` gave for that query."""
     arrived: dict[tuple[Tool, PackageUse], datetime | None] = {}
     ended: dict[tuple[Tool, PackageUse], datetime | None] = {}
     labels, former_labels = defaultdict(set), defaultdict(set)
@@ -145,7 +145,7 @@ def exposure_of(laptop: Any, query: Query) -> Exposure:
     return Exposure(laptop, periods, sorted(credentials), is_switched_off)
 
 
-def _configurations_running(query: Query) -> list[int]:
+def _configurations_running(query: ExposureQuery) -> list[int]:
     """Indexes narrow the tools down, and only their configurations are read."""
     found = set()
     for tools in _candidates(query):
@@ -154,7 +154,7 @@ def _configurations_running(query: Query) -> list[int]:
     return sorted(found)
 
 
-def _candidates(query: Query) -> Iterator[QuerySet[Tool]]:
+def _candidates(query: ExposureQuery) -> Iterator[QuerySet[Tool]]:
     for package in query.packages if isinstance(query, AdvisoryQuery) else [query]:
         digests = [tool_digest(kind, each) for kind in Kind for each in package.identities]
         yield Tool.objects.filter(digest__in=digests)

@@ -12,8 +12,8 @@ from rollups.queries import selectors
 from tenants.models import Event
 
 # The newest so many are read of each source, so that a flood of one hides nothing of another.
-MOST_CHANGES = 50_000
-MOST_LINES = 1_000
+MAX_CHANGES = 50_000
+MAX_ENTRIES = 1_000
 
 # Only what every member can also see on another page. The rest of the audit log is for admins.
 _AUDITED = {
@@ -81,27 +81,27 @@ class ChangeFeed:
         return sorted(lines, key=lambda line: line.at, reverse=True)
 
     def _changes(self) -> Iterator[FeedEntry]:
-        risky = Q(risk__rank__gte=selectors.RANK_TO_DECIDE)
+        risky = Q(risk__rank__gte=selectors.MIN_RANK_TO_REVIEW)
         rows = self._tools().filter(risky, self._on_its_laptops(), first_seen_at__gte=self.since)
-        new = {tool.pk: tool for tool in rows.order_by("-first_seen_at")[:MOST_LINES]}
+        new = {tool.pk: tool for tool in rows.order_by("-first_seen_at")[:MAX_ENTRIES]}
         yield from (
             FeedEntry(each.first_seen_at, "tool.new", each.name, each, each.laptop_count) for each in new.values()
         )
-        if len(new) == MOST_LINES:
+        if len(new) == MAX_ENTRIES:
             yield _cut_short(min(tool.first_seen_at for tool in new.values()), "new tools")
 
         changes = Change.objects.filter(at__gte=self.since, by_upgrade=False)
-        if cut := changes.order_by("-at").values_list("at", flat=True)[MOST_CHANGES : MOST_CHANGES + 1].first():
+        if cut := changes.order_by("-at").values_list("at", flat=True)[MAX_CHANGES : MAX_CHANGES + 1].first():
             changes = changes.filter(at__gt=cut)
             yield _cut_short(cut, "changes on laptops")
-        totals = list(self._totals(changes)[:MOST_LINES])
+        totals = list(self._totals(changes)[:MAX_ENTRIES])
         tools = selectors.tools().order_by().in_bulk({tool_id for tool_id, *_ in totals})
         for tool_id, action, at, count in totals:
             tool, is_added = tools[tool_id], action == Change.Action.ADDED
             if not (is_added and tool_id in new):
                 event = "tool.new" if is_added and tool.first_seen_at >= self.since else f"tool.{action}"
                 yield FeedEntry(at, event, tool.name, tool, count)
-        if len(totals) == MOST_LINES:
+        if len(totals) == MAX_ENTRIES:
             yield _cut_short(totals[-1][2], "changes on laptops")
 
     def _totals(self, changes: QuerySet[Change]) -> QuerySet[Any]:
@@ -128,8 +128,8 @@ class ChangeFeed:
                 yield FeedEntry(getattr(latest, column), event, subject, laptop_count=count)
 
     def _events(self, kinds: list[str]) -> Iterator[FeedEntry]:
-        events = list(Event.objects.filter(kind__in=kinds, at__gte=self.since).order_by("-at", "-pk")[:MOST_LINES])
-        if len(events) == MOST_LINES:
+        events = list(Event.objects.filter(kind__in=kinds, at__gte=self.since).order_by("-at", "-pk")[:MAX_ENTRIES])
+        if len(events) == MAX_ENTRIES:
             yield _cut_short(events[-1].at, "events of one sort")
         if self.laptops is not None and kinds == [Event.RADIUS_GROWN]:
             within = self.laptops.only("pk").in_bulk({event.details["laptop"] for event in events})

@@ -17,7 +17,7 @@ from policies.engine import INCONCLUSIVE, Outcome, evaluate_policies
 from policies.findings import policy_ids_in, policy_inputs_for
 from policies.models import Policy
 from rollups.models import LaptopRisk, PolicyTotal
-from rollups.totals.groups import company_tally, histogram_of
+from rollups.totals.company import company_tally, histogram_of
 from rollups.totals.policies import SHIFT
 from scoring.fleet_risk import fleet_risk
 from scoring.tool_risk import tool_risk

@@ -10,7 +10,7 @@ from governance.reviews import reopened
 from inventory.models import Tool
 from rollups.models import ToolFailure
 from rollups.queries import selectors
-from rollups.queries.selectors import RANK_TO_DECIDE
+from rollups.queries.selectors import MIN_RANK_TO_REVIEW
 
 
 def with_narrower_decisions(tools: QuerySet[Tool]) -> QuerySet[Tool]:
@@ -46,9 +46,9 @@ def next_after(tool: Any, queue: QuerySet[Tool]) -> Tool | None:
 def awaiting_decision(candidates: QuerySet[Tool]) -> QuerySet[Tool]:
     """Those with a reopened allow, and the undecided that are Medium or above or recommended for a block."""
     lowest_rank = reopened().aggregate(rank=Min("tool__risk__rank"))["rank"]
-    undecided = Q(risk__rank__gte=RANK_TO_DECIDE, decision=None)
+    undecided = Q(risk__rank__gte=MIN_RANK_TO_REVIEW, decision=None)
     if lowest_rank is None:
         return candidates.filter(undecided)
     # The bound lets the database stop before the long tail of harmless tools.
-    within_reach = candidates.filter(risk__rank__gte=min(lowest_rank, RANK_TO_DECIDE))
+    within_reach = candidates.filter(risk__rank__gte=min(lowest_rank, MIN_RANK_TO_REVIEW))
     return within_reach.filter(undecided | Q(pk__in=reopened().values("tool")))

@@ -1,6 +1,10 @@
-"""What pages and the API read: each thing beside its stored totals, worst first."""
+"""What pages and the API read: each thing beside its stored totals, worst first.
+
+Groups' rollups, side by side.
+"""
 
 from dataclasses import dataclass
+from decimal import Decimal
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
@@ -12,13 +16,14 @@ from inventory.models import Change, Installation, Kind, Laptop, Tool, bulky_lap
 from jobs.models import Backlog
 from policies.engine import Outcome
 from policies.models import Finding, FindingException, Policy
-from rollups.models import CompanyRisk, GroupTotal, ToolFailure, ranked
+from rollups.models import CompanyRisk, GroupTotal, ToolFailure, rank_columns
+from rollups.totals.company import group_risks
 from roster.coverage import silent_before
 from scoring.levels import SCORE_RANGES, Level
 from scoring.tool_risk import RiskArithmetic, tool_risk
 from tenants.models import Group
 
-RANK_TO_DECIDE = ranked(SCORE_RANGES[Level.MEDIUM][0], recommends_block=False)["rank"]
+MIN_RANK_TO_REVIEW = rank_columns(SCORE_RANGES[Level.MEDIUM][0], recommends_block=False)["rank"]
 WORST_FIRST = (F("recommends_block").desc(), F("score").desc(nulls_last=True))
 
 
@@ -148,7 +153,7 @@ def policies() -> QuerySet[Policy]:
         tool_count=Coalesce("total__tool_count", 0),
         laptop_count=Coalesce("total__laptop_count", 0),
         score_reduction=F("total__score_reduction"),
-        has_errors=Exists(errors().filter(policy=OuterRef("pk"))),
+        has_errors=Exists(policy_errors().filter(policy=OuterRef("pk"))),
     ).order_by(*WORST_FIRST, "-laptop_count", "key")
 
 
@@ -158,7 +163,7 @@ def failed_policies() -> QuerySet[Policy]:
     return policies().filter(total__isnull=False).order_by(*order)
 
 
-def errors() -> QuerySet[Finding]:
+def policy_errors() -> QuerySet[Finding]:
     """Where a policy could not be run on something that a laptop has."""
     installed = Installation.objects.filter(configuration=OuterRef("configuration"))
     return Finding.objects.filter(Exists(installed), outcome=Outcome.ERROR)
@@ -190,3 +195,22 @@ def company_status(backlog: Backlog) -> CompanyStatus:
     return CompanyStatus(
         backlog, company_history().first() or CompanyRisk(), Laptop.objects.filter(_is_silent()).count()
     )
+
+
+@dataclass(frozen=True)
+class GroupRollup:
+    # None for the laptops that are in no group.
+    group: Group | None
+    risk: CompanyRisk
+
+
+def groups_worst_first() -> list[GroupRollup]:
+    risks = group_risks()
+    rollups = [GroupRollup(group, risks.get(group.pk) or CompanyRisk()) for group in Group.objects.all()]
+    if None in risks:
+        rollups.append(GroupRollup(None, risks[None]))
+    return sorted(rollups, key=_badness, reverse=True)
+
+
+def _badness(rollup: GroupRollup) -> tuple[bool, Decimal, int]:
+    return rollup.risk.block_recommended > 0, rollup.risk.score or Decimal(0), rollup.risk.laptop_count

@@ -9,9 +9,8 @@ from inventory.upgrades import recent_changes
 from jobs.models import Job
 from jobs.queue import NewJobs
 from rollups.search_index import index_laptops
-from rollups.stages.company import THE_COMPANY
+from rollups.totals.company import THE_COMPANY, update_group_totals
 from rollups.totals.contributions import ContributionChange, contributions_of, store_contributions, stored_contributions
-from rollups.totals.groups import update_group_totals
 from rollups.totals.laptops import unlist, update_laptop_totals
 from rollups.totals.policies import update_policy_totals
 from rollups.totals.tools import update_tool_totals

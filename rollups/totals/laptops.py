@@ -1,7 +1,7 @@
 from collections.abc import Collection, Mapping
 
 from policies.findings import signature_of
-from rollups.models import LaptopFailure, LaptopRisk, ranked
+from rollups.models import LaptopFailure, LaptopRisk, rank_columns
 from rollups.totals.contributions import Contribution, ContributionChange, clients_of
 from tenants.bulk import RowValues, insert
 
@@ -27,7 +27,7 @@ def update_laptop_totals(moves: Mapping[int, ContributionChange]) -> None:
 def _risk(laptop_id: int, share: Contribution) -> RowValues:
     return {
         "laptop_id": laptop_id,
-        **ranked(share.standing.score, share.standing.recommends_block),
+        **rank_columns(share.standing.score, share.standing.recommends_block),
         "incomplete": share.standing.incomplete,
         "clients": clients_of(share.holdings.values()),
         "tool_count": len(share.holdings),
@@ -38,5 +38,5 @@ def _risk(laptop_id: int, share: Contribution) -> RowValues:
 def _failures(share: Contribution | None) -> list[RowValues]:
     if share is None:
         return []
-    rank = ranked(share.standing.score, share.standing.recommends_block)["rank"]
+    rank = rank_columns(share.standing.score, share.standing.recommends_block)["rank"]
     return [{"policy_id": policy_id, "rank": rank} for policy_id in sorted(share.failures)]

@@ -8,14 +8,14 @@ from django.utils import timezone
 from inventory.models import Tool
 from policies.findings import policy_ids_in
 from policies.models import Policy
-from rollups.models import UNSCORED, ToolFailure, ToolRisk, level_name, ranked
+from rollups.models import UNSCORED, ToolFailure, ToolRisk, level_name, rank_columns
 from rollups.search_index import index_labels
 from rollups.totals.contributions import ContributionChange, TallyFormat, ToolUse, clients_of
 from scoring.levels import Level
 from tenants.bulk import RowValues, insert
 from tenants.models import Event
 
-HOLDINGS = TallyFormat[ToolUse](ToolUse)
+TOOL_USES = TallyFormat[ToolUse](ToolUse)
 
 _ALARMING = (Level.HIGH, Level.CRITICAL)
 
@@ -25,8 +25,8 @@ def update_tool_totals(moves: Iterable[ContributionChange], announced: Collectio
     changes = _changes(moves)
     fields = ("pk", "kind", "name", "identity", "risk__holdings", "risk__score", "risk__recommends_block")
     tools = list(Tool.objects.filter(pk__in=changes).values_list(*fields, named=True))
-    before = {tool.pk: _failures(HOLDINGS.read(tool.risk__holdings)) for tool in tools}
-    tallies = {tool.pk: HOLDINGS.read(tool.risk__holdings, plus=changes[tool.pk]) for tool in tools}
+    before = {tool.pk: _failures(TOOL_USES.read(tool.risk__holdings)) for tool in tools}
+    tallies = {tool.pk: TOOL_USES.read(tool.risk__holdings, plus=changes[tool.pk]) for tool in tools}
     risks = {tool.pk: _risk(tool, tallies[tool.pk]) for tool in tools if tallies[tool.pk]}
 
     ToolRisk.objects.filter(tool__in=tallies.keys() - risks.keys()).delete()
@@ -55,11 +55,11 @@ def _risk(tool: Any, tally: Mapping[ToolUse, int]) -> RowValues:
         for name in ("laptop_count", level_name(holding.score)) if holding.enabled else ("switched_off_count",):
             counts[name] += laptops
     worst = max((each.score for each in tally if each.score is not None), default=None)
-    rank = ranked(worst, any(each.recommends_block for each in tally))
+    rank = rank_columns(worst, any(each.recommends_block for each in tally))
     return {
         "tool_id": tool.pk,
         "kind": tool.kind,
-        "holdings": HOLDINGS.write(tally),
+        "holdings": TOOL_USES.write(tally),
         "clients": clients_of(tally),
         **rank,
         **counts,

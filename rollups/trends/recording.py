@@ -14,14 +14,14 @@ from inventory.models import Change
 from jobs.models import Backlog, Job
 from jobs.sweep import time_slice
 from rollups.models import CompanyRisk, ToolRisk
-from rollups.queries.selectors import RANK_TO_DECIDE, company_history
+from rollups.queries.selectors import MIN_RANK_TO_REVIEW, company_history
 from rollups.trends.annotations import count_annotations
 from rollups.trends.models import Recording, ScoreSpan, ToolCount, TrendAnnotation
 from rollups.trends.spans import compare_periods, record_scores
 from tenants.context import tenant
 from tenants.models import AuditEvent
 
-_RISKY = Q(rank__gte=RANK_TO_DECIDE)
+_RISKY = Q(rank__gte=MIN_RANK_TO_REVIEW)
 
 
 def count_tools(day: date) -> None:

@@ -14,8 +14,7 @@ from jobs.models import Backlog
 from policies.models import Policy
 from rollups.models import CompanyRisk
 from rollups.queries import selectors
-from rollups.queries.groups import GroupRollup, groups_worst_first
-from rollups.queries.selectors import company_history
+from rollups.queries.selectors import GroupRollup, company_history, groups_worst_first
 from rollups.trends.models import Period, PeriodComparison, Recording, ToolCount, TrendAnnotation, change_between
 from roster.coverage import coverage
 from roster.models import Coverage
@@ -71,11 +70,11 @@ class Trend:
 
 def trend_over(period: Period) -> Trend:
     computed_at = Recording.objects.values_list("computed_at", flat=True).first()
-    days = days_of(list(within(period, company_history()).select_related(None).reverse()))
+    days = days_of(list(days_within(period, company_history()).select_related(None).reverse()))
     return Trend(period, days, PeriodComparison.objects.filter(period=period).first(), computed_at)
 
 
-def within(period: int, history: QuerySet[CompanyRisk]) -> QuerySet[CompanyRisk]:
+def days_within(period: int, history: QuerySet[CompanyRisk]) -> QuerySet[CompanyRisk]:
     return history.filter(day__gte=timezone.now().date() - timedelta(days=period))
 
 

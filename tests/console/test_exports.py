@@ -20,7 +20,7 @@ from console.exports.lists import LISTS
 from console.ui import listing
 from inventory.models import Tool
 from rollups.models import ToolRisk
-from rollups.stages.company import score_company
+from rollups.totals.company import score_company
 from tenants.models import AuditEvent
 from tests.support.assessments import SAVED_ASSISTANT
 from tests.support.company import call

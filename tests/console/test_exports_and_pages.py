@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from console.exports.lists import LISTS
 from console.ui.urls import in_organisation
-from rollups.stages.company import score_company
+from rollups.totals.company import score_company
 from tests.console.test_large_ids import path_of
 from tests.support.filled_company import FAILED_POLICY, PACKAGE, fill, with_query
 from tests.support.homes import FETCH, desktop, npx

@@ -7,7 +7,7 @@ from django.utils import timezone
 from alerts.messages import process_next_events
 from alerts.models import Delivery
 from campaigns.tasks import advance
-from rollups.stages.company import score_company
+from rollups.totals.company import score_company
 from rollups.trends.recording import record_trends
 from tenants.members import add_member
 from tenants.models import Membership

@@ -40,7 +40,7 @@ from reach.tool_lists import supply
 from rollups.models import ToolFailure
 from rollups.organisations import create_organisation
 from rollups.pipeline import run_stage
-from rollups.stages.company import score_company
+from rollups.totals.company import score_company
 from rollups.trends.recording import record_trends
 from roster.coverage import recount_coverage
 from scanner.report import Device, to_json

@@ -23,8 +23,8 @@ from jobs.locks import lock_pipeline
 from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
 from reach.assessments.models import Assessment
-from rollups.stages.company import score_company
 from rollups.stages.laptops import process_laptops
+from rollups.totals.company import score_company
 from tenants import audit
 from tenants.models import Event, Token
 

@@ -2,15 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from datetime import date
 from decimal import Decimal
 
-from rollups.models import CompanyRisk, GroupTotal
+from jobs.queue import NewJobs
+from rollups.models import CompanyRisk, GroupTotal, LaptopRisk, rank_columns
 from rollups.totals.contributions import ContributionChange, LaptopScore, TallyFormat
+from rollups.totals.policies import rank_fixes
 from scoring.fleet_risk import fleet_risk
 from scoring.levels import round_half_up
 from tenants.bulk import insert
 
-STANDINGS = TallyFormat[LaptopScore](LaptopScore)
+LAPTOP_SCORES = TallyFormat[LaptopScore](LaptopScore)
 
 
 def update_group_totals(moves: Iterable[ContributionChange]) -> None:
@@ -20,12 +23,12 @@ def update_group_totals(moves: Iterable[ContributionChange]) -> None:
             changes[share.group_id][share.standing] += sign
     stored = GroupTotal.objects.filter(group_id__in=changes)
     texts = dict(stored.values_list("group_id", "standings"))
-    tallies = {pk: STANDINGS.read(texts.get(pk), plus=change) for pk, change in changes.items()}
+    tallies = {pk: LAPTOP_SCORES.read(texts.get(pk), plus=change) for pk, change in changes.items()}
     stored.delete()
     insert(
         GroupTotal,
         (
-            {"group_id": pk, "standings": STANDINGS.write(each), "laptop_count": each.total()}
+            {"group_id": pk, "standings": LAPTOP_SCORES.write(each), "laptop_count": each.total()}
             for pk, each in tallies.items()
             if each
         ),
@@ -64,4 +67,22 @@ def risk_of(tally: Mapping[LaptopScore, int]) -> CompanyRisk:
 
 
 def _tallies() -> dict[int, Counter[LaptopScore]]:
-    return {pk: STANDINGS.read(text) for pk, text in GroupTotal.objects.values_list("group_id", "standings")}
+    return {pk: LAPTOP_SCORES.read(text) for pk, text in GroupTotal.objects.values_list("group_id", "standings")}
+
+
+# The subject of a mark on the whole company. The mark's organisation already says which company.
+THE_COMPANY = 0
+
+
+def score_company(day: date) -> NewJobs:
+    tally = company_tally()
+    company = risk_of(tally)
+    company.day = day
+    if company.worst_score is not None:
+        to_block = any(each.recommends_block for each in tally if each.score == company.worst_score)
+        worst = LaptopRisk.objects.filter(rank=rank_columns(company.worst_score, to_block)["rank"]).order_by("laptop")
+        company.worst_laptop_id = worst.values_list("laptop", flat=True).first()
+    CompanyRisk.objects.filter(day=day).delete()
+    company.save()
+    rank_fixes(histogram_of(tally))
+    return {}
