@@ -1,5 +1,6 @@
 """What the OpenAPI schema cannot learn from serializers: the token, the error shape and the scanner's report."""
 
+import json
 from dataclasses import fields
 from typing import Any
 
@@ -14,6 +15,14 @@ from scanner.report import Report
 
 _PREFIX = "Scanner"
 _REFERENCE = f"#/components/schemas/{_PREFIX}{{name}}"
+# Component names are part of the API, so these keep the names under which they were first published.
+_PUBLISHED_NAMES = {
+    "LaptopDecisions": "Orders",
+    "LaptopDecision": "Order",
+    "InstallationRef": "Entry",
+    "EnforcementReport": "Proofs",
+    "EnforcementResult": "Proof",
+}
 
 FACTS_SCHEMA = {"anyOf": [{"$ref": _REFERENCE.format(name=facts.__name__)} for facts in FACTS_BY_KIND.values()]}
 
@@ -59,9 +68,18 @@ class SchemaWithErrors(AutoSchema):
 def add_report_types(result: dict[str, Any], **_: Any) -> dict[str, Any]:
     records = [Report, LaptopDecisions, EnforcementReport, *FACTS_BY_KIND.values()]
     types = msgspec.json.schema_components(records, ref_template=_REFERENCE)[1]
+    types = _with_published_names(types)
     types["Tool"]["properties"]["facts"] = FACTS_SCHEMA
     for facts in FACTS_BY_KIND.values():
         for fact in fields(facts):
             types[facts.__name__]["properties"][fact.name]["description"] = fact.metadata["meaning"]
     result["components"]["schemas"] |= {_PREFIX + name: schema for name, schema in types.items()}
     return result
+
+
+def _with_published_names(types: dict[str, Any]) -> dict[str, Any]:
+    text = json.dumps(types)
+    for name, published in _PUBLISHED_NAMES.items():
+        for form in ("{name}", _REFERENCE):
+            text = text.replace(f'"{form.format(name=name)}"', f'"{form.format(name=published)}"')
+    return dict(json.loads(text))

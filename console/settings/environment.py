@@ -39,7 +39,7 @@ def networks(name: str) -> list[IPv4Network | IPv6Network]:
         raise ImproperlyConfigured(f"{name} must be networks like 10.1.0.0/16, 127.0.0.1: {error}.") from None
 
 
-_CHECKOUT = Path(__file__).resolve().parent.parent
+_CHECKOUT = Path(__file__).resolve().parents[2]
 _KEY_FILE = "secret-key"
 
 

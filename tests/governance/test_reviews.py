@@ -120,7 +120,7 @@ def test_an_edited_policy_and_an_ended_exception_reopen(acme):
 
 
 def test_a_second_advisory_reopens_though_its_policy_was_covered(acme, tmp_path, monkeypatch):
-    monkeypatch.setattr("console.advisory_import.migrate_if_empty", lambda: None)
+    monkeypatch.setattr("console.commands.advisories.migrate_if_empty", lambda: None)
     acme.report("one", PINNED)
     for name in ("A-1", "A-2"):
         rule(acme)

@@ -24,7 +24,7 @@ BEFORE_2 = (("introduced", "0"), ("fixed", "2.0.0"))
 @pytest.fixture
 def load(tmp_path, monkeypatch):
     # On PostgreSQL it connects anew as the owner, which would end the test's transaction.
-    monkeypatch.setattr("console.advisory_import.migrate_if_empty", lambda: None)
+    monkeypatch.setattr("console.commands.advisories.migrate_if_empty", lambda: None)
 
     def from_a_file(*records):
         (tmp_path / "records.json").write_text(json.dumps(records))

@@ -92,7 +92,7 @@ def test_an_organisation_goes_wholly_and_alone_even_after_an_interruption(acme, 
     member(acme, "left@acme.test")
     assert acme.call("DELETE", member_path(acme, "left@acme.test")).status_code == 204
     ours, theirs = stored(acme), stored(rival)
-    monkeypatch.setattr("console.organisation_deletion.migrate_if_empty", lambda: None)
+    monkeypatch.setattr("console.commands.administration.migrate_if_empty", lambda: None)
     for typed, confirm in (("", None), ("yes\n", None), ("acme\n", "rival")):
         monkeypatch.setattr("sys.stdin", io.StringIO(typed))
         with pytest.raises(ValidationError, match="Nothing was deleted"):
