@@ -1,9 +1,7 @@
 """A person's password and second factor, which belong to no one organisation."""
 
-from allauth.mfa.models import Authenticator
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F
 from django.utils.crypto import get_random_string
 
 from tenants import audit
@@ -19,16 +17,11 @@ def clean_email(email: str) -> str:
     return email
 
 
-def locked_account(email: str) -> User:
-    """Made, with no password, if there is none."""
-    return User.objects.select_for_update().get_or_create(email=email)[0]
-
-
 def issue_password(user: User) -> str:
     """Give the account a generated password, which the operator takes to its owner."""
     if not user.is_verified:
         # Whoever held an invitation's link may have set these up.
-        remove_second_factor(user)
+        user.remove_second_factor()
     password = "-".join(get_random_string(5, _UNMISTAKABLE_CHARACTERS) for _ in range(4))
     user.set_password(password)
     user.is_verified = True
@@ -47,24 +40,11 @@ def reset_password(email: str, *, actor: str) -> str:
 @transaction.atomic
 def reset_second_factor(email: str, *, actor: str) -> None:
     user = _existing_account(email)
-    if not has_second_factor(user):
+    if not user.has_second_factor():
         raise ValidationError(f"{user.email} has no second factor.")
-    remove_second_factor(user)
-    end_sessions(user)
+    user.remove_second_factor()
+    user.end_sessions()
     record_for_account(user, actor, "member.totp_reset", before={"totp": True}, after={"totp": False})
-
-
-def has_second_factor(user: User) -> bool:
-    return bool(Authenticator.objects.filter(user=user, type=Authenticator.Type.TOTP).exists())
-
-
-def remove_second_factor(user: User) -> None:
-    Authenticator.objects.filter(user=user).delete()
-
-
-def end_sessions(user: User) -> None:
-    User.objects.filter(pk=user.pk).update(session_epoch=F("session_epoch") + 1)
-    user.refresh_from_db(fields=["session_epoch"])
 
 
 @transaction.atomic
@@ -80,3 +60,6 @@ def _existing_account(email: str) -> User:
     if user is None:
         raise ValidationError(f"Nobody has the address {email}.")
     return user
+
+
+has_second_factor = User.has_second_factor

@@ -15,8 +15,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from tenants import audit
-from tenants.accounts import clean_email, locked_account, remove_second_factor
-from tenants.context import current_organisation_id
+from tenants.accounts import clean_email
 from tenants.mail import MAIL_FAULTS, describe_mail_fault, one_line, plain_email
 from tenants.models import Invitation, Membership, Organisation, User
 from tenants.tokens import digest_of
@@ -44,12 +43,12 @@ class JoinRequirements(NamedTuple):
 def invite(email: str, role: str, *, server_url: str, actor: str) -> IssuedInvitation:
     """Replaces an earlier invitation to that address."""
     email, now = clean_email(email), timezone.now()
-    organisation = Organisation.objects.select_for_update(no_key=True).get(pk=current_organisation_id())
+    organisation = Organisation.objects.lock_current()
     if organisation.memberships.filter(user__email=email).exists():
         raise ValidationError({"email": f"{email} is already a member."})
     if organisation.invitations.filter(created_at__gt=now - timedelta(days=1)).count() >= MOST_A_DAY:
         raise ValidationError(f"An organisation can make {MOST_A_DAY} invitations in 24 hours.")
-    revoke_invitations(open_invitations().filter(email=email), actor=actor)
+    revoke_invitations(Invitation.objects.open().filter(email=email), actor=actor)
     secret = secrets.token_urlsafe(32)
     invitation = organisation.invitations.create(
         email=email,
@@ -67,21 +66,15 @@ def invite(email: str, role: str, *, server_url: str, actor: str) -> IssuedInvit
     return IssuedInvitation(invitation, None)
 
 
-def open_invitations() -> QuerySet[Invitation]:
-    """Expired ones too. Invitations are a global table, so every listing goes through here."""
-    return Invitation.objects.filter(organisation=current_organisation_id(), ended_at=None).order_by("-pk")
-
-
 @transaction.atomic
 def revoke_invitations(invitations: QuerySet[Invitation], *, actor: str) -> None:
     for invitation in invitations:
-        if _end(invitation):
+        if invitation.end():
             audit.record(actor, "invitation.revoked", invitation, before={"role": invitation.role})
 
 
 def find_invitation(secret: str) -> Invitation | None:
-    usable = Invitation.objects.filter(ended_at=None, expires_at__gt=timezone.now())
-    return usable.select_related("organisation").filter(digest=digest_of(secret)).first()
+    return Invitation.objects.usable().select_related("organisation").filter(digest=digest_of(secret)).first()
 
 
 def join_requirements(email: str) -> JoinRequirements:
@@ -95,7 +88,7 @@ def join_requirements(email: str) -> JoinRequirements:
 
 @transaction.atomic
 def join_with_password(invitation: Invitation, *, signed_in_as: int | None, new_password: str) -> User:
-    user = locked_account(invitation.email)
+    user = User.objects.lock_or_create(invitation.email)
     steps = join_requirements(user.email)
     if invitation.organisation.requires_sso:
         raise ValidationError("This organisation requires single sign-on.")
@@ -108,7 +101,7 @@ def join_with_password(invitation: Invitation, *, signed_in_as: int | None, new_
         if user.check_password(new_password):
             raise ValidationError("Choose a password other than the present one.")
         if not steps.sign_in:
-            remove_second_factor(user)
+            user.remove_second_factor()
         user.set_password(new_password)
         user.is_verified = invitation.delivery != Invitation.Delivery.LINK
         user.save(update_fields=["password", "is_verified"])
@@ -117,17 +110,13 @@ def join_with_password(invitation: Invitation, *, signed_in_as: int | None, new_
 
 
 def accept_invitation(invitation: Invitation, user: User, *, accepts_password: bool) -> Membership:
-    if not _end(invitation):
+    if not invitation.end():
         raise ValidationError("This invitation has been used or revoked.")
     membership = Membership.objects.create(
         organisation_id=invitation.organisation_id, user=user, role=invitation.role, accepts_password=accepts_password
     )
     audit.record(user.email, "member.added", user.email, after={"role": invitation.role}, by=invitation.created_by)
     return membership
-
-
-def _end(invitation: Invitation) -> bool:
-    return bool(open_invitations().filter(pk=invitation.pk).update(ended_at=timezone.now()))
 
 
 def _send(invitation: Invitation, link: str) -> None:

@@ -1,39 +1,26 @@
 """Who belongs to an organisation, and in which role."""
 
-from allauth.mfa.models import Authenticator
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from tenants import audit
-from tenants.accounts import clean_email, issue_password, locked_account
+from tenants.accounts import clean_email, issue_password
 from tenants.context import current_organisation_id
-from tenants.invitations import open_invitations, revoke_invitations
-from tenants.models import Membership, Role
-from tenants.tokens import api_tokens_stemming_from, revoke_token
-
-
-def members() -> QuerySet[Membership]:
-    """Memberships are a global table, so no scope narrows them: every listing goes through here."""
-    return Membership.objects.filter(organisation=current_organisation_id())
-
-
-def members_by_email() -> QuerySet[Membership]:
-    totp = Exists(Authenticator.objects.filter(user=OuterRef("user"), type=Authenticator.Type.TOTP))
-    listed = members().select_related("user").order_by("user__email")
-    return listed.annotate(has_totp=Q(totp, accepts_password=True))
+from tenants.invitations import revoke_invitations
+from tenants.models import Invitation, Membership, Role, Token, User
+from tenants.tokens import revoke_token
 
 
 @transaction.atomic
 def add_member(email: str, role: str, *, actor: str) -> str | None:
     """For the operator. Returns a generated password, or None for someone whose own is verified, and so stays."""
-    user = locked_account(clean_email(email))
+    user = User.objects.lock_or_create(clean_email(email))
     membership, joined = Membership.objects.get_or_create(
         organisation_id=current_organisation_id(), user=user, defaults={"role": role}
     )
     if not joined:
         raise ValidationError(f"{user.email} is already a member, as {membership.role}.")
-    revoke_invitations(open_invitations().filter(email=user.email), actor=actor)
+    revoke_invitations(Invitation.objects.open().filter(email=user.email), actor=actor)
     audit.record(actor, "member.added", user.email, after={"role": role})
     return None if user.is_verified else issue_password(user)
 
@@ -61,17 +48,17 @@ def remove_member(email: str, *, actor: str) -> None:
 
 def _revoke_credentials(email: str, role_left: Role | None, actor: str) -> None:
     """They have seen the secrets that they made, so none may give more than they still have."""
-    tokens = api_tokens_stemming_from(email)
+    tokens = Token.objects.stemming_from(email)
     for token in tokens:
         if not (role_left and role_left.includes(Role(token.role))):
             revoke_token(token, actor=actor)
     makers = [email, *(token.actor for token in tokens)]
-    revoke_invitations(open_invitations().filter(created_by__in=makers), actor=actor)
+    revoke_invitations(Invitation.objects.open().filter(created_by__in=makers), actor=actor)
 
 
 def _membership_to_change(email: str, *, stays_admin: bool) -> Membership:
-    admins = list(members().filter(role=Role.ADMIN).order_by("pk").select_for_update())
-    membership = members().filter(user__email=email.strip().lower()).first()
+    admins = list(Membership.objects.admins().order_by("pk").select_for_update())
+    membership = Membership.objects.in_tenant().filter(user__email=email.strip().lower()).first()
     if membership is None:
         raise ValidationError(f"{email} is not a member.")
     if admins == [membership] and not stays_admin:

@@ -1,7 +1,12 @@
-from typing import TYPE_CHECKING, Any, TypeVar
+"""Organisations, their people and tokens, and the base class of every row that belongs to one organisation."""
 
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+
+from allauth.mfa.models import Authenticator
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
-from django.db import models
+from django.db import models, transaction
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django_scopes import ScopedManager
@@ -10,6 +15,8 @@ from tenants.context import current_organisation_id
 
 
 class Role(models.TextChoices):
+    """What a member or an API token may do. Each role includes those before it."""
+
     VIEWER = "viewer"
     ANALYST = "analyst"
     ADMIN = "admin"
@@ -18,7 +25,18 @@ class Role(models.TextChoices):
         return Role.values.index(self) >= Role.values.index(other)
 
 
+class OrganisationQuerySet(models.QuerySet["Organisation"]):
+    def current(self) -> "Organisation":
+        return self.get(pk=current_organisation_id())
+
+    def lock_current(self) -> "Organisation":
+        """Return the current organisation, locked until the transaction ends. Rows can still be added to it."""
+        return self.select_for_update(no_key=True).current()
+
+
 class Organisation(models.Model):
+    """A company that uses this server: the tenant, with its settings."""
+
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100)
     is_demo = models.BooleanField(default=False)
@@ -30,11 +48,21 @@ class Organisation(models.Model):
     history_days = models.PositiveSmallIntegerField(default=400)
     created_at = models.DateTimeField(default=timezone.now)
 
+    objects = OrganisationQuerySet.as_manager()
+
     def __str__(self) -> str:
         return self.name
 
 
+class UserManager(BaseUserManager["User"]):
+    def lock_or_create(self, email: str) -> "User":
+        """Return the account with this address, locked. A new one has no password."""
+        return self.select_for_update().get_or_create(email=email)[0]
+
+
 class User(AbstractBaseUser):
+    """A person's account, which can be a member of several organisations."""
+
     email = models.EmailField(unique=True)
     is_active = models.BooleanField(default=True)
     # The password came from the operator, or by way of the person's mailbox. Otherwise an admin may have chosen it.
@@ -42,15 +70,43 @@ class User(AbstractBaseUser):
     # Raising it ends every session that began with the password.
     session_epoch = models.PositiveIntegerField(default=0)
 
-    objects = BaseUserManager()
+    objects: ClassVar[UserManager] = UserManager()
 
     USERNAME_FIELD = "email"
 
     def get_session_auth_hash(self) -> str:
         return salted_hmac("tenants.User", f"{self.session_epoch}:{self.password}", algorithm="sha256").hexdigest()
 
+    def has_second_factor(self) -> bool:
+        return bool(Authenticator.objects.filter(user=self, type=Authenticator.Type.TOTP).exists())
+
+    def remove_second_factor(self) -> None:
+        Authenticator.objects.filter(user=self).delete()
+
+    def end_sessions(self) -> None:
+        User.objects.filter(pk=self.pk).update(session_epoch=F("session_epoch") + 1)
+        self.refresh_from_db(fields=["session_epoch"])
+
+
+class MembershipQuerySet(models.QuerySet["Membership"]):
+    """Memberships are global, so no scope narrows them. Each of these keeps to the current organisation."""
+
+    def in_tenant(self) -> Self:
+        return self.filter(organisation=current_organisation_id())
+
+    def admins(self) -> Self:
+        return self.in_tenant().filter(role=Role.ADMIN)
+
+    def by_email(self) -> "models.QuerySet[Membership]":
+        """List the members in the order of their addresses, each with `has_totp`."""
+        totp = Exists(Authenticator.objects.filter(user=OuterRef("user"), type=Authenticator.Type.TOTP))
+        listed = self.in_tenant().select_related("user").order_by("user__email")
+        return listed.annotate(has_totp=Q(totp, accepts_password=True))
+
 
 class Membership(models.Model):
+    """A person's role in one organisation."""
+
     organisation = models.ForeignKey(Organisation, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=10, choices=Role)
@@ -59,6 +115,8 @@ class Membership(models.Model):
     # A digest of the provider's own name for the person, from their first sign-in through it.
     sso_subject = models.CharField(max_length=64, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+
+    objects = MembershipQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "organisation"], name="one_membership_each")]
@@ -75,8 +133,21 @@ class Membership(models.Model):
         return Role(self.role).includes(Role.ADMIN)
 
 
+class InvitationQuerySet(models.QuerySet["Invitation"]):
+    def open(self) -> Self:
+        """List the current organisation's invitations that were neither accepted nor revoked, expired ones too."""
+        return self.filter(organisation=current_organisation_id(), ended_at=None).order_by("-pk")
+
+    def usable(self) -> Self:
+        """Keep the invitations whose link still works, whichever organisation made them."""
+        return self.filter(ended_at=None, expires_at__gt=timezone.now())
+
+
 class Invitation(models.Model):
-    """Global, because it is the link that names the tenant. Only a digest of its secret is kept."""
+    """An invitation to join an organisation. Only a digest of its link's secret is kept.
+
+    It is global, because it is the link that names the tenant.
+    """
 
     class Delivery(models.TextChoices):
         LINK = "link"
@@ -94,21 +165,48 @@ class Invitation(models.Model):
     # Accepted, revoked or replaced. The audit log says which.
     ended_at = models.DateTimeField(null=True, blank=True)
 
+    objects = InvitationQuerySet.as_manager()
+
     def __str__(self) -> str:
         return self.email
+
+    def end(self) -> bool:
+        """Stop the link from working. Return False if another request has done so first."""
+        return bool(Invitation.objects.open().filter(pk=self.pk).update(ended_at=timezone.now()))
 
     @property
     def has_expired(self) -> bool:
         return self.expires_at <= timezone.now()
 
 
+class TokenQuerySet(models.QuerySet["Token"]):
+    def issued_by_hand(self) -> Self:
+        """List the current organisation's enrolment and API tokens, newest first."""
+        own = self.filter(organisation=current_organisation_id(), kind__in=Token.ISSUED_BY_HAND)
+        return own.prefetch_related("group").order_by("-pk")
+
+    def stemming_from(self, email: str) -> list["Token"]:
+        """List the API tokens that a person made, and those made with them in turn, even by one since revoked."""
+        makers, found = {email}, []
+        for token in self.issued_by_hand().filter(kind=Token.Kind.API).order_by("pk"):
+            if token.created_by in makers:
+                makers.add(token.actor)
+                found.append(token)
+        return found
+
+
 class Token(models.Model):
-    """Global, because it is the token that names the tenant. Only a digest of the secret is kept."""
+    """A bearer token: for enrolling laptops, for one laptop, or for the API. Only a digest of its secret is kept.
+
+    It is global, because it is the token that names the tenant.
+    """
 
     class Kind(models.TextChoices):
         ENROL = "enrol", "Enrolment"
         LAPTOP = "laptop", "Laptop"
         API = "api", "API"
+
+    ISSUED_BY_HAND = (Kind.ENROL, Kind.API)
 
     organisation = models.ForeignKey(Organisation, models.CASCADE, related_name="tokens")
     kind = models.CharField(max_length=10, choices=Kind)
@@ -125,12 +223,14 @@ class Token(models.Model):
     revoked_at = models.DateTimeField(null=True, blank=True)
     last_used_at = models.DateTimeField(null=True, blank=True)
 
+    objects = TokenQuerySet.as_manager()
+
     def __str__(self) -> str:
         return f"{self.label} ({self.prefix}…)" if self.label else f"{self.prefix}…"
 
     @property
     def actor(self) -> str:
-        """Its name in the audit log."""
+        """The token's name in the audit log."""
         return f"token {self}"
 
     @property
@@ -170,7 +270,10 @@ class TenantRow(models.Model):
 
 
 class Group(TenantRow):
-    """A laptop is in one at most. Its enrolment token or an admin puts it there, never the laptop itself."""
+    """A group of laptops, such as a department or a site.
+
+    A laptop is in one at most. Its enrolment token or an admin puts it there, never the laptop itself.
+    """
 
     MAX_NAME_LENGTH = 100
 
@@ -187,6 +290,8 @@ class Group(TenantRow):
 
 
 class IdentityProvider(TenantRow):
+    """The OpenID Connect provider through which an organisation's members sign in."""
+
     issuer = models.CharField(max_length=500)
     client_id = models.CharField(max_length=500)
     sealed_secret = models.TextField()
@@ -201,7 +306,7 @@ class IdentityProvider(TenantRow):
 
 
 class AuditEvent(TenantRow):
-    """Append-only: triggers in the database refuse to change or delete a row."""
+    """An entry of the audit log. It is append-only: triggers in the database refuse to change or delete a row."""
 
     at = models.DateTimeField(default=timezone.now)
     actor = models.TextField()
@@ -236,11 +341,26 @@ class Event(TenantRow):
         constraints = [models.UniqueConstraint(fields=["organisation", "position"], name="one_event_per_position")]
         indexes = [
             models.Index(fields=["organisation", "kind", "at"], name="event_kind"),
-            models.Index(fields=["organisation", "id"], condition=models.Q(position=None), name="event_unnumbered"),
+            models.Index(fields=["organisation", "id"], condition=Q(position=None), name="event_unnumbered"),
         ]
 
     def __str__(self) -> str:
         return f"{self.kind} {self.subject}"
+
+
+class SubmissionQuerySet(models.QuerySet["Submission"]):
+    def claim(self, digest: str, browser: str) -> tuple["Submission", bool]:
+        """Return a form's submission, and whether this caller made it. Call this outside any transaction."""
+        now = timezone.now()
+        fresh = {"browser": browser, "expires_at": now + Submission.ABANDONED_AFTER}
+        submission, is_first = self.get_or_create(pk=digest, defaults=fresh)
+        if submission.expires_at > now:
+            return submission, is_first
+        self.expired().delete()
+        return self.claim(digest, browser)
+
+    def expired(self) -> Self:
+        return self.filter(expires_at__lte=timezone.now())
 
 
 class Submission(models.Model):
@@ -250,6 +370,11 @@ class Submission(models.Model):
     request itself yields, so the database and the server's secret key together do not open it.
     """
 
+    # Counted from its answer. A second click can come only until the next page has loaded.
+    KEPT_FOR = timedelta(minutes=2)
+    # Counted from its arrival, for one whose process died before it answered.
+    ABANDONED_AFTER = timedelta(minutes=10)
+
     digest = models.CharField(max_length=64, primary_key=True)
     # A digest of its CSRF cookie.
     browser = models.CharField(max_length=64)
@@ -257,5 +382,15 @@ class Submission(models.Model):
     sealed_answer = models.TextField(blank=True)
     expires_at = models.DateTimeField()
 
+    objects = SubmissionQuerySet.as_manager()
+
     def __str__(self) -> str:
         return self.digest
+
+    @transaction.atomic
+    def finish(self, sealed_answer: str) -> None:
+        """Store the answer, for a second click to get."""
+        # The browser's earlier ones go: whoever switches something off, on and off again means the last.
+        Submission.objects.filter(browser=self.browser).exclude(sealed_answer="").delete()
+        self.sealed_answer, self.expires_at = sealed_answer, timezone.now() + self.KEPT_FOR
+        self.save()

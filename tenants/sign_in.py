@@ -9,15 +9,11 @@ from urllib.parse import urlsplit
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 from django.db import transaction
-from django.utils import timezone
 from django.views.decorators.debug import sensitive_variables
 
 from tenants import audit
-from tenants.accounts import locked_account
-from tenants.context import current_organisation_id
-from tenants.invitations import accept_invitation, open_invitations
-from tenants.members import members
-from tenants.models import IdentityProvider, Membership, Organisation, Role
+from tenants.invitations import accept_invitation
+from tenants.models import IdentityProvider, Invitation, Membership, Organisation, User
 from tenants.sealing import seal
 from tenants.tokens import digest_of
 
@@ -31,7 +27,7 @@ def set_provider(
     issuer: str, client_id: str, client_secret: str = "", trusts_unverified_email: bool | None = None, *, actor: str
 ) -> IdentityProvider:
     """A secret or a trust that is not given stays as it was, but never passes to another issuer or client."""
-    organisation = _locked_organisation()
+    organisation = Organisation.objects.lock_current()
     issuer = issuer.removesuffix(DISCOVERY_PATH)
     if not is_safe_address(issuer) or "?" in issuer:
         raise ValidationError({"issuer": "Give an https:// address, with no user, query or fragment."})
@@ -55,7 +51,7 @@ def set_provider(
 
 @transaction.atomic
 def remove_provider(*, actor: str) -> None:
-    organisation = _locked_organisation()
+    organisation = Organisation.objects.lock_current()
     if provider := IdentityProvider.objects.first():
         _unlink_members(organisation)
         audit.record(actor, "provider.removed", provider, before=_for_the_log(provider))
@@ -64,7 +60,7 @@ def remove_provider(*, actor: str) -> None:
 
 @transaction.atomic
 def change_requirements(*, requires_sso: bool | None = None, requires_totp: bool | None = None, actor: str) -> None:
-    organisation = _locked_organisation()
+    organisation = Organisation.objects.lock_current()
     before = {"requires_sso": organisation.requires_sso, "requires_totp": organisation.requires_totp}
     asked = {"requires_sso": requires_sso, "requires_totp": requires_totp}
     after = before | {name: value for name, value in asked.items() if value is not None}
@@ -76,7 +72,7 @@ def change_requirements(*, requires_sso: bool | None = None, requires_totp: bool
 
 
 def provider_is_verified() -> bool:
-    return members().filter(role=Role.ADMIN).exclude(sso_subject="").exists()
+    return Membership.objects.admins().exclude(sso_subject="").exists()
 
 
 def is_safe_address(url: str) -> bool:
@@ -94,13 +90,9 @@ def _unlink_members(organisation: Organisation) -> None:
     """Ends the sessions that came through it, so someone must be left who can get in without it."""
     if organisation.requires_sso:
         raise ValidationError("Stop requiring single sign-on before you replace or remove the provider.")
-    if provider_is_verified() and not members().filter(role=Role.ADMIN, accepts_password=True).exists():
+    if provider_is_verified() and not Membership.objects.admins().filter(accepts_password=True).exists():
         raise ValidationError("No admin could sign in without this provider. First invite one who sets a password.")
-    members().update(sso_subject="")
-
-
-def _locked_organisation() -> Organisation:
-    return Organisation.objects.select_for_update(no_key=True).get(pk=current_organisation_id())
+    Membership.objects.in_tenant().update(sso_subject="")
 
 
 def _for_the_log(provider: IdentityProvider) -> dict[str, str | bool]:
@@ -122,7 +114,7 @@ def authenticate_member(provider: IdentityProvider, identity: ProviderIdentity) 
     if not unchanged.select_for_update().first():
         raise ValidationError("The provider was changed during the sign-in. Try again.")
     subject = digest_of(f"{provider.issuer}\n{provider.client_id}\n{identity.subject}")
-    membership = members().filter(sso_subject=subject).first() or _link(identity, subject)
+    membership = Membership.objects.in_tenant().filter(sso_subject=subject).first() or _link(identity, subject)
     if not membership.user.is_active:
         raise ValidationError("This account has been switched off.")
     audit.record(membership.user.email, "member.signed_in", membership.user.email, method="single sign-on")
@@ -136,7 +128,7 @@ def _link(identity: ProviderIdentity, subject: str) -> Membership:
     if not (identity.email and identity.email.isascii() and identity.email.isprintable()):
         raise ValidationError("The provider gave no usable email address. It must send the claim “email”.")
     email = identity.email.lower()
-    membership = members().filter(user__email=email).first() or _join_by_invitation(email)
+    membership = Membership.objects.in_tenant().filter(user__email=email).first() or _join_by_invitation(email)
     if membership.sso_subject:
         raise ValidationError(
             f"{email} is linked to someone else at the provider. Ask to be removed and invited again."
@@ -148,7 +140,7 @@ def _link(identity: ProviderIdentity, subject: str) -> Membership:
 
 
 def _join_by_invitation(email: str) -> Membership:
-    invitation = open_invitations().filter(email=email, expires_at__gt=timezone.now()).first()
+    invitation = Invitation.objects.open().usable().filter(email=email).first()
     if invitation is None:
         raise ValidationError(f"{email} is not a member of this organisation. Ask an admin for an invitation.")
-    return accept_invitation(invitation, locked_account(email), accepts_password=False)
+    return accept_invitation(invitation, User.objects.lock_or_create(email), accepts_password=False)

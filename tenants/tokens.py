@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import OperationalError, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q
 from django.utils import timezone
 
 from tenants import audit
 from tenants.context import current_organisation_id
 from tenants.models import Group, Role, Token
 
-ISSUED_BY_HAND = (Token.Kind.ENROL, Token.Kind.API)
 MAX_LAPTOP_LIMIT = 10_000_000
 
 _LAST_USE_PRECISION = timedelta(minutes=1)
@@ -122,22 +121,10 @@ def revoke_token(token: Token, *, actor: str) -> None:
         audit.record(actor, "token.revoked", token, kind=token.kind)
 
 
-def api_tokens_stemming_from(email: str) -> list[Token]:
-    """Those that the person made, and those that were made with them in turn, even by one since revoked."""
-    makers, found = {email}, []
-    for token in tokens_issued_by_hand().filter(kind=Token.Kind.API).order_by("pk"):
-        if token.created_by in makers:
-            makers.add(token.actor)
-            found.append(token)
-    return found
-
-
-def tokens_issued_by_hand() -> QuerySet[Token]:
-    """Tokens are a global table, so no scope narrows them: every listing goes through here."""
-    own = Token.objects.filter(organisation=current_organisation_id(), kind__in=ISSUED_BY_HAND)
-    return own.prefetch_related("group").order_by("-pk")
-
-
 def digest_of(secret: str) -> str:
     # 192 random bits cannot be guessed, so a slow password hash would add nothing.
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+ISSUED_BY_HAND = Token.ISSUED_BY_HAND
+tokens_issued_by_hand = Token.objects.issued_by_hand

@@ -8,8 +8,8 @@ from console.api.base import TenantView
 from console.api.serializers import StrictSerializer
 from console.filters.administration import MemberFilter
 from console.web.links import server_url
-from tenants.invitations import invite, open_invitations, revoke_invitations
-from tenants.members import change_role, members_by_email, remove_member
+from tenants.invitations import invite, revoke_invitations
+from tenants.members import change_role, remove_member
 from tenants.models import Invitation, Membership, Role
 
 
@@ -36,7 +36,7 @@ class MemberView(TenantView, generics.GenericAPIView[Membership]):
     role_to_read = Role.ADMIN
 
     def get_queryset(self) -> QuerySet[Membership]:
-        return members_by_email()
+        return Membership.objects.by_email()
 
 
 class MemberList(MemberView, generics.ListAPIView[Membership]):
@@ -83,7 +83,7 @@ class InvitationView(TenantView, generics.GenericAPIView[Invitation]):
     role_to_read = Role.ADMIN
 
     def get_queryset(self) -> QuerySet[Invitation]:
-        return open_invitations()
+        return Invitation.objects.open()
 
 
 class InvitationList(InvitationView, generics.ListAPIView[Invitation]):
@@ -102,4 +102,4 @@ class InvitationRevocation(InvitationView, generics.DestroyAPIView[Invitation]):
     """Revoke an invitation. For admins."""
 
     def perform_destroy(self, instance: Invitation) -> None:
-        revoke_invitations(open_invitations().filter(pk=instance.pk), actor=self.token.actor)
+        revoke_invitations(Invitation.objects.open().filter(pk=instance.pk), actor=self.token.actor)

@@ -80,7 +80,7 @@ class SignInRulesView(TenantView):
 
     def get(self, request: Request) -> Response:
         """How members sign in. For admins."""
-        organisation = Organisation.objects.get(pk=self.token.organisation_id)
+        organisation = Organisation.objects.current()
         rules = {
             "requires_sso": organisation.requires_sso,
             "requires_totp": organisation.requires_totp,

@@ -14,11 +14,11 @@ from console.rollout import install_scripts as script_settings
 from console.rollout.install_scripts import InstallScript, enrolment_commands, install_scripts, uninstall_scripts
 from console.web.links import server_url
 from tenants.models import Role, Token
-from tenants.tokens import ISSUED_BY_HAND, digest_of, issue_token, revoke_token, tokens_issued_by_hand
+from tenants.tokens import digest_of, issue_token, revoke_token
 
 
 class TokenSerializer(StrictSerializer, serializers.ModelSerializer[Token]):
-    kind = serializers.ChoiceField([kind.value for kind in ISSUED_BY_HAND])
+    kind = serializers.ChoiceField([kind.value for kind in Token.ISSUED_BY_HAND])
     group = GroupField(required=False, help_text="The group that an enrolment token puts its laptops in.")
     group_name = serializers.CharField(source="group.name", read_only=True, allow_null=True)
 
@@ -47,7 +47,7 @@ class TokenView(TenantView, generics.GenericAPIView[Token]):
     role_to_read = Role.ADMIN
 
     def get_queryset(self) -> QuerySet[Token]:
-        return tokens_issued_by_hand()
+        return Token.objects.issued_by_hand()
 
 
 class TokenList(TokenView, generics.ListAPIView[Token]):
@@ -84,7 +84,7 @@ class ScriptSettingsSerializer(StrictSerializer):
 
     def validate_token(self, secret: str) -> str:
         """An API token given by mistake would be copied to every laptop."""
-        token = tokens_issued_by_hand().filter(kind=Token.Kind.ENROL, digest=digest_of(secret)).first()
+        token = Token.objects.issued_by_hand().filter(kind=Token.Kind.ENROL, digest=digest_of(secret)).first()
         if token is None or token.status in ("revoked", "expired"):
             raise serializers.ValidationError("This organisation has no such enrolment token in force.")
         return secret

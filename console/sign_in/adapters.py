@@ -10,7 +10,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
 from console.sign_in.redirects import warn_of_unsaved_form
-from tenants.accounts import has_second_factor, record_for_account
+from tenants.accounts import record_for_account
 from tenants.models import User
 from tenants.sealing import seal, unseal
 
@@ -19,7 +19,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def login(self, request: HttpRequest, user: User) -> None:
         super().login(request, user)
         warn_of_unsaved_form(request)
-        method = "password and second factor" if has_second_factor(user) else "password"
+        method = "password and second factor" if user.has_second_factor() else "password"
         record_for_account(user, user.email, "member.signed_in", method=method)
 
     def set_password(self, user: User, password: str) -> None:

@@ -24,7 +24,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from console.sign_in.sessions import memberships
 from inventory.models import Laptop
-from tenants.accounts import end_sessions, record_for_account
+from tenants.accounts import record_for_account
 from tenants.context import tenant
 from tenants.invitations import find_invitation, join_requirements, join_with_password
 from tenants.models import IdentityProvider, Invitation, Organisation, User
@@ -69,7 +69,7 @@ class ActivateTotp(totp.ActivateTOTPView):  # type: ignore[misc]
         """Ends the other sessions, so that every session of an account with a second factor has shown it."""
         response: HttpResponse = super().form_valid(form)
         user: User = self.request.user
-        end_sessions(user)
+        user.end_sessions()
         update_session_auth_hash(self.request, user)
         record_for_account(user, user.email, "member.totp_added", before={"totp": False}, after={"totp": True})
         return _show_recovery_codes(self.request) if self.did_generate_recovery_codes else response

@@ -13,9 +13,9 @@ from console.sign_in.oidc import redirect_uri
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing, paginate
 from console.web.links import server_url
-from tenants.invitations import invite, open_invitations, revoke_invitations
-from tenants.members import change_role, members, members_by_email, remove_member
-from tenants.models import IdentityProvider, Role
+from tenants.invitations import invite, revoke_invitations
+from tenants.members import change_role, remove_member
+from tenants.models import IdentityProvider, Invitation, Membership, Role
 from tenants.sign_in import MAX_SECRET_LENGTH, change_requirements, provider_is_verified, remove_provider, set_provider
 
 
@@ -42,15 +42,15 @@ def member_list(request: MemberRequest) -> HttpResponse:
         "invited": invited,
         "sends_email": bool(settings.EMAIL_URL),
         "roles": Role.choices,
-        "listing": listing(request, MemberFilter, members_by_email()),
-        "invitations": paginate(request, open_invitations(), "invitations", size=10),
+        "listing": listing(request, MemberFilter, Membership.objects.by_email()),
+        "invitations": paginate(request, Invitation.objects.open(), "invitations", size=10),
     }
     return render(request, "people/members.html", context, status=400 if form.errors else 200)
 
 
 @member_view(post=Role.ADMIN)
 def set_role(request: MemberRequest, pk: int) -> HttpResponse:
-    member = get_object_or_404(members(), pk=pk)
+    member = get_object_or_404(Membership.objects.in_tenant(), pk=pk)
     try:
         role = forms.ChoiceField(choices=Role.choices).clean(request.POST.get("role"))
         change_role(member.user.email, role, actor=request.membership.user.email)
@@ -63,7 +63,7 @@ def set_role(request: MemberRequest, pk: int) -> HttpResponse:
 
 @member_view(post=Role.ADMIN)
 def remove(request: MemberRequest, pk: int) -> HttpResponse:
-    member = get_object_or_404(members(), pk=pk)
+    member = get_object_or_404(Membership.objects.in_tenant(), pk=pk)
     try:
         remove_member(member.user.email, actor=request.membership.user.email)
     except ValidationError as error:
@@ -75,8 +75,8 @@ def remove(request: MemberRequest, pk: int) -> HttpResponse:
 
 @member_view(post=Role.ADMIN)
 def revoke_invitation(request: MemberRequest, pk: int) -> HttpResponse:
-    invitation = get_object_or_404(open_invitations(), pk=pk)
-    revoke_invitations(open_invitations().filter(pk=pk), actor=request.membership.user.email)
+    invitation = get_object_or_404(Invitation.objects.open(), pk=pk)
+    revoke_invitations(Invitation.objects.open().filter(pk=pk), actor=request.membership.user.email)
     messages.success(request, f"The invitation to {invitation} is revoked.")
     return redirect(address(request, "members"))
 

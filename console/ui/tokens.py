@@ -20,7 +20,7 @@ from console.web.links import server_url
 from inventory.ingest import set_excerpt_collection
 from scanner import __version__
 from tenants.models import Group, Role, Token
-from tenants.tokens import MAX_LAPTOP_LIMIT, issue_token, revoke_token, tokens_issued_by_hand
+from tenants.tokens import MAX_LAPTOP_LIMIT, issue_token, revoke_token
 
 _LIFETIMES = [("1", "In a day"), ("7", "In a week"), ("30", "In 30 days"), ("365", "In a year"), ("", "Never")]
 
@@ -50,7 +50,7 @@ def api_tokens(request: MemberRequest) -> HttpResponse:
 
 @member_view(post=Role.ADMIN)
 def revoke(request: MemberRequest, pk: int) -> HttpResponse:
-    token = get_object_or_404(tokens_issued_by_hand(), pk=pk)
+    token = get_object_or_404(Token.objects.issued_by_hand(), pk=pk)
     revoke_token(token, actor=request.membership.user.email)
     messages.success(request, f"Token {token} revoked.")
     return redirect(address(request, "enrolment" if token.kind == Token.Kind.ENROL else "api_tokens"))
@@ -66,7 +66,7 @@ def token_page(request: MemberRequest, kind: Token.Kind, form: TokenForm) -> dic
         "form": form,
         "kind": kind.value,
         "secret": secret,
-        "tokens": paginate(request, tokens_issued_by_hand().filter(kind=kind)),
+        "tokens": paginate(request, Token.objects.issued_by_hand().filter(kind=kind)),
         "server_url": server_url(request),
     }
 

@@ -18,7 +18,6 @@ from django.utils.crypto import salted_hmac
 from console.web.errors import still_working
 from tenants.models import Submission
 from tenants.sealing import seal, unseal
-from tenants.submissions import claim, finish
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +60,7 @@ class DoubleSubmissionMiddleware:
         digest, browser = _digest(key), _digest(request.COOKIES[settings.CSRF_COOKIE_NAME])
         deadline = time.monotonic() + _SECONDS_TO_WAIT
         while True:
-            submission, is_first = claim(digest, browser)
+            submission, is_first = Submission.objects.claim(digest, browser)
             if is_first:
                 return self._act(request, submission, key)
             if submission.sealed_answer:
@@ -76,7 +75,7 @@ class DoubleSubmissionMiddleware:
         response = self.get_response(request)
         try:
             if response.status_code < 400 and not response.streaming:
-                finish(submission, seal(msgspec.json.encode(StoredResponse.of(request, response)).decode(), key))
+                submission.finish(seal(msgspec.json.encode(StoredResponse.of(request, response)).decode(), key))
             else:
                 submission.delete()  # what was refused or has failed may be tried again
         except DatabaseError:

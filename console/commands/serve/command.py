@@ -26,7 +26,7 @@ from tenants.context import tenant
 from tenants.isolation import disconnect
 from tenants.members import add_member
 from tenants.models import Organisation, Role, Token, User
-from tenants.tokens import issue_token, revoke_token, tokens_issued_by_hand
+from tenants.tokens import issue_token, revoke_token
 
 logger = logging.getLogger(__name__)
 
@@ -122,7 +122,7 @@ def _enrolment(url: str) -> Iterator[str]:
         if Laptop.objects.exists():
             yield f"Enrol more laptops at {url}{reverse('enrolment', args=[organisation.slug])}"
         else:
-            for earlier in tokens_issued_by_hand().filter(created_by=_ACTOR):
+            for earlier in Token.objects.issued_by_hand().filter(created_by=_ACTOR):
                 revoke_token(earlier, actor=_ACTOR)
             expiry = timezone.now() + _TOKEN_LIFE
             secret = issue_token(Token.Kind.ENROL, actor=_ACTOR, label="Printed at start", expires_at=expiry).secret

@@ -129,7 +129,7 @@ def history_begins() -> datetime:
 def keep_history_for(days: int, *, actor: str) -> None:
     if not MIN_DAYS <= days <= MAX_DAYS:
         raise ValidationError({"history_days": f"History is kept for {MIN_DAYS} to {MAX_DAYS:,} days."})
-    organisation = Organisation.objects.select_for_update(no_key=True).get(pk=current_organisation_id())
+    organisation = Organisation.objects.lock_current()
     if organisation.history_days != days:
         audit.record(actor, "retention.changed", organisation.slug, before=organisation.history_days, after=days)
         organisation.history_days = days

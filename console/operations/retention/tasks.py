@@ -18,8 +18,7 @@ from console.operations.retention.rules import RETENTION_RULES, history_begins
 from jobs.sweep import for_each_organisation, time_slice
 from rollups.trends.recording import prune_trends
 from tenants.context import tenant
-from tenants.models import Organisation
-from tenants.submissions import prune_submissions
+from tenants.models import Organisation, Submission
 
 SECONDS_PER_TURN = 3
 BETWEEN_PASSES = timedelta(days=1)
@@ -89,7 +88,7 @@ def _key(organisation_id: int) -> str:
 def sweep() -> None:
     expired = Session.objects.filter(expire_date__lt=timezone.now()).values_list("pk", flat=True)
     Session.objects.filter(pk__in=list(expired[:BATCH_SIZE])).delete()
-    prune_submissions()
+    Submission.objects.expired().delete()
     for_each_organisation(_sweep_one)
 
 
