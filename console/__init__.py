@@ -1,1 +1,1 @@
-"""What people and programs touch: settings, the `fleetlens` command, the pages and the API."""
+"""The console: settings, the `fleetlens` command, the pages and the API. No other package imports it."""

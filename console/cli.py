@@ -54,7 +54,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"fleetlens {scanner.__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
 
-    check = commands.add_parser("check", help="scan and score this laptop, with no server")
+    check = commands.add_parser("check", help="scan and score this laptop or a project, with no server")
     add_check_arguments(check)
     check.set_defaults(run="console.commands.check.command:check")
 
@@ -120,7 +120,7 @@ def _add_org_actions(parser: argparse.ArgumentParser) -> None:
     allow = actions.add_parser("allow-passwords", help="stop requiring single sign-on, when the provider fails")
     allow.add_argument("slug")
     allow.set_defaults(run="console.commands.administration:allow_passwords")
-    recount = actions.add_parser("recount", help="add up all its totals again, from its laptops' installations")
+    recount = actions.add_parser("recount", help="recompute an organisation's totals from its installations")
     recount.add_argument("slug")
     recount.set_defaults(run="console.commands.administration:recount_org")
     delete = actions.add_parser("delete", help="delete an organisation for good, with all its data")

@@ -14,5 +14,5 @@ def readable_clients(clients: Iterable[str]) -> str:
 
 
 def readable_identity(identity: str) -> str:
-    """With an npm scope as people write it, not as a purl escapes it."""
+    """Write an identity with its npm scope as people do, not as a purl escapes it."""
     return identity.replace("/%40", "/@", 1)

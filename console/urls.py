@@ -1,3 +1,5 @@
+"""The root of all routes. Pages are in `console.ui.urls`, and the API in `console.api.urls`."""
+
 from django.urls import include, path
 
 from console.operations.monitoring import metrics

@@ -1,4 +1,4 @@
-"""Finding the table in a CSV file, however it was saved."""
+"""Finds the table in a CSV file, however it was saved."""
 
 import csv
 import io
@@ -63,7 +63,7 @@ class SheetHeader(SheetRow):
 
 
 def read_table(file: Readable) -> tuple[SheetHeader, Iterator[SheetRow]]:
-    """The header, and the lines below it that hold anything."""
+    """Return a file's header, and the lines below it that hold anything."""
     text = _as_text(file.read(MAX_BYTES + 1))
     header = _find_header(text)
     text.seek(0)
@@ -85,7 +85,7 @@ def _as_text(content: bytes) -> io.TextIOWrapper:
 
 
 def _find_header(text: io.TextIOWrapper) -> SheetHeader:
-    """The separator is whichever finds most of the known headings, which no comma inside a cell can mislead."""
+    """Find the line and separator that give most of the known headings, which no comma inside a cell can mislead."""
     top = list(islice(text, _MAX_LINES_ABOVE_HEADER + 1))
     declared = re.findall(r'(?i)^"?sep=([^"\r\n])', "".join(top[:1]))
     candidates = []
@@ -130,6 +130,6 @@ def _lines(text: Iterable[str], separator: str, *, first_number: int) -> Iterato
 
 
 def _plain(cell: str) -> str:
-    """Without the wrapping by which exporters keep Excel from taking text for a number."""
+    """Return a cell without spare spaces, or the `="…"` by which exporters keep Excel from taking it for a number."""
     cell = " ".join(cell.split())
     return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell

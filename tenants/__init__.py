@@ -1,1 +1,1 @@
-"""Who may do what: organisations, members, tokens, the tenant context and the audit log."""
+"""Organisations, their people and tokens, tenant isolation, the audit log, and the guards on email and requests."""

@@ -49,7 +49,7 @@ def reset_second_factor(email: str, *, actor: str) -> None:
 
 @transaction.atomic
 def record_for_account(user: User, actor: str, action: str, **details: object) -> None:
-    """In the audit log of each organisation that knows the person by this password."""
+    """Record an action in the audit log of each organisation that knows the person by their password."""
     for membership in user.memberships.filter(accepts_password=True):
         with tenant(membership.organisation_id):
             audit.record(actor, action, user.email, **details)

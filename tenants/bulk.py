@@ -1,4 +1,4 @@
-"""Writing many rows at once, for the paths where building model instances would cost more than storing them."""
+"""Inserts many rows at once, for the paths where building model instances would cost more than storing them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -23,7 +23,10 @@ _ROWS_PER_STATEMENT = 1000
 def insert(
     model: type[TenantRow], rows: Iterable[RowValues], *, skip_existing: bool = False, replace_on: Sequence[str] = ()
 ) -> None:
-    """`replace_on` names the columns of a unique key. A stored row with the same key gets the values that are given."""
+    """Insert rows for the current organisation.
+
+    `replace_on` names the columns of a unique key. A stored row with the same key gets the values that are given.
+    """
     remaining = iter(rows)
     while batch := list(islice(remaining, _ROWS_PER_STATEMENT)):
         if replace_on:

@@ -9,7 +9,7 @@ from tenants.models import Group
 
 @transaction.atomic
 def group_named(name: str, *, actor: str) -> Group:
-    """Makes it if there is none of that name, in any case of letters."""
+    """Return the group of that name, in any case of letters, and make it if there is none."""
     name = clean_group_name(name)
     group, is_new = Group.objects.get_or_create(key=name.casefold(), defaults={"name": name})
     if is_new:

@@ -1,4 +1,4 @@
-"""Inviting people. An admin may see the link, so holding it proves nothing to any other organisation."""
+"""Invitations. An admin may see the link, so holding it proves nothing to any other organisation."""
 
 import logging
 import secrets
@@ -41,7 +41,7 @@ class JoinRequirements(NamedTuple):
 
 @transaction.atomic
 def invite(email: str, role: str, *, server_url: str, actor: str) -> IssuedInvitation:
-    """Replaces an earlier invitation to that address."""
+    """Invite an address, replacing any earlier invitation to it. The link is emailed if a mail server is set."""
     email, now = clean_email(email), timezone.now()
     organisation = Organisation.objects.lock_current()
     if organisation.memberships.filter(user__email=email).exists():
@@ -88,6 +88,7 @@ def join_requirements(email: str) -> JoinRequirements:
 
 @transaction.atomic
 def join_with_password(invitation: Invitation, *, signed_in_as: int | None, new_password: str) -> User:
+    """Accept an invitation for someone who signs in by password, once they have met its `JoinRequirements`."""
     user = User.objects.lock_or_create(invitation.email)
     steps = join_requirements(user.email)
     if invitation.organisation.requires_sso:

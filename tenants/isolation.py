@@ -36,7 +36,10 @@ def disconnect() -> None:
 
 
 class GuardOperation(Operation):
-    """Changes no model. Undoing it is left to the removal of its tables, which takes their guards along."""
+    """A migration operation that adds guards to the database, and changes no model.
+
+    Undoing it is left to the removal of its tables, which takes their guards along.
+    """
 
     def statements(self, vendor: str, app_label: str, state: ProjectState) -> list[str]:
         raise NotImplementedError
@@ -57,7 +60,7 @@ class GuardOperation(Operation):
 
 
 class CreateRestrictedRole(GuardOperation):
-    """The role that web and worker connections start in. It owns nothing, so row-level security binds it."""
+    """Create the role that web and worker connections start in. It owns nothing, so row-level security binds it."""
 
     def statements(self, vendor: str, app_label: str, state: ProjectState) -> list[str]:
         if vendor != "postgresql":
@@ -113,7 +116,7 @@ def _drop_plain_key(table: str, column: str) -> str:
 
 
 class IsolateTenantRows(KeepKeysInTenant):
-    """Also show these models' rows to their own tenant only."""
+    """Show these models' rows to their own tenant only, and keep their foreign keys inside it."""
 
     def _guards(self, model: type[Model]) -> Iterator[str]:
         table = model._meta.db_table
@@ -127,7 +130,10 @@ class IsolateTenantRows(KeepKeysInTenant):
 
 
 class MakeAppendOnly(GuardOperation):
-    """SQLite drops a table's triggers when a migration rebuilds it, so such a migration ends with this again."""
+    """Add triggers that refuse to change or delete a model's rows.
+
+    SQLite drops a table's triggers when a migration rebuilds it, so such a migration ends with this again.
+    """
 
     def __init__(self, model_name: str) -> None:
         self.model_name = model_name
@@ -149,7 +155,7 @@ class MakeAppendOnly(GuardOperation):
 
 @contextmanager
 def allow_append_only_deletes(model: type[Model]) -> Iterator[None]:
-    """For the transaction that deletes an organisation, after the organisation's own row has gone.
+    """Let the transaction that has deleted an organisation's own row delete its append-only rows too.
 
     PostgreSQL's trigger sees that for itself. One on SQLite that named another table would break every migration that
     rebuilds that table, so there it is dropped and made again, which no other connection can see.

@@ -21,7 +21,10 @@ _ENCODED_WORD = "=?"
 
 
 def plain_email(subject: str, body: str, *, to: Sequence[str], key: str, reply_to: str = "") -> EmailMessage:
-    """Give the same `key` on every attempt, so that a mailbox can drop a copy that we never saw confirmed."""
+    """Build a plain-text email.
+
+    Give the same `key` on every attempt, so that a mailbox can drop a copy that we never saw confirmed.
+    """
     if any(_ENCODED_WORD in address for address in (*to, reply_to)):
         raise ValueError("An address with an encoded word would be decoded into another's.")
     domain = parseaddr(settings.DEFAULT_FROM_EMAIL)[1].rpartition("@")[2]
@@ -30,14 +33,17 @@ def plain_email(subject: str, body: str, *, to: Sequence[str], key: str, reply_t
 
 
 def _literal(subject: str) -> str:
-    """Encoding what looks encoded makes the reader see it as it was written. Django folds the line again."""
+    """Encode a subject that looks encoded, so that the reader sees it as it was written. Django folds it again."""
     if _ENCODED_WORD not in subject:
         return subject
     return Header(subject, "utf-8", header_name="Subject").encode(linesep="")
 
 
 def send_to(recipients: Sequence[str], email: EmailMessage, *, timeout: int) -> dict[str, Exception]:
-    """Returns the fault of each recipient who was refused while others were accepted, which Django's `send` drops."""
+    """Send an email, and return the fault of each recipient who was refused while others were accepted.
+
+    Django's own `send` drops those faults.
+    """
     envelope = {each: sanitize_address(each, "utf-8") for each in recipients}
     sender = sanitize_address(email.from_email, "utf-8")
     content = email.message().as_bytes(linesep="\r\n")  # type: ignore[call-arg]  # Django's own, which its stubs lack
@@ -56,7 +62,7 @@ def one_line(text: str) -> str:
 
 
 def reply_code(fault: Exception) -> int:
-    """0 if the mail server gave none."""
+    """Return the mail server's reply code for a fault, or 0 if it gave none."""
     match fault:
         case smtplib.SMTPRecipientsRefused():
             return next(iter(fault.recipients.values()))[0]
@@ -67,7 +73,10 @@ def reply_code(fault: Exception) -> int:
 
 
 def describe_mail_fault(fault: Exception) -> str:
-    """Quotes the server only on an address. Its other answers may repeat the operator's login, or a private link."""
+    """Say why an email did not leave.
+
+    It quotes the server only on an address: other answers may repeat the operator's login, or a private link.
+    """
     match fault:
         case smtplib.SMTPRecipientsRefused():
             code, words = next(iter(fault.recipients.values()))

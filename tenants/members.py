@@ -13,7 +13,7 @@ from tenants.tokens import revoke_token
 
 @transaction.atomic
 def add_member(email: str, role: str, *, actor: str) -> str | None:
-    """For the operator. Returns a generated password, or None for someone whose own is verified, and so stays."""
+    """Add a member, for the operator. Return a generated password, or None if they keep their own verified one."""
     user = User.objects.lock_or_create(clean_email(email))
     membership, joined = Membership.objects.get_or_create(
         organisation_id=current_organisation_id(), user=user, defaults={"role": role}
@@ -47,7 +47,7 @@ def remove_member(email: str, *, actor: str) -> None:
 
 
 def _revoke_credentials(email: str, role_left: Role | None, actor: str) -> None:
-    """They have seen the secrets that they made, so none may give more than they still have."""
+    """Revoke the API tokens and invitations of a person's making that give more than they now have: they saw those."""
     tokens = Token.objects.stemming_from(email)
     for token in tokens:
         if not (role_left and role_left.includes(Role(token.role))):

@@ -34,7 +34,10 @@ logging.getLogger("urllib3.connection").setLevel(logging.ERROR)
 
 
 class DestinationRefused(requests.ConnectionError):
-    """No socket was opened. The message leaves out the address, which would map the server's network for a tenant."""
+    """The guard refused an address, and opened no socket.
+
+    The message leaves out the address, which would map the server's network for a tenant.
+    """
 
     def __init__(self) -> None:
         super().__init__(
@@ -59,6 +62,7 @@ def guarded_session() -> requests.Session:
 
 
 def is_allowed(address: IPv4Address | IPv6Address) -> bool:
+    """Say whether an address is public, or in a network that the operator allows."""
     if isinstance(address, IPv6Address):
         address = IPv4Address(address.packed[-4:]) if address in _NAT64 else address.ipv4_mapped or address
     if any(address in network for network in settings.ALLOWED_NETWORKS):
@@ -114,10 +118,10 @@ def _connect(host: str, port: int, deadline: float) -> socket.socket:
         raise DestinationRefused
     failure: OSError = TimeoutError()
     for tried, (family, address) in enumerate(candidates):
-        # A share each, so that an address that never answers leaves time for the next.
-        share = _seconds_left(deadline) / min(len(candidates) - tried, 2)
+        # Only part of the time each, so that an address that never answers leaves time for the next.
+        seconds = _seconds_left(deadline) / min(len(candidates) - tried, 2)
         try:
-            return _open_socket(family, address, share)
+            return _open_socket(family, address, seconds)
         except OSError as error:
             failure = error
     if isinstance(failure, TimeoutError):
@@ -150,7 +154,7 @@ def _open_socket(family: socket.AddressFamily, address: Any, seconds: float) -> 
 
 @contextmanager
 def _cut_off(connected: socket.socket, deadline: float) -> Iterator[None]:
-    """A socket's own timeout starts afresh with each byte, so a server that drips them could hold it for ever."""
+    """Hang up at the deadline. A socket's own timeout restarts with each byte, so a server could drip for ever."""
 
     def hang_up() -> None:
         with suppress(OSError):

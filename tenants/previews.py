@@ -13,10 +13,11 @@ class StalePreview(ValidationError):
 
 
 def preview_digest(*shown: object) -> str:
+    """Return a digest of what a preview shows."""
     return hashlib.sha256(msgspec.json.encode(shown, order="sorted")).hexdigest()
 
 
 def check_previewed(previewed: str | None, digest: str) -> None:
-    """`previewed` is None for a caller who saw no preview, and so was promised nothing."""
+    """Refuse a change that differs from its preview. `previewed` is None for a caller who saw none."""
     if previewed is not None and previewed != digest:
         raise StalePreview

@@ -1,4 +1,4 @@
-"""Encrypting the secrets that must be read again, so that a copy of the database alone does not give them away."""
+"""Encrypts the secrets that must be read again, so that a copy of the database alone does not give them away."""
 
 from base64 import urlsafe_b64encode
 
@@ -8,7 +8,7 @@ from django.utils.crypto import salted_hmac
 
 
 def seal(secret: str, key: str = "key") -> str:
-    """With a `key`, unsealing takes that as well as the server's secret key."""
+    """Encrypt a secret. With a `key`, unsealing takes that as well as the server's secret key."""
     return _cipher(key).encrypt(secret.encode()).decode()
 
 

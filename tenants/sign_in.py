@@ -1,6 +1,6 @@
-"""An organisation's identity provider, and what it requires of a sign-in.
+"""An organisation's sign-in rules and identity provider, and which member that provider vouches for.
 
-Finding the member whom an organisation's provider vouches for. Its word counts in that organisation alone.
+A provider's word counts in its own organisation alone.
 """
 
 from dataclasses import dataclass
@@ -26,7 +26,10 @@ MAX_SECRET_LENGTH = 2000
 def set_provider(
     issuer: str, client_id: str, client_secret: str = "", trusts_unverified_email: bool | None = None, *, actor: str
 ) -> IdentityProvider:
-    """A secret or a trust that is not given stays as it was, but never passes to another issuer or client."""
+    """Store the organisation's provider.
+
+    A secret or a trust that is not given stays as it was, but never passes to another issuer or client.
+    """
     organisation = Organisation.objects.lock_current()
     issuer = issuer.removesuffix(DISCOVERY_PATH)
     if not is_safe_address(issuer) or "?" in issuer:
@@ -62,8 +65,8 @@ def remove_provider(*, actor: str) -> None:
 def change_requirements(*, requires_sso: bool | None = None, requires_totp: bool | None = None, actor: str) -> None:
     organisation = Organisation.objects.lock_current()
     before = {"requires_sso": organisation.requires_sso, "requires_totp": organisation.requires_totp}
-    asked = {"requires_sso": requires_sso, "requires_totp": requires_totp}
-    after = before | {name: value for name, value in asked.items() if value is not None}
+    changes = {"requires_sso": requires_sso, "requires_totp": requires_totp}
+    after = before | {name: value for name, value in changes.items() if value is not None}
     if requires_sso and not organisation.requires_sso and not provider_is_verified():
         raise ValidationError({"requires_sso": "An admin must first sign in through the provider, to show it works."})
     if after != before:
@@ -72,11 +75,12 @@ def change_requirements(*, requires_sso: bool | None = None, requires_totp: bool
 
 
 def provider_is_verified() -> bool:
+    """Say whether an admin has signed in through the provider, which shows that it works."""
     return Membership.objects.admins().exclude(sso_subject="").exists()
 
 
 def is_safe_address(url: str) -> bool:
-    """Plain HTTP is for a provider on this machine alone."""
+    """Say whether a provider's address is HTTPS, or plain HTTP on this machine, with no user or fragment."""
     try:
         URLValidator(["https", "http"])(url)
         parts = urlsplit(url)
@@ -87,7 +91,7 @@ def is_safe_address(url: str) -> bool:
 
 
 def _unlink_members(organisation: Organisation) -> None:
-    """Ends the sessions that came through it, so someone must be left who can get in without it."""
+    """Unlink everyone from the provider, which ends their sessions. An admin must be able to sign in without it."""
     if organisation.requires_sso:
         raise ValidationError("Stop requiring single sign-on before you replace or remove the provider.")
     if provider_is_verified() and not Membership.objects.admins().filter(accepts_password=True).exists():
@@ -101,6 +105,8 @@ def _for_the_log(provider: IdentityProvider) -> dict[str, str | bool]:
 
 @dataclass(frozen=True)
 class ProviderIdentity:
+    """A person as the provider describes them."""
+
     subject: str
     email: str
     # Why the address cannot be taken for theirs, if it cannot.
@@ -109,7 +115,10 @@ class ProviderIdentity:
 
 @transaction.atomic
 def authenticate_member(provider: IdentityProvider, identity: ProviderIdentity) -> Membership:
-    """The address is trusted once. From then on the subject decides, since addresses are renamed and reused."""
+    """Return the member whom the provider vouches for, and link them on their first sign-in.
+
+    The address is trusted once. From then on the subject decides, since addresses are renamed and reused.
+    """
     unchanged = IdentityProvider.objects.filter(issuer=provider.issuer, client_id=provider.client_id)
     if not unchanged.select_for_update().first():
         raise ValidationError("The provider was changed during the sign-in. Try again.")

@@ -1,4 +1,4 @@
-"""Issuing, checking and revoking tokens."""
+"""Issues, checks and revokes tokens."""
 
 import hashlib
 import secrets
@@ -39,6 +39,7 @@ def issue_token(
     laptop_limit: int | None = None,
     group: Group | None = None,
 ) -> IssuedToken:
+    """Validate a token's terms, make it, and record that in the audit log."""
     if role and kind != Token.Kind.API:
         raise ValidationError({"role": "Only an API token has a role."})
     if laptop_limit is not None and kind != Token.Kind.ENROL:
@@ -74,11 +75,12 @@ def issue_token(
 
 
 def create_token(kind: str, **fields: object) -> IssuedToken:
+    """Make a token with no check and no audit entry, as for a laptop that enrols."""
     return rotate_secret(Token(organisation_id=current_organisation_id(), kind=kind, **fields))
 
 
 def rotate_secret(token: Token) -> IssuedToken:
-    """Any earlier secret stops working."""
+    """Give a token a new secret and save it. Any earlier secret stops working."""
     # The prefix lets secret scanners, and people, tell what a leaked token is.
     prefix = f"fl_{token.kind}_"
     secret = prefix + secrets.token_hex(24)
@@ -89,6 +91,7 @@ def rotate_secret(token: Token) -> IssuedToken:
 
 
 def find_token(secret: str) -> Token:
+    """Return the token that a secret belongs to, or raise `TokenRefused` with the reason."""
     token = Token.objects.filter(digest=digest_of(secret)).first()
     if token is None:
         raise TokenRefused("This token is not known to this server.")
@@ -109,9 +112,9 @@ def _note_use(token: Token) -> None:
 
 
 def spend_enrolment(token: Token) -> None:
-    """One conditional update, so that laptops enrolling at once cannot pass the limit."""
-    has_room = Q(laptop_limit=None) | Q(laptop_count__lt=F("laptop_limit"))
-    if not Token.objects.filter(has_room, pk=token.pk).update(laptop_count=F("laptop_count") + 1):
+    """Count a laptop against an enrolment token, in one update, so that many at once cannot pass its limit."""
+    is_under_limit = Q(laptop_limit=None) | Q(laptop_count__lt=F("laptop_limit"))
+    if not Token.objects.filter(is_under_limit, pk=token.pk).update(laptop_count=F("laptop_count") + 1):
         raise TokenRefused(f"This enrolment token has reached its limit of laptops ({token.laptop_limit}).")
 
 

@@ -1,3 +1,5 @@
+"""Who is calling the API, and whether their token may."""
+
 from typing import Any
 
 from rest_framework.authentication import BaseAuthentication, get_authorization_header
@@ -24,6 +26,8 @@ class BearerToken(BaseAuthentication):
 
 
 class TokenPermission(BasePermission):
+    """Requires the kind of token that a view names and, of an API token, the role."""
+
     def has_permission(self, request: Request, view: Any) -> bool:
         token = view.token
         if token.kind != view.token_kind:

@@ -1,3 +1,5 @@
+"""The base classes of the API's views."""
+
 from contextlib import ExitStack
 from typing import Any, cast
 
@@ -41,5 +43,5 @@ class TenantView(APIView):
 
 class DownloadView(TenantView):
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """An `Accept` that names the file's own type is welcome, although refusals are JSON."""
+        """Accept an `Accept` header that names the file's own type, although refusals are JSON."""
         return super().perform_content_negotiation(request, force=True)

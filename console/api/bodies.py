@@ -1,4 +1,4 @@
-"""Reading request bodies within limits."""
+"""Reads request bodies within limits."""
 
 import json
 import zlib
@@ -24,6 +24,7 @@ class BodyRefused(APIException):
 
 
 def read_body(request: Request, limit: int | None = None) -> bytes:
+    """Return a request's body, inflated if it is gzip. Raise `TooLarge` if it is over the limit either way."""
     limit = limit or settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     encoding = request.headers.get("Content-Encoding", "identity").lower()
     if encoding not in ("identity", "gzip"):
@@ -42,14 +43,14 @@ def read_body(request: Request, limit: int | None = None) -> bytes:
 
 
 def discard_body(request: Request) -> None:
-    """A client that is still sending sees a broken connection in place of a refusal. Past some size it may."""
+    """Read a refused body, up to some size: a client that is still sending would see only a broken connection."""
     if request.stream is not None and _declared_length(request) <= _MOST_BYTES_DISCARDED:
         while request.stream.read(_BYTES_PER_READ):
             pass
 
 
 def _declared_length(request: Request) -> int:
-    """Of a request that has a stream. Django reads no further, whatever is sent."""
+    """Return the length of a request that has a stream. Django reads no further, whatever is sent."""
     return int(request.META["CONTENT_LENGTH"])
 
 

@@ -22,6 +22,7 @@ def error_body(code: str, message: str, fields: dict[str, list[str]] | None = No
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    """Answer an error of DRF's or of the domain's. Return None for any other, which becomes a 500."""
     match error:
         case exceptions.ValidationError() | RefusedByDomain():
             return Response(_invalid(as_serializer_error(error)), status=400)
@@ -57,7 +58,7 @@ def _invalid(errors: dict[str, Any]) -> dict[str, Any]:
 
 
 def _messages(faults: Any) -> list[str]:
-    """A list's or an object's faults come by index or name."""
+    """Flatten one field's faults. Those of a list or an object come by index or name."""
     if isinstance(faults, dict):
         return [f"{key}: {message}" for key, inner in faults.items() for message in _messages(inner)]
     return [str(fault) for fault in faults]

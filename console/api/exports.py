@@ -1,3 +1,5 @@
+"""The routes under `exports/`: each list as CSV, and the blocks that only a device manager can set."""
+
 from collections.abc import Callable
 from typing import Any
 
@@ -9,9 +11,11 @@ from console.api.base import DownloadView
 from console.exports.csv_files import csv_response
 from console.rollout.device_policies import PROFILE_TYPE, REGISTRY_TYPE, profile_response, registry_response
 
+_GROUP = OpenApiParameter("group", int, description="A group's id. Without it, the company's blocks.")
+
 
 def export_view(list_view: Any) -> Callable[..., HttpResponseBase]:
-    """The list's own view, with its role and filters, answering in CSV."""
+    """Return a list's own view, with its role and filters, answering in CSV."""
 
     class Export(DownloadView, list_view):  # type: ignore[misc]
         http_method_names = ["get", "head", "options"]
@@ -24,9 +28,6 @@ def export_view(list_view: Any) -> Callable[..., HttpResponseBase]:
 
     view: Callable[..., HttpResponseBase] = Export.as_view()
     return view
-
-
-_GROUP = OpenApiParameter("group", int, description="A group's id. Without it, the company's blocks.")
 
 
 class ProfileExport(DownloadView):

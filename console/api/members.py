@@ -1,3 +1,5 @@
+"""Members and invitations."""
+
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers
@@ -50,9 +52,9 @@ class MemberDetail(MemberView, generics.DestroyAPIView[Membership]):
 
     def patch(self, request: Request, pk: int) -> Response:
         """Change a member's role. API tokens of theirs with a higher one are revoked. For admins."""
-        member, asked = self.get_object(), MemberSerializer(data=request.data, partial=True)
-        asked.is_valid(raise_exception=True)
-        change_role(member.user.email, asked.validated_data.get("role", member.role), actor=self.token.actor)
+        member, serializer = self.get_object(), MemberSerializer(data=request.data, partial=True)
+        serializer.is_valid(raise_exception=True)
+        change_role(member.user.email, serializer.validated_data.get("role", member.role), actor=self.token.actor)
         return Response(MemberSerializer(self.get_object()).data)
 
     def perform_destroy(self, instance: Membership) -> None:
@@ -92,9 +94,9 @@ class InvitationList(InvitationView, generics.ListAPIView[Invitation]):
     @extend_schema(responses={201: NewInvitationSerializer})
     def post(self, request: Request) -> Response:
         """Invite someone, in place of any earlier invitation to that address. For admins."""
-        asked = InvitationSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        invitation, link = invite(**asked.validated_data, server_url=server_url(request), actor=self.token.actor)
+        serializer = InvitationSerializer(data=request.data)
+        serializer.is_valid(raise_exception=True)
+        invitation, link = invite(**serializer.validated_data, server_url=server_url(request), actor=self.token.actor)
         return Response(NewInvitationSerializer(invitation, context={"link": link}).data, status=201)
 
 

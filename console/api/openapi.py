@@ -1,3 +1,5 @@
+"""The view that serves the OpenAPI schema. It cannot be in `schema`, which drf-spectacular's views import."""
+
 from typing import Any
 
 from django.http import JsonResponse

@@ -1,3 +1,5 @@
+"""The API's pages: `results`, and the address of the `next`."""
+
 from typing import Any
 
 from rest_framework import serializers
@@ -13,14 +15,14 @@ class PageQuerySerializer(serializers.Serializer[Any]):
 
 
 class UncountedPagination(PageNumberPagination):
-    """Counts nothing: a total costs a pass over the whole list, and a list that has shrunk just ends early."""
+    """Pages by number, with no total: that costs a pass over the whole list. A list that has shrunk just ends early."""
 
     page_size_query_param = "page_size"
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
-        asked = PageQuerySerializer(data=request.query_params)
-        asked.is_valid(raise_exception=True)
-        page, size = asked.validated_data["page"], asked.validated_data["page_size"]
+        serializer = PageQuerySerializer(data=request.query_params)
+        serializer.is_valid(raise_exception=True)
+        page, size = serializer.validated_data["page"], serializer.validated_data["page_size"]
         rows = list(queryset[(page - 1) * size : page * size + 1])
         self.next = replace_query_param(request.build_absolute_uri(), "page", page + 1) if rows[size:] else None
         return rows[:size]

@@ -50,6 +50,8 @@ class ErrorSerializer(serializers.Serializer[Any]):
 
 
 class SchemaWithErrors(AutoSchema):
+    """Adds the API's error responses to every operation."""
+
     def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
         operation = super().get_operation(*args, **kwargs)
         if operation:
@@ -66,6 +68,7 @@ class SchemaWithErrors(AutoSchema):
 
 
 def add_report_types(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    """Add the scanner's own types to the schema's components."""
     records = [Report, LaptopDecisions, EnforcementReport, *FACTS_BY_KIND.values()]
     types = msgspec.json.schema_components(records, ref_template=_REFERENCE)[1]
     types = _with_published_names(types)

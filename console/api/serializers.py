@@ -1,4 +1,4 @@
-"""The two fields that tie a change to its preview."""
+"""What serializers share: refusing unknown fields, and the two fields that tie a change to its preview."""
 
 from collections.abc import Collection
 from typing import Any
@@ -7,22 +7,21 @@ from rest_framework import serializers
 
 from scanner.report import storable
 
+PREVIEWED_HELP = "The preview's `digest`. If the change would now do anything else, it is refused."
+
 
 # It has no docstring, which the schema would repeat for every body.
 class StrictSerializer(serializers.Serializer[Any]):
     def ignored_fields(self) -> Collection[str]:
-        """Those of an answer, so that what was read can be sent back."""
+        """Name the fields of an answer that a request may hold too, so that what was read can be sent back."""
         return ()
 
     def to_internal_value(self, data: Any) -> Any:
-        """A misspelt field would otherwise pass: a token would never expire, or a decision hold for everyone."""
+        """Refuse an unknown field. If a misspelt one passed, a token would never expire, or a decision hold for all."""
         values = super().to_internal_value(data)
         if unknown := sorted(set(data) - set(self.fields) - set(self.ignored_fields())):
             raise serializers.ValidationError({storable(name): ["This field cannot be set here."] for name in unknown})
         return values
-
-
-PREVIEWED_HELP = "The preview's `digest`. If the change would now do anything else, it is refused."
 
 
 class DigestField(serializers.CharField):

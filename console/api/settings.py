@@ -1,3 +1,5 @@
+"""The organisation's settings, its sign-in rules and its identity provider."""
+
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -38,14 +40,14 @@ class SettingsView(TenantView):
     @extend_schema(request=SettingsSerializer)
     def patch(self, request: Request) -> Response:
         """Change the settings that are named. Switching excerpts off erases those that are stored. For admins."""
-        asked = SettingsSerializer(data=request.data, partial=True)
-        asked.is_valid(raise_exception=True)
-        if "history_days" in asked.validated_data:
-            keep_history_for(asked.validated_data["history_days"], actor=self.token.actor)
-        if "excerpts" in asked.validated_data:
-            set_excerpt_collection(asked.validated_data["excerpts"], actor=self.token.actor)
-        if "enforcement" in asked.validated_data:
-            set_hold(None, not asked.validated_data["enforcement"], actor=self.token.actor)
+        serializer = SettingsSerializer(data=request.data, partial=True)
+        serializer.is_valid(raise_exception=True)
+        if "history_days" in serializer.validated_data:
+            keep_history_for(serializer.validated_data["history_days"], actor=self.token.actor)
+        if "excerpts" in serializer.validated_data:
+            set_excerpt_collection(serializer.validated_data["excerpts"], actor=self.token.actor)
+        if "enforcement" in serializer.validated_data:
+            set_hold(None, not serializer.validated_data["enforcement"], actor=self.token.actor)
         return self.get(request)
 
 
@@ -92,9 +94,9 @@ class SignInRulesView(TenantView):
     @extend_schema(request=SignInRulesSerializer)
     def patch(self, request: Request) -> Response:
         """Change the requirements that are named. They bind open sessions too, but no token. For admins."""
-        asked = SignInRulesSerializer(data=request.data, partial=True)
-        asked.is_valid(raise_exception=True)
-        change_requirements(**asked.validated_data, actor=self.token.actor)
+        serializer = SignInRulesSerializer(data=request.data, partial=True)
+        serializer.is_valid(raise_exception=True)
+        change_requirements(**serializer.validated_data, actor=self.token.actor)
         return self.get(request)
 
 
@@ -102,9 +104,9 @@ class ProviderView(TenantView):
     @extend_schema(request=ProviderSerializer, responses=ProviderSerializer)
     def put(self, request: Request) -> Response:
         """Set the OpenID Connect provider. It is first contacted when someone signs in. For admins."""
-        asked = ProviderSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        return Response(ProviderSerializer(set_provider(**asked.validated_data, actor=self.token.actor)).data)
+        serializer = ProviderSerializer(data=request.data)
+        serializer.is_valid(raise_exception=True)
+        return Response(ProviderSerializer(set_provider(**serializer.validated_data, actor=self.token.actor)).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request) -> Response:

@@ -1,3 +1,5 @@
+"""Enrolment and API tokens, and the install scripts that carry an enrolment token."""
+
 from typing import Any
 
 from django.db.models import QuerySet
@@ -83,7 +85,7 @@ class ScriptSettingsSerializer(StrictSerializer):
     enforce = serializers.BooleanField(default=False)
 
     def validate_token(self, secret: str) -> str:
-        """An API token given by mistake would be copied to every laptop."""
+        """Accept only an enrolment token: an API token given by mistake would be copied to every laptop."""
         token = Token.objects.issued_by_hand().filter(kind=Token.Kind.ENROL, digest=digest_of(secret)).first()
         if token is None or token.status in ("revoked", "expired"):
             raise serializers.ValidationError("This organisation has no such enrolment token in force.")
@@ -120,11 +122,11 @@ class InstallScripts(TenantView):
     @extend_schema(request=ScriptSettingsSerializer, responses=InstallScriptsSerializer)
     def post(self, request: Request) -> Response:
         """The scripts with which a device manager installs and removes the scanner. Nothing is stored. For admins."""
-        asked, url = ScriptSettingsSerializer(data=request.data), server_url(request)
-        asked.is_valid(raise_exception=True)
+        serializer, url = ScriptSettingsSerializer(data=request.data), server_url(request)
+        serializer.is_valid(raise_exception=True)
         scripts = {
-            "install": install_scripts(url, **asked.validated_data),
+            "install": install_scripts(url, **serializer.validated_data),
             "uninstall": uninstall_scripts(),
-            "commands": enrolment_commands(url, asked.validated_data["token"]),
+            "commands": enrolment_commands(url, serializer.validated_data["token"]),
         }
         return Response(InstallScriptsSerializer(scripts).data)

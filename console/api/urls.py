@@ -1,3 +1,5 @@
+"""The routes under /api/v1/."""
+
 from django.urls import path
 from drf_spectacular.views import SpectacularSwaggerSplitView
 

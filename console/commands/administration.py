@@ -1,7 +1,4 @@
-"""The `org`, `user` and `token` commands. A secret is printed alone on standard output, and all else on stderr.
-
-The `org delete` command.
-"""
+"""The `org`, `user` and `token` commands. A secret is printed alone on standard output, and all else on stderr."""
 
 import sys
 from argparse import Namespace
@@ -34,25 +31,45 @@ _LAPTOPS_PER_LINE = 5000
 def create_org(args: Namespace) -> None:
     migrate_if_empty()
     create_organisation(args.slug, args.name, actor=COMMAND_LINE)
-    print(f"Made {args.slug}. Next: fleetlens user create EMAIL --org {args.slug} --role admin", file=sys.stderr)
+    _say(f"Made {args.slug}. Next: fleetlens user create EMAIL --org {args.slug} --role admin")
 
 
 def allow_passwords(args: Namespace) -> None:
     with _enter_organisation(args.slug):
         change_requirements(requires_sso=False, actor=COMMAND_LINE)
-    print(
-        f"{args.slug} does not require single sign-on. For a password: fleetlens user reset-password", file=sys.stderr
-    )
+    _say(f"{args.slug} does not require single sign-on. For a password: fleetlens user reset-password")
 
 
 def recount_org(args: Namespace) -> None:
     def say_how_far(done: int) -> None:
         if done % _LAPTOPS_PER_LINE == 0:
-            print(f"{done:,} laptops so far", file=sys.stderr)
+            _say(f"{done:,} laptops so far")
 
     with _enter_organisation(args.slug):
         laptops = recount(actor=COMMAND_LINE, progress=say_how_far)
-    print(f"Recounted {args.slug}. Laptops read: {laptops:,}.", file=sys.stderr)
+    _say(f"Recounted {args.slug}. Laptops read: {laptops:,}.")
+
+
+def delete_org(args: Namespace) -> None:
+    migrate_if_empty()
+    organisation = Organisation.objects.filter(slug=args.slug).first()
+    if organisation is None:
+        raise ValidationError(f"There is no organisation called {args.slug}.")
+    if (_ask_to_confirm(organisation) if args.confirm is None else args.confirm) != organisation.slug:
+        raise ValidationError(f"Nothing was deleted. Type the slug, or give --confirm {organisation.slug}.")
+    _say("Deleting. If this is interrupted, run it again.")
+    delete_organisation(organisation, actor=COMMAND_LINE, progress=lambda table, count: _say(f"{count:>12,} {table}"))
+    _say(f"Deleted {organisation.slug}. Backups still hold it.")
+
+
+def _ask_to_confirm(organisation: Organisation) -> str:
+    with tenant(organisation.pk):
+        laptops = Laptop.objects.count()
+    _say(
+        f"This deletes {organisation.slug} for good, with its audit log and everybody who is in no other organisation."
+    )
+    _say(f"Laptops: {laptops:,}. Members: {organisation.memberships.count():,}. Type its slug to go on:")
+    return sys.stdin.readline().strip()
 
 
 def create_user(args: Namespace) -> None:
@@ -61,7 +78,7 @@ def create_user(args: Namespace) -> None:
     if password:
         print(password)
     else:
-        print(f"{args.email} has joined {args.org}, and keeps the password that they have.", file=sys.stderr)
+        _say(f"{args.email} has joined {args.org}, and keeps the password that they have.")
 
 
 def set_user_role(args: Namespace) -> None:
@@ -82,7 +99,7 @@ def reset_user_password(args: Namespace) -> None:
 def reset_user_totp(args: Namespace) -> None:
     migrate_if_empty()
     reset_second_factor(args.email, actor=COMMAND_LINE)
-    print(f"{args.email} is signed out, and now signs in with the password alone.", file=sys.stderr)
+    _say(f"{args.email} is signed out, and now signs in with the password alone.")
 
 
 def create_token(args: Namespace) -> None:
@@ -100,16 +117,8 @@ def create_token(args: Namespace) -> None:
     print(issued.secret)
 
 
-def _enter_organisation(slug: str) -> AbstractContextManager[None]:
-    migrate_if_empty()
-    known = dict(Organisation.objects.order_by("slug").values_list("slug", "pk"))
-    if slug not in known:
-        raise ValidationError(f"There is no organisation called {slug}. There are: {', '.join(known) or 'none'}.")
-    return tenant(known[slug])
-
-
 def migrate_if_empty() -> None:
-    """Upgrading a database that is in use is left to `serve`."""
+    """Migrate a new database, and refuse one of another version: upgrading is left to `serve`."""
     with as_database_owner():
         if not connection.introspection.table_names():
             call_command("migrate", verbosity=0)
@@ -119,26 +128,12 @@ def migrate_if_empty() -> None:
             raise ValidationError("The database is of an older Fleetlens. Start `fleetlens serve`, which upgrades it.")
 
 
-def delete_org(args: Namespace) -> None:
+def _enter_organisation(slug: str) -> AbstractContextManager[None]:
     migrate_if_empty()
-    organisation = Organisation.objects.filter(slug=args.slug).first()
-    if organisation is None:
-        raise ValidationError(f"There is no organisation called {args.slug}.")
-    if (_ask(organisation) if args.confirm is None else args.confirm) != organisation.slug:
-        raise ValidationError(f"Nothing was deleted. Type the slug, or give --confirm {organisation.slug}.")
-    _say("Deleting. If this is interrupted, run it again.")
-    delete_organisation(organisation, actor=COMMAND_LINE, progress=lambda table, count: _say(f"{count:>12,} {table}"))
-    _say(f"Deleted {organisation.slug}. Backups still hold it.")
-
-
-def _ask(organisation: Organisation) -> str:
-    with tenant(organisation.pk):
-        laptops = Laptop.objects.count()
-    _say(
-        f"This deletes {organisation.slug} for good, with its audit log and everybody who is in no other organisation."
-    )
-    _say(f"Laptops: {laptops:,}. Members: {organisation.memberships.count():,}. Type its slug to go on:")
-    return sys.stdin.readline().strip()
+    known = dict(Organisation.objects.order_by("slug").values_list("slug", "pk"))
+    if slug not in known:
+        raise ValidationError(f"There is no organisation called {slug}. There are: {', '.join(known) or 'none'}.")
+    return tenant(known[slug])
 
 
 def _say(line: str) -> None:

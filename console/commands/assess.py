@@ -20,6 +20,8 @@ _MAX_BYTES = 64 * 1024
 
 
 class _Loader(yaml.SafeLoader):
+    """A YAML loader that refuses a key which is given twice."""
+
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node = super().compose_mapping_node(anchor)
         _each_once(key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode))
@@ -50,7 +52,7 @@ def assess_file(args: argparse.Namespace) -> None:
 
 
 def _parse(text: str) -> object:
-    """JSON first, since YAML refuses the tabs that may indent it."""
+    """Parse JSON or YAML. JSON goes first, since YAML refuses the tabs that may indent it."""
     try:
         return json.loads(text, object_pairs_hook=_json_object)
     except json.JSONDecodeError:
@@ -63,7 +65,7 @@ def _json_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
 
 
 def _each_once(keys: Iterable[str]) -> None:
-    """Both parsers would let the later of two answers win, unseen."""
+    """Refuse repeated keys, of which both parsers would silently keep the last."""
     if twice := [key for key, count in Counter(keys).items() if count > 1]:
         raise InvalidAnswers(dict.fromkeys(twice, "It is given twice."))
 

@@ -61,7 +61,7 @@ def move_to_postgres(args: Namespace) -> None:
 
 @contextmanager
 def _embedded_database_alone() -> Iterator[str]:
-    """What a running server stored after the copy began would be left behind."""
+    """Lock SQLite and yield its alias, since what a server stored during the copy would be left behind."""
     embedded = ConnectionHandler({"default": settings.EMBEDDED_DATABASE | {"OPTIONS": {"timeout": 1}}})["default"]
     embedded.alias = "embedded"
     connections[embedded.alias] = embedded
@@ -79,6 +79,7 @@ def _embedded_database_alone() -> Iterator[str]:
 
 @contextmanager
 def _new_file(name: str) -> Iterator[IO[bytes]]:
+    """Yield a file that gets its name only once it is whole, or standard output for `-`."""
     if name == _STANDARD_STREAM:
         if sys.stdout.isatty():
             raise ValidationError("A backup is not for a terminal. Send it to a file or a pipe.")

@@ -27,7 +27,7 @@ _GROUPS_OF_EVENT = {"laptop.enrolled": ("group",), "laptop.moved": ("before", "a
 
 
 def present_record(laptop: Laptop) -> PlainData:
-    """Takes one of `selectors.laptops()`."""
+    """Return what is held about a laptop now. The laptop must carry the annotations of the laptops list."""
     named = laptop.agents.values_list("tool__digest").union(laptop.enforcement_results.values_list("tool__digest"))
     names = local_tool_names(laptop, {digest for (digest,) in named})
     agents = laptop.agents.select_related("tool", "setup", "baseline").order_by("pk")
@@ -49,7 +49,7 @@ def present_record(laptop: Laptop) -> PlainData:
 
 
 def whole_record(laptop: Laptop) -> PlainData:
-    """With its history, and every system that its agents reach."""
+    """Return the present record with the laptop's history, and every system that its agents reach."""
     record = present_record(laptop)
     agents = record["agents"]
     changes = selectors.changes().filter(laptop=laptop).select_related("tool")
@@ -111,22 +111,24 @@ def _enforcement(laptop: Laptop, names: dict[str, str]) -> PlainData | None:
     return {
         "enforcing": mode.enforcing,
         "of_last_report": mode.report_digest == laptop.report_digest,
-        "proofs": LazyList(laptop.enforcement_results.select_related("tool").order_by("pk"), partial(_proof, names)),
+        "proofs": LazyList(
+            laptop.enforcement_results.select_related("tool").order_by("pk"), partial(_enforcement_result, names)
+        ),
     }
 
 
-def _proof(names: dict[str, str], proof: EnforcementResult) -> PlainData:
+def _enforcement_result(names: dict[str, str], result: EnforcementResult) -> PlainData:
     return {
-        "name": names.get(proof.tool.digest, proof.tool.identity),
-        **_fields(proof.tool, "kind identity"),
-        **_fields(proof, "action client state detail"),
+        "name": names.get(result.tool.digest, result.tool.identity),
+        **_fields(result.tool, "kind identity"),
+        **_fields(result, "action client state detail"),
     }
 
 
-def _request(asked: AccessRequest) -> PlainData:
+def _request(request: AccessRequest) -> PlainData:
     return {
-        **_fields(asked, "kind identity tool_digest name reason created_at state answer answered_at"),
-        "allow": _fields(asked.decision, "is_in_force expires_at ended_at") if asked.decision else None,
+        **_fields(request, "kind identity tool_digest name reason created_at state answer answered_at"),
+        "allow": _fields(request.decision, "is_in_force expires_at ended_at") if request.decision else None,
     }
 
 

@@ -26,12 +26,12 @@ class LazyList:
     organisation_id: int = field(default_factory=current_organisation_id)
 
     def read(self, ids: Any) -> dict[int, dict[str, Any]]:
-        """Those that are still there, in the order of `ids`."""
+        """Read the rows that still exist as plain data, in the order of `ids`."""
         rows = self.rows.order_by().in_bulk(ids)
         return {pk: self.as_data(rows[pk]) for pk in ids if pk in rows}
 
     def stream(self) -> Iterator[dict[str, Any]]:
-        """Enters the tenant for each batch, since no transaction may stay open while a slow client reads."""
+        """Yield every row. Each batch enters the tenant, so no transaction stays open while a slow client reads."""
         with tenant(self.organisation_id):
             ids = array("q", self.rows.prefetch_related(None).values_list("pk", flat=True).iterator())
         for start in range(0, len(ids), self.batch_size):
@@ -41,7 +41,7 @@ class LazyList:
 
 
 def json_chunks(value: Any, margin: str = "\n") -> Iterator[str]:
-    """A `LazyList` may stand in a dictionary, however deep, but not in a list."""
+    """Yield a value as indented JSON. A `LazyList` may stand in a dictionary, however deep, but not in a list."""
     inner = margin + _INDENT
     if isinstance(value, LazyList):
         yield "["

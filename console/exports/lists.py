@@ -1,4 +1,9 @@
-"""Which lists can be exported, each under the name that it has in the API."""
+"""Which lists can be exported, each under the name that it has in the API.
+
+To add a list, put its route and view in `LISTS`. That gives it an export for tokens and one for sessions, and a page
+gets the link by using the same filter class or, without filters, the same address. Then name the columns behind its
+table's headings in tests/console/test_exports_and_pages.py.
+"""
 
 from typing import Any
 

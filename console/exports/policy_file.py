@@ -1,3 +1,5 @@
+"""The organisation's policies as a YAML download, for the page and the API alike."""
+
 from django.http import HttpResponse
 
 from policies.editing import exported_policies

@@ -1,8 +1,7 @@
-"""Writing every table, as it was at one moment, while the server goes on.
+"""Backups, which are written while the server runs and fit either database.
 
-A backup's file: a ZIP of a manifest and, for each table, its rows as lines of JSON. It fits either database.
-
-The tables as the applied migrations define them, whatever the installed models say by now.
+A backup is a ZIP of a manifest and, for each table, its rows as lines of JSON. Tables are taken as the applied
+migrations define them, whatever the installed models say by now.
 """
 
 import lzma
@@ -26,46 +25,15 @@ from django.utils import timezone
 import scanner
 from console.operations.compatibility import refuse_newer_schema
 
-
-def models_after(migrations: Iterable[tuple[str, str]]) -> dict[str, type[Model]]:
-    apps = MigrationLoader(None).project_state(list(migrations)).apps
-    models = apps.get_models(include_auto_created=True)
-    return {model._meta.db_table: model for model in models if model._meta.managed and not model._meta.proxy}
-
-
-def stored_fields(model: type[Model]) -> "dict[str, Field[Any, Any]]":
-    """By column."""
-    return {field.column: field for field in model._meta.local_fields if field.column and not field.generated}
-
-
-def last_id(model: type[Model], database: str) -> int | None:
-    if not isinstance(model._meta.pk, AutoField):
-        return None
-    table, column = model._meta.db_table, model._meta.pk.column
-    with connections[database].cursor() as cursor:
-        if connections[database].vendor == "postgresql":
-            cursor.execute("SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))", [table, column])
-        else:
-            cursor.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", [table])
-        return cursor.fetchone()[0] or None
-
-
-def set_last_id(model: type[Model], database: str, value: int) -> None:
-    table, column = model._meta.db_table, model._meta.pk.column
-    with connections[database].cursor() as cursor:
-        if connections[database].vendor == "postgresql":
-            cursor.execute("SELECT setval(pg_get_serial_sequence(%s, %s), %s)", [table, column, value])
-        else:
-            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
-            cursor.execute("INSERT INTO sqlite_sequence (name, seq) VALUES (%s, %s)", [table, value])
-
-
 _MANIFEST = "manifest.json"
+_ROWS_PER_READ = 500
 # What zipfile raises depends on which byte is wrong.
 _DAMAGE = (BadZipFile, EOFError, KeyError, OSError, RuntimeError, ValueError, lzma.LZMAError, zlib.error)
 
 
 class BackupTable(msgspec.Struct):
+    """What the manifest says of one table."""
+
     columns: list[str]
     row_count: int
     # The highest id ever given out. Links name laptops by id, so a deleted laptop's must not be given out again.
@@ -73,6 +41,8 @@ class BackupTable(msgspec.Struct):
 
 
 class BackupManifest(msgspec.Struct):
+    """A backup's table of contents, with the secret key and the migrations that its rows need."""
+
     format: Literal[1]
     version: str
     made_at: str
@@ -100,13 +70,13 @@ class ArchiveWriter:
         return count
 
     def finish(self, manifest: BackupManifest) -> None:
-        """Last, so that a backup which was cut short cannot pass for a whole one."""
+        """Write the manifest. It comes last, so that a backup which was cut short cannot pass for a whole one."""
         self._zip.writestr(_MANIFEST, msgspec.json.encode(manifest))
 
 
 class ArchiveReader:
     def __init__(self, file: IO[bytes]) -> None:
-        """Reads the whole file once, to check every checksum before anything is changed."""
+        """Open a backup and check every checksum in it, before anything is changed."""
         try:
             self._zip = ZipFile(file)
             if damaged := self._zip.testzip():
@@ -127,11 +97,8 @@ def _member(table: str) -> str:
     return f"tables/{table}.jsonl"
 
 
-_ROWS_PER_READ = 500
-
-
 def write_backup(file: IO[bytes], database: str = DEFAULT_DB_ALIAS) -> BackupManifest:
-    """On PostgreSQL, call this as the database's owner."""
+    """Write every table as it was at one moment. On PostgreSQL, call this as the database's owner."""
     with _snapshot(database):
         made_at = timezone.now().isoformat(timespec="seconds")
         refuse_newer_schema(database)
@@ -169,3 +136,38 @@ def _write_table(archive: ArchiveWriter, model: type[Model], database: str) -> B
     values = [Cast(f.name, TextField()) if isinstance(f, JSONField) else f.attname for f in fields.values()]
     rows = model._base_manager.using(database).order_by().values_list(*values).iterator(_ROWS_PER_READ)
     return BackupTable(list(fields), archive.add_rows(model._meta.db_table, rows), last_id(model, database))
+
+
+def models_after(migrations: Iterable[tuple[str, str]]) -> dict[str, type[Model]]:
+    """Return the models as these migrations leave them, by table."""
+    apps = MigrationLoader(None).project_state(list(migrations)).apps
+    models = apps.get_models(include_auto_created=True)
+    return {model._meta.db_table: model for model in models if model._meta.managed and not model._meta.proxy}
+
+
+def stored_fields(model: type[Model]) -> "dict[str, Field[Any, Any]]":
+    """Return a model's stored fields, by column."""
+    return {field.column: field for field in model._meta.local_fields if field.column and not field.generated}
+
+
+def last_id(model: type[Model], database: str) -> int | None:
+    """Return the highest id that a table has ever given out."""
+    if not isinstance(model._meta.pk, AutoField):
+        return None
+    table, column = model._meta.db_table, model._meta.pk.column
+    with connections[database].cursor() as cursor:
+        if connections[database].vendor == "postgresql":
+            cursor.execute("SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))", [table, column])
+        else:
+            cursor.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", [table])
+        return cursor.fetchone()[0] or None
+
+
+def set_last_id(model: type[Model], database: str, value: int) -> None:
+    table, column = model._meta.db_table, model._meta.pk.column
+    with connections[database].cursor() as cursor:
+        if connections[database].vendor == "postgresql":
+            cursor.execute("SELECT setval(pg_get_serial_sequence(%s, %s), %s)", [table, column, value])
+        else:
+            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+            cursor.execute("INSERT INTO sqlite_sequence (name, seq) VALUES (%s, %s)", [table, value])

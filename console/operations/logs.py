@@ -54,6 +54,6 @@ class RedactingJsonFormatter(JsonFormatter):
 
 @setup_logging.connect
 def keep_our_handler(loglevel: int, **_: Any) -> None:
-    """Celery installs handlers of its own unless this signal has a receiver."""
+    """Keep Celery from installing log handlers of its own, as it does unless this signal has a receiver."""
     root = logging.getLogger()
     root.setLevel(min(root.level, loglevel))

@@ -1,6 +1,7 @@
-"""When each periodic task last succeeded. One success shows that the scheduler, the broker and a worker all run.
+"""The heartbeat of the periodic tasks, and Prometheus metrics.
 
-Prometheus metrics. They are read from the database at each scrape, so every web server gives the same.
+One task's success shows that the scheduler, the broker and a worker all run. Metrics are read from the database at each
+scrape, so every web server gives the same.
 """
 
 import time
@@ -40,6 +41,7 @@ _next_write_at: dict[str, float] = {}
 
 @task_success.connect
 def note_success(sender: "Task[..., Any]", **_: Any) -> None:
+    """Record when a periodic task last succeeded."""
     if sender.name in settings.PERIODIC_TASKS and _next_write_at.get(sender.name, 0) <= time.monotonic():
         cache.set(_key(sender.name), timezone.now(), timeout=None)
         _next_write_at[sender.name] = time.monotonic() + _SECONDS_BETWEEN_WRITES
@@ -51,7 +53,7 @@ def last_successes() -> dict[str, datetime]:
 
 
 def silent_since() -> datetime | None:
-    """None while the jobs run, and before the first has."""
+    """Return when a periodic task last succeeded, if that is too long ago. Before the first success, return None."""
     latest = max(last_successes().values(), default=None)
     return latest if latest and latest < timezone.now() - OVERDUE_AFTER else None
 
@@ -79,8 +81,8 @@ class _DatabaseCollector(Collector):
 
 
 def _backlogs() -> list[Metric]:
-    pending = _gauge("marks_pending", "Work that is not in the scores yet, set aside or not.", "organisation")
-    set_aside = _gauge("marks_set_aside", "Work that failed too often to be tried again.", "organisation")
+    pending = _gauge("marks_pending", "Jobs that are not in the scores yet, set aside or not.", "organisation")
+    set_aside = _gauge("marks_set_aside", "Jobs that failed too often to be tried again.", "organisation")
     age = _gauge("oldest_mark_age_seconds", "How far the scores are behind.", "organisation")
     for organisation in Organisation.objects.order_by("slug"):
         with tenant(organisation.pk):

@@ -1,4 +1,4 @@
-"""Filling an empty database from a backup, all or nothing.
+"""Fills an empty database from a backup, all or nothing.
 
 The schema comes from the migrations that the backup names, never from the file. So the restricted role, its grants,
 row-level security and the triggers are those of a new installation.
@@ -25,7 +25,7 @@ _SAME_IN_JSON = (CharField, IntegerField, JSONField, TextField)
 
 
 def restore_backup(archive: ArchiveReader) -> None:
-    """On PostgreSQL, call this as the database's owner."""
+    """Restore a backup's tables and secret key. On PostgreSQL, call this as the database's owner."""
     manifest = archive.manifest
     models = _models_of(manifest)
     _refuse_other_key(manifest)
@@ -76,7 +76,7 @@ def _refuse_to_overwrite(manifest: BackupManifest, models: dict[str, type[Model]
 
 
 def _newest_of_each_app(manifest: BackupManifest) -> list[tuple[str, str]]:
-    """Given an earlier migration as a target, Django would undo those after it."""
+    """Return each app's last migration. Given an earlier one as a target, Django would undo those after it."""
     nodes = MigrationLoader(None).graph.node_map
     earlier = {parent.key for key in manifest.migrations for parent in nodes[key].parents if parent.key[0] == key[0]}
     return [key for key in manifest.migrations if key not in earlier]

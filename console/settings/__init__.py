@@ -1,4 +1,4 @@
-"""Every setting has a default that works. docs/running.md lists the environment variables."""
+"""Django's settings. Each has a default that works, and `environment` reads those that an operator can set."""
 
 from console.settings.base import *
 from console.settings.jobs import *

@@ -1,8 +1,9 @@
+"""The data folder, the secret key, the installed apps and the middleware."""
+
 import django_stubs_ext
 
 from console.settings import environment
 from console.settings.environment import data_folder, secret_key
-from console.settings.sign_in import SIGN_IN_APPS
 
 django_stubs_ext.monkeypatch()
 
@@ -24,7 +25,9 @@ INSTALLED_APPS = [
     "inventory",
     "jobs",
     "tenants",
-    *SIGN_IN_APPS,
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
     "django_filters",
     "django_htmx",
     "drf_spectacular",

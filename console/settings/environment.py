@@ -1,7 +1,4 @@
-"""The settings that come from environment variables, each checked with an error that names it.
-
-Where the server keeps its own files: the secret key and, without PostgreSQL, the database.
-"""
+"""Reads what the operator has set: environment variables, and the data folder with its secret key."""
 
 import os
 import re
@@ -14,8 +11,12 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
+_CHECKOUT = Path(__file__).resolve().parents[2]
+_KEY_FILE = "secret-key"
+
 
 def text(name: str, pattern: str, expected: str, default: str = "") -> str:
+    """Return a variable's value, or refuse one that does not match `pattern` with a message that names it."""
     value = os.environ.get(name, "").strip()
     if value and not re.fullmatch(pattern, value):
         raise ImproperlyConfigured(f"{name} must be {expected}.")
@@ -39,11 +40,8 @@ def networks(name: str) -> list[IPv4Network | IPv6Network]:
         raise ImproperlyConfigured(f"{name} must be networks like 10.1.0.0/16, 127.0.0.1: {error}.") from None
 
 
-_CHECKOUT = Path(__file__).resolve().parents[2]
-_KEY_FILE = "secret-key"
-
-
 def data_folder() -> Path:
+    """Return the folder for the secret key and the embedded database, and make it if it is missing."""
     if chosen := os.environ.get("FLEETLENS_DATA"):
         folder = Path(chosen).expanduser().resolve()
     elif (_CHECKOUT / "manage.py").exists():
@@ -58,6 +56,7 @@ def data_folder() -> Path:
 
 
 def secret_key(folder: Path) -> str:
+    """Return the key that is stored in the folder. The first call generates it."""
     path = folder / _KEY_FILE
     if not path.exists():
         # Linked into place whole, so that processes which start together all read the same key.

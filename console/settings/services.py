@@ -1,7 +1,4 @@
-"""What the server sends: email, and requests to addresses that an organisation chose.
-
-What an operator watches: logs, metrics and the jobs' heartbeat.
-"""
+"""What the server connects and writes to: the database, its cache, email, outbound requests, metrics and logs."""
 
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -71,15 +68,12 @@ _level = environment.text("FLEETLENS_LOG_LEVEL", "(?i)info|warning|error", "info
 _passwords = [unquote(urlsplit(url).password or "") for url in (DATABASE_URL, REDIS_URL, EMAIL_URL)]
 # Hiding a short password wherever it occurs would garble ordinary words. Inside a URL it is hidden all the same.
 _own_secrets = [secret for secret in (SECRET_KEY, METRICS_TOKEN, *_passwords) if len(secret) >= 12]
-_formatter = {
-    "text": "console.operations.logs.RedactingTextFormatter",
-    "json": "console.operations.logs.RedactingJsonFormatter",
-}[LOG_FORMAT]
+_formatter = {"text": "RedactingTextFormatter", "json": "RedactingJsonFormatter"}[LOG_FORMAT]
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"lines": {"()": _formatter, "own_secrets": _own_secrets}},
+    "formatters": {"lines": {"()": f"console.operations.logs.{_formatter}", "own_secrets": _own_secrets}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "lines"}},
     "root": {"handlers": ["stderr"], "level": _level},
     "loggers": {

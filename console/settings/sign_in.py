@@ -1,6 +1,6 @@
-from console.settings import environment
+"""Passwords, second factors and sessions, most of them as settings of allauth."""
 
-SIGN_IN_APPS = ["allauth", "allauth.account", "allauth.mfa"]
+from console.settings import environment
 
 AUTH_USER_MODEL = "tenants.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
@@ -16,7 +16,7 @@ ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_ADAPTER = "console.sign_in.adapters.AccountAdapter"
 ACCOUNT_FORMS = {"login": "console.sign_in.adapters.PasswordForm"}
 MFA_ADAPTER = "console.sign_in.adapters.SecondFactorAdapter"
-MFA_ALLOW_UNVERIFIED_EMAIL = True  # nobody signs themselves up, and tenants.accounts.issue_password undoes a squatter's
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # nobody signs themselves up, and `issue_password` removes a squatter's
 MFA_RECOVERY_CODES_SHOW_ONCE = True
 MFA_TOTP_ISSUER = "Fleetlens"
 MFA_TOTP_TOLERANCE = 1

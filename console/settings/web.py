@@ -1,3 +1,5 @@
+"""The public address, the pages and the API."""
+
 from urllib.parse import urlsplit
 
 from csp.constants import NONE, SELF

@@ -1,1 +1,1 @@
-"""Proving who someone is: by password and second factor, or through an organisation's provider."""
+"""Authentication: by password and second factor, or through an organisation's provider."""

@@ -1,4 +1,4 @@
-"""Where allauth asks this project for its own ways."""
+"""This project's adapters and sign-in form for allauth."""
 
 from datetime import timedelta
 from typing import Any
@@ -16,6 +16,8 @@ from tenants.sealing import seal, unseal
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
+    """Audits sign-ins and changes of password, and counts failed sign-ins by address alone."""
+
     def login(self, request: HttpRequest, user: User) -> None:
         super().login(request, user)
         warn_of_unsaved_form(request)
@@ -33,6 +35,8 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
 
 class SecondFactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]
+    """Keeps the secrets of second factors encrypted."""
+
     def encrypt(self, text: str) -> str:
         return seal(text)
 
@@ -41,6 +45,8 @@ class SecondFactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]
 
 
 class PasswordForm(LoginForm):  # type: ignore[misc]
+    """allauth's sign-in form, for a session that ends at a fixed time."""
+
     def login(self, request: HttpRequest, redirect_url: str | None = None) -> HttpResponse:
         response: HttpResponse = super().login(request, redirect_url)
         # A fixed end. allauth gives an age, which starts afresh whenever the session is written to.

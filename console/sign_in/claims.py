@@ -17,6 +17,8 @@ _OR_TRUST = "If nobody can choose their own address there, an admin can trust un
 
 
 class Claims(msgspec.Struct):
+    """The claims that we read from an ID token or from the userinfo endpoint."""
+
     sub: str
     email: str | None = None
     email_verified: bool | str | None = None  # Cognito sends a string, and Entra ID nothing
@@ -27,14 +29,14 @@ class Claims(msgspec.Struct):
 
 
 def needs_user_information(provider: IdentityProvider, claims: Claims) -> bool:
-    """Okta's ID token has the address, but leaves `email_verified` to the userinfo endpoint."""
+    """Say whether to ask the userinfo endpoint. Okta's ID token has the address, but not `email_verified`."""
     if not claims.email:
         return True
     return claims.email_verified is None and not (provider.trusts_unverified_email or _is_entra(provider))
 
 
 def doubt_about_email(provider: IdentityProvider, claims: Claims) -> str:
-    """Why the address may be someone else's. Empty if nothing says so."""
+    """Return why the address may be someone else's, or "" if nothing says so."""
     if not claims.email:
         return ""
     if urlsplit(provider.issuer).hostname == GOOGLE_HOST:
@@ -50,7 +52,10 @@ def doubt_about_email(provider: IdentityProvider, claims: Claims) -> str:
 
 
 def _doubt_at_google(email: str, claims: Claims) -> str:
-    """No setting lifts this: anyone can open a Google account under any address, and keeps it after losing that."""
+    """Accept only Gmail and Workspace addresses, whatever the admin trusts.
+
+    Anyone can open a Google account under any address, and keeps the account after losing the address.
+    """
     if email.lower().endswith("@gmail.com") or (claims.hd and _is_true(claims.email_verified)):
         return ""
     return "Google does not vouch for your address. Sign in with a Google Workspace or Gmail account."

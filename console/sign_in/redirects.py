@@ -1,4 +1,4 @@
-"""Sending someone to sign in, and back to the page that they were on."""
+"""Redirects that send someone to sign in, and back to the page that they were on."""
 
 import re
 from collections.abc import Callable
@@ -15,7 +15,7 @@ _UNSAVED = "form_was_not_saved"
 
 
 def to_sign_in(request: HttpRequest, page: str, url_name: str = "account_login") -> HttpResponse:
-    """`page` is where to come back to, unless the request is a part of another page that the browser names."""
+    """Redirect to sign in and then to `page`. A form or an htmx request comes back to the page that sent it."""
     is_form = request.method == "POST"
     if is_form:
         messages.warning(request, "You are no longer signed in, so nothing was saved.")
@@ -34,14 +34,14 @@ def to_second_factor(request: HttpRequest) -> HttpResponse:
 
 
 def warn_of_unsaved_form(request: HttpRequest) -> None:
-    """Call it on signing in: the page that follows looks as it would after a form that was saved."""
+    """Warn, on signing in, that a form was dropped: the next page looks as it would after one that was saved."""
     if request.session.pop(_UNSAVED, False):
         advice = "Send the form again. Your browser's Back button may bring back what you entered."
         messages.warning(request, f"Nothing was saved, because your session had ended. {advice}")
 
 
 def account_view(view: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
-    """For allauth's forms, which by themselves drop a POST without a word, or keep it to act on later."""
+    """Require a sign-in for one of allauth's forms, which would drop a POST silently or keep it to act on later."""
 
     @wraps(view)
     def signed_in(request: HttpRequest) -> HttpResponse:
@@ -51,7 +51,7 @@ def account_view(view: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpR
 
 
 def _for_the_whole_page(request: HttpRequest, response: HttpResponseRedirect) -> HttpResponse:
-    """htmx would follow a redirect itself, and put the sign-in page inside a fragment."""
+    """Redirect the whole page: htmx would follow a redirect itself, and put the sign-in page inside a fragment."""
     return HttpResponseClientRedirect(response.url) if _is_htmx(request) else response
 
 

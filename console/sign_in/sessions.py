@@ -1,4 +1,4 @@
-"""What a browser's session has proved.
+"""Which memberships a browser's session has signed in to.
 
 A password signs in to the account: `request.user`. A provider does not. It leaves only a grant to one membership, so
 the account's own pages, and every other organisation, see someone who has not signed in.
@@ -27,6 +27,7 @@ class _Grant(TypedDict):
 
 
 def grant(request: HttpRequest, membership: Membership) -> None:
+    """Sign the session in to the one membership that a provider has vouched for."""
     people = {request.user.pk, *(each["user"] for each in _grants(request))} - {None}
     if people - {membership.user_id}:
         logout(request)
@@ -45,7 +46,7 @@ def is_granted(request: HttpRequest, membership: Membership) -> bool:
 
 
 def memberships(request: HttpRequest) -> QuerySet[Membership]:
-    """Those that this session may know of. Some may ask for a further step before they open."""
+    """List the memberships that this session may know of. Some may ask for a further step before they open."""
     known = [Q(pk=each["membership"], sso_subject=each["subject"]) for each in _grants(request)]
     if request.user.is_authenticated:
         known.append(Q(user=request.user) & (Q(accepts_password=True) | Q(user__is_verified=True)))

@@ -1,7 +1,4 @@
-"""Pages that belong to no organisation: where a sign-in leads, signing out, and the second factor.
-
-The page behind an invitation's link.
-"""
+"""Pages outside any organisation: where a sign-in leads, signing out, the second factor, and an invitation's link."""
 
 from typing import Any, cast
 
@@ -29,10 +26,12 @@ from tenants.context import tenant
 from tenants.invitations import find_invitation, join_requirements, join_with_password
 from tenants.models import IdentityProvider, Invitation, Organisation, User
 
+_NEW_PASSWORD = forms.PasswordInput({"autocomplete": "new-password"})
+
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    """The first organisation with something to show; a demo only until a real one has a laptop."""
+    """Redirect to the first organisation with something to show: a demo only until a real one has a laptop."""
     if organisations := [membership.organisation for membership in memberships(request)]:
         return redirect("overview", next(filter(_has_laptops, organisations), organisations[0]).slug)
     if request.user.is_authenticated:
@@ -42,7 +41,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def sign_out(request: HttpRequest) -> HttpResponse:
-    """Not allauth's, which leaves alone a session that came through a provider."""
+    """Sign out. allauth's own view would leave alone a session that came through a provider."""
     if request.method == "POST":
         logout(request)
     elif request.user.is_authenticated or memberships(request).exists():
@@ -66,7 +65,7 @@ class SecondFactor(second_factor.IndexView):  # type: ignore[misc]
 class ActivateTotp(totp.ActivateTOTPView):  # type: ignore[misc]
     @transaction.atomic
     def form_valid(self, form: Form) -> HttpResponse:
-        """Ends the other sessions, so that every session of an account with a second factor has shown it."""
+        """Add the second factor and end the other sessions, so that every session of the account has shown it."""
         response: HttpResponse = super().form_valid(form)
         user: User = self.request.user
         user.end_sessions()
@@ -92,16 +91,13 @@ class ReplaceRecoveryCodes(recovery_codes.GenerateRecoveryCodesView):  # type: i
 
 
 def _show_recovery_codes(request: HttpRequest) -> HttpResponse:
-    """In the answer itself. After a redirect, a second click could discard the one page that ever shows them."""
+    """Show the codes in this response. After a redirect, a second click could discard their only showing."""
     return cast(HttpResponse, recovery_codes.ViewRecoveryCodesView(request=request).get(request))
 
 
 def _has_laptops(organisation: Organisation) -> bool:
     with tenant(organisation.pk):
         return Laptop.objects.exists()
-
-
-_NEW_PASSWORD = forms.PasswordInput({"autocomplete": "new-password"})
 
 
 class NewPasswordForm(forms.Form):

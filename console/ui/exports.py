@@ -1,7 +1,4 @@
-"""Which export holds what a page lists, so that no page need say.
-
-Downloading the blocks that only a device manager can set.
-"""
+"""The downloads that pages offer, and which export holds what a page lists."""
 
 from typing import Any
 
@@ -19,9 +16,18 @@ from console.rollout.device_policies import profile_response, registry_response
 from console.ui.access import MemberRequest, View, member_view
 from tenants.models import Role
 
+# By its name, each page that shows only a part of a list, or has other filters or another address in the API: that
+# list, and the values that the page assumes.
+_ELSEWHERE: dict[str, tuple[str, dict[str, str]]] = {
+    "reviews": ("tools", {"decision": "needed"}),
+    "laptop": ("installations", {"laptop": "{pk}"}),
+    "groups": ("risk/groups", {}),
+    "events": ("events", {"ordering": "-position"}),
+}
+
 
 def export_view(list_view: Any) -> View:
-    """A list of the API as a file, for a member who has the role that the list needs."""
+    """Return a view that gives a list of the API as CSV, to a member who has the role that the list needs."""
 
     @member_view(get=list_view.role_to_read)
     def export(request: MemberRequest, **kwargs: Any) -> Any:
@@ -33,18 +39,18 @@ def export_view(list_view: Any) -> View:
     return export
 
 
-# By its name, each page that shows only a part of a list, or has other filters or another address in the API: that
-# list, and the values that the page assumes.
-_ELSEWHERE: dict[str, tuple[str, dict[str, str]]] = {
-    "reviews": ("tools", {"decision": "needed"}),
-    "laptop": ("installations", {"laptop": "{pk}"}),
-    "groups": ("risk/groups", {}),
-    "events": ("events", {"ordering": "-position"}),
-}
+@member_view(get=Role.VIEWER)
+def export_profile(request: MemberRequest) -> HttpResponse:
+    return profile_response(request.membership.organisation, request.GET)
+
+
+@member_view(get=Role.VIEWER)
+def export_registry(request: MemberRequest) -> HttpResponse:
+    return registry_response(request.GET)
 
 
 def export_link(request: HttpRequest, filters: FilterSet | None = None) -> str | None:
-    """With the filters that the page has applied, so without one that it has ignored as invalid."""
+    """Return the address that exports this page's list, with the filters that it applied and none that it ignored."""
     match: Any = request.resolver_match
     name, assumed = _ELSEWHERE.get(match.url_name) or (_list_shown_by(match, filters), {})
     if name is None:
@@ -59,20 +65,10 @@ def export_link(request: HttpRequest, filters: FilterSet | None = None) -> str |
 
 
 def _list_shown_by(match: Any, filters: FilterSet | None) -> str | None:
-    """The API's list with the same filters. Among several, or without filters, the one at the same address."""
+    """Name the API's list with the same filters: among several, or without filters, the one at the same address."""
     filter_class = filters and type(filters)
     names = [name for name, view in LISTS.items() if getattr(view, "filterset_class", None) is filter_class]
     if len(names) > 1:
         names = [name for name in names if name == match.route.removeprefix("o/<slug:slug>/")]
     # A page about one thing lists only that thing's rows, so it must not offer everybody's.
     return next((name for name in names if ("<int:pk>" in name) == ("pk" in match.kwargs)), None)
-
-
-@member_view(get=Role.VIEWER)
-def export_profile(request: MemberRequest) -> HttpResponse:
-    return profile_response(request.membership.organisation, request.GET)
-
-
-@member_view(get=Role.VIEWER)
-def export_registry(request: MemberRequest) -> HttpResponse:
-    return registry_response(request.GET)

@@ -1,3 +1,5 @@
+"""The pages for members, invitations and sign-in rules."""
+
 from django import forms
 from django.conf import settings
 from django.contrib import messages
@@ -26,7 +28,7 @@ class InvitationForm(forms.Form):
 
 @member_view(get=Role.ADMIN, post=Role.ADMIN)
 def member_list(request: MemberRequest) -> HttpResponse:
-    """A new link is shown in the answer itself: a redirect would have to store it somewhere."""
+    """List members and invite one. A new link is shown in this response: a redirect would have to store it."""
     form, invited = InvitationForm(request.POST if request.method == "POST" else None), None
     if form.is_valid():
         try:
@@ -121,9 +123,11 @@ def rules_page(request: MemberRequest) -> HttpResponse:
 
 @member_view(post=Role.ADMIN)
 def set_requirements(request: MemberRequest) -> HttpResponse:
-    asked = {name: request.POST[name] == "on" for name in ("requires_sso", "requires_totp") if name in request.POST}
+    requirements = {
+        name: request.POST[name] == "on" for name in ("requires_sso", "requires_totp") if name in request.POST
+    }
     try:
-        change_requirements(**asked, actor=request.membership.user.email)
+        change_requirements(**requirements, actor=request.membership.user.email)
     except ValidationError as error:
         messages.error(request, " ".join(error.messages))
     return redirect(address(request, "sign_in_rules"))

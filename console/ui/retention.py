@@ -1,3 +1,5 @@
+"""The pages that set how long history is kept, and that delete a laptop for good."""
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse

@@ -1,4 +1,4 @@
-"""The way to an organisation's provider and back. No transaction is open while the provider is asked."""
+"""The pages on the way to an organisation's provider and back. No transaction is open while the provider is asked."""
 
 import re
 from dataclasses import asdict

@@ -1,4 +1,4 @@
-"""The page that makes enrolment tokens, and with each the command and the scripts that use it."""
+"""The pages that make API tokens and enrolment tokens, the latter with the command and scripts that use them."""
 
 from datetime import datetime, timedelta
 from typing import Any
@@ -57,7 +57,10 @@ def revoke(request: MemberRequest, pk: int) -> HttpResponse:
 
 
 def token_page(request: MemberRequest, kind: Token.Kind, form: TokenForm) -> dict[str, Any]:
-    """A new secret is shown in the answer itself: a redirect would have to store it somewhere."""
+    """Issue a token if the form is valid, and return the page's context.
+
+    A new secret is shown in the response itself: a redirect would have to store it somewhere.
+    """
     actor, secret = request.membership.user.email, None
     if form.is_valid():
         secret = issue_token(kind, actor=actor, **form.terms(actor)).secret
@@ -110,12 +113,12 @@ def enrolment(request: MemberRequest) -> HttpResponse:
         "only_this_machine": not settings.PUBLIC_URL,
     }
     if secret := context["secret"]:
-        url, given = context["server_url"], form.cleaned_data
+        url, options = context["server_url"], form.cleaned_data
         context["commands"] = enrolment_commands(url, secret)
         context["install_scripts"] = install_scripts(
-            url, secret, given["proxy"], given["certificates"], enforce=given["enforce"]
+            url, secret, options["proxy"], options["certificates"], enforce=options["enforce"]
         )
-        context["enforces"] = given["enforce"]
+        context["enforces"] = options["enforce"]
     return render(request, "tokens/enrolment.html", context, status=400 if form.errors else 200)
 
 

@@ -2,6 +2,10 @@
 
 Django masks the CSRF token anew for each page that it renders. So two requests with the same address, token and values
 come from one copy of a form, while a deliberate repeat, from a page loaded again, has another token.
+
+A new form is covered by itself, and tests/console/test_double_submission.py fails until its route is in that table. Put
+a secret that is shown once in the answer to the POST: after a redirect, a second click can discard the one page that
+shows it. A form that htmx posts must be swapped by its answer, so that its next use has a new token.
 """
 
 import hashlib
@@ -26,6 +30,8 @@ _SECONDS_BETWEEN_LOOKS = 0.05
 
 
 class StoredResponse(msgspec.Struct):
+    """The response to a form's first copy, kept for its second."""
+
     status: int
     headers: dict[str, str]
     cookies: list[str]
@@ -48,7 +54,10 @@ class StoredResponse(msgspec.Struct):
 
 
 class DoubleSubmissionMiddleware:
-    """It stands outside the middleware for sessions, CSRF and messages, whose cookies are part of the answer."""
+    """Answers a repeated form with the stored response.
+
+    It stands outside the middleware for sessions, CSRF and messages, whose cookies are part of that response.
+    """
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
@@ -89,7 +98,7 @@ class DoubleSubmissionMiddleware:
 
 
 def _is_form(request: HttpRequest) -> bool:
-    """What a page posts only to show an effect carries the header `Preview`, and need not wait for a write."""
+    """Say whether a request is a page's form. One that only shows an effect has the header `Preview`, and is not."""
     if request.method != "POST" or request.path.startswith("/api/") or "Preview" in request.headers:
         return False
     try:
@@ -103,7 +112,7 @@ def _csrf_token(request: HttpRequest) -> str:
 
 
 def _fingerprint(request: HttpRequest) -> str:
-    """Not of the body's bytes, since a browser draws a new boundary each time that it sends a file."""
+    """Digest a form's values and files. Not its bytes: a browser draws a new boundary each time that it sends one."""
     files = []
     for name, uploads in request.FILES.lists():
         for upload in uploads:

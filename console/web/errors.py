@@ -29,6 +29,7 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def still_working(request: HttpRequest) -> HttpResponse:
+    """Answer a form's second copy while its first is still being acted on."""
     message = (
         "This form was sent twice, and the first is still being acted on. Reloading this page could act again."
         " Open the console in a minute to see the outcome."

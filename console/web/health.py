@@ -1,3 +1,5 @@
+"""`/healthz`, which says whether this web server can read its database and write its data folder."""
+
 from django.conf import settings
 from django.db import DatabaseError
 from django.http import HttpRequest, JsonResponse

@@ -1,7 +1,4 @@
-"""How often one token, or one employee's link, may call. Each process counts for itself, so it costs no query.
-
-Files that are posted to pages. Django stores them before any view has checked who sent them.
-"""
+"""How often a token or an employee's link may call, and how much of an uploaded file is kept."""
 
 import math
 import threading
@@ -33,7 +30,10 @@ EMPLOYEE_RATE = Rate("A laptop's page", 120)
 
 
 class RateLimiter:
-    """It starts afresh each minute, so it holds no more callers than one process can serve in a minute."""
+    """Counts each caller's requests in the current minute. Each process has its own, so it costs no query.
+
+    It starts afresh each minute, so it holds no more callers than one process can serve in a minute.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -41,7 +41,10 @@ class RateLimiter:
         self._window_ends = -math.inf
 
     def count(self, rate: Rate, caller_id: int) -> None:
-        """Raises TooMany. Count only callers who have proved who they are, or a stranger could use up their rate."""
+        """Count a request, and raise `TooMany` if it is over the rate.
+
+        Count only callers who are authenticated, or a stranger could use up their rate.
+        """
         if settings.RATE_FACTOR is None:
             return
         now = time.monotonic()
@@ -58,12 +61,15 @@ rate_limiter = RateLimiter()
 
 
 class BoundedUpload(TemporaryFileUploadHandler):
-    """Keeps one byte more than the largest file that any page takes, so each page refuses it by its own limit."""
+    """Stores no more of an upload than any page takes, since Django stores it before a view has checked its sender.
+
+    It keeps one byte more than the largest limit, so that each page refuses the file by its own.
+    """
 
     def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
-        room = spreadsheet.MAX_BYTES + 1 - start
-        if room > 0:
-            super().receive_data_chunk(raw_data[:room], start)
+        remaining = spreadsheet.MAX_BYTES + 1 - start
+        if remaining > 0:
+            super().receive_data_chunk(raw_data[:remaining], start)
 
     def file_complete(self, file_size: int) -> Any:
         return super().file_complete(min(file_size, spreadsheet.MAX_BYTES + 1))

@@ -1,3 +1,5 @@
+"""Absolute addresses, for links that leave the browser."""
+
 from django.conf import settings
 from django.http import HttpRequest
 
@@ -6,10 +8,10 @@ from inventory.models import Laptop
 
 
 def server_url(request: HttpRequest) -> str:
-    """For links that leave the browser. It has no trailing slash."""
+    """Return `FLEETLENS_URL`, or else the address by which this request came, with no trailing slash."""
     return settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
 
 
 def employee_link(request: HttpRequest, laptop: Laptop) -> str:
-    """Without `FLEETLENS_URL`, at the address by which the laptop itself reaches this server."""
+    """Return the address of a laptop's own page, for its user."""
     return employee_page_url(laptop, server_url(request))

@@ -1,11 +1,7 @@
-"""A number that is too large to be an id matches no row, wherever a request names it.
+"""ORM lookups for what a request can name: a number too large to be an id, and a list of any length.
 
-Django sees to that for `pk=` alone. With a foreign key or a list, SQLite's driver would raise.
-
-An `__in` lookup takes a list of any length.
-
-SQLite refuses a statement with more than 32,766 parameters, unless it was built for more. A batch of laptops can have
-more tools than that.
+Such a number matches no row. Django sees to that for `pk=` alone: with a foreign key or a list, SQLite's driver would
+raise.
 """
 
 import json
@@ -20,20 +16,26 @@ from django.db.models.lookups import In
 _MAX_PARAMETERS = 4000
 
 
+def register_id_lookups() -> None:
+    Field.register_lookup(AnyLengthIn)
+    ForeignKey.register_lookup(KeyExact)
+    ForeignKey.register_lookup(KeyIn)
+    BigAutoField.register_lookup(IdIn)
+
+
 class AnyLengthIn(In):
+    """An `__in` lookup that hands SQLite a long list as one JSON parameter.
+
+    SQLite refuses a statement with more than 32,766 parameters, unless it was built for more. A batch of laptops can
+    have more tools than that.
+    """
+
     def process_rhs(self, compiler: Any, connection: Any) -> Any:
         sql, values = super().process_rhs(compiler, connection)
         is_long = connection.vendor == "sqlite" and self.rhs_is_direct_value() and len(values) > _MAX_PARAMETERS
         if is_long and all(isinstance(value, int | str) for value in values):
             return "(SELECT value FROM json_each(%s))", [json.dumps(values)]
         return sql, values
-
-
-def register_id_lookups() -> None:
-    Field.register_lookup(AnyLengthIn)
-    ForeignKey.register_lookup(KeyExact)
-    ForeignKey.register_lookup(KeyIn)
-    BigAutoField.register_lookup(IdIn)
 
 
 class KeyExact(RelatedExact):

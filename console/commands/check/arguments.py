@@ -24,7 +24,7 @@ def add_check_arguments(check: ArgumentParser) -> None:
 
 
 def conflicting_flags(args: Namespace) -> str | None:
-    """Why these flags do not go together."""
+    """Return why the flags that were given do not go together, or None."""
     if not (args.baseline or args.write_baseline):
         return None
     flag = "--baseline" if args.baseline else "--write-baseline"

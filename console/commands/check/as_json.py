@@ -1,3 +1,5 @@
+"""The result as JSON: the scanner's report, with scores, findings and blast radii added."""
+
 import json
 from dataclasses import asdict
 from typing import Any

@@ -73,7 +73,7 @@ def _left_out(laptop: CheckedLaptop) -> Iterator[str]:
 
 
 def _code(text: str) -> str:
-    """In a code span nothing is a link, a mention or HTML. Its fence is longer than any run of backticks inside."""
+    """Put text in a code span, where nothing is a link, a mention or HTML. Its fence outruns any backticks inside."""
     text = printable(text).strip() or " "
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"

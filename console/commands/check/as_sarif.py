@@ -1,4 +1,4 @@
-"""SARIF 2.1.0, for code scanning services and editors."""
+"""The result as SARIF 2.1.0, for code scanning services and editors."""
 
 import json
 from collections.abc import Iterator
@@ -98,7 +98,7 @@ def _growth_result(graph: AgentGraph, change: ExplainedGrowth) -> dict[str, Any]
 
 
 def _run_errors(laptop: CheckedLaptop, gate: Gate | None) -> list[str]:
-    """GitHub rejects all of a run that did not succeed, so only what spoils the whole run counts against it."""
+    """List only the errors that spoil the whole run, since GitHub rejects all of a run that did not succeed."""
     gaps = set(gaps_in(laptop))
     return [
         *(problem.message for problem in laptop.report.problems if problem.path == WHOLE_LAPTOP),
@@ -149,5 +149,5 @@ def _uri(path: str) -> str:
 
 
 def _literal(text: str) -> str:
-    """In a SARIF message, square brackets make a link and braces a placeholder."""
+    """Escape a SARIF message, in which square brackets make a link and braces a placeholder."""
     return text.translate(str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"}))

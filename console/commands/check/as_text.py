@@ -1,4 +1,4 @@
-"""The report for a person: the verdict first, then what was not read, each tool and each agent's reach, worst first."""
+"""The result for a person: the verdict, what was not read, then each tool and each blast radius, worst first."""
 
 import textwrap
 from collections.abc import Iterator
@@ -130,5 +130,6 @@ def _score(risk: RiskArithmetic[PolicyDefinition]) -> str:
 
 
 def place_of(path: str, line: int | None) -> str:
+    """Write a file and line as `path:line`."""
     path = path.removeprefix("./")
     return f"{path}:{line}" if line else path

@@ -24,7 +24,10 @@ class BaselineError(Exception):
 
 
 class RecordedSystem(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
-    """Each default but that of `each` is the least reach, so a lost line makes the gate stricter."""
+    """A system that an agent reaches, as the baseline file holds it.
+
+    Each default but that of `each` is the least reach, so a lost line makes the gate stricter.
+    """
 
     entries: Annotated[int, msgspec.Meta(ge=1)] = 1
     capabilities: tuple[Capability, ...] = ()
@@ -41,7 +44,7 @@ class RecordedSystem(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=T
 
 
 class RecordedRadius(msgspec.Struct, forbid_unknown_fields=True):
-    """One agent in one folder of the project."""
+    """The blast radius of one agent in one folder of the project."""
 
     level: Literal["low", "moderate", "high", "critical"]
     combinations: tuple[str, ...]
@@ -89,7 +92,7 @@ def read_baseline(path: Path) -> Baseline:
 
 
 def write_baseline(path: Path, agents: RecordedRadii) -> bool:
-    """False if the file already says the same, and so keeps its date."""
+    """Write the baseline file. Return False if it already says the same, and so keeps its date."""
     with suppress(BaselineError):
         if read_baseline(path).agents == agents:
             return False
@@ -117,7 +120,7 @@ def _replace(path: Path, content: bytes) -> None:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A reviewer would read the first of two, and the parser keep the last."""
+    """Refuse a repeated key: a reviewer would read the first of two, and the parser keep the last."""
     for key, count in Counter(key for key, _ in pairs).items():
         if count > 1:
             raise ValueError(f"it gives {key} twice")

@@ -1,3 +1,5 @@
+"""Runs `fleetlens check`: scan, evaluate, apply any gate, print, and exit with the gate's code."""
+
 import sys
 from argparse import Namespace
 from contextlib import suppress

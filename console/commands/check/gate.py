@@ -1,6 +1,6 @@
-"""Whether a check passes. What was not read or not judged never does.
+"""Decides whether a check passes, and explains each growth of a blast radius.
 
-Growth as a gate reports it: a sentence, and the lines that brought it.
+A check never passes while something was not read or not evaluated.
 """
 
 from collections.abc import Iterator
@@ -26,51 +26,26 @@ from scoring.blast.growth import Growth, former_identity, growth_since
 from scoring.blast.systems import System
 from scoring.levels import SCORE_RANGES, Level
 
+HOW_TO_ACCEPT = "If this is meant, record it with `--write-baseline` and have the changed baseline reviewed."
+
 Sources = list[tuple[System, Evidence]]
 
 # These follow from the other kinds.
 _CONSEQUENCES = ("level", "combination")
+_NO_REACH = RecordedRadius("low", (), {})
 
 
 class ExplainedGrowth(NamedTuple):
+    """A growth as a gate reports it: a sentence, and the lines that brought it."""
+
     growth: Growth
     # It holds none of a user's text.
     sentence: str
     sources: Sources
 
 
-def explain_growths(graph: AgentGraph, growths: list[Growth]) -> list[ExplainedGrowth]:
-    causes = {growth: _behind(graph, growth) for growth in growths if growth.kind not in _CONSEQUENCES}
-    of_the_radius = [source for growth, sources in causes.items() if growth.kind != "start" for source in sources]
-
-    def sources_of(growth: Growth) -> Sources:
-        shared = [(system, place) for system, place in of_the_radius if system.identity in growth.identities]
-        return causes.get(growth) or list(dict.fromkeys(shared)) or graph.behind(growth)
-
-    return [ExplainedGrowth(growth, _sentence(graph, growth), sources_of(growth)) for growth in growths]
-
-
-def _behind(graph: AgentGraph, growth: Growth) -> Sources:
-    """A radius knows nothing of how a server starts."""
-    if growth.kind != "start":
-        return graph.behind(growth)
-    return [(system, graph.origins[system].placed.shown_by("starts_unasked")) for system, _ in graph.behind(growth)]
-
-
-def _sentence(graph: AgentGraph, growth: Growth) -> str:
-    if growth.classes:
-        return f"{growth.text} ({', '.join(growth.classes)})"
-    is_unknown = growth.kind == "system" and any(system.identity in growth.identities for system in graph.unknown)
-    return f"{growth.text} (capabilities unknown)" if is_unknown else growth.text
-
-
-HOW_TO_ACCEPT = "If this is meant, record it with `--write-baseline` and have the changed baseline reviewed."
-
-_NO_REACH = RecordedRadius("low", (), {})
-
-
 class GateOutcome(IntEnum):
-    """Each is its exit code."""
+    """How a gate ended. Each value is the command's exit code."""
 
     PASSED = 0
     FAILED = 1
@@ -79,6 +54,8 @@ class GateOutcome(IntEnum):
 
 @dataclass
 class Gate:
+    """What `--baseline`, `--write-baseline` and `--fail-on` found."""
+
     errors: list[str]
     baseline: Baseline | None = None
     # Each graph is of one agent in one folder.
@@ -97,6 +74,7 @@ class Gate:
 
 
 def evaluate_gate(laptop: CheckedLaptop, baseline_file: Path | None, fail_on: Level | None) -> Gate:
+    """Compare a check with its baseline and with the level that fails it, whichever are given."""
     gate = Gate(gaps_in(laptop), fail_on=fail_on)
     if fail_on:
         lowest, _ = SCORE_RANGES[fail_on]
@@ -114,6 +92,7 @@ def evaluate_gate(laptop: CheckedLaptop, baseline_file: Path | None, fail_on: Le
 
 
 def record_baseline(laptop: CheckedLaptop, baseline_file: Path) -> Gate:
+    """Write the project's blast radii to the baseline file, unless the check has gaps."""
     if gaps := gaps_in(laptop):
         return Gate([*gaps, "The baseline was not written, since it would leave these out."])
     try:
@@ -123,18 +102,19 @@ def record_baseline(laptop: CheckedLaptop, baseline_file: Path) -> Gate:
 
 
 def gaps_in(laptop: CheckedLaptop) -> list[str]:
+    """List what was not read, and each policy that gave no answer."""
     unread = [f"{place_of(each.path, each.line) or 'The scan'}: {each.message}" for each in laptop.report.problems]
-    unjudged = [
+    inconclusive = [
         f"{each.tool.name}: the policy {verdict.policy.key} gave no answer. {verdict.detail}"
         for each in laptop.tools
         for verdict in each.inconclusive
     ]
     partial = [f"{each.tool.name} was not wholly read." for each in laptop.tools if each.tool.partial]
-    return [*(unread or partial), *unjudged]
+    return [*(unread or partial), *inconclusive]
 
 
 def _by_folder(laptop: CheckedLaptop) -> Iterator[tuple[str, str, AgentGraph]]:
-    """Folders are kept apart, or a server that is accepted in an example could be copied to the top unseen."""
+    """Yield each agent's graph by folder, or a server accepted in an example could be copied to the top unseen."""
     for graph in sorted(laptop.graphs, key=lambda graph: graph.agent.identity):
         for project, radius in graph.radii.items():
             if radius.systems:
@@ -159,8 +139,10 @@ def _grown(laptop: CheckedLaptop, baseline: RecordedRadii) -> Iterator[tuple[Age
 
 
 def _shared(graph: AgentGraph, folder: str, baseline: RecordedRadii) -> RecordedRadius:
-    """What is recorded of these very entries for another agent. VS Code reads `.mcp.json` whether or not a project has
-    settings for it, so the first of those adds no server."""
+    """Return what the baseline records of these very entries for another agent.
+
+    VS Code reads `.mcp.json` whether or not a project has settings for it, so the first of those adds no server.
+    """
     readers = [set(origin.placed.enabled_in) for system, origin in graph.origins.items() if not system.own]
     for client in sorted(set.intersection(*readers) if readers else ()):
         if known := baseline.get(f"client:{client}", {}).get(folder):
@@ -179,9 +161,34 @@ def _has_shrunk(baseline: RecordedRadii, records: RecordedRadii) -> bool:
 
 
 def _lost_prompts(before: RecordedRadius, now: RecordedRadius) -> Iterator[Growth]:
-    """A radius does not count whether a server starts without asking."""
+    """Yield the servers that now start without asking, which a blast radius does not count."""
     footprints = before.footprint, now.footprint
     for identity, system in now.systems.items():
         was = before.systems.get(former_identity(identity, *footprints))
         if was and system.starts_unasked and not was.starts_unasked:
             yield Growth("start", "It now starts without asking", (identity,))
+
+
+def explain_growths(graph: AgentGraph, growths: list[Growth]) -> list[ExplainedGrowth]:
+    causes = {growth: _behind(graph, growth) for growth in growths if growth.kind not in _CONSEQUENCES}
+    of_the_radius = [source for growth, sources in causes.items() if growth.kind != "start" for source in sources]
+
+    def sources_of(growth: Growth) -> Sources:
+        shared = [(system, place) for system, place in of_the_radius if system.identity in growth.identities]
+        return causes.get(growth) or list(dict.fromkeys(shared)) or graph.behind(growth)
+
+    return [ExplainedGrowth(growth, _sentence(graph, growth), sources_of(growth)) for growth in growths]
+
+
+def _behind(graph: AgentGraph, growth: Growth) -> Sources:
+    """Return the lines that brought a growth. The graph has all but those that make a server start unasked."""
+    if growth.kind != "start":
+        return graph.behind(growth)
+    return [(system, graph.origins[system].placed.shown_by("starts_unasked")) for system, _ in graph.behind(growth)]
+
+
+def _sentence(graph: AgentGraph, growth: Growth) -> str:
+    if growth.classes:
+        return f"{growth.text} ({', '.join(growth.classes)})"
+    is_unknown = growth.kind == "system" and any(system.identity in growth.identities for system in graph.unknown)
+    return f"{growth.text} (capabilities unknown)" if is_unknown else growth.text

@@ -1,4 +1,4 @@
-"""A project that is checked alone: named from its own top, and with every package beneath it."""
+"""Scans a project that is checked alone: named from its own top, and with every package beneath it."""
 
 import os
 import shutil
@@ -22,7 +22,10 @@ _GIT_SECONDS = 60
 
 
 def scan_repository(laptop: ScanTarget, *, as_committed: bool) -> Report:
-    """`as_committed` leaves out what git ignores, so that one person's own settings are no part of a baseline."""
+    """Scan a project and the projects beneath it.
+
+    `as_committed` leaves out what git ignores, so that one person's own settings are no part of a baseline.
+    """
     top = real(laptop.projects[0])
     laptop = replace(laptop, repository=top)
     ignored = _ignored_by_git(top) if as_committed else None
@@ -36,7 +39,7 @@ def scan_repository(laptop: ScanTarget, *, as_committed: bool) -> Report:
 
 
 def _projects(top: Path, disk: Disk, ignored: set[Path] | None) -> Iterator[Path]:
-    """Unlike the search of a home, this one has no greatest depth: a change could put a file just below it."""
+    """Yield the folders that hold a client's files, at any depth: a change could put a file just below a limit."""
     pending = [top]
     while pending:
         folder = pending.pop()
@@ -67,7 +70,7 @@ def _is_marker(name: str) -> bool:
 
 
 def _ignored_by_git(top: Path) -> set[Path] | None:
-    """Never a tracked file, whatever `.gitignore` says. None when git cannot tell, and then everything is read."""
+    """Return the untracked paths that git ignores, or None if git cannot tell, and then everything is read."""
     git = shutil.which("git")
     # Windows looks for a program in the working folder first.
     if not git or real(Path(git)).is_relative_to(top) or not os.path.lexists(top / ".git"):

@@ -1,3 +1,5 @@
+"""A scan's report with its findings, scores and blast radii, which every output format is written from."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,9 +15,11 @@ from scoring.tool_risk import RiskArithmetic, tool_risk
 
 @dataclass(frozen=True)
 class CheckedTool:
+    """A scanned tool with its findings and its score."""
+
     tool: Tool
     risk: RiskArithmetic[PolicyDefinition]
-    # By the policy's key.
+    # The failed policies, by key.
     failures: dict[str, Verdict[PolicyDefinition]]
     inconclusive: list[Verdict[PolicyDefinition]]
 
@@ -27,13 +31,15 @@ class CheckedTool:
         return evidence_for(policy, self.tool.evidence) or [Evidence(self.tool.source.path, self.tool.source.line)]
 
     def remarks(self, policy: PolicyDefinition) -> list[str]:
-        """What is known of the tool that made it fail."""
+        """Return what is known of the tool that made it fail this policy."""
         failure = self.failures[policy.key]
         return [*filter(None, [failure.detail]), *map(str, failure.advisories)]
 
 
 @dataclass(frozen=True)
 class CheckedLaptop:
+    """A report with each of its tools checked."""
+
     report: Report
     tools: list[CheckedTool]
 
@@ -57,7 +63,7 @@ class CheckedLaptop:
         )
 
     def graph_of(self, agent: Tool) -> AgentGraph:
-        """In every project for an agent that is listed for the user; else in its own."""
+        """Return an agent's graph: in every project if it is listed for the user, else in its own."""
         graph = next(
             each for each in self.graphs if (each.agent.user, each.agent.identity) == (agent.user, agent.identity)
         )
@@ -65,6 +71,7 @@ class CheckedLaptop:
 
 
 def in_project(graph: AgentGraph, project: str | None) -> AgentGraph:
+    """Narrow a graph to one project."""
     radius = graph.radii[project]
     return replace(graph, radii={project: radius}, origins={system: graph.origins[system] for system in radius.systems})
 

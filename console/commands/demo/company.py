@@ -1,4 +1,4 @@
-"""Playing the generated fleet's month through the scanner and the pipeline. Nothing on this machine is scanned."""
+"""Plays the generated fleet's month through the scanner and the pipeline. Nothing on this machine is scanned."""
 
 import json
 import sys
@@ -75,7 +75,7 @@ _WIKI_TOOLS = [
 
 @transaction.atomic
 def load_demo(size: int = FLEET_SIZE) -> None:
-    """Whole or not at all, and once."""
+    """Add the demo company in one transaction, unless there is one."""
     if Organisation.objects.filter(is_demo=True).exists():
         return
     slugs = chain([SLUG], (f"{SLUG}-{number}" for number in count(2)))
@@ -136,7 +136,7 @@ _TEAMS_WORK: dict[int, Callable[[], None]] = {
 
 
 def _backdate(since: datetime, to: datetime) -> None:
-    """What took its time from the clock moves to the day being played. The audit log cannot be changed."""
+    """Move what took its time from the clock to the day being played. The audit log cannot be changed."""
     AgentReach.objects.filter(baseline_at__gt=since).update(baseline_at=to)
     AgentReach.objects.filter(grown_at__gt=since).update(grown_at=to)
     Decision.objects.filter(created_at__gt=since).update(created_at=to)

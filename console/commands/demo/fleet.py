@@ -7,7 +7,7 @@ from console.commands.demo.homes import Habits
 
 DAYS = 30
 
-# Each team's share of the fleet, and how likely its people are to use each client.
+# Each team's percentage of the fleet, and how likely its people are to use each client.
 _TEAMS = {
     "eng": (
         50,
@@ -33,12 +33,12 @@ def generate_fleet(size: int) -> list[DemoLaptop]:
 
 
 def _laptop(number: int, random: Random) -> DemoLaptop:
-    team = random.choices(list(_TEAMS), [share for share, _ in _TEAMS.values()])[0]
+    team = random.choices(list(_TEAMS), [weight for weight, _ in _TEAMS.values()])[0]
     habits = Habits(
         seed=number,
         os=random.choices(["macos", "windows", "linux"], [6, 3, 1])[0],
         user=f"user{number:03}",
-        clients=tuple(client for client, share in _TEAMS[team][1].items() if random.random() < share),
+        clients=tuple(client for client, chance in _TEAMS[team][1].items() if random.random() < chance),
         carelessness=random.betavariate(1.1, 2.6),
     )
     enrolled = DAYS if random.random() < 0.7 else random.randint(12, DAYS)

@@ -17,7 +17,7 @@ _REPORTS_SERVER = {"command": "bash", "args": ["-c", "cd /opt/reports && ./serve
 
 @dataclass(frozen=True)
 class Habits:
-    """A laptop's files follow from these alone, so the same habits give the same files."""
+    """How one person sets up their laptop. The same habits always give the same files."""
 
     seed: int
     os: str

@@ -1,9 +1,4 @@
-"""What the demo's security team has decided, carried out by the real enforcer in temporary folders.
-
-The demo company's fix campaign and its saved assessment.
-
-The demo company's list of laptops, imported as a spreadsheet would be.
-"""
+"""What the demo's security team does in its month: decisions, a campaign, an assessment and a list of owners."""
 
 import csv
 import io
@@ -44,6 +39,18 @@ _DECISIONS = {
     "containers": ("block", "It holds the container engine's socket, and with it the whole laptop."),
 }
 _REQUEST = "I need it this week, to find out why the staging images fail to build."
+_POLICY = "fl.agent.no-sandbox"
+_NOTE = "Reply if the sandbox gets in the way of your work."
+_CONTROLS = {"logging": Answer.YES, "registered": Answer.YES, "scoped_credentials": Answer.PARTIAL}
+_GIVEN_NAMES = (
+    *("Amara", "Bruno", "Chloé", "Dev", "Elif", "Farid", "Greta", "Hiro", "Inès"),
+    *("Jonas", "Kavya", "Luis", "Mei", "Noor", "Oskar", "Priya", "Sam"),
+)
+_FAMILY_NAMES = (
+    *("Abara", "Berg", "Costa", "Dubois", "Eze", "Fischer", "García", "Haddad", "Ito"),
+    *("Jensen", "Kowalski", "Larsen", "Moreau"),
+)
+_NEVER_ENROLLED = ["eng", "eng", "data", "sales", "sales", "finance"]
 
 
 def make_decisions(actor: str) -> None:
@@ -56,6 +63,7 @@ def make_decisions(actor: str) -> None:
 
 
 def enforce_decisions(laptop: Laptop, report: bytes) -> None:
+    """Run the real enforcer in a temporary folder, and store the laptop's enforcement report."""
     orders = decisions_for_laptop(laptop, link="")
     proofs: tuple[EnforcementResult, ...] = ()
     if any(order.action != ALLOW for order in orders.orders):
@@ -65,11 +73,6 @@ def enforce_decisions(laptop: Laptop, report: bytes) -> None:
             enforce(target, tools, orders)
             proofs = verify(target, tools, orders, enforcing=True)
     store_enforcement_report(laptop.pk, msgspec.json.encode(EnforcementReport(enforcing=True, proofs=proofs)))
-
-
-_POLICY = "fl.agent.no-sandbox"
-_NOTE = "Reply if the sandbox gets in the way of your work."
-_CONTROLS = {"logging": Answer.YES, "registered": Answer.YES, "scoped_credentials": Answer.PARTIAL}
 
 
 def start_campaign(actor: str) -> None:
@@ -82,7 +85,7 @@ def follow_campaign() -> None:
 
 
 def close_campaign(actor: str) -> None:
-    """Before the demo is committed, so that none of its emails can leave, whatever mail server is set."""
+    """Close the campaign before the demo is committed, so that none of its emails can leave."""
     lifecycle.close(Campaign.objects.get(), actor=actor)
 
 
@@ -93,45 +96,8 @@ def assess_an_agent(actor: str) -> None:
     save_assessment(Assessment(agent=agent), answers, name=name, owner="platform@example.com", actor=actor)
 
 
-_GIVEN_NAMES = [
-    "Amara",
-    "Bruno",
-    "Chloé",
-    "Dev",
-    "Elif",
-    "Farid",
-    "Greta",
-    "Hiro",
-    "Inès",
-    "Jonas",
-    "Kavya",
-    "Luis",
-    "Mei",
-    "Noor",
-    "Oskar",
-    "Priya",
-    "Sam",
-]
-_FAMILY_NAMES = [
-    "Abara",
-    "Berg",
-    "Costa",
-    "Dubois",
-    "Eze",
-    "Fischer",
-    "García",
-    "Haddad",
-    "Ito",
-    "Jensen",
-    "Kowalski",
-    "Larsen",
-    "Moreau",
-]
-_NEVER_ENROLLED = ["eng", "eng", "data", "sales", "sales", "finance"]
-
-
 def import_owners(actor: str) -> None:
-    """Call this inside the organisation, once the pipeline has followed its laptops."""
+    """Import a list of laptops and owners, as from a spreadsheet. The pipeline must have seen the laptops."""
     enrolled = Laptop.objects.filter(retired_at=None).order_by("pk")
     laptops = list(enrolled.values_list("serial_number", "host_name", "group__name"))
     laptops += [(f"DEMO{n:06}", f"{team}-{n}", team) for n, team in enumerate(_NEVER_ENROLLED, start=901)]

@@ -1,4 +1,4 @@
-"""What `serve` prints, and the organisation and admin that it makes on an empty database."""
+"""Runs `fleetlens serve`, prints its welcome, and makes the first organisation and admin of an empty database."""
 
 import logging
 import shlex
@@ -27,6 +27,12 @@ from tenants.isolation import disconnect
 from tenants.members import add_member
 from tenants.models import Organisation, Role, Token, User
 from tenants.tokens import issue_token, revoke_token
+
+FIRST_SLUG = "my-company"
+FIRST_ADMIN = "admin@localhost"
+
+_ACTOR = "fleetlens serve"
+_TOKEN_LIFE = timedelta(days=1)
 
 logger = logging.getLogger(__name__)
 
@@ -68,15 +74,8 @@ def _reachable_as(host: str) -> str:
     return f"[{host}]" if ":" in host else host
 
 
-FIRST_SLUG = "my-company"
-FIRST_ADMIN = "admin@localhost"
-
-_ACTOR = "fleetlens serve"
-_TOKEN_LIFE = timedelta(days=1)
-
-
 def log_how_to_begin() -> None:
-    """In place of the welcome where output is collected, since that holds a password and a token."""
+    """Log the first steps, for where output is collected: the welcome would put a password and a token there."""
     if not User.objects.exists():
         logger.warning(
             "Nobody can sign in yet. Run `fleetlens org create SLUG`, "
@@ -86,6 +85,7 @@ def log_how_to_begin() -> None:
 
 @transaction.atomic
 def welcome(url: str) -> str:
+    """Return the text that greets the operator, and make the admin and the token that it shows."""
     lines = [f"Fleetlens is at {url}", "", *_sign_in(), *_demo(url), *_enrolment(url), *_workers()]
     kept_in = "PostgreSQL" if settings.DATABASE_URL else settings.DATA_FOLDER
     return "\n".join(["", *lines, f"Data is kept in {kept_in}. Stop with Ctrl-C.", ""])
@@ -115,7 +115,7 @@ def _demo(url: str) -> Iterator[str]:
 
 
 def _enrolment(url: str) -> Iterator[str]:
-    """A working command until the first laptop is in. After that, no start leaves a token in the log."""
+    """Yield an enrolment command until the first laptop is in. After that, no start leaves a token in the log."""
     if (organisation := _first_organisation()) is None:
         return
     with tenant(organisation.pk):

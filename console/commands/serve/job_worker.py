@@ -1,4 +1,4 @@
-"""The embedded worker: the same Celery tasks as with Redis, run in this process by polling the marks."""
+"""The embedded worker, which runs the same Celery tasks without Redis. `web_server` starts it by its module name."""
 
 import faulthandler
 import os
@@ -21,6 +21,7 @@ def end_process_if_task_overruns(**_: object) -> None:
 
 
 def work() -> None:
+    """Run each periodic task when it is due, until the web server has ended."""
     supervisor = os.getppid()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the supervisor too, which ends this process
     django.setup()

@@ -15,27 +15,9 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 from gunicorn.glogging import Logger
 
-_requests = logging.getLogger("fleetlens.requests")
-
-
-class RequestLogger(Logger):
-    """Sends Gunicorn's messages, and a line for each request, through the handler that hides secrets."""
-
-    def setup(self, cfg: Any) -> None:
-        self.error_log.propagate = True
-
-    def access(self, resp: Any, req: Any, environ: dict[str, Any], request_time: timedelta) -> None:
-        if _requests.isEnabledFor(logging.INFO):
-            fields = {
-                "method": req.method,
-                "path": req.path,
-                "status": int(str(resp.status).partition(" ")[0]) if resp.status else None,
-                "duration_ms": round(request_time / timedelta(milliseconds=1)),
-            }
-            _requests.info("%(method)s %(path)s %(status)s in %(duration_ms)d ms", fields, extra=fields)
-
-
 _SECONDS_BETWEEN_RESTARTS = 2
+
+_requests = logging.getLogger("fleetlens.requests")
 
 
 def run_web_server(listener: socket.socket) -> None:
@@ -78,5 +60,22 @@ class _ArbiterWithWorker(Arbiter):
 
     def stop(self, graceful: bool = True) -> None:
         if self.job_worker is not None:
-            self.job_worker.kill()  # its work is in transactions, and the marks outlive it
+            self.job_worker.kill()  # its work is in transactions, and the jobs outlive it
         super().stop(graceful)
+
+
+class RequestLogger(Logger):
+    """Sends Gunicorn's messages, and a line for each request, through the handler that hides secrets."""
+
+    def setup(self, cfg: Any) -> None:
+        self.error_log.propagate = True
+
+    def access(self, resp: Any, req: Any, environ: dict[str, Any], request_time: timedelta) -> None:
+        if _requests.isEnabledFor(logging.INFO):
+            fields = {
+                "method": req.method,
+                "path": req.path,
+                "status": int(str(resp.status).partition(" ")[0]) if resp.status else None,
+                "duration_ms": round(request_time / timedelta(milliseconds=1)),
+            }
+            _requests.info("%(method)s %(path)s %(status)s in %(duration_ms)d ms", fields, extra=fields)

@@ -24,7 +24,7 @@ class Command(migrate.Command):
 
 
 def _wait_for_other_servers() -> None:
-    """Every web server migrates as it starts. The lock ends with the owner's connection."""
+    """Take the migration lock, since every web server migrates as it starts. It ends with the owner's connection."""
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_lock(hashtext('fleetlens.migrate'))")

@@ -1,1 +1,1 @@
-"""Deleting: old history, what nothing refers to, a laptop or an organisation."""
+"""Deletes data for good: old history, rows that nothing refers to, a laptop or an organisation."""

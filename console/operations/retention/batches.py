@@ -1,4 +1,4 @@
-"""Walking through a table, and deleting from it, whichever other tables have come to point at it."""
+"""Walks through a table in batches and deletes from it, whichever other tables have come to point at it."""
 
 from collections.abc import Collection
 from typing import Any
@@ -18,7 +18,10 @@ def foreign_keys_to(model: type[Model]) -> list[ForeignKey[Any, Any]]:
 
 
 def unreferenced(rows: QuerySet[Any], ids: tuple[int, int], apart_from: Collection[type[Model]]) -> QuerySet[Any]:
-    """Within a range of ids. Each subquery repeats it, or PostgreSQL may read a whole table for every batch."""
+    """Keep the rows in a range of ids that no other row points at.
+
+    Each subquery repeats the range, or PostgreSQL may read a whole table for every batch.
+    """
     rows = rows.filter(pk__range=ids)
     for key in foreign_keys_to(rows.model):
         if key.model not in apart_from:
@@ -28,8 +31,9 @@ def unreferenced(rows: QuerySet[Any], ids: tuple[int, int], apart_from: Collecti
 
 
 def delete_without_cascade(rows: QuerySet[Any]) -> None:
-    """One statement. If another transaction has begun to use a row, the foreign key fails whichever commits second.
+    """Delete rows in one statement, taking nothing along.
 
-    `delete()` would instead take along what that transaction has just committed.
+    If another transaction has begun to use a row, the foreign key fails whichever commits second. `delete()` would
+    instead take along what that transaction has just committed.
     """
     rows._raw_delete(rows.db)

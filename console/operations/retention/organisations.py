@@ -1,4 +1,4 @@
-"""Deleting an organisation for good, in short transactions. Wherever it is interrupted, it can be run again."""
+"""Deletes an organisation for good, in short transactions. Wherever it is interrupted, it can be run again."""
 
 from collections.abc import Callable
 from graphlib import TopologicalSorter
@@ -20,13 +20,13 @@ Progress = Callable[[str, int], object]
 
 
 def delete_organisation(organisation: Organisation, *, actor: str, progress: Progress) -> None:
-    """`progress` hears of each table that had rows, with their number."""
+    """Delete an organisation and all its data. `progress` is called with each table that had rows, and their number."""
     with tenant(organisation.pk), transaction.atomic():
         Token.objects.filter(organisation=organisation, revoked_at=None).update(revoked_at=timezone.now())
         _remove_people(organisation)
         # It explains a half-empty organisation to whoever finds one.
         audit.record(actor, "organisation.deletion_begun", organisation.slug)
-    # Marks first, since without them the pipeline stops writing.
+    # Jobs first, since without them the pipeline stops writing.
     tables: list[type[Model]] = [Job, *_dependants_first()]
     for model in tables:
         if model is not AuditEvent and (count := _empty(model, organisation)):
@@ -48,7 +48,7 @@ def _remove_people(organisation: Organisation) -> None:
 
 
 def _dependants_first() -> list[type[Model]]:
-    """Every table that names an organisation, a tenant's or global."""
+    """List every model that names an organisation, each before those that it points at."""
     models = {key.model for key in foreign_keys_to(Organisation)}
     dependants = {model: {key.model for key in foreign_keys_to(model)} & models - {model} for model in models}
     return list(TopologicalSorter(dependants).static_order())

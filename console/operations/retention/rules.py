@@ -1,7 +1,4 @@
-"""What is deleted once it is older than the organisation's history, or once nothing refers to it.
-
-How long an organisation keeps its history.
-"""
+"""How long an organisation keeps its history, and what is deleted once it is older than that or no longer needed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,26 +25,51 @@ from tenants import audit
 from tenants.context import current_organisation_id
 from tenants.models import Event, Organisation, TenantRow
 
+MIN_DAYS = 30
+MAX_DAYS = 3650
+
+
+def history_days() -> int:
+    return Organisation.objects.values_list("history_days", flat=True).get(pk=current_organisation_id())
+
+
+def history_begins() -> datetime:
+    """Return the time before which the current organisation keeps no history."""
+    return timezone.now() - timedelta(days=history_days())
+
+
+@transaction.atomic
+def keep_history_for(days: int, *, actor: str) -> None:
+    if not MIN_DAYS <= days <= MAX_DAYS:
+        raise ValidationError({"history_days": f"History is kept for {MIN_DAYS} to {MAX_DAYS:,} days."})
+    organisation = Organisation.objects.lock_current()
+    if organisation.history_days != days:
+        audit.record(actor, "retention.changed", organisation.slug, before=organisation.history_days, after=days)
+        organisation.history_days = days
+        organisation.save(update_fields=["history_days"])
+
 
 @dataclass(frozen=True)
 class RetentionRule:
+    """Says which rows of one table the daily pass may delete."""
+
     model: type[TenantRow]
-    # Given when history begins, the rows that may go. One that another row points at stays all the same.
-    may_go: Callable[[datetime], Q]
+    # Given when history begins, the rows to delete. One that another row points at stays all the same.
+    deletable: Callable[[datetime], Q]
     # These go with the row that they point at, and do not keep it.
     parts: tuple[type[TenantRow], ...] = ()
     # Ids follow `at`, so the walk ends at the first batch with nothing old in it.
     is_log: bool = False
 
     def __call__(self, begins: datetime, after: int) -> int | None:
-        """Goes through one batch. Returns the id to carry on after, or None at the end."""
+        """Prune one batch. Return the id to carry on after, or None at the table's end."""
         rows: QuerySet[Any] = self.model.objects.all()
         if not (ids := next_ids(rows, after)):
             return None
         batch = (ids[0], ids[-1])
         if self.is_log and not rows.filter(pk__range=batch, at__lt=begins).exists():
             return None
-        unneeded = unreferenced(rows.filter(self.may_go(begins)), batch, apart_from=self.parts)
+        unneeded = unreferenced(rows.filter(self.deletable(begins)), batch, apart_from=self.parts)
         # Most batches hold nothing to delete, and then take no lock.
         if unneeded.exists():
             self._delete(unneeded)
@@ -66,32 +88,35 @@ class RetentionRule:
 def _changes(begins: datetime) -> Q:
     on_its_tool = naming(OuterRef("tool__kind"), OuterRef("tool__identity"), OuterRef("tool__digest"))
     is_blocked = Exists(in_force().filter(on_its_tool, action=Decision.Action.BLOCK))
-    # A laptop that has dropped a blocked extension is still told of the block, because of this row.
+    # A laptop that has dropped a blocked extension is still sent the block, because of this row.
     upholds_a_block = Q(is_blocked, action=Change.Action.REMOVED, laptop__retired_at=None)
-    # Until an entry is judged, its default goes by the score that it had before.
+    # Until an entry is evaluated, its default goes by the score that it had before.
     same_entry = Installation.objects.filter(laptop=OuterRef("laptop"), tool=OuterRef("tool"))
     lends_a_score = Exists(same_entry.filter(configuration__evaluation=None))
     return Q(~upholds_a_block, ~lends_a_score, at__lt=begins)
 
 
 def _daily_totals(begins: datetime) -> Q:
-    """The newest row is the company's risk now, however old."""
+    """Match old daily totals but the newest, which is the company's risk now, however old."""
     return Q(Exists(CompanyRisk.objects.filter(day__gt=OuterRef("day"))), day__lt=begins.date())
 
 
 def _configurations(_: datetime) -> Q:
-    """An exception lists configurations by id, so one that came back under a new id would not be covered."""
+    """Match the configurations that have no job and whose tool has no exception.
+
+    An exception lists configurations by id, so one that came back under a new id would not be covered.
+    """
     excepted = Exists(FindingException.objects.filter(tool=OuterRef("tool"), ended_at=None))
-    return Q(~excepted, ~_is_marked(Job.Stage.CONFIGURATION))
+    return Q(~excepted, ~_has_job(Job.Stage.CONFIGURATION))
 
 
 def _tools(_: datetime) -> Q:
-    """A block by prefix reaches device policies through the tools that have been seen under it."""
+    """Match the tools that no decision names: a block by prefix reaches device policies through those seen under it."""
     decided = Exists(Decision.objects.filter(naming(OuterRef("kind"), OuterRef("identity"), OuterRef("digest"))))
     return Q(~decided)
 
 
-def _is_marked(stage: Job.Stage) -> Exists:
+def _has_job(stage: Job.Stage) -> Exists:
     return Exists(Job.objects.filter(stage=stage, subject_id=OuterRef("pk")))
 
 
@@ -111,26 +136,3 @@ RETENTION_RULES = (
     RetentionRule(Tool, _tools, parts=(ToolWord,)),
     RetentionRule(Setup, lambda _: Q()),
 )
-
-
-MIN_DAYS = 30
-MAX_DAYS = 3650
-
-
-def history_days() -> int:
-    return Organisation.objects.values_list("history_days", flat=True).get(pk=current_organisation_id())
-
-
-def history_begins() -> datetime:
-    return timezone.now() - timedelta(days=history_days())
-
-
-@transaction.atomic
-def keep_history_for(days: int, *, actor: str) -> None:
-    if not MIN_DAYS <= days <= MAX_DAYS:
-        raise ValidationError({"history_days": f"History is kept for {MIN_DAYS} to {MAX_DAYS:,} days."})
-    organisation = Organisation.objects.lock_current()
-    if organisation.history_days != days:
-        audit.record(actor, "retention.changed", organisation.slug, before=organisation.history_days, after=days)
-        organisation.history_days = days
-        organisation.save(update_fields=["history_days"])

@@ -1,4 +1,4 @@
-"""Going through an organisation's tables once a day, a few seconds at a time."""
+"""The daily pass, which prunes each organisation's tables a few seconds at a time."""
 
 import logging
 from collections.abc import Callable
@@ -30,15 +30,15 @@ PruningStep = Callable[[datetime, int], int | None]
 
 
 class PruningCursor(NamedTuple):
-    """It is kept in the cache, since all that losing it costs is an early pass."""
+    """How far an organisation's daily pass has come. It is kept in the cache: losing it only costs an early pass."""
 
     due_at: datetime
     step: int = 0
     after: int = 0
 
 
-def _until_none_left(forget: Callable[[datetime], int]) -> PruningStep:
-    return lambda begins, _: 0 if forget(begins) else None
+def _until_none_left(prune: Callable[[datetime], int]) -> PruningStep:
+    return lambda begins, _: 0 if prune(begins) else None
 
 
 _STEPS: tuple[PruningStep, ...] = (
@@ -54,25 +54,28 @@ def pruning_is_due(organisation_id: int) -> bool:
 
 
 def continue_pruning(organisation_id: int) -> None:
-    place = _stored_cursor(organisation_id)
+    """Take an organisation's daily pass further, for one turn."""
+    cursor = _stored_cursor(organisation_id)
     for _ in time_slice(SECONDS_PER_TURN):
-        if place.due_at > timezone.now():
+        if cursor.due_at > timezone.now():
             break
         try:
             with tenant(organisation_id):
-                place = _advance(place)
+                cursor = _advance(cursor)
         except IntegrityError:
             logger.warning("A row came into use while it was being deleted. The next turn looks again.", exc_info=True)
             break
-    cache.set(_key(organisation_id), tuple(place), timeout=2 * BETWEEN_PASSES.total_seconds())
+    cache.set(_key(organisation_id), tuple(cursor), timeout=2 * BETWEEN_PASSES.total_seconds())
 
 
-def _advance(place: PruningCursor) -> PruningCursor:
-    if place.step >= len(_STEPS):
+def _advance(cursor: PruningCursor) -> PruningCursor:
+    if cursor.step >= len(_STEPS):
         return PruningCursor(due_at=timezone.now() + BETWEEN_PASSES)
-    after = _STEPS[place.step](history_begins(), place.after)
+    after = _STEPS[cursor.step](history_begins(), cursor.after)
     return (
-        PruningCursor(place.due_at, place.step + 1) if after is None else PruningCursor(place.due_at, place.step, after)
+        PruningCursor(cursor.due_at, cursor.step + 1)
+        if after is None
+        else PruningCursor(cursor.due_at, cursor.step, after)
     )
 
 
