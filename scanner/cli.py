@@ -26,7 +26,7 @@ _DAY_SECONDS = 24 * 60 * 60
 def main(argv: Sequence[str] | None = None) -> int:
     # Else Python walks every object once more as it exits, which takes a twentieth of a scan.
     atexit.register(gc.freeze)
-    parser = _parser()
+    parser = build_parser()
     args = parser.parse_args(argv)
     escape_unencodable_output()
     laptop = target_from_arguments(args)
@@ -37,9 +37,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         _keep_to_schedule(args.jitter, args.time_limit)
         if args.print:
             return _print_report(laptop, folder)
-        return _unenforce(laptop, folder, args) if args.unenforce else _with_the_console(laptop, folder, args)
+        return _unenforce(laptop, folder, args) if args.unenforce else _check_in(laptop, folder, args)
     except StateError as error:
-        return _tell([], [str(error)])
+        return _finish([], [str(error)])
     except BrokenPipeError:
         discard_output()
         return 1
@@ -63,41 +63,41 @@ def _print_report(laptop: ScanTarget, folder: Path) -> int:
 def _unenforce(laptop: ScanTarget, folder: Path, args: argparse.Namespace) -> int:
     from scanner.checkin.run import withdraw
 
-    return _tell(*withdraw(laptop, folder, _given(args), dry_run=args.dry_run))
+    return _finish(*withdraw(laptop, folder, _console_options(args), dry_run=args.dry_run))
 
 
-def _with_the_console(laptop: ScanTarget, folder: Path, args: argparse.Namespace) -> int:
+def _check_in(laptop: ScanTarget, folder: Path, args: argparse.Namespace) -> int:
     from scanner.checkin.api import ConsoleError
     from scanner.checkin.connection import InvalidSettingError
     from scanner.checkin.enrolment import check_in_is_due, connect
     from scanner.checkin.my_page import my_page
     from scanner.checkin.state import run_lock
 
-    given = _given(args)
+    options = _console_options(args)
     if args.my_page:
-        return _tell([my_page(laptop, folder, given)])
+        return _finish([my_page(laptop, folder, options)])
     try:
         with run_lock(folder, wait=not args.poll) as is_alone:
             if args.enrol_only:
-                _, state = connect(folder, given)
-                return _tell([f"Enrolled with {state.server} as {state.name}."])
-            if args.poll and not (is_alone and check_in_is_due(folder, given, enforcing=args.enforce)):
+                _, state = connect(folder, options)
+                return _finish([f"Enrolled with {state.server} as {state.name}."])
+            if args.poll and not (is_alone and check_in_is_due(folder, options, enforcing=args.enforce)):
                 return 0
             from scanner.checkin.run import CheckIn
 
-            return _tell(*CheckIn(laptop, folder, enforcing=args.enforce, dry_run=args.dry_run).run(given))
+            return _finish(*CheckIn(laptop, folder, enforcing=args.enforce, dry_run=args.dry_run).run(options))
     except (ConsoleError, InvalidSettingError) as error:
-        return _tell([], [str(error)])
+        return _finish([], [str(error)])
 
 
-def _given(args: argparse.Namespace) -> ConsoleOptions:
+def _console_options(args: argparse.Namespace) -> ConsoleOptions:
     from scanner.checkin.enrolment import ConsoleOptions
 
     return ConsoleOptions(args.server, args.proxy, args.ca_file, args.enrol_token, args.name)
 
 
 def _keep_to_schedule(jitter: int, time_limit: int) -> None:
-    """For launchd and cron, which can do neither themselves."""
+    """Wait a random time and set a time limit, for launchd and cron, which can do neither themselves."""
     if jitter:
         import random
 
@@ -111,8 +111,8 @@ def _keep_to_schedule(jitter: int, time_limit: int) -> None:
         signal.alarm(time_limit)
 
 
-def _tell(lines: Sequence[str], failures: Sequence[str] = ()) -> int:
-    """Returns the exit status."""
+def _finish(lines: Sequence[str], failures: Sequence[str] = ()) -> int:
+    """Print a run's output and its failures, and return the exit status."""
     if lines:
         print("\n".join(map(printable, lines)), flush=True)
     for failure in failures:
@@ -120,7 +120,7 @@ def _tell(lines: Sequence[str], failures: Sequence[str] = ()) -> int:
     return 1 if failures else 0
 
 
-def _parser() -> argparse.ArgumentParser:
+def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="fleetlens-scan",
         description="Report this laptop's AI tools to a Fleetlens console. It runs nothing, and redacts credentials.",

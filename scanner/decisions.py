@@ -1,4 +1,7 @@
-"""What the console tells a laptop to do, and what the laptop proves in return. The server shares these types."""
+"""The decisions that the console sends a laptop, and the enforcement report that comes back.
+
+The server shares these types. Their fields are the JSON's keys, so `orders` and `proofs` keep those names.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +37,9 @@ class LaptopDecision:
 
 @dataclass(frozen=True)
 class LaptopDecisions:
-    # Changes when the orders do, and when `link` is renewed.
+    """All the decisions that apply to one laptop."""
+
+    # Changes when the decisions do, and when `link` is renewed.
     revision: str = ""
     # False while the laptop's group is held at observe, or enforcement is switched off: all rules are withdrawn.
     enforce: bool = False
@@ -59,6 +64,8 @@ class EnforcementResult:
 
 @dataclass(frozen=True)
 class EnforcementReport:
+    """What a laptop found on disk of each warning and block."""
+
     # Whether the scanner ran with `--enforce`.
     enforcing: bool
     proofs: tuple[EnforcementResult, ...] = ()

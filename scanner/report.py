@@ -112,7 +112,7 @@ class Report:
 
 
 def without_excerpts(report: Report) -> Report:
-    """Evidence keeps its file and line."""
+    """Return the report with every excerpt removed. Evidence keeps its file and line."""
     tools = (
         replace(tool, evidence={fact: Evidence(place.path, place.line) for fact, place in tool.evidence.items()})
         for tool in report.tools
@@ -121,16 +121,17 @@ def without_excerpts(report: Report) -> Report:
 
 
 def storable(text: str) -> str:
-    """Databases refuse NUL, and strict JSON parsers refuse a lone surrogate, even escaped."""
+    """Replace NUL, which databases refuse, and lone surrogates, which strict JSON parsers refuse even escaped."""
     return _UNSTORABLE.sub("\ufffd", text)
 
 
 def place_digest(user: str, project: str | None, identity: str, path: str, name: str) -> str:
+    """Return a short digest of where a tool is installed, for `Coverage.omitted`."""
     return hashlib.sha256(json.dumps([user, project or "", identity, path, name]).encode()).hexdigest()[:12]
 
 
 def count_values(text: bytes) -> int:
-    """No fewer than this JSON holds."""
+    """Return an upper bound on the number of values in some JSON, without parsing it."""
     return sum(map(text.count, b",{["))
 
 
@@ -143,7 +144,7 @@ def to_json(report: Report) -> str:
 
 
 def to_compact_json(record: object) -> str:
-    """As it is sent: without white space, and without the fields that have their default."""
+    """Serialise a record as it is sent: without white space, and without the fields that have their default."""
     return json.dumps(record, default=_apart_from_defaults, separators=(",", ":"), sort_keys=True)
 
 

@@ -1,12 +1,14 @@
-"""What a scan is asked to read.
-
-The flags that say what to scan, shared by `fleetlens-scan` and `fleetlens check`.
-"""
+"""What a scan is asked to read, and the flags that say so. `fleetlens-scan` and `fleetlens check` share both."""
 
 from __future__ import annotations
 
+import argparse
+import getpass
+import os
+import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,18 +16,13 @@ if TYPE_CHECKING:
     from scanner.enforcement.edits import FileEdits
 
 
-import argparse
-import getpass
-import os
-import sys
-from contextlib import suppress
-from dataclasses import replace
-
 OPERATING_SYSTEMS = ("linux", "macos", "windows")
 
 
 @dataclass(frozen=True)
 class ScanTarget:
+    """The laptop, home or projects to scan, and the limits of that scan."""
+
     # Without a home, only `projects` are read.
     home: Path | None
     os: str
@@ -50,8 +47,8 @@ class ScanTarget:
     # On macOS, also enter the folders that raise a privacy prompt.
     protected_folders: bool = False
     # What enforcing has added to the company's managed files, by their real paths.
-    shares: Mapping[str, FileEdits] = field(default_factory=dict, repr=False)
-    # The identities of the browser extensions that the last orders block.
+    managed_edits: Mapping[str, FileEdits] = field(default_factory=dict, repr=False)
+    # The identities of the browser extensions that the last decisions block.
     blocked_extensions: frozenset[str] = frozenset()
 
 
@@ -124,7 +121,7 @@ class _AsRoot(argparse.Action):
 
 
 def _anchored(text: str) -> str:
-    """The folder need not exist: one command line serves a whole fleet."""
+    """Make a folder's path absolute, unless it starts at `~`. It need not exist: one command serves a whole fleet."""
     if not text:
         raise argparse.ArgumentTypeError("the folder's name is empty")
     return text if text.startswith(("~/", "~\\")) or text == "~" else str(Path(text).absolute())

@@ -12,20 +12,20 @@ _BLANK = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\uf
 
 
 def printable(text: str) -> str:
-    """Reveals control, bidirectional and invisible characters as escapes."""
+    """Reveal control, bidirectional and invisible characters as escapes."""
     if text.isprintable() and not _BLANK.search(text):
         return text
     return "".join(char if char.isprintable() and not _BLANK.match(char) else _escape(char) for char in text)
 
 
 def escape_unencodable_output() -> None:
-    """A scheduler's log, or an old terminal, may not take every character."""
+    """Escape what standard output cannot encode, as a scheduler's log or an old terminal may not."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def discard_output() -> None:
-    """For when the reader has gone, as `head` does. Python would complain again as it flushes at exit."""
+    """Send further output nowhere, once a reader such as `head` has gone. Else Python complains as it exits."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

@@ -1,11 +1,4 @@
-"""The extensions that are blocked for the company or a group, as the values of each program's own policy.
-
-Blocked extensions as a macOS configuration profile.
-
-Blocked extensions as a .reg file. It sets or deletes each policy whole, so nothing stays of an earlier one.
-
-The downloads for a device manager, as the pages and the API both serve them.
-"""
+"""Blocked extensions as downloads for a device manager: a macOS profile and a Windows .reg file."""
 
 import json
 import plistlib
@@ -17,30 +10,28 @@ from typing import Any, NamedTuple
 from django.http import Http404, HttpResponse, QueryDict
 
 from governance.resolution import blocked_identities
+from scanner.enforcement.clients.browsers import CHROMIUM_EXTENSION_ID, CHROMIUM_FAMILY, FIREFOX
+from scanner.enforcement.clients.copilot import VSCODE
 from tenants.models import Group, Organisation
+
+PROFILE_TYPE = "application/x-apple-aspen-config"
+REGISTRY_TYPE = "application/octet-stream"
 
 # Strict, because a decision may name any text: these policies take `*` for every extension, and Chromium's a bad id
 # for an error.
 _VSCODE = re.compile(r"pkg:vscode-extension/([\w-]+)/([\w.-]+)", re.ASCII)
-_CHROMIUM = re.compile(r"pkg:chrome-extension/([a-p]{32})")
-_FIREFOX = re.compile(r"firefox-addon:([\w.-]*@[\w.-]+|\{[0-9a-fA-F-]{36}\})", re.ASCII)
+_CHROMIUM = re.compile(CHROMIUM_EXTENSION_ID)
+_FIREFOX = re.compile(FIREFOX.extension_id, re.ASCII)
 
-
-class Browser(NamedTuple):
-    macos_domain: str
-    registry_key: str
-
-
-CHROMIUM_BROWSERS = (
-    Browser("com.google.Chrome", r"Google\Chrome"),
-    Browser("com.microsoft.Edge", r"Microsoft\Edge"),
-    Browser("com.brave.Browser", r"BraveSoftware\Brave"),
-    Browser("org.chromium.Chromium", "Chromium"),
-)
+# The branded browsers first, as in the files that companies have deployed.
+_CHROMIUM_FAMILY = sorted(CHROMIUM_FAMILY, key=lambda browser: browser.id == "chromium")
+_POLICIES = r"HKEY_LOCAL_MACHINE\SOFTWARE\Policies"
+_DELETED = "-"
+_MAX_ID_DIGITS = 18
 
 
 class BlockedExtensions(NamedTuple):
-    """Each is empty when its programs have nothing to block."""
+    """The blocked extensions, as the value of each program's own policy. Each is empty if it has none."""
 
     vscode: dict[str, bool]
     chromium: list[str]
@@ -48,6 +39,7 @@ class BlockedExtensions(NamedTuple):
 
 
 def blocked_extensions(group: Group | None) -> BlockedExtensions:
+    """Collect the extensions that are blocked for a group or, with None, for the whole company."""
     identities = [identity for _, identity in blocked_identities(("ide_extension", "browser_extension"), group)]
 
     def ids(pattern: re.Pattern[str]) -> list[str]:
@@ -62,10 +54,15 @@ def blocked_extensions(group: Group | None) -> BlockedExtensions:
     )
 
 
-def macos_profile(blocked: BlockedExtensions, organisation_slug: str) -> bytes:
-    """All of an organisation's profiles have one identifier, so a newer one, or a group's, replaces the other."""
+def _macos_profile(blocked: BlockedExtensions, organisation_slug: str) -> bytes:
+    """Write a configuration profile.
+
+    All of an organisation's profiles have one identifier, so a newer one, or a group's, replaces the other.
+    """
     identifier = f"fleetlens.{organisation_slug}.blocked-extensions"
-    payloads = [_payload(domain, f"{identifier}.{domain}") | settings for domain, settings in _settings(blocked)]
+    payloads = [
+        _payload(domain, f"{identifier}.{domain}") | settings for domain, settings in _profile_settings(blocked)
+    ]
     return plistlib.dumps(
         _payload("Configuration", identifier)
         | {
@@ -77,14 +74,15 @@ def macos_profile(blocked: BlockedExtensions, organisation_slug: str) -> bytes:
     )
 
 
-def _settings(blocked: BlockedExtensions) -> Iterator[tuple[str, dict[str, Any]]]:
+def _profile_settings(blocked: BlockedExtensions) -> Iterator[tuple[str, dict[str, Any]]]:
     if blocked.vscode:
-        yield "com.microsoft.VSCode", {"AllowedExtensions": json.dumps(blocked.vscode)}
+        yield VSCODE.device_policy.macos_domain, {"AllowedExtensions": json.dumps(blocked.vscode)}
     if blocked.chromium:
-        for browser in CHROMIUM_BROWSERS:
-            yield browser.macos_domain, {"ExtensionInstallBlocklist": blocked.chromium}
+        for browser in _CHROMIUM_FAMILY:
+            yield browser.device_policy.macos_domain, {"ExtensionInstallBlocklist": blocked.chromium}
     if blocked.firefox:
-        yield "org.mozilla.firefox", {"EnterprisePoliciesEnabled": True, "ExtensionSettings": blocked.firefox}
+        settings = {"EnterprisePoliciesEnabled": True, "ExtensionSettings": blocked.firefox}
+        yield FIREFOX.device_policy.macos_domain, settings
 
 
 def _payload(kind: str, identifier: str) -> dict[str, Any]:
@@ -96,29 +94,26 @@ def _payload(kind: str, identifier: str) -> dict[str, Any]:
     }
 
 
-_POLICIES = r"HKEY_LOCAL_MACHINE\SOFTWARE\Policies"
-_DELETED = "-"
+def _windows_registry(blocked: BlockedExtensions) -> bytes:
+    """Write a .reg file. It sets or deletes each policy whole, so nothing stays of an earlier one."""
+    return "".join(["\ufeff", *(f"{line}\r\n" for line in _registry_lines(blocked))]).encode("utf-16-le")
 
 
-def windows_registry(blocked: BlockedExtensions) -> bytes:
-    return "".join(["\ufeff", *(f"{line}\r\n" for line in _lines(blocked))]).encode("utf-16-le")
-
-
-def _lines(blocked: BlockedExtensions) -> Iterator[str]:
+def _registry_lines(blocked: BlockedExtensions) -> Iterator[str]:
     yield from ("Windows Registry Editor Version 5.00", "")
 
     allowed = _string(json.dumps(blocked.vscode)) if blocked.vscode else _DELETED
-    yield from (rf"[{_POLICIES}\Microsoft\VSCode]", f'"AllowedExtensions"={allowed}', "")
+    yield from (rf"[{_POLICIES}\{VSCODE.device_policy.registry_key}]", f'"AllowedExtensions"={allowed}', "")
 
-    for browser in CHROMIUM_BROWSERS:
-        key = rf"{_POLICIES}\{browser.registry_key}\ExtensionInstallBlocklist"
+    for browser in _CHROMIUM_FAMILY:
+        key = rf"{_POLICIES}\{browser.device_policy.registry_key}\ExtensionInstallBlocklist"
         yield from (f"[{_DELETED}{key}]", "")
         if blocked.chromium:
             values = (f'"{number}"={_string(each)}' for number, each in enumerate(blocked.chromium, start=1))
             yield from (f"[{key}]", *values, "")
 
     settings = _multi_string(json.dumps(blocked.firefox)) if blocked.firefox else _DELETED
-    yield from (rf"[{_POLICIES}\Mozilla\Firefox]", f'"ExtensionSettings"={settings}', "")
+    yield from (rf"[{_POLICIES}\{FIREFOX.device_policy.registry_key}]", f'"ExtensionSettings"={settings}', "")
 
 
 def _string(text: str) -> str:
@@ -126,22 +121,16 @@ def _string(text: str) -> str:
 
 
 def _multi_string(text: str) -> str:
-    """REG_MULTI_SZ, the one type in which Firefox takes JSON."""
+    """Write a REG_MULTI_SZ, the one type in which Firefox takes JSON."""
     return "hex(7):" + f"{text}\0\0".encode("utf-16-le").hex(",")
 
 
-PROFILE_TYPE = "application/x-apple-aspen-config"
-REGISTRY_TYPE = "application/octet-stream"
-
-_MAX_ID_DIGITS = 18
-
-
 def profile_response(organisation: Organisation, query: QueryDict) -> HttpResponse:
-    return _download(macos_profile(_blocked(query), organisation.slug), PROFILE_TYPE, "enforcement.mobileconfig")
+    return _download(_macos_profile(_blocked(query), organisation.slug), PROFILE_TYPE, "enforcement.mobileconfig")
 
 
 def registry_response(query: QueryDict) -> HttpResponse:
-    return _download(windows_registry(_blocked(query)), REGISTRY_TYPE, "enforcement.reg")
+    return _download(_windows_registry(_blocked(query)), REGISTRY_TYPE, "enforcement.reg")
 
 
 def _blocked(query: QueryDict) -> BlockedExtensions:

@@ -17,5 +17,5 @@ def download_scanner(request: HttpRequest) -> HttpResponse:
 @require_safe
 @never_cache
 def download_checksum(request: HttpRequest) -> HttpResponse:
-    """As `sha256sum --check` reads it."""
+    """Serve the scanner's checksum, as `sha256sum --check` reads it."""
     return HttpResponse(f"{checksum()}  {FILE_NAME}\n", content_type="text/plain")

@@ -1,9 +1,4 @@
-"""The scripts that a device manager runs to put the scanner on an hourly schedule, or to take it off.
-
-Checking what an admin puts into the install scripts.
-
-The one line that fetches the scanner, checks it and enrols the laptop of whoever pastes it.
-"""
+"""What installs the scanner: a device manager's scripts, the checks of their settings, and a line to paste."""
 
 import re
 import shlex
@@ -16,7 +11,11 @@ from django.core.exceptions import ValidationError
 from console.rollout.zipapp import FILE_NAME, checksum
 from scanner.checkin.connection import InvalidSettingError, read_proxy
 
+MAX_PROXY_LENGTH = 500
+MAX_CERTIFICATES_LENGTH = 20_000
+
 _FOLDER = Path(__file__).with_name("scripts")
+_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----", re.ASCII)
 
 
 class Platform(NamedTuple):
@@ -41,13 +40,14 @@ PLATFORMS = (
 def install_scripts(
     url: str, token: str, proxy: str = "", certificates: str = "", *, enforce: bool = False
 ) -> list[InstallScript]:
+    """Write, for each platform, the script that puts the scanner on an hourly schedule."""
     values = {"server": url, "token": token, "sha256": checksum(), "proxy": proxy, "certificates": certificates}
     values["enforce"] = "yes" if enforce else "no"
     return [_script(platform, "install", values) for platform in PLATFORMS]
 
 
 def uninstall_scripts() -> list[InstallScript]:
-    """The same scripts with no settings and another default, since Intune passes no arguments."""
+    """Write the same scripts with no settings and uninstalling as the default: Intune passes no arguments."""
     return [_script(platform, "uninstall", {}) for platform in PLATFORMS]
 
 
@@ -66,14 +66,8 @@ def _read(name: str) -> str:
 
 
 def _powershell_quote(text: str) -> str:
-    """PowerShell takes typographic quotes for plain ones."""
+    """Quote text for PowerShell, which takes typographic quotes for plain ones."""
     return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", text) + "'"
-
-
-MAX_PROXY_LENGTH = 500
-MAX_CERTIFICATES_LENGTH = 20_000
-
-_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----", re.ASCII)
 
 
 def checked_proxy(proxy: str) -> str:
@@ -86,7 +80,7 @@ def checked_proxy(proxy: str) -> str:
 
 
 def checked_certificates(pasted: str) -> str:
-    """Only the certificates, so that a private key pasted along with them goes to no laptop."""
+    """Return only the certificates in some pasted text, so that a private key in it goes to no laptop."""
     certificates = "\n".join(_CERTIFICATE.findall(pasted)).replace("\r", "")
     try:
         if pasted:
@@ -102,7 +96,10 @@ class EnrolmentCommands(NamedTuple):
 
 
 def enrolment_commands(url: str, token: str) -> EnrolmentCommands:
-    """`url` is a scheme, host and port, as the settings and Django's check of hosts allow: it needs no escaping."""
+    """Write the one line that fetches the scanner, checks it and enrols the laptop of whoever pastes it.
+
+    `url` is a scheme, host and port, as the settings and Django's check of hosts allow: it needs no escaping.
+    """
     # Python fetches it, since that is the one program that a laptop must have anyway.
     script = (
         f"import hashlib, sys, urllib.request as r; b = r.urlopen('{url}/{FILE_NAME}').read(); "

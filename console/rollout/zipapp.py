@@ -66,7 +66,7 @@ def _sources() -> Iterator[tuple[str, bytes]]:
 
 
 def _bytecode(sources: dict[str, bytes]) -> Iterator[tuple[str, bytes]]:
-    """An archive has no bytecode cache. Another version of Python passes these over, and compiles the source."""
+    """Compile the sources, since an archive has no bytecode cache. Other versions of Python pass these over."""
     for name, source in sources.items():
         code = compile(source, name, "exec", dont_inherit=True, optimize=0)
         with suppress(ValueError):  # since Python 3.14, some constants have no form in that format

@@ -1,7 +1,4 @@
-"""The scanner's calls to the console.
-
-Trying again when the console is busy or out of reach, without a whole fleet doing so in step.
-"""
+"""The scanner's calls to the console, with retries that keep a whole fleet from trying again in step."""
 
 from __future__ import annotations
 
@@ -32,15 +29,21 @@ MAX_RETRY_AFTER_SECONDS = 120
 
 T = TypeVar("T")
 
+_TEMPORARY_STATUSES = (408, 429, 500, 502, 503, 504)
+_MAX_ANSWER_BYTES = 16 * 1024 * 1024
+_DECISIONS_PATH = "/api/v1/laptop/decisions"
+
 
 class TemporaryFailure(Exception):
+    """A call to the console that may succeed if it is repeated."""
+
     def __init__(self, message: str, retry_after: str | None = None) -> None:
         super().__init__(message)
         self.retry_after = retry_after
 
 
-def with_retries(call: Callable[[], T]) -> T:
-    """Raises the last failure."""
+def _with_retries(call: Callable[[], T]) -> T:
+    """Repeat a call while it fails temporarily, with growing waits, and raise the last failure."""
     for attempt in range(ATTEMPTS - 1):
         try:
             return call()
@@ -51,7 +54,7 @@ def with_retries(call: Callable[[], T]) -> T:
 
 
 def _seconds_asked(retry_after: str) -> float:
-    """The header holds seconds or a date. Anything else asks for nothing."""
+    """Return the wait that a Retry-After header asks for, as seconds or a date. Anything else asks for none."""
     try:
         date = parsedate_tz(retry_after)
         seconds = mktime_tz(date) - time.time() if date else int(retry_after)
@@ -60,24 +63,23 @@ def _seconds_asked(retry_after: str) -> float:
     return min(max(seconds, 0), MAX_RETRY_AFTER_SECONDS)
 
 
-_TEMPORARY_STATUSES = (408, 429, 500, 502, 503, 504)
-_MAX_ANSWER_BYTES = 16 * 1024 * 1024
-_ORDERS = "/api/v1/laptop/decisions"
-
-
 class ConsoleError(Exception):
+    """A call to the console that failed for good, with a message for the laptop's user."""
+
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
         self.status = status
 
 
 class ConsoleApi:
+    """The routes of the console's API that a laptop uses."""
+
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self.address = connection.address
 
     def enrol(self, enrolment_token: str, name: str, key: str) -> str:
-        """Returns the laptop's own token. By `key` the console knows a request that is repeated."""
+        """Enrol the laptop, and return its own token. By `key` the console knows a request that is repeated."""
         token = self._call("/api/v1/enrol", enrolment_token, json.dumps({"name": name, "key": key})).get("token")
         if not isinstance(token, str) or not token:
             raise self._unexpected()
@@ -90,40 +92,43 @@ class ConsoleApi:
         return excerpts
 
     def send(self, token: str, report_json: str) -> dict[str, int]:
-        """Returns how many tools were added, changed and removed."""
-        answer = self._ask("/api/v1/reports", token, report_json, compress=True) or {}
+        """Send a report, and return how many tools were added, changed and removed."""
+        answer = self._request("/api/v1/reports", token, report_json, compress=True) or {}
         try:
             return {change: int(answer[change]) for change in ("added", "changed", "removed")}
         except (KeyError, TypeError, ValueError):
             raise self._unexpected() from None
 
-    def orders(self, token: str, *, patient: bool = True) -> LaptopDecisions:
-        return self._valid_orders(self._ask(_ORDERS, token, patient=patient))
+    def decisions(self, token: str, *, retry: bool = True) -> LaptopDecisions:
+        return self._parsed_decisions(self._request(_DECISIONS_PATH, token, retry=retry))
 
-    def orders_since(self, token: str, revision: str) -> LaptopDecisions | None:
-        """None when nothing is new. It is asked once: the next poll is the next attempt."""
-        answer = self._ask(f"{_ORDERS}?{urlencode({'since': revision})}", token, patient=False)
-        return None if answer is None else self._valid_orders(answer)
+    def decisions_since(self, token: str, revision: str) -> LaptopDecisions | None:
+        """Fetch the decisions, or None if they are still at `revision`.
 
-    def prove(self, token: str, proofs: EnforcementReport) -> None:
-        if "stored" not in self._call("/api/v1/laptop/enforcement", token, json.dumps(asdict(proofs))):
+        It tries once: the next poll is the next attempt.
+        """
+        answer = self._request(f"{_DECISIONS_PATH}?{urlencode({'since': revision})}", token, retry=False)
+        return None if answer is None else self._parsed_decisions(answer)
+
+    def send_enforcement_report(self, token: str, enforcement: EnforcementReport) -> None:
+        if "stored" not in self._call("/api/v1/laptop/enforcement", token, json.dumps(asdict(enforcement))):
             raise self._unexpected()
 
-    def _valid_orders(self, answer: object) -> LaptopDecisions:
+    def _parsed_decisions(self, answer: object) -> LaptopDecisions:
         try:
             return parse_decisions(answer)
         except ValueError:
             raise self._unexpected() from None
 
     def _call(self, path: str, token: str, body: str | None = None) -> dict[str, Any]:
-        if answer := self._ask(path, token, body):
+        if answer := self._request(path, token, body):
             return answer
         raise self._unexpected()
 
-    def _ask(
-        self, path: str, token: str, body: str | None = None, *, patient: bool = True, compress: bool = False
+    def _request(
+        self, path: str, token: str, body: str | None = None, *, retry: bool = True, compress: bool = False
     ) -> dict[str, Any] | None:
-        """None stands for "no content", and an empty answer for anything that is not a JSON object."""
+        """Make a request and parse the answer: None for "no content", and {} for what is not a JSON object."""
         if not re.fullmatch(r"[!-~]+", token):
             raise ConsoleError("The token has spaces or odd characters in it. Copy it again.")
         headers = {
@@ -137,9 +142,9 @@ class ConsoleApi:
             headers["Content-Encoding"], content = "gzip", gzip.compress(content, mtime=0)
         attempt = partial(self._attempt, path, headers, content)
         try:
-            return with_retries(attempt) if patient else attempt()
+            return _with_retries(attempt) if retry else attempt()
         except TemporaryFailure as failure:
-            raise ConsoleError(f"{failure} Gave up after {ATTEMPTS} attempts." if patient else str(failure)) from None
+            raise ConsoleError(f"{failure} Gave up after {ATTEMPTS} attempts." if retry else str(failure)) from None
 
     def _attempt(self, path: str, headers: dict[str, str], body: bytes | None) -> dict[str, Any] | None:
         try:

@@ -19,7 +19,7 @@ _SYSTEM_BUNDLES = ("/etc/ssl/cert.pem", "/etc/ssl/certs/ca-certificates.crt", "/
 
 
 class InvalidSettingError(Exception):
-    pass
+    """An address, proxy or certificate file that cannot be used."""
 
 
 class Proxy(NamedTuple):
@@ -28,6 +28,8 @@ class Proxy(NamedTuple):
 
 
 class Connection:
+    """The way to one console. It follows no redirect, so that a token goes nowhere else."""
+
     def __init__(self, address: str, proxy: str = "", ca_file: str = "") -> None:
         self.address, on_laptop = _read_address(address)
         handlers: list[urllib.request.BaseHandler] = [_NoRedirects()]
@@ -54,7 +56,7 @@ class Connection:
 
 
 def read_proxy(address: str) -> Proxy:
-    """The refusal does not quote the address, which may hold a password."""
+    """Parse a proxy's address. A refusal does not quote the address, which may hold a password."""
     try:
         url = urlsplit(address)
         host, port = url.hostname, url.port
@@ -93,7 +95,7 @@ def _trusting(ca_file: str) -> ssl.SSLContext:
 
 
 def _read_address(address: str) -> tuple[str, bool]:
-    """The address in one spelling, and whether it is on this laptop."""
+    """Return the console's address in one spelling, and whether it is on this laptop."""
     try:
         url = urlsplit(address.strip())
         host, port = _bracketed(url.hostname or ""), url.port

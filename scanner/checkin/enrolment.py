@@ -1,4 +1,4 @@
-"""Reaching the console as this laptop: enrolling if need be, and asking for news. A poll loads no more than this."""
+"""Reaches the console as this laptop, enrolling if need be, and polls for new decisions. A quiet poll loads no more."""
 
 from __future__ import annotations
 
@@ -15,7 +15,10 @@ from scanner.checkin.state import ScannerState, delete_enrolment_key, enrolment_
 
 
 class ConsoleOptions(NamedTuple):
-    """What this run was told. None leaves the matter to the state; the token and name count only until enrolment."""
+    """The flags that say how to reach the console.
+
+    None leaves the matter to the saved state. The token and the name count only until enrolment.
+    """
 
     server: str | None
     proxy: str | None
@@ -24,32 +27,36 @@ class ConsoleOptions(NamedTuple):
     name: str | None
 
 
-def connect(folder: Path, given: ConsoleOptions) -> tuple[ConsoleApi, ScannerState]:
-    """Enrols if need be, and learns what may be sent."""
-    stored = load_state(folder) or _enrol(folder, given)
-    console = console_api(folder, stored, given)
+def connect(folder: Path, options: ConsoleOptions) -> tuple[ConsoleApi, ScannerState]:
+    """Reach the console, enrolling if need be, and learn whether excerpts may be sent."""
+    stored = load_state(folder) or _enrol(folder, options)
+    console = console_api(folder, stored, options)
     with explaining_a_refused_token(folder):
-        state = _as_given(stored, given)._replace(excerpts=console.wants_excerpts(stored.token))
+        state = _with_options(stored, options)._replace(excerpts=console.wants_excerpts(stored.token))
     if state != stored:  # only now, so that a mistyped proxy does not replace one that works
         save_state(folder, state)
     return console, state
 
 
-def check_in_is_due(folder: Path, given: ConsoleOptions, *, enforcing: bool) -> bool:
-    """Asks first even after an unfinished round, so that a laptop which is offline does not scan at every poll."""
-    state, kept = load_state(folder), load_decisions(folder)
+def check_in_is_due(folder: Path, options: ConsoleOptions, *, enforcing: bool) -> bool:
+    """Poll the console, and tell whether there are new decisions or an unfinished check-in.
+
+    It asks even after an unfinished one, so that a laptop which is offline does not scan at every poll.
+    """
+    state, saved = load_state(folder), load_decisions(folder)
     if not state:
         return True
     with explaining_a_refused_token(folder):
-        news = console_api(folder, state, given).orders_since(state.token, kept.revision if kept else "")
-    if news and news != kept:
+        news = console_api(folder, state, options).decisions_since(state.token, saved.revision if saved else "")
+    if news and news != saved:
         save_decisions(folder, news)  # they hold even if the report is then refused
-    return not (kept and is_finished(folder, enforcing=enforcing))
+    return not (saved and is_finished(folder, enforcing=enforcing))
 
 
-def console_api(folder: Path, stored: ScannerState, given: ConsoleOptions) -> ConsoleApi:
-    state = _as_given(stored, given)
-    console = ConsoleApi(Connection(given.server or state.server, state.proxy, state.ca_file))
+def console_api(folder: Path, stored: ScannerState, options: ConsoleOptions) -> ConsoleApi:
+    """Return the API of the console that the laptop is enrolled with, and refuse any other address."""
+    state = _with_options(stored, options)
+    console = ConsoleApi(Connection(options.server or state.server, state.proxy, state.ca_file))
     if console.address != state.server:
         raise ConsoleError(
             f"This laptop is enrolled with {state.server}, and its token goes nowhere else. "
@@ -60,6 +67,7 @@ def console_api(folder: Path, stored: ScannerState, given: ConsoleOptions) -> Co
 
 @contextmanager
 def explaining_a_refused_token(folder: Path) -> Iterator[None]:
+    """Add to a 401's message how to enrol again."""
     try:
         yield
     except ConsoleError as error:
@@ -71,22 +79,22 @@ def explaining_a_refused_token(folder: Path) -> Iterator[None]:
         raise
 
 
-def _as_given(stored: ScannerState, given: ConsoleOptions) -> ScannerState:
+def _with_options(stored: ScannerState, options: ConsoleOptions) -> ScannerState:
     return stored._replace(
-        proxy=stored.proxy if given.proxy is None else given.proxy,
-        ca_file=stored.ca_file if given.ca_file is None else given.ca_file,
+        proxy=stored.proxy if options.proxy is None else options.proxy,
+        ca_file=stored.ca_file if options.ca_file is None else options.ca_file,
     )
 
 
-def _enrol(folder: Path, given: ConsoleOptions) -> ScannerState:
-    if not given.server or not given.enrolment_token:
+def _enrol(folder: Path, options: ConsoleOptions) -> ScannerState:
+    if not options.server or not options.enrolment_token:
         raise ConsoleError(
             "This laptop is not enrolled. Give --server and --enrol-token, or see what it would send with --print."
         )
-    proxy, ca_file = given.proxy or "", given.ca_file or ""
-    console = ConsoleApi(Connection(given.server, proxy, ca_file))
-    name = given.name or socket.gethostname()
-    token = console.enrol(given.enrolment_token.strip(), name, enrolment_key(folder))
+    proxy, ca_file = options.proxy or "", options.ca_file or ""
+    console = ConsoleApi(Connection(options.server, proxy, ca_file))
+    name = options.name or socket.gethostname()
+    token = console.enrol(options.enrolment_token.strip(), name, enrolment_key(folder))
     state = ScannerState(console.address, name, token, proxy, ca_file)
     delete_decisions(folder)
     save_state(folder, state)

@@ -1,4 +1,4 @@
-"""What is kept of the last round: the orders that came, and whether the round got to its end."""
+"""What is kept of the last check-in: the decisions that came, and whether it got to its end."""
 
 from __future__ import annotations
 
@@ -13,40 +13,47 @@ from scanner.target import ScanTarget
 
 T = TypeVar("T")
 
-_ORDERS_FILE = "orders.json"
+_DECISIONS_FILE = "orders.json"  # its name on every enrolled laptop
 _FINISHED_FILE = "finished"
 
 
 def parse_decisions(plain: object) -> LaptopDecisions:
-    """Raises ValueError unless all of it is valid: to skip a part would withdraw the rules that it stands for."""
+    """Read decisions from parsed JSON, or raise ValueError.
+
+    All must be valid: to skip one would withdraw the rules that it stands for.
+    """
     link = _member(plain, "link", str)
     if link and not link.startswith(("https://", "http://")):
         raise ValueError("The link is not a web address.")
-    orders = tuple(map(_order_from, _member(plain, "orders", list)))
-    return LaptopDecisions(_member(plain, "revision", str), _member(plain, "enforce", bool), link, orders)
+    decisions = tuple(map(_parse_decision, _member(plain, "orders", list)))
+    return LaptopDecisions(_member(plain, "revision", str), _member(plain, "enforce", bool), link, decisions)
 
 
 def load_decisions(folder: Path) -> LaptopDecisions | None:
+    """Return the saved decisions, or None if there are none or they are damaged."""
     try:
-        return parse_decisions(json.loads((folder / _ORDERS_FILE).read_bytes()))
+        return parse_decisions(json.loads((folder / _DECISIONS_FILE).read_bytes()))
     except (OSError, ValueError, RecursionError):
         return None
 
 
 def with_blocked_extensions(laptop: ScanTarget, folder: Path) -> ScanTarget:
-    """Only the orders tell the policy that the console exports from a device manager's others."""
-    blocks = (order for order in (load_decisions(folder) or LaptopDecisions()).orders if order.action == BLOCK)
-    identities = frozenset(order.identity for order in blocks if order.kind == "browser_extension")
+    """Add the browser extensions that the saved decisions block to a scan's target.
+
+    Only the decisions tell the policy that the console exports from a device manager's others.
+    """
+    blocks = (decision for decision in (load_decisions(folder) or LaptopDecisions()).orders if decision.action == BLOCK)
+    identities = frozenset(decision.identity for decision in blocks if decision.kind == "browser_extension")
     return replace(laptop, blocked_extensions=identities)
 
 
-def save_decisions(folder: Path, orders: LaptopDecisions) -> None:
+def save_decisions(folder: Path, decisions: LaptopDecisions) -> None:
     record_unfinished(folder)
-    write_privately(folder / _ORDERS_FILE, json.dumps(asdict(orders), indent=2))
+    write_privately(folder / _DECISIONS_FILE, json.dumps(asdict(decisions), indent=2))
 
 
 def delete_decisions(folder: Path) -> None:
-    remove_file(folder / _ORDERS_FILE)
+    remove_file(folder / _DECISIONS_FILE)
 
 
 def record_unfinished(folder: Path) -> None:
@@ -54,22 +61,22 @@ def record_unfinished(folder: Path) -> None:
 
 
 def record_finished(folder: Path, *, enforcing: bool) -> None:
-    write_privately(folder / _FINISHED_FILE, _mark(enforcing))
+    write_privately(folder / _FINISHED_FILE, _mode(enforcing))
 
 
 def is_finished(folder: Path, *, enforcing: bool) -> bool:
-    """A round that only looked has not done the work of one that enforces."""
+    """Tell whether the last check-in got to its end in this mode. One that only reported has not enforced."""
     try:
-        return (folder / _FINISHED_FILE).read_text("ascii") == _mark(enforcing)
+        return (folder / _FINISHED_FILE).read_text("ascii") == _mode(enforcing)
     except (OSError, ValueError):
         return False
 
 
-def _mark(enforcing: bool) -> str:
+def _mode(enforcing: bool) -> str:
     return "enforcing\n" if enforcing else "reporting\n"
 
 
-def _order_from(plain: Any) -> LaptopDecision:
+def _parse_decision(plain: Any) -> LaptopDecision:
     kind, identity, action, reason = _texts(plain, "kind", "identity", "action", "reason")
     if action not in (ALLOW, WARN, BLOCK):
         raise ValueError("The action is unknown.")

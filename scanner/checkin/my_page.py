@@ -20,25 +20,25 @@ _SHARED_FILES = {
 }
 
 
-def my_page(laptop: ScanTarget, folder: Path, given: ConsoleOptions) -> str:
-    """Fresh from the console if this user may ask it; else the last one kept. It changes nothing."""
+def my_page(laptop: ScanTarget, folder: Path, options: ConsoleOptions) -> str:
+    """Return the link to the employee's page: fresh if this user may ask the console, else the last one saved."""
     cause = "This laptop has not reported to a console yet."
     try:
         if state := load_state(folder):
-            if link := console_api(folder, state, given).orders(state.token, patient=False).link:
+            if link := console_api(folder, state, options).decisions(state.token, retry=False).link:
                 return link
             cause = f"{state.server} gave none."
     except (ConsoleError, StateError, InvalidSettingError) as error:
         cause = str(error)
-    kept = load_decisions(folder)
-    if link := (kept and kept.link) or _shared_link(laptop):
+    saved = load_decisions(folder)
+    if link := (saved and saved.link) or _published_link(laptop):
         return link
     raise StateError(f"There is no link to your page. {cause}")
 
 
 def publish_link(laptop: ScanTarget, link: str) -> list[str]:
-    """Returns what went wrong."""
-    if not (laptop.all_users and laptop.root) or link == _shared_link(laptop):
+    """Leave the link where every user can read it, if root scans for all. Return what went wrong."""
+    if not (laptop.all_users and laptop.root) or link == _published_link(laptop):
         return []
     path = laptop.root / _SHARED_FILES[laptop.os]
     try:
@@ -52,7 +52,7 @@ def publish_link(laptop: ScanTarget, link: str) -> list[str]:
     return []
 
 
-def _shared_link(laptop: ScanTarget) -> str:
+def _published_link(laptop: ScanTarget) -> str:
     try:
         return (laptop.root / _SHARED_FILES[laptop.os]).read_text("utf-8").strip() if laptop.root else ""
     except (OSError, ValueError):

@@ -1,7 +1,4 @@
-"""What a laptop remembers between scans: its console and the way there, its token, and what it may send.
-
-One run at a time for each state folder. The system frees the lock however the run ends.
-"""
+"""The state folder: what a laptop remembers of its enrolment, and the lock that lets one run use it at a time."""
 
 from __future__ import annotations
 
@@ -33,12 +30,16 @@ _SYSTEM_FOLDERS = {
     "windows": "ProgramData/Fleetlens",
 }
 
+_SECONDS_BETWEEN_TRIES = 0.5
+
 
 class StateError(Exception):
-    pass
+    """A state folder that cannot be used, with a message for the laptop's user."""
 
 
 class ScannerState(NamedTuple):
+    """A laptop's enrolment: its console and the way there, its token, and whether it may send excerpts."""
+
     server: str
     name: str
     token: str
@@ -58,6 +59,7 @@ def state_file(folder: Path) -> Path:
 
 
 def load_state(folder: Path) -> ScannerState | None:
+    """Return the laptop's enrolment, or None if it has not enrolled."""
     path = state_file(folder)
     try:
         if not path.is_file():
@@ -78,8 +80,9 @@ def save_state(folder: Path, state: ScannerState) -> None:
 
 
 def enrolment_key(folder: Path) -> str:
-    """Kept until the token is, so that a run which loses the console's answer leaves no second laptop behind.
+    """Return the key that makes an enrolment safe to repeat, saving a new one if there is none.
 
+    It is kept until the token is, so that a run which loses the console's answer leaves no second laptop behind.
     Writing it also shows, before a token is issued, that one could be kept.
     """
     path, key = folder / _KEY_FILE_NAME, b""
@@ -95,17 +98,18 @@ def delete_enrolment_key(folder: Path) -> None:
 
 
 def write_privately(path: Path, text: str) -> None:
-    with writing_to(path.parent):
+    with _writing_to(path.parent):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         replace_file(path, text, 0o600)
 
 
 def remove_file(path: Path) -> None:
-    with writing_to(path.parent):
+    with _writing_to(path.parent):
         path.unlink(missing_ok=True)
 
 
 def replace_file(path: Path, text: str, mode: int) -> None:
+    """Write a file in one step, so that a crash leaves either the old text or the new."""
     import tempfile  # only now: --print writes nothing
 
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")  # readable by its owner alone
@@ -121,7 +125,7 @@ def replace_file(path: Path, text: str, mode: int) -> None:
 
 
 @contextmanager
-def writing_to(folder: Path) -> Iterator[None]:
+def _writing_to(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -129,17 +133,17 @@ def writing_to(folder: Path) -> Iterator[None]:
         raise StateError(message) from None
 
 
-_SECONDS_BETWEEN_TRIES = 0.5
-
-
 @contextmanager
 def run_lock(folder: Path, *, wait: bool = True) -> Iterator[bool]:
-    """Yields whether this run has the lock, as one that waits always does."""
-    with writing_to(folder):
+    """Lock the state folder, and yield whether this run has the lock, as one that waits always does.
+
+    The system frees the lock however the run ends.
+    """
+    with _writing_to(folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         descriptor = os.open(folder / "lock", os.O_RDWR | os.O_CREAT, 0o600)
     try:
-        with writing_to(folder):
+        with _writing_to(folder):
             while not (is_ours := _take(descriptor)) and wait:
                 time.sleep(_SECONDS_BETWEEN_TRIES)
         yield is_ours

@@ -1,4 +1,4 @@
-"""What the laptop's user is told after a round, line by line."""
+"""What a check-in prints for the laptop's user, line by line."""
 
 from __future__ import annotations
 
@@ -32,27 +32,27 @@ def of_report(report: Report, changes: dict[str, int], state: ScannerState) -> I
     yield from _problems(report)
 
 
-def of_changes(outcome: ApplyResult, *, dry_run: bool) -> Iterator[str]:
+def of_changes(applied: ApplyResult, *, dry_run: bool) -> Iterator[str]:
     if dry_run:
-        yield from ("", f"This is a dry run. It would change {_count(len(outcome.changes), 'managed file')}.")
-        for change in outcome.changes:
+        yield from ("", f"This is a dry run. It would change {_count(len(applied.changes), 'managed file')}.")
+        for change in applied.changes:
             yield from ("", *change.diff.expandtabs(4).splitlines())
-    elif outcome.changes:
-        yield from ("", f"Changed {_count(len(outcome.changes), 'managed file')}:")
-        yield from (f"  {change.path}" for change in outcome.changes)
+    elif applied.changes:
+        yield from ("", f"Changed {_count(len(applied.changes), 'managed file')}:")
+        yield from (f"  {change.path}" for change in applied.changes)
 
 
-def of_decisions(tools: Iterable[Tool], orders: LaptopDecisions, proofs: EnforcementReport) -> Iterator[str]:
-    if notices := list(_notices(tools, orders, proofs)):
+def of_decisions(tools: Iterable[Tool], decisions: LaptopDecisions, enforcement: EnforcementReport) -> Iterator[str]:
+    if notices := list(_notices(tools, decisions, enforcement)):
         yield from ("", "Your security team has decided about tools on this laptop:", *notices)
-        if any(proof.state == ENFORCED for proof in proofs.proofs):
+        if any(result.state == ENFORCED for result in enforcement.proofs):
             yield "A session that is already open may still run a blocked tool."
-        elif not proofs.enforcing:
+        elif not enforcement.enforcing:
             yield "This is a notice: without --enforce, the scanner does not stop or change any tool."
-        elif not orders.enforce:
+        elif not decisions.enforce:
             yield "This is a notice: your security team has enforcement switched off for this laptop."
-    if orders.link:
-        yield from ("", f"See what is held about this laptop, or ask for access: {orders.link}")
+    if decisions.link:
+        yield from ("", f"See what is held about this laptop, or ask for access: {decisions.link}")
 
 
 def _problems(report: Report) -> Iterator[str]:
@@ -63,27 +63,28 @@ def _problems(report: Report) -> Iterator[str]:
         yield "  See the rest with --print."
 
 
-def _notices(tools: Iterable[Tool], orders: LaptopDecisions, proofs: EnforcementReport) -> Iterator[str]:
-    installed, proven = defaultdict(list), defaultdict(list)
+def _notices(tools: Iterable[Tool], decisions: LaptopDecisions, enforcement: EnforcementReport) -> Iterator[str]:
+    installed, results = defaultdict(list), defaultdict(list)
     for tool in tools:
         installed[tool.kind, tool.identity].append(tool)
-    for proof in proofs.proofs:
-        proven[proof.kind, proof.identity, proof.action].append(proof)
-    for order in sorted((each for each in orders.orders if each.action in _VERDICTS), key=lambda each: each.action):
-        covered = [tool for tool in installed[order.kind, order.identity] if _covers(order, tool)]
+    for result in enforcement.proofs:
+        results[result.kind, result.identity, result.action].append(result)
+    restricting = (each for each in decisions.orders if each.action in _VERDICTS)
+    for decision in sorted(restricting, key=lambda each: each.action):
+        covered = [tool for tool in installed[decision.kind, decision.identity] if _covers(decision, tool)]
         for tool in covered:
             switched_off = "" if tool.enabled else ", switched off"
-            yield f"  {_VERDICTS[order.action]}: {tool.name} ({tool.source.path}{switched_off})"
-        if covered and order.reason:
-            yield f"    {' '.join(order.reason.split())}"
-        for proof in proven[order.kind, order.identity, order.action] if covered else ():
-            if proofs.enforcing or proof.state == ENFORCED:
-                where = f" in {proof.client}" if proof.client else ""
-                yield f"    {_STATES[proof.state]}{where}. {proof.detail}"
+            yield f"  {_VERDICTS[decision.action]}: {tool.name} ({tool.source.path}{switched_off})"
+        if covered and decision.reason:
+            yield f"    {' '.join(decision.reason.split())}"
+        for result in results[decision.kind, decision.identity, decision.action] if covered else ():
+            if enforcement.enforcing or result.state == ENFORCED:
+                where = f" in {result.client}" if result.client else ""
+                yield f"    {_STATES[result.state]}{where}. {result.detail}"
 
 
-def _covers(order: LaptopDecision, tool: Tool) -> bool:
-    return not order.only or InstallationRef(tool.user, tool.source.path, tool.name) in order.only
+def _covers(decision: LaptopDecision, tool: Tool) -> bool:
+    return not decision.only or InstallationRef(tool.user, tool.source.path, tool.name) in decision.only
 
 
 def _count(number: int, noun: str) -> str:

@@ -8,7 +8,7 @@ def claude_files(name: str) -> tuple[str, ...]:
 
 
 def desktop_files(name: str) -> tuple[str, ...]:
-    """The usual build, the Microsoft Store's, and the variant for other model providers."""
+    """Return a file's places in the usual build, the Microsoft Store's, and the variant for other providers."""
     store = "~/AppData/Local/Packages/Claude_*/LocalCache"
     folders = ("APP/Claude", f"{store}/Roaming/Claude", "APP/Claude-3p", "LOCAL/Claude-3p", f"{store}/*/Claude-3p")
     return tuple(f"{folder}/{name}" for folder in folders)
@@ -20,7 +20,7 @@ def _managed(name: str) -> tuple[str, ...]:
 
 
 def _allows(fact: str, pattern: str, taken_back_by: str) -> tuple[SettingRule, ...]:
-    """A deny or ask rule for the whole tool beats any allow rule."""
+    """Make the rules for an allow list. A deny or ask rule for the whole tool beats any allow rule."""
     unless = tuple((key, rf"\*|{taken_back_by}") for key in ("permissions.deny", "permissions.ask"))
     return tuple(SettingRule(fact, key, pattern, unless=unless) for key in ("permissions.allow", "allowedTools"))
 

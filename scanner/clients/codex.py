@@ -13,7 +13,10 @@ def _system(name: str) -> tuple[str, ...]:
 
 
 def _requirements(text: str) -> Parsed:
-    """An administrator forbids by leaving a value out of a list. Rules match what is there, so that is spelt out."""
+    """Parse requirements.toml, and spell out what it forbids.
+
+    An administrator forbids by leaving a value out of a list, and rules can match only what is there.
+    """
     parsed = TomlFile(text)
     if isinstance(limits := parsed.value, dict):
         lists = {value: limits.get(key) for value, key in _ALLOWED_BY.items()}

@@ -45,7 +45,7 @@ _EDITOR_FOLDERS = (*(f"APP/{editor}/User" for editor in _EDITORS), "~/.vscode-se
 
 
 def in_any_editor(path: str) -> tuple[str, ...]:
-    """For a client that is an extension: a place in the user folder of VS Code, or of any fork."""
+    """Return a path in the user folder of VS Code and of each fork, for a client that is an extension."""
     return tuple(f"{folder}/{path}" for folder in _EDITOR_FOLDERS)
 
 
@@ -54,5 +54,5 @@ def in_home_and_project(*paths: str) -> tuple[str, ...]:
 
 
 def in_dot_config(*paths: str) -> tuple[str, ...]:
-    """For a client that keeps to Linux's folder on every system."""
+    """Return paths in `~/.config`, for a client that keeps to Linux's folder on every system."""
     return tuple(f"{start}/{path}" for start in ("~/.config", "$XDG_CONFIG_HOME") for path in paths)

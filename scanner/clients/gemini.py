@@ -16,7 +16,7 @@ def _system(name: str, variable: str) -> ConfigFile:
 
 
 def _policy(fact: str, key: str, pattern: str, **beside: str) -> SettingRule:
-    """A policy that allows in the usual mode, and that nothing narrows but `key` and `beside`."""
+    """Make a rule for a policy that allows in the usual mode, and that nothing narrows but `key` and `beside`."""
     narrowing = dict.fromkeys((name for name in _POLICY_CONDITIONS if name != key), "")
     conditions = {"decision": "allow", "modes": r"|(?:\w+ )*default(?: \w+)*", **narrowing, **beside}
     return SettingRule(fact, f"rule.*.{key}", pattern, beside=tuple(conditions.items()))

@@ -4,7 +4,7 @@ from scanner.files.jsonc import json5_file
 
 
 def _state(*names: str) -> tuple[str, ...]:
-    """Each profile has a folder of its own."""
+    """Return some files' places in every state folder. Each profile has one of its own."""
     folders = ("~/.openclaw", "~/.openclaw-*", "$OPENCLAW_HOME/.openclaw", "$OPENCLAW_STATE_DIR")
     return tuple(f"{folder}/{name}" for folder in folders for name in names)
 

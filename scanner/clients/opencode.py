@@ -23,13 +23,13 @@ def _config(*stems: str, shared: bool = False) -> ConfigFile:
 
 
 def _content(client: str, kind: str, *names: str) -> tuple[str, ...]:
-    """A folder's name may be plural or singular."""
+    """Return the places of skills, subagents or commands. A folder's name may be plural or singular."""
     homes = (*in_dot_config(client), f"${client.upper()}_CONFIG_DIR", f"./.{client}")
     return tuple(f"{home}/{kind}{plural}{name}" for home in homes for plural in ("s", "") for name in names or ("",))
 
 
 def _allows(fact: str, tool: str, default: str | None) -> SettingRule:
-    """A permission is one word, or a map in which `*` stands for the rest."""
+    """Make the rule for one tool's permission, which is one word, or a map in which `*` stands for the rest."""
     otherwise = (f"permission.{tool}", *_EVERY_TOOL)
     unless = ((f"tools.{tool}", "false"), (f"agent.build.permission.{tool}", "ask|deny"), _ASKS_IN_A_LIST)
     return SettingRule(fact, rf"permission.{tool}.<\*>", "allow", otherwise=otherwise, default=default, unless=unless)

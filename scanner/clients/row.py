@@ -14,6 +14,8 @@ SERVER_FILE_KEYS = ("mcpServers", "servers", "mcp.servers")
 
 @dataclass(frozen=True)
 class ConfigFile:
+    """A file that a client reads, and what it holds."""
+
     # Places of equal strength, as `Places.matching` reads them.
     paths: tuple[str, ...]
     # The keys under which it defines MCP servers. One that ends in `.*` is a list of such maps.
@@ -94,6 +96,8 @@ class Memory:
 
 @dataclass(frozen=True)
 class Client:
+    """All that discovery knows about one client. Only `id` and `name` are needed."""
+
     id: str
     name: str
     # Weakest first.

@@ -33,24 +33,25 @@ _PROJECT_MARKERS = {marker_of(place) for place in _PLACES if place.startswith(".
 
 
 def discover(laptop: ScanTarget) -> Survey:
+    """Find the clients on a laptop, with their files, projects and plugins."""
     disk, paths = Disk(laptop), Paths(laptop.home)
     places = Places(laptop, disk, paths)
-    files = [found for client, row in _ROWS if not row.in_project for found in _files(client, row, disk, places)]
-    files = [_without_our_blocks(found, laptop) for found in files]
+    files = [config for client, row in _ROWS if not row.in_project for config in _files(client, row, disk, places)]
+    files = [_without_our_blocks(config, laptop) for config in files]
     listed, sections = _listed(files, disk, places, paths)
     others = [*walk_for_projects(disk, _PROJECT_MARKERS), *map(real, laptop.projects)]
     projects = Projects(disk, listed | dict.fromkeys(others, ()))
     files += list(_project_files(projects, disk, places, files))
-    for found in files:
-        for odd in found.odd_sections:
+    for config in files:
+        for odd in config.odd_sections:
             message = f"`{odd.name}` is not a map of settings, so it was not read."
-            disk.note("unexpected_shape", found.document.path, message, odd.line, found.client.name)
+            disk.note("unexpected_shape", config.document.path, message, odd.line, config.client.name)
 
     installed: dict[str, ClientPresence] = {}
     with disk.containing_faults("installations"):
         installed |= installed_clients(laptop, disk, places) if laptop.home else {}
     files += sections
-    present = {*installed, *(found.client.id for found in files if found.shows_client)}
+    present = {*installed, *(config.client.id for config in files if config.shows_client)}
     plugins: list[Plugin] = []
     for client in (client for client in CLIENTS if client.id in LAYOUTS):
         for plugin, brought in read_plugins(
@@ -62,20 +63,20 @@ def discover(laptop: ScanTarget) -> Survey:
             if client.id in present:
                 plugins.append(plugin)
                 files += brought
-    _forgive_unused(files, present, disk)
+    _drop_harmless_problems(files, present, disk)
     scopes = [scope for client in CLIENTS if client.id in present for scope in _scopes(client, files)]
     return Survey(laptop, disk, paths, places, projects, scopes, installed, tuple(plugins))
 
 
-def _forgive_unused(files: list[ClientFile], present: set[str], disk: Disk) -> None:
-    """A broken file hides nothing if only absent clients read it, and it could show none of them."""
+def _drop_harmless_problems(files: list[ClientFile], present: set[str], disk: Disk) -> None:
+    """Drop the problems of files that hide nothing: only absent clients read them, and they show none."""
 
-    def matters(found: ClientFile) -> bool:
-        can_show = not found.row.shared or found.row.own_prefix is not None
+    def matters(config: ClientFile) -> bool:
+        can_show = not config.row.shared or config.row.own_prefix is not None
         # A runner's files of variables also say where models are.
-        return can_show or found.client.id in present or found.client.agent_type == "model_runner"
+        return can_show or config.client.id in present or config.client.agent_type == "model_runner"
 
-    unused = {found.document.path for found in files} - {found.document.path for found in filter(matters, files)}
+    unused = {config.document.path for config in files} - {config.document.path for config in filter(matters, files)}
     disk.problems[:] = [problem for problem in disk.problems if problem.path not in unused]
 
 
@@ -88,54 +89,56 @@ def _files(
             yield ClientFile(client, row, document.root, label, lists)
 
 
-def _without_our_blocks(found: ClientFile, laptop: ScanTarget) -> ClientFile:
-    """A block fixes nothing, so the tool must not pass for switched off."""
-    share = laptop.shares.get(found.document.real_path)
-    return replace(found, node=replace(found.node, value=share.without_denials(found.node.value))) if share else found
+def _without_our_blocks(config: ClientFile, laptop: ScanTarget) -> ClientFile:
+    """Take our blocks out of a managed file. A block fixes nothing, so the tool must not pass for off."""
+    edits = laptop.managed_edits.get(config.document.real_path)
+    return (
+        replace(config, node=replace(config.node, value=edits.without_denials(config.node.value))) if edits else config
+    )
 
 
 def _listed(
     files: list[ClientFile], disk: Disk, places: Places, paths: Paths
 ) -> tuple[dict[Path, tuple[Document, ...]], list[ClientFile]]:
-    """The folders that clients list, each with its lists; and the sections that hold a project's private settings."""
-    listings = [(found, *listing) for found in files for listing in listed_projects(found.row, found.node, disk)]
+    """Return the folders that clients list, each with its lists, and the sections of projects' private settings."""
+    listings = [(config, *listing) for config in files for listing in listed_projects(config.row, config.node, disk)]
     folders = {written: places.on_disk(written) for written in {written for _, written, _ in listings}}
     listed: dict[Path, tuple[Document, ...]] = {}
     sections = []
-    for found, written, section in listings:
+    for config, written, section in listings:
         if folder := folders[written]:
-            listed[folder] = (*listed.get(folder, ()), found.document)
-        if found.row.project_sections:
+            listed[folder] = (*listed.get(folder, ()), config.document)
+        if config.row.project_sections:
             label = disk.label(folder) if folder else paths.resolve(written, ".")
-            sections.append(replace(found, node=section, project=label))
+            sections.append(replace(config, node=section, project=label))
     return listed, sections
 
 
 def _project_files(
     projects: Projects, disk: Disk, places: Places, user_files: list[ClientFile]
 ) -> Iterator[ClientFile]:
-    """The home itself, and a repository of linked dotfiles, look like projects."""
-    readings = {found.reading for found in user_files}
-    of_any_client = {found.document.real_path for found in user_files}
+    """Yield each project's files, but not the user's own: the home, and linked dotfiles, look like projects."""
+    readings = {config.reading for config in user_files}
+    of_any_client = {config.document.real_path for config in user_files}
     for client, row in _ROWS:
         if row.in_project:
             for project in dict.fromkeys(each for path in row.paths for each in projects.with_marker_of(path)):
-                for found in _files(client, row, disk, places, project):
-                    if not (found.reading in readings or (row.shared and found.document.real_path in of_any_client)):
-                        yield found
+                for config in _files(client, row, disk, places, project):
+                    if not (config.reading in readings or (row.shared and config.document.real_path in of_any_client)):
+                        yield config
 
 
 def _settings(client: Client, files: list[ClientFile]) -> dict[str | None, list[ClientFile]]:
     scopes = _scopes(client, files)
-    return {scope.project: [found for found in scope.own_files if found.holds_settings] for scope in scopes}
+    return {scope.project: [config for config in scope.own_files if config.holds_settings] for scope in scopes}
 
 
 def _scopes(client: Client, files: list[ClientFile]) -> Iterator[Scope]:
     by_project: dict[str | None, list[ClientFile]] = {}
-    for found in files:
-        if found.client is client:
-            by_project.setdefault(found.project, []).append(found)
+    for config in files:
+        if config.client is client:
+            by_project.setdefault(config.project, []).append(config)
     user_files = tuple(by_project.pop(None, ()))
     yield Scope(client, None, user_files)
-    for project, found_there in by_project.items():
-        yield Scope(client, project, tuple(found_there), user_files)
+    for project, configs in by_project.items():
+        yield Scope(client, project, tuple(configs), user_files)

@@ -31,7 +31,7 @@ class ClientFile:
 
     @property
     def reading(self) -> tuple[str, str]:
-        """The same for every link by which the client reaches the file."""
+        """A key for this client's reading of the file, the same through every link that leads to it."""
         return self.client.id, self.document.real_path
 
     @property
@@ -40,6 +40,7 @@ class ClientFile:
 
     @property
     def shows_client(self) -> bool:
+        """Whether the file shows that its client is on the laptop."""
         if not self.row.shared:
             return self.document.seen
         prefix = self.row.own_prefix
@@ -51,7 +52,7 @@ class ClientFile:
 
     @property
     def odd_sections(self) -> list[Node]:
-        """No rule can see into these, so what they were meant to allow would pass for not set."""
+        """The sections that should be maps and are not. What they allow would pass for not set."""
         sections = (self.node.find(key) for key in self.client.sections if self.row.settings)
         return [section for section in sections if section and section.value and not isinstance(section.value, dict)]
 
@@ -74,11 +75,11 @@ class Scope:
 
     @cached_property
     def settings_files(self) -> list[ClientFile]:
-        return [found for found in (*self.user_files, *self.own_files) if found.holds_settings]
+        return [config for config in (*self.user_files, *self.own_files) if config.holds_settings]
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings((found.layer for found in self.settings_files), self.client.profile)
+        return Settings((config.layer for config in self.settings_files), self.client.profile)
 
     @cached_property
     def agent_matches(self) -> dict[str, list[SettingMatch]]:
@@ -86,6 +87,6 @@ class Scope:
 
 
 def shaping_paths(files: Iterable[ClientFile], found_through: Iterable[Document]) -> tuple[str, ...]:
-    """The paths of those files of settings that did not also lead to the tool."""
-    settings = {found.document.path for found in files if found.holds_settings}
+    """Return the paths of the settings files that shaped a tool's facts, and did not also lead to it."""
+    settings = {config.document.path for config in files if config.holds_settings}
     return tuple(sorted(settings - {document.path for document in found_through}))

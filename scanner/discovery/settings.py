@@ -17,6 +17,8 @@ _MAX_VALUE_LENGTH = 4000
 
 @dataclass(frozen=True)
 class Layer:
+    """One file's settings, and how strongly they count."""
+
     node: Node
     # Layers of equal strength are alternatives, such as two profiles of an editor: either may be in use.
     strength: float = 0
@@ -24,6 +26,8 @@ class Layer:
 
 @dataclass(frozen=True)
 class SettingMatch:
+    """A value that a rule matched, and where it stands."""
+
     text: str
     node: Node
     strength: float = 0
@@ -41,6 +45,8 @@ class SettingMatch:
 
 
 class Settings:
+    """A client's settings in one scope, merged from its layers."""
+
     def __init__(self, layers: Iterable[Layer], profile: str | None = None) -> None:
         self._layers = sorted(layers, key=lambda layer: -layer.strength)
         if profile:
@@ -50,7 +56,7 @@ class Settings:
         self._values = cache(self._merged)
 
     def matches(self, rules: Iterable[SettingRule], server: str = "") -> dict[str, list[SettingMatch]]:
-        """The matches for each fact that has any: those that a file sets, then the defaults."""
+        """Return the matches for each fact that has any: those that a file sets, then the defaults."""
         found: dict[str, list[SettingMatch]] = {}
         for rule in rules:
             matches = list(self._matching(rule, server))
@@ -60,7 +66,7 @@ class Settings:
         return {fact: sorted(matches, key=lambda match: match.by_default) for fact, matches in found.items()}
 
     def sets_any(self, rules: Iterable[SettingRule]) -> bool:
-        """Whether any setting that the rules read is set, to whatever value."""
+        """Tell whether any setting that the rules read is set, to whatever value."""
         return any(
             self._values_at(key, rule.only_in)
             for rule in rules
@@ -68,7 +74,7 @@ class Settings:
         )
 
     def setting_of(self, rules: Iterable[SettingRule], fact: str) -> SettingMatch | None:
-        """The first value that a file gives to a key of that fact's rules, whether or not it matches."""
+        """Return the first value that a file gives to a key of a fact's rules, whether or not it matches."""
         values = (each for rule in rules if rule.fact == fact for each in self._values_at(rule.key, rule.only_in))
         return next(values, None)
 
@@ -107,7 +113,7 @@ class Settings:
         return self._values(self._keys(path, server), only_in, names)
 
     def _merged(self, keys: tuple[str, ...], only_in: str, names: str = "") -> list[SettingMatch]:
-        """Lists add up across layers. A plain value, or a member of a map, comes from the strongest that has it."""
+        """Merge a key's values. Lists add up; a plain value or a map's member comes from the strongest layer."""
         values: list[SettingMatch] = []
         deciding: dict[str | None, float] = {}
         layers = [each for each in self._layers if only_in in each.node.document.path]
@@ -139,7 +145,7 @@ def _select(node: Node, keys: tuple[str, ...], names: str) -> list[Node]:
 
 
 def _cannot_match(pattern: str, server: str, text: str) -> bool:
-    """Saves compiling a pattern for each server that no setting mentions."""
+    """Rule out a setting that does not mention a server, which saves compiling a pattern for each server."""
     must_name_it = "{server}" in pattern and "|" not in pattern
     return must_name_it and re.split(r"[^\w-]", server)[0].lower() not in text.lower()
 
@@ -164,7 +170,7 @@ def _holds_beside(node: Node, key: str, pattern: str) -> bool:
 
 
 def _names_the_item(leaf: Node, items: Node) -> bool:
-    """An item is a plain value, or an object such as `{"serverName": "mail"}`."""
+    """Tell whether a leaf names a list's item: a plain value, or an object such as `{"serverName": "mail"}`."""
     return leaf.name in (items.name, "serverName")
 
 

@@ -38,6 +38,8 @@ class Sighting:
 
 @dataclass(frozen=True, eq=False)
 class Survey:
+    """All that discovery found for one user, and the means to read more. Each finder is given it."""
+
     laptop: ScanTarget
     disk: Disk
     paths: Paths
@@ -55,6 +57,7 @@ class Survey:
     def sightings(
         self, patterns: Callable[[Client], Iterable[str]], in_plugin: Callable[[Plugin], Iterable[Path]] = lambda _: ()
     ) -> list[Sighting]:
+        """Find the files and folders that clients' patterns name, and those that plugins bring."""
         readers: dict[str, list[str]] = {}
         for client in CLIENTS:
             for pattern in patterns(client):
@@ -86,7 +89,10 @@ class Survey:
         partial: bool = False,
         read: Iterable[Document] = (),
     ) -> Tool:
-        """`read` are the files that led to it or shaped its facts, besides those of its project or plugin."""
+        """Make the tool for a sighting.
+
+        `read` are the files that led to it or shaped its facts, besides those of its project or plugin.
+        """
         project, plugin = sighting.project, sighting.plugin
         documents = [*read, *(plugin.depends_on if plugin else project.found_through if project else ())]
         enabled = enabled and (plugin is None or plugin.enabled)
@@ -108,7 +114,7 @@ class Survey:
 
 
 def merge_sightings(sightings: Iterable[Sighting]) -> list[Sighting]:
-    """The first sighting of each real path, with the clients of all. A plugin is its own in each project."""
+    """Keep the first sighting of each real path, with the clients of all. A plugin is its own in each project."""
     first: dict[tuple[Path, str | None], Sighting] = {}
     for sighting in sightings:
         key = real(sighting.path), sighting.plugin.project if sighting.plugin else None

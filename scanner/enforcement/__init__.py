@@ -1,1 +1,5 @@
-"""Turns decisions into rules in each client's managed settings, and reads back what took effect."""
+"""Turns decisions into rules in each client's managed settings, and verifies on disk what took effect.
+
+All that is particular to a client is in its row, under `clients/`. `rules` plans from the rows, `apply` writes the
+files, and `verification` reads them back.
+"""

@@ -12,6 +12,8 @@ Seeds = Mapping[Keys, dict[str, Any]]
 
 
 class Addition(NamedTuple):
+    """One value that we put into a managed file's settings."""
+
     keys: Keys
     value: Any
     # It is an item of the list at `keys`, and not the value there.
@@ -19,6 +21,7 @@ class Addition(NamedTuple):
 
 
 def list_item(key: str, value: object) -> Addition:
+    """Make the addition of an item to the list at a dotted key."""
     return Addition(tuple(key.split(".")), value, listed=True)
 
 
@@ -29,12 +32,13 @@ def value_at(settings: object, *keys: str) -> Any:
 
 
 def holds(settings: object, addition: Addition) -> bool:
+    """Tell whether some settings have an addition in them."""
     found = value_at(settings, *addition.keys)
     return isinstance(found, list) and addition.value in found if addition.listed else bool(found == addition.value)
 
 
 def is_contradicted(settings: Any, addition: Addition) -> bool:
-    """The settings hold another value in its place, or on the way there."""
+    """Tell whether some settings hold another value in an addition's place, or on the way there."""
     for key in addition.keys:
         if not isinstance(settings, dict):
             return True
@@ -45,7 +49,7 @@ def is_contradicted(settings: Any, addition: Addition) -> bool:
 
 
 def add(settings: dict[str, Any], addition: Addition, seeds: Seeds) -> list[Keys]:
-    """Returns the maps and the list that had to be made for it."""
+    """Put an addition into some settings, and return the keys of the maps and the list that had to be made for it."""
     keys, made = addition.keys, []
     holder: Any = settings
     for depth, key in enumerate(keys if addition.listed else keys[:-1], start=1):
@@ -70,7 +74,10 @@ def remove(settings: dict[str, Any], addition: Addition) -> None:
 
 
 def prune(settings: dict[str, Any], made: list[Keys], seeds: Seeds) -> list[Keys]:
-    """Removes what we made, unless the company has put something in it. Returns what is left, and the file itself."""
+    """Remove the maps and lists that we made, unless the company has filled them.
+
+    Return the keys of those that are left, and of the file itself.
+    """
     for keys in sorted(filter(None, made), key=len, reverse=True):
         if value_at(settings, *keys) in ([], seeds.get(keys, {})):
             del value_at(settings, *keys[:-1])[keys[-1]]

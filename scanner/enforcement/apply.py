@@ -1,4 +1,4 @@
-"""Brings the managed files into line with the orders, or takes out all that we added."""
+"""Brings the managed files into line with the decisions, or takes out all that we added."""
 
 from __future__ import annotations
 
@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from scanner.decisions import LaptopDecisions
 from scanner.enforcement.additions import Addition
+from scanner.enforcement.clients import managed_files
 from scanner.enforcement.edits import FileEdits, revise
 from scanner.enforcement.environment import PolicyEnvironment
 from scanner.enforcement.hook_rules import hook_files
-from scanner.enforcement.managed import ManagedFile, files_on
 from scanner.enforcement.record import EnforcementRecord, locked
+from scanner.enforcement.row import ManagedFile
 from scanner.enforcement.rules import EnforcementRule, RulePlanner
 from scanner.enforcement.system_files import LeftAloneError, cause_of
 from scanner.redaction import redact_text
@@ -29,6 +30,8 @@ class FileChange(NamedTuple):
 
 
 class ApplyResult(NamedTuple):
+    """The files that a run changed, or would change, and what went wrong."""
+
     changes: tuple[FileChange, ...] = ()
     # Sentences on the files that were left alone or not written.
     failures: tuple[str, ...] = ()
@@ -37,18 +40,19 @@ class ApplyResult(NamedTuple):
 
 
 def enforce(
-    laptop: ScanTarget, tools: Sequence[Tool], orders: LaptopDecisions, *, dry_run: bool = False
+    laptop: ScanTarget, tools: Sequence[Tool], decisions: LaptopDecisions, *, dry_run: bool = False
 ) -> ApplyResult:
+    """Write the rules for some decisions into the managed files, and remove those that no longer apply."""
     if laptop.root is None or not laptop.root.is_dir():
         return ApplyResult(failures=("Nothing was changed: there is no root folder to keep managed settings in.",))
-    around = PolicyEnvironment(laptop, laptop.root)
-    planner = RulePlanner(around, tools, orders if orders.enforce else LaptopDecisions())
-    trial = _Run(around, dry_run=True).towards(planner)
+    environment = PolicyEnvironment(laptop, laptop.root)
+    planner = RulePlanner(environment, tools, decisions if decisions.enforce else LaptopDecisions())
+    trial = _Run(environment, dry_run=True).apply(planner)
     # A laptop that needs no rule gets no folder of ours either, and so no lock. Without the lock, a failure may be
     # no more than another run removing its files.
-    if dry_run or (trial == ApplyResult() and not around.files.exists(around.own_folder)):
+    if dry_run or (trial == ApplyResult() and not environment.files.exists(environment.own_folder)):
         return trial
-    return _Run(around, dry_run=False).towards(planner)
+    return _Run(environment, dry_run=False).apply(planner)
 
 
 def unenforce(laptop: ScanTarget, *, dry_run: bool = False) -> ApplyResult:
@@ -56,16 +60,16 @@ def unenforce(laptop: ScanTarget, *, dry_run: bool = False) -> ApplyResult:
 
 
 class _Run:
-    def __init__(self, around: PolicyEnvironment, *, dry_run: bool) -> None:
-        self._around = around
-        self._files = around.files
+    def __init__(self, environment: PolicyEnvironment, *, dry_run: bool) -> None:
+        self._environment = environment
+        self._files = environment.files
         self._dry_run = dry_run
-        self._record = EnforcementRecord(around.files, around.own_folder)
+        self._record = EnforcementRecord(environment.files, environment.own_folder)
         self._changes: list[FileChange] = []
         self._failures: list[str] = []
         self._is_unfinished = False
 
-    def towards(self, planner: RulePlanner) -> ApplyResult:
+    def apply(self, planner: RulePlanner) -> ApplyResult:
         with self._reporting(self._record.name, "cannot be used, so rules may be out of date"):
             if self._dry_run:
                 self._record.load()
@@ -81,30 +85,30 @@ class _Run:
 
     def _apply_alone(self, planner: RulePlanner) -> None:
         record = self._record
-        with locked(self._files, self._around.own_folder) as made:
+        with locked(self._files, self._environment.own_folder) as made:
             record.load()
             self._note_folders(made)
             rules = self._apply(planner)
             record.folders = self._without_empty(record.folders)
-            if is_needed := bool(rules) or any(share.added for share in record.shares.values()):
+            if is_needed := bool(rules) or any(each.added for each in record.edits.values()):
                 record.save()
             else:
                 self._files.remove(record.name)
                 self._files.remove(self._files.staged(record.name))
         if not is_needed:
             # Only these held the lock. The next run may be filling any other by now.
-            own = self._around.own_folder
+            own = self._environment.own_folder
             self._without_empty([own, *(each for each in record.folders if own.startswith(f"{each}/"))])
 
     def _apply(self, planner: RulePlanner) -> list[EnforcementRule]:
-        rules = [rule for rule, _ in planner.for_seen() if rule.file] + planner.for_unseen(self._record.subjects)
-        self._record.subjects = [rule.subject for rule in rules]
+        rules = [rule for rule, _ in planner.for_seen() if rule.file] + planner.for_unseen(self._record.targets)
+        self._record.targets = [rule.target for rule in rules]
         rules += planner.ahead_of_installation()
         hooks = [hook for rule in rules for hook in rule.hooks]
         for name, content in hook_files(hooks).items():
-            self._replace_own(f"{self._around.own_folder}/{name}", content.decode() if hooks else None)
+            self._replace_own(f"{self._environment.own_folder}/{name}", content.decode() if hooks else None)
         wanted = _by_file(rules)
-        for file in files_on(self._around.os):
+        for file in managed_files(self._environment.os):
             additions = wanted[file.path]
             with self._reporting(file.path):
                 if file.own:
@@ -114,7 +118,7 @@ class _Run:
         return rules
 
     def _replace_own(self, name: str, text: str | None) -> None:
-        """Whatever is there now: a drop-in that is broken can keep its client from starting."""
+        """Replace a file of our own, whatever is there now: a broken drop-in can keep its client from starting."""
         with self._reporting(name):
             self._discard_staged(name)
             before = "" if self._files.exists(name) else None
@@ -125,18 +129,18 @@ class _Run:
 
     def _revise_shared(self, file: ManagedFile, wanted: list[Addition]) -> None:
         name, record = file.path, self._record
-        share = record.shares.get(name, FileEdits())
+        edits = record.edits.get(name, FileEdits())
         self._discard_staged(name)
-        if not (wanted or share.added):
+        if not (wanted or edits.added):
             return
         before = self._files.read(name)
         if wanted and (flaw := self._files.flaw(name)):
             self._failures.append(f"Nothing is added to {self._files.root / name}: {flaw}.")
-            wanted = [addition for addition in wanted if addition in share.added]
-        text, share = revise(file, before, share, wanted)
+            wanted = [addition for addition in wanted if addition in edits.added]
+        text, edits = revise(file, before, edits, wanted)
         if text != before:
-            self._change(name, before, text, lambda: self._write(name, text, share))
-        record.shares[name] = share
+            self._change(name, before, text, lambda: self._write(name, text, edits))
+        record.edits[name] = edits
 
     def _change(self, name: str, before: str | None, text: str | None, write: Callable[[], None]) -> None:
         path = self._files.path(name)
@@ -144,18 +148,18 @@ class _Run:
             write()
         self._changes.append(FileChange(path, _diff(path, before, text)))
 
-    def _write(self, name: str, text: str | None, share: FileEdits | None = None) -> None:
+    def _write(self, name: str, text: str | None, edits: FileEdits | None = None) -> None:
         if text is None:
             return self._files.remove(name)
         self._note_folders(self._files.missing_folders(name))
         self._files.make_folders(name)
-        self._files.stage(name, text, as_before=share is not None)
-        if share is not None:
-            self._record.save({name: share})
+        self._files.stage(name, text, as_before=edits is not None)
+        if edits is not None:
+            self._record.save({name: edits})
         return self._files.commit(name)
 
     def _discard_staged(self, name: str) -> None:
-        """One that a crash left. The record has been saved since it was loaded, and no longer looks for it."""
+        """Remove a staged file that a crash left. The record has been saved since, and no longer looks for it."""
         if not self._dry_run:
             self._files.remove(self._files.staged(name))
 
@@ -179,9 +183,9 @@ class _Run:
 
 
 def _by_file(rules: list[EnforcementRule]) -> dict[str, list[Addition]]:
-    """In a fixed order, so that the same orders give the same files."""
+    """Group the rules' additions by file, in a fixed order, so that the same decisions give the same files."""
     wanted = defaultdict(list)
-    for rule in sorted(rules, key=lambda rule: (rule.subject.kind, rule.subject.names, rule.subject.identity)):
+    for rule in sorted(rules, key=lambda rule: (rule.target.kind, rule.target.names, rule.target.identity)):
         for file, addition in (*((rule.file, each) for each in rule.additions), *rule.backstops):
             if file:
                 wanted[file.path].append(addition)
@@ -189,7 +193,7 @@ def _by_file(rules: list[EnforcementRule]) -> dict[str, list[Addition]]:
 
 
 def _diff(path: Path, before: str | None, text: str | None) -> str:
-    """The company's lines may hold credentials, and a dry run may end up in a log."""
+    """Show a change, redacted: the company's lines may hold credentials, and a dry run may end up in a log."""
     old, new = ("/dev/null" if each is None else str(path) for each in (before, text))
     lines = difflib.unified_diff((before or "").splitlines(), (text or "").splitlines(), old, new, lineterm="", n=1)
     return "".join(f"{redact_text(line)}\n" for line in lines)

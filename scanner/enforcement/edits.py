@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from scanner.enforcement.additions import Addition, Keys, add, holds, is_contradicted, prune, remove
 from scanner.enforcement.formats import is_broken_by_ours, parse, render, without_our_lines
-from scanner.enforcement.managed import HOOK_KEYS, ManagedFile
+from scanner.enforcement.row import HOOK_KEYS, ManagedFile
 
 
 class FileEdits(NamedTuple):
-    """Our part of a file."""
+    """What we have added to one of the company's files, and what it takes to give the file back as it was."""
 
     added: tuple[Addition, ...] = ()
     made: tuple[Keys, ...] = ()
@@ -22,7 +22,7 @@ class FileEdits(NamedTuple):
     original: str | None = None
 
     def without_denials(self, settings: Any) -> Any:
-        """A copy of the file's settings, without what we added to switch tools off."""
+        """Copy the file's settings, without what we added to switch tools off."""
         theirs = deepcopy(settings)
         for addition in self.added:
             if addition.keys[0] not in HOOK_KEYS:
@@ -32,24 +32,27 @@ class FileEdits(NamedTuple):
 
 
 def revise(
-    file: ManagedFile, text: str | None, share: FileEdits, wanted: Sequence[Addition]
+    file: ManagedFile, text: str | None, edits: FileEdits, wanted: Sequence[Addition]
 ) -> tuple[str | None, FileEdits]:
-    """None stands for no file. What the company has already is not added, and what it has otherwise is not changed."""
+    """Return a managed file's next text, or None for no file, and our edits in it.
+
+    What the company has already is not added, and what it has otherwise is not changed.
+    """
     seeds = dict(file.seeds)
     blank = seeds.get((), {})
     if text is None and not wanted:
         return None, FileEdits()
     if text is None:
-        share = FileEdits(made=((),))
+        edits = FileEdits(made=((),))
     elif is_broken_by_ours(file, text):
-        text, share = without_our_lines(text), FileEdits()
+        text, edits = without_our_lines(text), FileEdits()
     before = blank if text is None else parse(file, text)
-    original = text if not share.added else share.original if _digest(text) == share.digest else None
+    original = text if not edits.added else edits.original if _digest(text) == edits.digest else None
 
     settings = deepcopy(blank) if text is None else parse(file, text)
-    for addition in share.added:
+    for addition in edits.added:
         remove(settings, addition)
-    made, added = prune(settings, list(share.made), seeds), []
+    made, added = prune(settings, list(edits.made), seeds), []
     for addition in wanted:
         if not (holds(settings, addition) or is_contradicted(settings, addition)):
             made += add(settings, addition, seeds)

@@ -8,11 +8,11 @@ import re
 import stat
 import sys
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from scanner.enforcement.managed import FILES
+from scanner.enforcement.row import DevicePolicy, ManagedFile
 from scanner.enforcement.system_files import LeftAloneError, SystemFiles, read_regular
 from scanner.files.disk import Disk
 from scanner.files.jsonc import JsonFile
@@ -23,71 +23,37 @@ from scanner.host.accounts import accounts
 from scanner.host.own_files import ENFORCEMENT_FOLDERS, hook_command
 from scanner.target import ScanTarget
 
-# The domain of a macOS profile, and the key beneath HKLM\SOFTWARE\Policies.
-_DEVICE_POLICIES = {
-    "claude-code": ("com.anthropic.claudecode", "ClaudeCode"),
-    "copilot-cli": ("com.github.copilot", "GitHubCopilot"),
-    "codex": ("com.openai.codex", ""),
-    "vscode": ("com.microsoft.VSCode", r"Microsoft\VSCode"),
-    "chrome": ("com.google.Chrome", r"Google\Chrome"),
-    "chromium": ("org.chromium.Chromium", "Chromium"),
-    "edge": ("com.microsoft.Edge", r"Microsoft\Edge"),
-    "brave": ("com.brave.Browser", r"BraveSoftware\Brave"),
-    "firefox": ("org.mozilla.firefox", r"Mozilla\Firefox"),
-}
-_FIREFOX_FOLDERS = ("usr/lib", "usr/lib64", "usr/share", "opt")
 _UNREADABLE = (OSError, ValueError, RecursionError, LeftAloneError, UnreadableError)
 
 
 class PolicyEnvironment:
+    """The laptop as a client's row sees it. Nothing here writes."""
+
     def __init__(self, laptop: ScanTarget, root: Path) -> None:
         self.laptop = laptop
         self.os = laptop.os
         self.files = SystemFiles(root)
         self.root = self.files.root
         self.own_folder = ENFORCEMENT_FOLDERS[laptop.os]
-        self._manifests: dict[Path, dict[str, Any]] = {}
+        self.cached_settings = cache(settings_in)
 
     def hook_command(self, client: str) -> str | None:
         python, folder = self._python, self.root / self.own_folder
         return hook_command(self.os, python.as_posix(), folder.as_posix(), client) if python else None
 
     def browser_folders(self, browser: str) -> list[str]:
-        """Those of its places on Linux that any user has."""
+        """Return those of a browser's folders on Linux that any user has."""
         patterns = [each.replace("APP/", "~/.config/") for host in HOSTS if host.id == browser for each in host.linux]
-        return [each for each in patterns if any(_matches(home, each[2:]) for home in self._homes.values())]
+        return [each for each in patterns if any(paths_matching(home, each[2:]) for home in self.homes.values())]
 
-    def beside(self, settings: str, pattern: str) -> dict[str, dict[str, Any]]:
-        """The other files in the folder of our drop-in, by name, in the order in which they load."""
-        ours = self.root / FILES[settings][self.os].path
-        return {path.name: settings_in(path) for path in _matches(ours.parent, pattern) if path != ours}
+    def other_drop_ins(self, file: ManagedFile, pattern: str) -> dict[str, dict[str, Any]]:
+        """Read the other files in the folder of our drop-in, by name, in the order in which they load."""
+        ours = self.root / file.path
+        return {path.name: settings_in(path) for path in paths_matching(ours.parent, pattern) if path != ours}
 
-    def firefox_has_own_policies(self) -> bool:
-        return any(_matches(self.root / each, "firefox*/distribution/policies.json") for each in _FIREFOX_FOLDERS)
-
-    def claude_remote_settings(self, user: str) -> dict[str, Any]:
-        home, moved = self._homes.get(user), self.laptop.environment.get("CLAUDE_CONFIG_DIR")
-        return settings_in((Path(moved) if moved else home / ".claude") / "remote-settings.json") if home else {}
-
-    def gemini_user_settings(self, user: str) -> dict[str, Any]:
-        home = self._homes.get(user)
-        return settings_in(home / ".gemini/settings.json") if home else {}
-
-    def claude_plugin_name(self, user: str, path: str) -> str:
-        """The name in the manifest of the plugin that holds a file. It need not be that in the marketplace."""
-        home = self._homes.get(user)
-        for folder in (home / path[2:] if home and path.startswith("~/") else Path(path)).parents:
-            if folder == home or not folder.is_absolute():
-                break
-            if folder not in self._manifests:
-                self._manifests[folder] = settings_in(folder / ".claude-plugin/plugin.json")
-            if isinstance(name := self._manifests[folder].get("name"), str):
-                return name if re.fullmatch(r"[^\W_][\w.-]{0,99}", name) else ""
-        return ""
-
-    def device_policy(self, client: str, user: str) -> dict[str, Any]:
-        """What a device manager has set."""
-        domain, key = _DEVICE_POLICIES.get(client, ("", ""))
+    def device_policy(self, place: DevicePolicy, user: str) -> dict[str, Any]:
+        """Read what a device manager has set for a client."""
+        domain, key = place.macos_domain, place.registry_key
         policy: dict[str, Any] = {}
         if self.os == "macos" and domain:
             for folder in (user, ""):
@@ -96,14 +62,16 @@ class PolicyEnvironment:
             policy = _registry("HKEY_LOCAL_MACHINE", rf"SOFTWARE\Policies\{key}")
         return _unpacked(policy)
 
-    def user_policies(self, client: str, user: str) -> list[dict[str, Any]]:
-        """Where VS Code looks for what no device manager has set: ordinary preferences, or a user's registry."""
-        domain, key = _DEVICE_POLICIES[client]
+    def user_policies(self, place: DevicePolicy, user: str) -> list[dict[str, Any]]:
+        """Read where VS Code looks if no device manager has set a key: preferences, or a user's registry."""
+        domain, key = place.macos_domain, place.registry_key
         policies = []
         if self.os == "macos":
-            folders = [top / "Library/Preferences" for top in (self._homes.get(user), self.root) if top]
+            folders = [top / "Library/Preferences" for top in (self.homes.get(user), self.root) if top]
             names = f"{domain}.plist", f"ByHost/{domain}.*.plist"
-            policies = [_preferences(path) for folder in folders for name in names for path in _matches(folder, name)]
+            policies = [
+                _preferences(path) for folder in folders for name in names for path in paths_matching(folder, name)
+            ]
         elif self._has_registry:
             policies = [_registry("HKEY_USERS", rf"{each}\SOFTWARE\Policies\{key}") for each in _signed_in()]
         return list(map(_unpacked, policies))
@@ -113,7 +81,7 @@ class PolicyEnvironment:
         return self.os == "windows" and self.root == Path(self.root.anchor)
 
     @cached_property
-    def _homes(self) -> dict[str, Path]:
+    def homes(self) -> dict[str, Path]:
         laptop = self.laptop
         if laptop.all_users:
             return {account.name: account.home for account in accounts(Disk(laptop), self.root, self.os)}
@@ -121,7 +89,7 @@ class PolicyEnvironment:
 
     @cached_property
     def _python(self) -> Path | None:
-        """One that every user may start. Ours may lie in root's home."""
+        """A Python that every user may start, for the hook. Ours may lie in root's home."""
         own, system = Path(sys.executable).resolve(), Path("/usr/bin/python3")
         if sys.platform == "win32" or _is_open_to_all(own):
             return own
@@ -130,14 +98,14 @@ class PolicyEnvironment:
 
 
 def settings_in(path: Path) -> dict[str, Any]:
-    """Empty if it cannot be read."""
+    """Read a JSON file of settings. One that cannot be read is empty."""
     with suppress(*_UNREADABLE):
         if isinstance(settings := JsonFile(decode(read_regular(Path(os.path.realpath(path))) or b"{}")).value, dict):
             return settings
     return {}
 
 
-def _matches(folder: Path, pattern: str) -> list[Path]:
+def paths_matching(folder: Path, pattern: str) -> list[Path]:
     try:
         return sorted(folder.glob(pattern))
     except OSError:
@@ -158,7 +126,7 @@ def _preferences(path: Path) -> dict[str, Any]:
 
 
 def _unpacked(policy: dict[str, Any]) -> dict[str, Any]:
-    """Where a value is JSON in a string, it is parsed."""
+    """Parse the values of a policy that are JSON in a string, and drop a profile's own keys."""
     return {name: _parsed(value) for name, value in policy.items() if not str(name).startswith("Payload")}
 
 
@@ -169,7 +137,7 @@ def _parsed(value: object) -> object:
 
 
 def _registry(hive: str, path: str) -> dict[str, Any]:
-    """A key's values. The one list that matters here is a subkey, with an item in each value."""
+    """Read a registry key's values. The one list that matters here is a subkey, with an item in each value."""
     values = _registry_values(hive, path)
     if blocked := _registry_values(hive, rf"{path}\ExtensionInstallBlocklist"):
         values["ExtensionInstallBlocklist"] = list(blocked.values())

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from scanner.enforcement.additions import Addition
-from scanner.enforcement.managed import ManagedFile
+from scanner.enforcement.row import ManagedFile
 from scanner.enforcement.system_files import LeftAloneError
 from scanner.files.syntax import UnreadableError
 from scanner.files.toml import TomlFile
@@ -36,7 +36,7 @@ def parse(file: ManagedFile, text: str) -> dict[str, Any]:
 
 
 def render(file: ManagedFile, text: str, settings: dict[str, Any], ours: Sequence[Addition]) -> str:
-    """`text`, changed to hold `settings`, of which `ours` are our part."""
+    """Rewrite `text` to hold `settings`, of which `ours` are our part, keeping the company's layout."""
     if file.path.endswith(".toml"):
         parse(file, "")  # a missing parser is not the layout's fault
     line_end = "\r\n" if "\r\n" in text else "\n"
@@ -52,7 +52,7 @@ def render(file: ManagedFile, text: str, settings: dict[str, Any], ours: Sequenc
 
 
 def is_broken_by_ours(file: ManagedFile, text: str) -> bool:
-    """As when the company appends a table that we had started. Its client does not start until ours is gone."""
+    """Tell whether a file parses only without our lines, as when the company appends a table that we started."""
     is_ours_too = file.path.endswith(".toml") and _COMMENT in text
     return is_ours_too and not _parses(file, text) and _parses(file, without_our_lines(text))
 
@@ -99,7 +99,7 @@ def _toml(text: str, ours: Sequence[Addition]) -> str:
 
 
 def _without_ours(lines: list[str]) -> list[str]:
-    """A header of ours stays if the company has since put a key under it."""
+    """Drop our lines of TOML. A header of ours stays if the company has since put a key under it."""
     kept: list[str] = []
     has_keys = False
     for line in reversed(lines):

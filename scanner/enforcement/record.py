@@ -18,7 +18,10 @@ _VERSION = 1
 
 
 class EnforcementRecord:
-    """Only root may read it: it names users' files, and keeps the company's as they were."""
+    """The file that lists what we added to the company's files, and for which tools.
+
+    Only root may read it: it names users' files, and keeps the company's as they were.
+    """
 
     def __init__(self, files: SystemFiles, folder: str) -> None:
         self._files = files
@@ -26,10 +29,10 @@ class EnforcementRecord:
         self._stored: str | None = None
         # It then starts afresh, since stopping would freeze every rule.
         self.is_damaged = False
-        self.shares: dict[str, FileEdits] = {}
+        self.edits: dict[str, FileEdits] = {}
         self.folders: list[str] = []
         # The installations that rules were made from.
-        self.subjects: list[RuleTarget] = []
+        self.targets: list[RuleTarget] = []
 
     def load(self) -> None:
         self._stored = self._files.read(self.name)
@@ -41,20 +44,21 @@ class EnforcementRecord:
                 raise LeftAloneError("another version of the scanner wrote it")
             # A staged file is gone exactly when it has taken the old one's place.
             done = {name: each for name, each in stored["next"].items() if not self._is_staged(name)}
-            shares = {name: _share(*each) for name, each in {**stored["shares"], **done}.items()}
-            subjects = [RuleTarget(**{**each, "names": tuple(each["names"])}) for each in stored["subjects"]]
-            self.shares, self.subjects, self.folders = shares, subjects, list(map(str, stored["folders"]))
+            edits = {name: _edits_from(*each) for name, each in {**stored["shares"], **done}.items()}
+            targets = [RuleTarget(**{**each, "names": tuple(each["names"])}) for each in stored["subjects"]]
+            self.edits, self.targets, self.folders = edits, targets, list(map(str, stored["folders"]))
         except (ValueError, LookupError, TypeError, AttributeError):
             self.is_damaged = True
 
     def save(self, following: dict[str, FileEdits] | None = None) -> None:
-        """`following` are the shares that hold once their staged files are in place."""
+        """Write the record. `following` are the edits that hold once their staged files are in place."""
+        # These keys are on disk on every enforced laptop, so they keep their first names.
         stored = {
             "version": _VERSION,
-            "shares": {name: share for name, share in self.shares.items() if share.added},
+            "shares": {name: edits for name, edits in self.edits.items() if edits.added},
             "next": following or {},
             "folders": self.folders,
-            "subjects": [subject._asdict() for subject in self.subjects],
+            "subjects": [target._asdict() for target in self.targets],
         }
         text = json.dumps(stored, indent=1) + "\n"
         if text != self._stored:
@@ -67,21 +71,21 @@ class EnforcementRecord:
 
 
 def read_record(files: SystemFiles, folder: str) -> EnforcementRecord:
-    """For those who only look. It is empty if it cannot be read."""
+    """Read the record without taking the lock. It is empty if it cannot be read."""
     record = EnforcementRecord(files, folder)
     with suppress(OSError, LeftAloneError):
         record.load()
     return record
 
 
-def _share(added: list[Any], made: list[list[str]], digest: str, original: str | None) -> FileEdits:
+def _edits_from(added: list[Any], made: list[list[str]], digest: str, original: str | None) -> FileEdits:
     additions = (Addition(tuple(keys), value, listed) for keys, value, listed in added)
     return FileEdits(tuple(additions), tuple(map(tuple, made)), digest, original)
 
 
 @contextmanager
 def locked(files: SystemFiles, folder: str) -> Iterator[list[str]]:
-    """One run at a time. Gives the folders that were made for the lock, which goes when the run ends."""
+    """Let one run enforce at a time, and yield the folders that were made for the lock. It goes when the run ends."""
     name, descriptor = f"{folder}/lock", None
     made: list[str] = []
     while descriptor is None:
@@ -101,7 +105,7 @@ def locked(files: SystemFiles, folder: str) -> Iterator[list[str]]:
 
 
 def _take(files: SystemFiles, name: str) -> int | None:
-    """None if another lock has taken this one's place while we waited."""
+    """Wait for the lock and return its descriptor, or None if another lock has taken this one's place meanwhile."""
     with ExitStack() as unless_taken:
         files.make_folders(name)
         descriptor = os.open(files.path(name), os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o600)

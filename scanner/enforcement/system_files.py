@@ -24,7 +24,7 @@ def cause_of(error: Exception) -> str:
 
 
 def read_regular(path: Path) -> bytes | None:
-    """None if it is not there. It follows no link, and waits on no pipe."""
+    """Read an ordinary file, or return None if it is not there. It follows no link, and waits on no pipe."""
     try:
         status = path.lstat()
     except (FileNotFoundError, NotADirectoryError):
@@ -37,7 +37,7 @@ def read_regular(path: Path) -> bytes | None:
 
 
 def _leads_straight_to(link: Path, target: Path) -> bool:
-    """And not through more links, which may be anyone's."""
+    """Tell whether a link leads to its target directly, and not through more links, which may be anyone's."""
     return not target.is_symlink() and target == Path(os.path.normpath(link.parent.resolve() / link.readlink()))
 
 
@@ -57,12 +57,12 @@ class SystemFiles:
             raise LeftAloneError("it is not UTF-8 text") from None
 
     def path(self, name: str) -> Path:
-        """Its place, once each folder on the way has been found to be the administrator's alone."""
+        """Return a file's path, once each folder on the way has been found to be the administrator's alone."""
         self._check(self.root / name)
         return self.root / name
 
     def flaw(self, name: str) -> str:
-        """Why a client would reject or miss a file, if it is there."""
+        """Say why a client would reject or miss a file, or return "" if it is sound or not there."""
         if not (_HAS_MODES and self.exists(name)):
             return ""
         path = self.root / name
@@ -75,7 +75,7 @@ class SystemFiles:
         return "" if is_open else "users may not read it"
 
     def is_altered(self, name: str) -> bool:
-        """Whether a file of our own has another mode or owner than we gave it."""
+        """Tell whether a file of our own has another mode or owner than we gave it."""
         status = (self.root / name).lstat() if _HAS_MODES and self.exists(name) else None
         return status is not None and (stat.S_IMODE(status.st_mode) != 0o644 or status.st_uid not in self._owners)
 
@@ -99,7 +99,7 @@ class SystemFiles:
         return f"{folder}/.{file}.fleetlens.tmp"
 
     def stage(self, name: str, text: str, *, mode: int = 0o644, as_before: bool = False) -> None:
-        """Writes the next content beside the file. `as_before` keeps the file's mode and owner."""
+        """Write a file's next content beside it. `as_before` keeps the file's mode and owner."""
         self.remove(self.staged(name))
         path = self.path(self.staged(name))
         before = self.path(name).lstat() if as_before and self.exists(name) else None

@@ -22,12 +22,12 @@ from scanner.enforcement.edits import FileEdits, revise
 from scanner.enforcement.environment import PolicyEnvironment
 from scanner.enforcement.formats import parse
 from scanner.enforcement.hook_rules import PROGRAM_FILE, HookRule, hook_files, installed_rules
-from scanner.enforcement.managed import ManagedFile
-from scanner.enforcement.overrides import is_blocked_by_device_policy, override_of
 from scanner.enforcement.record import EnforcementRecord, read_record
+from scanner.enforcement.row import ManagedFile
 from scanner.enforcement.rules import EnforcementRule, RulePlanner
 from scanner.enforcement.support import needs_device_manager, support
 from scanner.enforcement.system_files import LeftAloneError, cause_of
+from scanner.enforcement.targets import RuleTarget
 from scanner.report import Tool
 from scanner.target import ScanTarget
 
@@ -35,62 +35,67 @@ _WORST_FIRST = (NOT_ENFORCEABLE, OVERRIDDEN, PENDING, ENFORCED)
 
 
 def verify(
-    laptop: ScanTarget, tools: Sequence[Tool], orders: LaptopDecisions, *, enforcing: bool
+    laptop: ScanTarget, tools: Sequence[Tool], decisions: LaptopDecisions, *, enforcing: bool
 ) -> tuple[EnforcementResult, ...]:
-    """One proof for each order and client: that of the installation which fares worst. Without a root there is none."""
+    """Read each warning and block back from disk, and return one result for each decision and client.
+
+    It is that of the installation which fares worst. Without a root there are none.
+    """
     if laptop.root is None or not laptop.root.is_dir():
         return ()
-    if not orders.enforce:
+    if not decisions.enforce:
         why_pending = "Enforcement is switched off, or this laptop is held at observe."
     elif enforcing:
         why_pending = "The rule could not be written. The scanner's output on the laptop says why."
     else:
         why_pending = "The scanner runs without --enforce."
-    around = PolicyEnvironment(laptop, laptop.root)
-    proofs = _Reader(around, why_pending).proofs(RulePlanner(around, tools, orders))
+    environment = PolicyEnvironment(laptop, laptop.root)
+    results = _Verifier(environment, why_pending).results(RulePlanner(environment, tools, decisions))
     worst: dict[tuple[str, ...], EnforcementResult] = {}
-    for proof in sorted(proofs, key=lambda proof: _WORST_FIRST.index(proof.state)):
-        worst.setdefault((proof.kind, proof.identity, proof.action, proof.client), proof)
+    for result in sorted(results, key=lambda result: _WORST_FIRST.index(result.state)):
+        worst.setdefault((result.kind, result.identity, result.action, result.client), result)
     return tuple(worst.values())[:MAX_ENFORCEMENT_RESULTS]
 
 
-class _Reader:
-    def __init__(self, around: PolicyEnvironment, why_pending: str) -> None:
-        self._around = around
+class _Verifier:
+    def __init__(self, environment: PolicyEnvironment, why_pending: str) -> None:
+        self._environment = environment
         self._why_pending = why_pending
         self._by_path: dict[str, tuple[str | None, dict[str, Any]]] = {}
 
-    def proofs(self, planner: RulePlanner) -> Iterator[EnforcementResult]:
+    def results(self, planner: RulePlanner) -> Iterator[EnforcementResult]:
         for rule, tool in planner.for_seen():
-            proof, subject = self._proof(rule), rule.subject
-            is_on = subject.client in tool.enabled_in if subject.client else tool.enabled
-            if is_on or proof.state == ENFORCED or self._takes_a_block(rule):
-                yield proof
-        unseen = map(self._proof, planner.for_unseen(self._record.subjects))
-        yield from (proof for proof in unseen if proof.state != PENDING)
+            result, target = self._result(rule), rule.target
+            is_on = target.client in tool.enabled_in if target.client else tool.enabled
+            if is_on or result.state == ENFORCED or self._takes_a_block(rule):
+                yield result
+        unseen = map(self._result, planner.for_unseen(self._record.targets))
+        yield from (result for result in unseen if result.state != PENDING)
 
     def _takes_a_block(self, rule: EnforcementRule) -> bool:
-        """Its rule is written even while the tool is switched off, so there is something to prove."""
-        subject = rule.subject
-        is_supported = support(subject.kind, subject.client, self._around.os, rule.action, subject.identity).enforceable
+        """Tell whether a rule is written even while its tool is off, so that there is something to verify."""
+        target = rule.target
+        is_supported = support(
+            target.kind, target.client, self._environment.os, rule.action, target.identity
+        ).enforceable
         return is_supported and rule.action == BLOCK
 
-    def _proof(self, rule: EnforcementRule) -> EnforcementResult:
-        subject = rule.subject
-        return EnforcementResult(subject.kind, subject.identity, rule.action, subject.client, *self._state(rule))
+    def _result(self, rule: EnforcementRule) -> EnforcementResult:
+        target = rule.target
+        return EnforcementResult(target.kind, target.identity, rule.action, target.client, *self._state(rule))
 
     def _state(self, rule: EnforcementRule) -> tuple[str, str]:
-        subject, file, around = rule.subject, rule.file, self._around
+        target, file, environment = rule.target, rule.file, self._environment
         if file is None:
-            is_exported = rule.action == BLOCK and needs_device_manager(subject.kind, subject.client, around.os)
-            if is_exported and is_blocked_by_device_policy(subject, around):
+            is_exported = rule.action == BLOCK and needs_device_manager(target.kind, target.client, environment.os)
+            if is_exported and self._is_blocked_by_device_policy(target):
                 return ENFORCED, "A device manager's policy blocks it."
             return NOT_ENFORCEABLE, rule.detail
         try:
-            (text, settings), flaw = self._read(file), around.files.flaw(file.path)
+            (text, settings), flaw = self._read(file), environment.files.flaw(file.path)
             is_held = all(holds(settings, addition) for addition in rule.additions)
             if not (is_held or file.own):  # what can never be written is not pending
-                revise(file, text, self._record.shares.get(file.path, FileEdits()), rule.additions)
+                revise(file, text, self._record.edits.get(file.path, FileEdits()), rule.additions)
         except (OSError, LeftAloneError) as error:
             return NOT_ENFORCEABLE, f"/{file.path} is left alone: {cause_of(error)}."
         if flaw:
@@ -99,19 +104,24 @@ class _Reader:
             return OVERRIDDEN, f"The company's own `{contradicted[0].keys[0]}` in /{file.path} says otherwise."
         if not is_held or not all(_effect(hook) in self._hooks for hook in rule.hooks):
             return PENDING, self._why_pending
-        if override := override_of(rule, settings, around):
+        if override := target.row.override(rule, settings, environment):
             return OVERRIDDEN, override
-        return ENFORCED, rule.detail + (" File permissions are not checked on Windows." * (around.os == "windows"))
+        return ENFORCED, rule.detail + (" File permissions are not checked on Windows." * (environment.os == "windows"))
+
+    def _is_blocked_by_device_policy(self, target: RuleTarget) -> bool:
+        place = target.row.device_policy
+        policy = self._environment.device_policy(place, target.user)
+        return bool(target.names) and place.blocks_extension(policy, target.names[0], self._environment.os)
 
     def _read(self, file: ManagedFile) -> tuple[str | None, dict[str, Any]]:
         if file.path not in self._by_path:
-            text = self._around.files.read(file.path)
+            text = self._environment.files.read(file.path)
             self._by_path[file.path] = text, {} if text is None else parse(file, text)
         return self._by_path[file.path]
 
     @cached_property
     def _hooks(self) -> set[HookRule]:
-        files, folder = self._around.files, self._around.own_folder
+        files, folder = self._environment.files, self._environment.own_folder
         with suppress(OSError, LeftAloneError):
             if not any(files.flaw(f"{folder}/{name}") for name in hook_files(())):
                 return set(map(_effect, installed_rules(files.path(f"{folder}/{PROGRAM_FILE}").parent)))
@@ -119,9 +129,9 @@ class _Reader:
 
     @cached_property
     def _record(self) -> EnforcementRecord:
-        return read_record(self._around.files, self._around.own_folder)
+        return read_record(self._environment.files, self._environment.own_folder)
 
 
 def _effect(hook: HookRule) -> HookRule:
-    """A rule holds even while its message has last week's link."""
+    """Strip a hook's rule of its message: it holds even while that has last week's link."""
     return hook._replace(message="")

@@ -5,5 +5,5 @@ from typing import Any
 
 
 def fact(meaning: str, default: object, *, since: int = 1) -> Any:
-    """`since` is the revision that added the fact; older scanners leave policies that read it unknown."""
+    """Declare a fact. `since` is the revision that added it; older scanners leave policies that read it unknown."""
     return field(default=default, metadata={"meaning": meaning, "since": since})

@@ -18,6 +18,8 @@ _LONGEST_PATH = 32_767
 
 
 class ScanBounds:
+    """The folders that a scan may enter, less those that are excluded or behind a privacy prompt."""
+
     def __init__(self, laptop: ScanTarget) -> None:
         self.home = real(laptop.home) if laptop.home else None
         self.root = real(laptop.root) if laptop.root else None
@@ -39,7 +41,7 @@ class ScanBounds:
         self.left_out = tuple(sorted({self.label(each) for each in there if os.path.lexists(each)}))
 
     def label(self, path: Path | str) -> str:
-        """The path as a report names it."""
+        """Write a path as a report names it."""
         text = _prefix(path)
         if self._repository and text.startswith(self._repository):
             text = "./" + text[len(self._repository) :]
@@ -63,12 +65,12 @@ class ScanBounds:
         return self._unbounded or _prefix(real_path).startswith(self._bounds)
 
     def admit(self, system_path: Path) -> None:
-        """A place that a row names, and so no user chose."""
+        """Let the scan into a system path that a client's row names, and so no user chose."""
         if not self.holds(system_path):
             self._bounds += (_prefix(system_path),)
 
     def follow(self, path: Path) -> Path:
-        """Where the path really leads, if the scan may go there."""
+        """Return where a path really leads, or raise UnreadableError if the scan may not go there."""
         target = real(path)
         if self.leaves_out(target):
             raise UnreadableError("link_outside", "It is a link into a folder that the scan stays out of.")
@@ -77,7 +79,7 @@ class ScanBounds:
         return target
 
     def _as_on_disk(self, folder: Path) -> list[Path]:
-        """A report must spell a folder as it spells the tools that were once found there."""
+        """Spell a folder as the disk does, and so as the paths of tools that were once found there."""
         if self._spell is str or folder in (self.home, folder.parent):
             return [folder]
         found = []
@@ -101,7 +103,7 @@ class ScanBounds:
 
 
 def real(path: Path) -> Path:
-    """Unlike `Path.resolve`, this does not raise on a loop of links."""
+    """Resolve a path's links. Unlike `Path.resolve`, this does not raise on a loop of them."""
     return path if len(str(path)) > _LONGEST_PATH else Path(os.path.realpath(path))
 
 
@@ -129,7 +131,7 @@ def _names_in(folder: Path) -> list[str]:
 
 
 def _prefix(path: Path | str) -> str:
-    """Paths are compared as text, which is many times quicker than `is_relative_to`."""
+    """Write a path as text with a closing separator. Comparing those is many times quicker than `is_relative_to`."""
     return str(path).rstrip(os.sep) + os.sep
 
 

@@ -30,9 +30,11 @@ _PARSERS: dict[str, Parser] = {".toml": TomlFile, ".yaml": YamlFile, ".yml": Yam
 
 
 class Disk:
+    """Reads files and folders within a scan's bounds and time limit, and collects the problems."""
+
     def __init__(self, laptop: ScanTarget) -> None:
-        self.reach = ScanBounds(laptop)
-        self.label = self.reach.label
+        self.bounds = self.reach = ScanBounds(laptop)
+        self.label = self.bounds.label
         self.problems: list[Problem] = []
         self._user = laptop.user
         self._documents: dict[Path, Document | None] = {}
@@ -41,7 +43,7 @@ class Disk:
 
     @property
     def out_of_time(self) -> bool:
-        """From then on nothing is read, under one problem that covers everything."""
+        """Whether the time limit has passed. From then on nothing is read, under one problem that covers all."""
         if not self._timed_out and time.monotonic() > self._deadline:
             self._timed_out = True
             self.note("time_limit", WHOLE_LAPTOP, f"The scan of this home stopped after {MAX_SECONDS} seconds.")
@@ -52,7 +54,10 @@ class Disk:
 
     @contextmanager
     def containing_faults(self, work: str) -> Iterator[None]:
-        """A file that trips one reader must not silence the laptop. The error's own text may quote that file."""
+        """Turn any exception into a problem, so that a file that trips one reader cannot silence the laptop.
+
+        The error's own text is left out, since it may quote that file.
+        """
         try:
             yield
         except Exception as error:
@@ -60,15 +65,15 @@ class Disk:
             self.note("scanner_fault", WHOLE_LAPTOP, message)
 
     def lacks(self, path: Path) -> bool:
-        """Whether there is surely nothing to read: no entry, a link to nothing, or a place that is left out."""
-        there = not self.reach.leaves_out(path) and exists(path)
+        """Tell whether there is surely nothing to read: no entry, a link to nothing, or a place that is left out."""
+        there = not self.bounds.leaves_out(path) and exists(path)
         return there is False or bool(there and path.is_symlink() and self.dangles(path))
 
     def dangles(self, path: Path, also_within: Path | None = None) -> bool:
-        """Whether it leads to a place in the home where nothing is. Elsewhere, a disk may only be unmounted."""
+        """Tell whether a link leads to nothing in the home. Elsewhere, a disk may only be unmounted."""
         target = real(path)
-        within = any(top and target.is_relative_to(top) for top in (self.reach.home, also_within))
-        return within and not self.reach.leaves_out(target) and exists(target) is False
+        within = any(top and target.is_relative_to(top) for top in (self.bounds.home, also_within))
+        return within and not self.bounds.leaves_out(target) and exists(target) is False
 
     def subfolders(self, folder: Path) -> list[Path]:
         return [folder / entry.name for entry in self.entries(folder) if may_be_folder(entry)]
@@ -77,15 +82,15 @@ class Disk:
         return any(f"{problem.path}/".startswith(f"{label}/") for problem in self.problems)
 
     def entries(self, folder: Path) -> list[os.DirEntry[str]]:
-        """By name. Empty when there is no such folder."""
-        if not self.reach.leaves_out(folder):
+        """List a folder by name. One that is not there is empty."""
+        if not self.bounds.leaves_out(folder):
             with self._noting(folder):
-                self.reach.follow(folder)
+                self.bounds.follow(folder)
                 return sorted(self.listing(folder), key=lambda entry: entry.name)
         return []
 
     def listing(self, folder: Path | str, *, searching: bool = False) -> list[os.DirEntry[str]]:
-        """In no order, of a folder that is known to be within reach.
+        """List a folder that is known to be within bounds, in no order.
 
         A search passes over a closed folder of another account's, such as a container's data: no agent can work there.
         """
@@ -105,13 +110,13 @@ class Disk:
         return entries
 
     def document(self, path: Path, parser: Parser | None = None) -> Document | None:
-        """A map of settings, parsed once by its ending (else as JSON). None when there is no such file."""
+        """Parse a file of settings once, by its ending or else as JSON. Return None if there is no such file."""
         if path not in self._documents:
             self._documents[path] = self.load(path, parser)
         return self._documents[path]
 
     def load(self, path: Path, parser: Parser | None = None, holding: type = dict) -> Document | None:
-        """Not kept, so it suits a large file that is needed once."""
+        """Parse a file without caching it, which suits a large one that is needed once."""
         if self.lacks(path):
             return None
         text, parsed = self.text(path), None
@@ -138,14 +143,14 @@ class Disk:
 
     @contextmanager
     def opened(self, path: Path) -> Iterator[BinaryIO | None]:
-        """A regular file of any size; None when it is missing or cannot be opened.
+        """Open a regular file of any size, and yield None if it is missing or cannot be opened.
 
         An `OSError` or `UnreadableError` in the block ends it, and is noted as the file's problem.
         """
         file = None
         if not self.lacks(path) and not self.out_of_time:
             with self._noting(path):
-                file = _open_regular(self.reach.follow(path))
+                file = _open_regular(self.bounds.follow(path))
         try:
             with self._noting(path):
                 yield file
@@ -154,7 +159,7 @@ class Disk:
                 file.close()
 
     def _is_anothers(self, folder: Path) -> bool:
-        user = owner_of(self.reach.home) if self.reach.home else None
+        user = owner_of(self.bounds.home) if self.bounds.home else None
         return user is not None and owner_of(folder) not in (user, None) and os.geteuid() == user
 
     @contextmanager
@@ -170,7 +175,7 @@ class Disk:
 
 
 def exists(path: Path | str) -> bool | None:
-    """None when a folder above it is closed, so that nobody can tell."""
+    """Tell whether a path exists, or return None if a folder above it is closed, so that nobody can tell."""
     try:
         os.lstat(path)
     except (FileNotFoundError, NotADirectoryError, ValueError):
@@ -188,7 +193,7 @@ def is_folder(path: Path | os.DirEntry[str]) -> bool:
 
 
 def may_be_folder(path: Path | os.DirEntry[str]) -> bool:
-    """One that is closed or does not answer counts, so that listing it is tried and the failure reported."""
+    """Tell whether a path could be a folder. A closed one counts, so that listing it is tried and reported."""
     try:
         return stat.S_ISDIR(path.stat().st_mode) if isinstance(path, Path) else path.is_dir()
     except (FileNotFoundError, NotADirectoryError, ValueError):

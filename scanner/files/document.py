@@ -1,7 +1,4 @@
-"""A parsed file, whose values remember where they stand.
-
-Values in a plugin's records, any of which may be missing or of another type.
-"""
+"""A parsed file, whose values remember where they stand."""
 
 from __future__ import annotations
 
@@ -33,6 +30,8 @@ class Document:
 
 @dataclass(frozen=True, eq=False)
 class Node:
+    """One value in a document, with the keys that lead to it."""
+
     document: Document
     keys: Keys
     value: object
@@ -69,7 +68,7 @@ class Node:
                 yield node
 
     def find(self, *keys: str) -> Node | None:
-        """Follows keys that may be nested, dotted (`"a.b": 1`) or a mix of both. Null counts as not set."""
+        """Follow keys that may be nested, dotted (`"a.b": 1`) or a mix of both. Null counts as not set."""
         if not keys:
             return None if self.value is None else self
         if isinstance(self.value, dict):
@@ -82,7 +81,7 @@ class Node:
         return None
 
     def select(self, *keys: str) -> list[Node]:
-        """Like `find`, with `*` for each item of a list or member of a map."""
+        """Follow keys as `find` does, with `*` for each item of a list or member of a map."""
         if "*" not in keys:
             return list(filter(None, [self.find(*keys)]))
         star = keys.index("*")
@@ -90,7 +89,7 @@ class Node:
         return [found for child in (parent.children() if parent else ()) for found in child.select(*keys[star + 1 :])]
 
     def beside(self, key: str) -> Node | None:
-        """Another member of the nearest object around it."""
+        """Find another member of the nearest object around this value."""
         around = self.document.root
         holder = max((depth for depth, step in enumerate(self.keys) if isinstance(step, str)), default=0)
         for step in self.keys[:holder]:
@@ -98,9 +97,9 @@ class Node:
         return around.find(key)
 
     def excerpt(self, shown: object) -> str:
-        """Written afresh from the key and `shown`: in a minified file, the line itself holds everything else too.
+        """Write this value's key with `shown` as its value, or with `...` for an object without its members.
 
-        `...` shows an object without its members.
+        It is written afresh: in a minified file, the line itself holds everything else too.
         """
         written = "{\u2026}" if shown is ... else json.dumps(shown, ensure_ascii=False, default=str)
         if self.keys and isinstance(self.keys[-1], int):
@@ -121,7 +120,7 @@ def text_at(node: Node | None, *keys: str) -> str:
 
 
 def items_of(node: Node | None) -> list[Node]:
-    """A list's items, or the one value that stands in its place."""
+    """Return a list's items, or the one value that stands in its place."""
     if node is None:
         return []
     return node.children() if isinstance(node.value, list) else [node]

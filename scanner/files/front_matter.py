@@ -24,7 +24,7 @@ _BOOLEANS = {"true": True, "false": False}
 
 class FrontMatter:
     def __init__(self, text: str, only: Collection[str] | None = None) -> None:
-        """`only` names the settings to read, where the others would cost time and go unused."""
+        """Read the front matter. `only` names the settings to read, where the others would cost time unused."""
         self._only = only
         self._settings: dict[str, object] = {}
         self._lines: dict[str | int, int] = {}

@@ -1,7 +1,4 @@
-"""JSON, with the comments and trailing commas that editors allow.
-
-JSON5, rewritten as JSON with every value on the line where it stood.
-"""
+"""JSON with the comments and trailing commas that editors allow, and JSON5."""
 
 from __future__ import annotations
 
@@ -19,9 +16,19 @@ _COMMENT_OR_ODD_SPACE = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)|[^\S \
 _TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[}\]])", re.DOTALL)
 _PUNCTUATION = re.compile(r"[\s,:]*")
 
+_TOKEN = re.compile(
+    r"""//[^\n]*|/\*.*?(?:\*/|\Z)"""
+    r"""|(?P<quote>["'])(?P<text>(?:(?!(?P=quote))[^\\]|\\.)*)(?P<closed>(?P=quote))?"""
+    r"""|(?P<word>[\w$+.-]+)(?P<colon>\s*:)?""",
+    re.DOTALL,
+)
+_ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|(.))", re.DOTALL)
+_ESCAPED = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "0": "\0", "\n": ""}
+_ODD_NUMBER = re.compile(r"[+-]?(?:0[xX][0-9a-fA-F]+|\.\d+|\d+\.)|\+\d+(?:\.\d+)?")
+
 
 class JsonFile:
-    """Lines are found on demand, and only along the keys asked for: a client's state file may run to megabytes."""
+    """A parsed JSON file. Lines are found only for the keys asked for: a client's state file may run to megabytes."""
 
     def __init__(self, text: str) -> None:
         self._members: dict[int, dict[str | int, tuple[int, int]]] = {}
@@ -81,22 +88,12 @@ class JsonFile:
 
 
 def _blank(match: re.Match[str]) -> str:
-    """Keeps strings, and turns the rest into spaces, so that lines and columns stay as they were."""
+    """Turn all but strings into spaces, so that lines and columns stay as they were."""
     return match[1] or re.sub(r"[^\n]", " ", match[0])
 
 
-_TOKEN = re.compile(
-    r"""//[^\n]*|/\*.*?(?:\*/|\Z)"""
-    r"""|(?P<quote>["'])(?P<text>(?:(?!(?P=quote))[^\\]|\\.)*)(?P<closed>(?P=quote))?"""
-    r"""|(?P<word>[\w$+.-]+)(?P<colon>\s*:)?""",
-    re.DOTALL,
-)
-_ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|(.))", re.DOTALL)
-_ESCAPED = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "0": "\0", "\n": ""}
-_ODD_NUMBER = re.compile(r"[+-]?(?:0[xX][0-9a-fA-F]+|\.\d+|\d+\.)|\+\d+(?:\.\d+)?")
-
-
 def json5_file(text: str) -> JsonFile:
+    """Parse JSON5, by rewriting it as JSON with every value on the line where it stood."""
     return JsonFile(_TOKEN.sub(_as_json, text))
 
 

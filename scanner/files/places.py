@@ -37,7 +37,7 @@ class Places:
     def __init__(self, laptop: ScanTarget, disk: Disk, paths: Paths) -> None:
         self._laptop = laptop
         self._disk = disk
-        self._reach = disk.reach
+        self._bounds = disk.bounds
         self._paths = paths
         # Hundreds of patterns start alike, and nearly all of them lead nowhere.
         self._step = cache(self._children)
@@ -45,10 +45,12 @@ class Places:
         self._closed_above: dict[Path, Path] = {}
 
     def matching(self, pattern: str, folder: Path | None = None, *, unseen: bool = False) -> list[Path]:
-        """The paths that exist. A closed folder on the way is a problem or, with `unseen`, taken to hold the path.
+        """Return the paths that exist for a pattern.
 
-        A pattern starts with `~`, `APP` (settings), `LOCAL` (data), `$VARIABLE`, `/` (the system) or `.` (`folder`).
-        A part may hold `*`, or be `**` for a folder and all beneath it.
+        A pattern starts with `~`, `APP` (settings), `LOCAL` (data), `$VARIABLE`, `/` (the system) or `.` (`folder`). A
+        part may hold `*`, or be `**` for a folder and all beneath it.
+
+        A closed folder on the way is a problem or, with `unseen`, taken to hold the path.
         """
         anchor, _, rest = pattern.partition("/")
         if anchor in _APP_FOLDERS:
@@ -58,7 +60,7 @@ class Places:
         start = self._anchor(anchor, folder)
         found = [start] if start else []
         if start and not anchor and self._laptop.confined:
-            self._reach.admit(start.joinpath(*takewhile(lambda part: "*" not in part, rest.split("/"))))
+            self._bounds.admit(start.joinpath(*takewhile(lambda part: "*" not in part, rest.split("/"))))
         for part in filter(None, rest.split("/")):
             if not found:
                 break
@@ -70,11 +72,11 @@ class Places:
         return [path for path in found if unseen or path not in self._closed_above]
 
     def is_left_to_root(self, system_path: Path) -> bool:
-        """Closed to this user and so to their agents, as a service's home is, while root's own scan reads it."""
+        """Tell whether a path is closed to this user and their agents, while root's own scan reads it."""
         return self._laptop.root_is_scanned and not any(os.access(system_path, mode) for mode in (os.R_OK, os.X_OK))
 
     def on_disk(self, written: str, what: str = "listed project") -> Path | None:
-        """Where a folder that a client's file names is, if it is within reach."""
+        """Find a folder that a client's file names, if it is within bounds."""
         written = written.replace("\\\\?\\UNC\\", "//").removeprefix("\\\\?\\")  # Windows' long forms
         if "\0" in written or not self._paths.is_path(written) or written.startswith("."):
             return None
@@ -82,29 +84,29 @@ class Places:
             self._pass_over(written, f"This {what} is on a network share or in WSL")
             return None
         portable = self._paths.resolve(written, ".")
-        in_home = self._reach.home / portable[2:] if self._reach.home and portable.startswith("~") else None
+        in_home = self._bounds.home / portable[2:] if self._bounds.home and portable.startswith("~") else None
         for candidate in filter(None, (self._under_root(written), in_home)):
-            if may_be_folder(candidate) and self._reach.holds(folder := real(candidate)):
-                if self._reach.protects(folder) and not self._reach.excludes(folder):
+            if may_be_folder(candidate) and self._bounds.holds(folder := real(candidate)):
+                if self._bounds.protects(folder) and not self._bounds.excludes(folder):
                     message = f"This {what} is behind a macOS privacy prompt. It is read with --protected-folders."
                     self._disk.note("folder_not_read", self._disk.label(folder), message)
-                return None if self._reach.leaves_out(folder) else folder
+                return None if self._bounds.leaves_out(folder) else folder
         if self._laptop.confined and (outside := self._under_root(written)) and may_be_folder(outside):
             self._pass_over(portable, f"This {what} is outside a home that is read with more than its owner's rights")
-        elif re.match(r"[D-Z]:", portable) and self._reach.root and self._reach.root.name:
+        elif re.match(r"[D-Z]:", portable) and self._bounds.root and self._bounds.root.name:
             self._pass_over(portable, f"This {what} is on another drive than the scanned root")
         return None
 
     def _pass_over(self, folder: str, reason: str) -> None:
-        """A scan of one home makes no claim about what lies outside it."""
-        if self._reach.root:
+        """Report a folder as unread, unless only one home is scanned: that makes no claim about the rest."""
+        if self._bounds.root:
             self._disk.note("folder_not_read", folder.replace("\\", "/"), f"{reason}, so its files were not read.")
 
     def _anchor(self, anchor: str, folder: Path | None) -> Path | None:
         if anchor.startswith("$"):
             value = self._laptop.environment.get(anchor[1:])
             return real(Path(value)) if value else None
-        return self._reach.home if anchor == "~" else folder if anchor == "." else self._reach.root
+        return self._bounds.home if anchor == "~" else folder if anchor == "." else self._bounds.root
 
     def _children(self, folder: Path, part: str) -> list[Path]:
         if part == "**":
@@ -137,7 +139,7 @@ class Places:
         return folders
 
     def _under_root(self, written: str) -> Path | None:
-        root = self._reach.root
+        root = self._bounds.root
         if root is None:
             return None
         if not root.name:

@@ -9,6 +9,8 @@ Keys = tuple[Union[str, int], ...]
 
 
 class UnreadableError(Exception):
+    """A file that cannot be read. It becomes a problem with this code, message and line."""
+
     def __init__(self, code: str, message: str, line: int | None = None) -> None:
         super().__init__(message)
         self.code = code
@@ -16,13 +18,15 @@ class UnreadableError(Exception):
 
 
 class Parsed(Protocol):
+    """What every parser gives: a value, and the means to point into its file."""
+
     value: object
 
     def line_of(self, keys: Keys) -> int | None:
-        """The line of the value at `keys`, or of the nearest one around it."""
+        """Return the line of the value at `keys`, or of the nearest one around it."""
 
     def show(self, key: str, value: str) -> str:
-        """A key and its written value, in the file's syntax."""
+        """Write a key and its value in the file's syntax."""
 
 
 Parser = Callable[[str], Parsed]

@@ -49,7 +49,7 @@ class TomlFile:
 
 
 def _table_keys(header: Keys, last_index: dict[Keys, int], *, repeated: bool) -> Keys:
-    """A header names the latest of each `[[repeated]]` table on its way."""
+    """Return the keys that a header leads to. It names the latest of each `[[repeated]]` table on its way."""
     keys: Keys = ()
     for depth, name in enumerate(header, start=1):
         keys += (name,)
@@ -66,7 +66,7 @@ def _split(dotted: str) -> Keys:
 
 
 def _parser() -> ModuleType:
-    """Codex reads TOML 1.1. So does tomli, on every Python; the standard library's parser may not."""
+    """Import tomli if it is there: it reads TOML 1.1, as Codex does, and the standard library's parser may not."""
     for name in ("tomli", "tomllib"):
         with suppress(ImportError):
             return import_module(name)

@@ -46,7 +46,7 @@ class _Variables:
 
 
 class EnvironmentFile(_Variables):
-    """`NAME=value` on each line."""
+    """A file with `NAME=value` on each line."""
 
 
 class SystemdUnit(_Variables):
@@ -117,7 +117,7 @@ def _names_any(text: str) -> bool:
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
-    """With those that a backslash continues joined, under the number of the first."""
+    """Yield numbered lines, with those that a backslash continues joined under the number of the first."""
     parts: list[str] = []
     for number, line in enumerate([*text.split("\n"), ""], 1):
         if not line.lstrip().startswith("#"):

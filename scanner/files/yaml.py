@@ -15,7 +15,7 @@ _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
 
 class YamlFile:
-    """Numbers and dates stay as they were written, and so do `on` and `off`, which clients use as words."""
+    """A parsed YAML file. Numbers and dates stay as written, and so do `on` and `off`, which clients use as words."""
 
     def __init__(self, text: str, first_line: int = 1) -> None:
         self._first_line = first_line

@@ -46,23 +46,23 @@ def _source(scope: Scope, survey: Survey) -> ClientFile | None:
     if scope.project is None:
         if laptop.home is None:
             return None
-        files = [found for each in survey.scopes if each.client is scope.client for found in each.own_files]
-        showing = {found for found in files if found.shows_client}
-        return next((found for found in (*reversed(scope.settings_files), *files) if found in showing), None)
-    overriding = [found for found in scope.own_files if _overrides(found)]
+        files = [config for each in survey.scopes if each.client is scope.client for config in each.own_files]
+        showing = {config for config in files if config.shows_client}
+        return next((config for config in (*reversed(scope.settings_files), *files) if config in showing), None)
+    overriding = [config for config in scope.own_files if _overrides(config)]
     if overriding or laptop.home:
-        return max(overriding, key=lambda found: found.layer.strength, default=None)
-    return next((found for found in scope.own_files if found.shows_client), None)
+        return max(overriding, key=lambda config: config.layer.strength, default=None)
+    return next((config for config in scope.own_files if config.shows_client), None)
 
 
-def _overrides(found: ClientFile) -> bool:
-    settings = Settings([found.layer], found.client.profile)
-    return found.row.settings and (settings.sets_any(found.client.agent_rules) or any(_credentials(found)))
+def _overrides(config: ClientFile) -> bool:
+    settings = Settings([config.layer], config.client.profile)
+    return config.row.settings and (settings.sets_any(config.client.agent_rules) or any(_credentials(config)))
 
 
 def _agent(scope: Scope, source: ClientFile | None, survey: Survey) -> Tool:
-    client, facts = scope.client, _Facts(scope, survey.paths)
-    documents = [*(found.document for found in scope.settings_files), *(source.found_through if source else ())]
+    client, facts = scope.client, _AgentFactCollector(scope, survey.paths)
+    documents = [*(config.document for config in scope.settings_files), *(source.found_through if source else ())]
     installed = survey.installed.get(client.id)
     if installed and installed.version:
         facts.values.update(version=installed.version, package=installed.package)
@@ -91,19 +91,19 @@ def _agent(scope: Scope, source: ClientFile | None, survey: Survey) -> Tool:
         partial=any(document.unread for document in documents)
         or bool(source and source.document.unread)
         or bool(installed and not installed.version and survey.disk.has_problem_within(installed.path))
-        or any(found.odd_sections for found in scope.settings_files),
+        or any(config.odd_sections for config in scope.settings_files),
     )
 
 
-def _credentials(found: ClientFile) -> Iterator[Node]:
-    pattern = found.client.credentials_in
-    for setting in found.node.children():
+def _credentials(config: ClientFile) -> Iterator[Node]:
+    pattern = config.client.credentials_in
+    for setting in config.node.children():
         if pattern and re.fullmatch(pattern, setting.name):
             yield from (leaf for leaf in setting.leaves() if holds_credential(leaf.name, _unwrapped(leaf)))
 
 
 def _unwrapped(setting: Node) -> str:
-    """The command of a rule such as `Bash(make:*)`, whose own punctuation would pass for a password."""
+    """Take the command out of a rule such as `Bash(make:*)`, whose own punctuation would pass for a password."""
     if setting.name.lower().endswith(("pattern", "regex")):
         return re.sub(_ANY_TEXT, "*", setting.text)
     rule = re.fullmatch(r"(\w+)\((.*?)(?::\*)?\)", setting.text, re.DOTALL)
@@ -112,7 +112,7 @@ def _unwrapped(setting: Node) -> str:
     return rule[2].replace("\\(", "(").replace("\\)", ")") if rule else setting.text
 
 
-class _Facts:
+class _AgentFactCollector:
     def __init__(self, scope: Scope, paths: Paths) -> None:
         self.values: dict[str, Any] = {"agent_type": scope.client.agent_type, "sandbox": scope.client.default_sandbox}
         self.evidence: dict[str, Evidence] = {}
@@ -184,11 +184,11 @@ class _Facts:
                 self._set("model_endpoint_from_project", True, match)
 
     def _is_shared_project_file(self, node: Node) -> bool:
-        in_project = any(found.row.in_project and found.document is node.document for found in self._scope.own_files)
+        in_project = any(config.row.in_project and config.document is node.document for config in self._scope.own_files)
         return in_project and not node.document.path.endswith(".local.json")
 
     def _add_credentials(self) -> None:
-        holders = [leaf for found in self._scope.settings_files for leaf in _credentials(found)]
+        holders = [leaf for config in self._scope.settings_files for leaf in _credentials(config)]
         if holders:
             self.values.update(plaintext_secret=True, secret_names=tuple(sorted({leaf.name for leaf in holders})))
             self.evidence.update(dict.fromkeys(("plaintext_secret", "secret_names"), holders[0].evidence(REDACTED)))

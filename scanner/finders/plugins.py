@@ -15,15 +15,15 @@ from scanner.report import Evidence, Tool
 def plugins(survey: Survey) -> Iterator[Tool]:
     files: dict[Plugin | None, list[ClientFile]] = {}
     for scope in survey.scopes:
-        for found in scope.own_files:
-            files.setdefault(found.plugin, []).append(found)
+        for config in scope.own_files:
+            files.setdefault(config.plugin, []).append(config)
     for plugin in survey.plugins:
         yield _tool(plugin, files.get(plugin, []), survey)
 
 
 def _tool(plugin: Plugin, files: list[ClientFile], survey: Survey) -> Tool:
     record, clients = plugin.record, (plugin.client.id,)
-    documents = [*plugin.depends_on, *(found.document for found in files)]
+    documents = [*plugin.depends_on, *(config.document for config in files)]
     signals = _signals(record)
     return Tool(
         kind="agent_tool",
@@ -69,8 +69,8 @@ def _signals(record: PluginRecord) -> dict[str, Evidence]:
 
 
 def _brings(plugin: Plugin, files: list[ClientFile], survey: Survey) -> tuple[str, ...]:
-    servers = (found.node.find("mcpServers") or found.node for found in files if found.row.servers)
-    hooks = (found.node.find("hooks") or found.node for found in files if found.row.hooks is not None)
+    servers = (config.node.find("mcpServers") or config.node for config in files if config.row.servers)
+    hooks = (config.node.find("hooks") or config.node for config in files if config.row.hooks is not None)
     skills = ("./SKILL.md", "./*/SKILL.md", "./*/*/SKILL.md")
     parts = {
         "servers": any(any(node.leaves()) for node in servers),

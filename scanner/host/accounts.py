@@ -19,6 +19,8 @@ _NOBODY = 65534
 
 
 class Account(NamedTuple):
+    """A person's home, and the user and groups whose rights it is read with."""
+
     name: str
     home: Path
     # None when the home has no owner whose rights could be taken on: on Windows, or when root owns another's home.
@@ -27,6 +29,7 @@ class Account(NamedTuple):
 
 
 def accounts(disk: Disk, root: Path, system: str) -> list[Account]:
+    """List the laptop's accounts, from /etc/passwd and the usual folders of homes."""
     registered = {account.home: account for account in _registered(disk, root)}
     folders = [*registered, *(home for parent in _HOME_FOLDERS[system] for home in _homes_in(disk, root / parent))]
     found = [registered.get(home) or _account_of(home, root) for home in dict.fromkeys(map(real, folders))]
@@ -36,7 +39,7 @@ def accounts(disk: Disk, root: Path, system: str) -> list[Account]:
     return [
         account if names.count(account.name) == 1 else account._replace(name=disk.label(account.home))
         for account in found
-        if not disk.reach.excludes(account.home)
+        if not disk.bounds.excludes(account.home)
     ]
 
 
@@ -54,7 +57,7 @@ def _homes_in(disk: Disk, parent: Path) -> Iterator[Path]:
 
 
 def _registered(disk: Disk, root: Path) -> Iterator[Account]:
-    """People whose homes may be anywhere."""
+    """Yield the people in /etc/passwd, whose homes may be anywhere."""
     for line in (disk.text(root / "etc/passwd") or "").splitlines():
         name, _, uid, gid, _, home, shell, *_ = *line.split(":"), *[""] * 6
         if shell.endswith(("/nologin", "/false")):  # services such as Nix's builders have high numbers too
@@ -81,7 +84,7 @@ def _account_of(home: Path, root: Path) -> Account:
 
 
 def _groups(name: str, gid: int, root: Path) -> tuple[int, ...]:
-    """This system's groups say nothing of a disk that is mounted from another."""
+    """Return a user's groups. This system's say nothing of a disk that is mounted from another."""
     if sys.platform == "win32" or root.name:
         return (gid,)
     return tuple(dict.fromkeys((gid, *os.getgrouplist(name, gid))))

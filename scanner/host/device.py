@@ -1,7 +1,4 @@
-"""Which machine this is: its host name, serial number and system version. Whatever cannot be told is empty.
-
-The serial number of a running Mac or Windows PC, from the system's own libraries.
-"""
+"""Which machine this is: its host name, serial number and system version. Whatever cannot be told is empty."""
 
 from __future__ import annotations
 
@@ -27,9 +24,16 @@ _PLACEHOLDERS = {
     *("0123456789", "123456789", "1234567890", "sys1234567890"),
 }
 
+_FRAMEWORK = "/System/Library/Frameworks/{0}.framework/{0}"
+_UTF8 = 0x08000100  # kCFStringEncodingUTF8
+_RAW_SMBIOS = int.from_bytes(b"RSMB", "big")
+_RAW_SMBIOS_HEADER_BYTES = 8
+_SYSTEM_INFORMATION = 1
+_SERIAL_NUMBER_OFFSET = 7
+
 
 def describe_device(laptop: ScanTarget) -> Device:
-    """The running system is asked only about itself: a mounted disk is described by its files."""
+    """Describe the machine. The running system is asked only about itself: a mounted disk has only its files."""
     if laptop.root is None:
         return sanitise_device(Device(_own_host_name()))
     is_running = laptop.root == Path(laptop.root.anchor) and sys.platform == _PLATFORMS[laptop.os]
@@ -39,24 +43,23 @@ def describe_device(laptop: ScanTarget) -> Device:
         release = files.text("etc/os-release") or files.text("usr/lib/os-release")
         version = _first(r"(?m)^PRETTY_NAME=(.*)", release).strip("\"'\r ")
         return sanitise_device(Device(host_name, files.text("sys/class/dmi/id/product_serial"), version))
-    pass
 
     if laptop.os == "macos":
         release = files.text("System/Library/CoreServices/SystemVersion.plist")
         version = _first(r"<key>ProductVersion</key>\s*<string>([^<]*)", release)
     else:
         version = _own_windows_version() if is_running else ""
-    return sanitise_device(Device(host_name, own_serial_number() if is_running else "", version))
+    return sanitise_device(Device(host_name, _own_serial_number() if is_running else "", version))
 
 
 def sanitise_device(device: Device) -> Device:
-    """The server applies this too, since it does not trust the scanner to have."""
+    """Redact and cut a device's details, and drop a placeholder serial number. The server does this again."""
     serial = _one_line(device.serial_number)
     return Device(_one_line(device.host_name), "" if _is_placeholder(serial) else serial, _one_line(device.os_version))
 
 
 class _SystemFiles:
-    """Their problems stay out of the report: only root may read the serial number, and it hides no tool."""
+    """Reads the system's files without reporting problems: they hide no tool, and some are root's alone."""
 
     def __init__(self, root: Path, system: str) -> None:
         self._root = root
@@ -94,22 +97,18 @@ def _is_placeholder(serial: str) -> bool:
     return len(set(bare)) < 2 or bare in _PLACEHOLDERS or "serial" in bare or "tobefilled" in bare
 
 
-_FRAMEWORK = "/System/Library/Frameworks/{0}.framework/{0}"
-_UTF8 = 0x08000100  # kCFStringEncodingUTF8
-_RAW_SMBIOS = int.from_bytes(b"RSMB", "big")
-_RAW_SMBIOS_HEADER_BYTES = 8
-_SYSTEM_INFORMATION = 1
-_SERIAL_NUMBER_OFFSET = 7
-
-
-def own_serial_number() -> str:
+def _own_serial_number() -> str:
+    """Ask the system's own libraries for the serial number of a running Mac or Windows PC."""
     with suppress(ImportError, OSError, AttributeError):  # a Python without ctypes, or a system without the call
         return _from_iokit() if sys.platform == "darwin" else serial_in_smbios(_windows_smbios())
     return ""
 
 
 def serial_in_smbios(table: bytes) -> str:
-    """Each structure is a type, a length, fields, and then strings that the fields name by number, from 1."""
+    """Find the serial number in an SMBIOS table.
+
+    Each structure is a type, a length, fields, and then strings that the fields name by number, from 1.
+    """
     start = 0
     while start + 4 <= len(table):
         kind, length = table[start : start + 2]

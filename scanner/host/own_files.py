@@ -38,24 +38,29 @@ _QUOTABLE = r"""[^'"$`%\n]{0,1000}"""
 
 
 def with_managed_edits(laptop: ScanTarget) -> ScanTarget:
-    """Reads what we added to the company's files. Only root may, so it comes before taking on a user's rights."""
+    """Add our edits of the company's managed files to a scan's target.
+
+    Only root may read them, so this comes before taking on a user's rights.
+    """
     if laptop.root is None or not os.path.lexists(laptop.root / ENFORCEMENT_FOLDERS[laptop.os]):
         return laptop
     from scanner.enforcement.record import read_record  # only now: most scans need none of this
     from scanner.enforcement.system_files import SystemFiles
 
-    shares = read_record(SystemFiles(laptop.root), ENFORCEMENT_FOLDERS[laptop.os]).shares
-    return replace(laptop, shares={os.path.realpath(laptop.root / name): share for name, share in shares.items()})
+    managed_edits = read_record(SystemFiles(laptop.root), ENFORCEMENT_FOLDERS[laptop.os]).edits
+    return replace(
+        laptop, managed_edits={os.path.realpath(laptop.root / name): edits for name, edits in managed_edits.items()}
+    )
 
 
 def hook_command(system: str, python: str, folder: str, client: str) -> str | None:
-    """None for paths that a shell or a client would expand."""
+    """Return the command that starts our hook, or None if a shell or a client would expand one of its paths."""
     command = (_WINDOWS if system == "windows" else _POSIX).format(python=python, folder=folder, client=client)
     return command if is_own_hook(command) else None
 
 
 def is_own_hook(command: str) -> bool:
-    """Only for a command in an administrator's file: a user could write the same words."""
+    """Tell whether a command starts our hook. Ask only of an administrator's file: a user could write the same."""
     if "leetlens" not in command:
         return False
     parts = {

@@ -16,7 +16,7 @@ from scanner.host.accounts import Account
 # Loaded only when a scan needs them. An ordinary user may not be allowed to read them, so that would be too late.
 LATE_MODULES = (
     *("tomli", "tomllib", "yaml", "zipfile", "plistlib", "pickletools", "configparser", "unicodedata", "zlib", "shlex"),
-    *(f"scanner.extensions.{name}" for name in ("vscode", "jetbrains", "chromium", "firefox")),
+    *(f"scanner.finders.extensions.{name}" for name in ("vscode", "jetbrains", "chromium", "firefox")),
     *(f"encodings.{name}" for name in ("cp437", "cp1252", "latin_1", "ascii", "utf_8_sig", "idna")),
     *(f"encodings.utf_{bits}{order}" for bits in (16, 32) for order in ("", "_le", "_be")),
     *("encodings.unicode_escape", "encodings.raw_unicode_escape"),
@@ -26,10 +26,11 @@ _MAX_GROUPS = 16  # macOS refuses more
 
 
 class UnfinishedError(Exception):
-    pass
+    """The other process hung or ended early. The message is a clause that says which."""
 
 
 def run_as(account: Account, work: Callable[[], str], seconds: float) -> str:
+    """Do some work in a forked process with an account's rights, and return the text that it gives."""
     for name in LATE_MODULES:
         with suppress(ImportError):
             import_module(name)

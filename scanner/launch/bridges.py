@@ -22,6 +22,7 @@ def is_bridge(name: str, args: list[str]) -> bool:
 
 
 def through_bridge(launch: Launch, name: str, args: list[str]) -> list[str]:
+    """Note a bridge, and return the command behind it, if there is one."""
     launch.bridge = launch.bridge or name
     if name not in _KNOWN or launch.identity.startswith(("pkg:docker/", "git:", "url:", "local:")):
         launch.runs_behind(launch.identity or f"program:{name}")

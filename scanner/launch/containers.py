@@ -104,7 +104,7 @@ def _image(launch: Launch, engine: str, options: ParsedOptions) -> list[str]:
 
 
 def _in_base_image(launch: Launch, command: list[str]) -> list[str]:
-    """The same path in two such containers is different code, if different folders are mounted there."""
+    """Identify what a general image runs. One path is different code if different folders are mounted there."""
     if target := next((word for word in command if word.upper().startswith("TCP:")), None):
         launch.identity = f"remote:{Endpoint.parse(target[4:]).address}"
         return []

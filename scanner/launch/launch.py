@@ -22,6 +22,8 @@ class LaunchedPackage:
 
 @dataclass
 class Launch:
+    """What a command turns out to start: its identity, packages and signals. Each layer's reader adds to it."""
+
     paths: Paths
     # The working folder, in a report's form.
     cwd: str
@@ -57,7 +59,7 @@ class Launch:
         return self.paths.resolve(path, self.cwd)
 
     def fetches(self, launcher: str, package: LaunchedPackage | None = None) -> None:
-        """The outermost launcher and package are the ones reported: they run first."""
+        """Note a launcher and its package. The outermost are the ones reported: they run first."""
         self.launcher = self.launcher or launcher
         self.package = self.package or package
         if package:
@@ -67,18 +69,18 @@ class Launch:
         self.runs_local(self.identity_of_file(written), selector)
 
     def runs_local(self, identity: str, selector: str = "") -> None:
-        """`selector` tells apart the servers that one program or folder offers."""
+        """Note that local code runs. `selector` tells apart the servers that one program or folder offers."""
         identity = f"{identity}#{selector}" if selector else identity
         self.identity = (
             f"{self.elsewhere}#{identity.partition(':')[2].replace('#', ' ')}" if self.elsewhere else identity
         )
 
     def runs_behind(self, wrapper: str) -> None:
-        """A decision about a server must not cover whatever is put in front of it. The outermost is named."""
+        """Note the outermost unknown wrapper. A decision about a server must not cover what is put before it."""
         self.wrapper = self.wrapper or wrapper
 
     def identity_of_text(self, words: Sequence[str]) -> str:
-        """Code with no name of its own is known by its digest."""
+        """Identify code that has no name of its own by its digest."""
         text = "\0".join([self.cwd, *map(self.paths.without_home, words)])
         return "inline:" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
@@ -98,6 +100,6 @@ class Launch:
 
 
 def remote_identity(url: str, base: str) -> str:
-    """`${MCP_URL}` is another server in every project, so an unknown host is tied to the place that names it."""
+    """Identify a remote server. `${MCP_URL}` differs in each project, so an unknown host is tied to `base`."""
     endpoint = Endpoint.parse(url)
     return f"remote:{endpoint.address}#{base}" if endpoint.host_is_unknown else f"remote:{endpoint.address}"

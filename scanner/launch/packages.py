@@ -29,7 +29,7 @@ def purl(ecosystem: str, name: str) -> str:
 
 
 def npm_source(launch: Launch, launcher: str, written: str) -> LaunchedPackage | None:
-    """Sets the identity, and returns the package if it is one from a registry."""
+    """Set the identity from an npm specifier, and return the package if it is one from a registry."""
     spec = re.sub(r"^(?:@?[\w./-]+@)?(?=npm:|github:|git\+)", "", written).removeprefix("npm:")
     ecosystem = "jsr" if spec.startswith("jsr:") else "npm"
     named = _NPM.fullmatch(spec.removeprefix("jsr:"))
@@ -46,6 +46,7 @@ def npm_source(launch: Launch, launcher: str, written: str) -> LaunchedPackage |
 
 
 def pypi_source(launch: Launch, launcher: str, written: str) -> LaunchedPackage | None:
+    """Set the identity from a pip requirement, and return the package if it is one from a registry."""
     spec = re.sub(r"^[\w.-]+(\[[^\]]*\])? ?@ ?(?=[\w+]+://)", "", written.strip())
     named = _PYPI.fullmatch(spec)
     if not named or spec.startswith("git@") or _LOCAL_FILE.fullmatch(spec):
@@ -58,14 +59,14 @@ def pypi_source(launch: Launch, launcher: str, written: str) -> LaunchedPackage 
 
 
 def installs_beside(launch: Launch, source: Callable[[Launch, str, str], object], specs: Iterable[str]) -> None:
-    """Notes packages that do not name the server, so its identity and signals stay as they are."""
+    """Note packages that do not name the server, so its identity and signals stay as they are."""
     beside = Launch(launch.paths, launch.cwd, {}, packages=launch.packages)
     for spec in specs:
         source(beside, "", spec)
 
 
 def installs_with(launch: Launch, options: ParsedOptions) -> None:
-    """The `--with` of uv, pipx and FastMCP."""
+    """Note the packages in the `--with` of uv, pipx and FastMCP."""
     attached = [f"{name[2:]}={value}".removesuffix("=") for name, value in options.pairs if re.match(r"-w.", name)]
     listed = (each for text in options.values("--with", "-w") + attached for each in _LISTED_REQUIREMENT.findall(text))
     installs_beside(launch, pypi_source, (each.partition(";")[0] for each in listed))

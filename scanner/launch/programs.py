@@ -127,7 +127,7 @@ def identity_of_program(launch: Launch, word: str) -> str:
 
 
 def selector(args: list[str]) -> str:
-    """What tells apart the servers that one program starts: its subcommands, or the code or endpoint it is given."""
+    """Return what tells apart the servers of one program: its subcommands, or the code or endpoint it is given."""
     urls = (url[0] for arg in args if (url := re.search(r"https?://[^\s?%]{1,500}", arg)))
     addresses = [address_without_version(url) for url in urls if _CODE_OR_ENDPOINT.search(url)]
     return " ".join([*(word for word in _subcommands(args) if not _SAYS_NOTHING.fullmatch(word)), *addresses[:1]])

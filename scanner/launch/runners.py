@@ -1,7 +1,4 @@
-"""Launchers that fetch a package and run it, or run something of a project's.
-
-`mise exec`, which fetches the tools that it is given from the registry that each one's prefix names.
-"""
+"""Launchers that fetch a package and run it, or run something of a project's."""
 
 from __future__ import annotations
 
@@ -37,13 +34,17 @@ CODE_RUNNERS = frozenset(
 _WITH_SUBPATH = r"^((?:\w+:)?(?:@[^/]+/)?[^@/:]+(?:@[^/]*)?)/.*"
 _PYTHON_TOOLS = re.compile(r"python[\d.]*|mcp|fastmcp|npx|node|uvx|bash|sh")
 
+_TOOL = re.compile(r"(npm|pipx):(.+)")
+_TOOL_OPTIONS = re.compile(r"\[[^\[\]]*\]")
+_LAUNCHERS = {*CODE_RUNNERS, "npm", "yarn", "pnpx", "bunx", "uvx", "pipx", "python3", "poetry", "docker", "sh", "bash"}
+
 
 def npx(launch: Launch, words: list[str]) -> list[str]:
     return _fetch_from_npm(launch, program_name(words[0]), words[1:])
 
 
 def node_manager(launch: Launch, words: list[str]) -> list[str]:
-    """npm, pnpm, yarn and bun: each fetches packages, and runs a project's scripts."""
+    """Read npm, pnpm, yarn or bun, each of which fetches packages and runs a project's scripts."""
     name = program_name(words[0])
     before = read_options(words[1:], _NODE_MANAGER_VALUED)
     action, *args = before.rest or [""]
@@ -79,7 +80,7 @@ def pipx(launch: Launch, words: list[str]) -> list[str]:
 
 
 def python_manager(launch: Launch, words: list[str]) -> list[str]:
-    """`uv run`, `poetry run` and their kin run a script, a module or a project's own command."""
+    """Read `uv run`, `poetry run` and their kin, which run a script, a module or a project's own command."""
     name = program_name(words[0])
     before = read_options(words[1:], _UV_VALUED)
     _enter(launch, before, "--directory", "-C")
@@ -104,7 +105,7 @@ def _run_in_environment(launch: Launch, manager: str, options: ParsedOptions, pr
         return runs_script(launch, options.rest)
     for spec in options.values("--with", "-w"):
         if re.split(r"[@=<>~\[]", spec)[0].replace("_", "-") == command.replace("_", "-"):
-            return run_package(launch, pypi_source(launch, manager, spec), options.rest)
+            return _run_package(launch, pypi_source(launch, manager, spec), options.rest)
     if is_bridge(command, args):
         return through_bridge(launch, command, args)
     if launch.resolve(project) == ".":
@@ -124,14 +125,14 @@ def deno(launch: Launch, words: list[str]) -> list[str]:
         launch.runs_file(options.value("--cwd") or ".", target)
     elif target.startswith(("npm:", "jsr:")) or (action == "x" and re.match(r"@?[\w-]+([@/]|$)", target)):
         spec = re.sub(_WITH_SUBPATH, r"\1", options.value("-p", "--package") or target)
-        return run_package(launch, npm_source(launch, "deno", spec), [target, *args])
+        return _run_package(launch, npm_source(launch, "deno", spec), [target, *args])
     elif target:
         return runs_script(launch, [target, *args])
     return []
 
 
 def project_builder(launch: Launch, words: list[str]) -> list[str]:
-    """`go run`, `cargo run` and `dotnet run` build a project, or a module that they fetch."""
+    """Read `go run`, `cargo run` or `dotnet run`, which build a project or a module that they fetch."""
     if words[1:2] == ["dnx"]:
         return words[1:]
     if words[1:2] != ["run"]:
@@ -170,7 +171,7 @@ def _fetch_from_npm(launch: Launch, launcher: str, args: list[str]) -> list[str]
         launch.fetches(launcher)
         inner = run_script(launch, script)
         return [] if package and package.name not in CODE_RUNNERS else inner
-    return run_package(launch, package, command)
+    return _run_package(launch, package, command)
 
 
 def _fetch_from_pypi(launch: Launch, launcher: str, args: list[str]) -> list[str]:
@@ -178,10 +179,10 @@ def _fetch_from_pypi(launch: Launch, launcher: str, args: list[str]) -> list[str
     _enter(launch, options, "--directory")
     installs_with(launch, options)
     spec = options.value("--from", "--spec") or next(iter(options.rest), "")
-    return run_package(launch, pypi_source(launch, launcher, spec), options.rest) if spec else []
+    return _run_package(launch, pypi_source(launch, launcher, spec), options.rest) if spec else []
 
 
-def run_package(launch: Launch, package: LaunchedPackage | None, command: list[str]) -> list[str]:
+def _run_package(launch: Launch, package: LaunchedPackage | None, command: list[str]) -> list[str]:
     args = command[1:]
     if package and package.name in CODE_RUNNERS and args:
         launch.identity = ""
@@ -198,17 +199,13 @@ def _enter(launch: Launch, options: ParsedOptions, *names: str) -> None:
         launch.cwd = launch.resolve(folder)
 
 
-_TOOL = re.compile(r"(npm|pipx):(.+)")
-_TOOL_OPTIONS = re.compile(r"\[[^\[\]]*\]")
-_LAUNCHERS = {*CODE_RUNNERS, "npm", "yarn", "pnpx", "bunx", "uvx", "pipx", "python3", "poetry", "docker", "sh", "bash"}
-
-
 def fetches_with_mise(args: list[str]) -> bool:
     own, _ = _split(args)
     return not {"x", "exec"}.isdisjoint(own) and any(map(_TOOL.fullmatch, own))
 
 
 def mise_exec(launch: Launch, args: list[str]) -> list[str]:
+    """Read `mise exec`, which fetches each tool that it is given from the registry that its prefix names."""
     own, command = _split(args)
     tools = [word for word in own if _TOOL.fullmatch(word)]
     installs_beside(launch, _source, tools)
@@ -218,7 +215,7 @@ def mise_exec(launch: Launch, args: list[str]) -> list[str]:
     if program_name(program) in _LAUNCHERS or re.search(r"[\\/]", program):
         return command
     named = [tool for tool in tools if re.search(rf"[:/]{re.escape(program)}([@\[]|$)", tool)]
-    return run_package(launch, _source(launch, "mise", [*named, *tools][0]), command)
+    return _run_package(launch, _source(launch, "mise", [*named, *tools][0]), command)
 
 
 def _split(args: list[str]) -> tuple[list[str], list[str]]:

@@ -93,7 +93,7 @@ def run_script(launch: Launch, script: str) -> list[str]:
 
 
 def server_command(launch: Launch, script: str) -> list[str]:
-    """The last command that does real work: those before it prepare, and those after it log or tidy up."""
+    """Return a script's last command that does real work: those before it prepare, and those after it tidy up."""
     server: list[str] = []
     folder = launch.cwd
     for command in split_script(script):
@@ -111,7 +111,7 @@ def server_command(launch: Launch, script: str) -> list[str]:
 
 
 def take_assignments(launch: Launch, words: list[str]) -> list[str]:
-    """Moves a command's leading `NAME=value` words into its environment."""
+    """Move a command's leading `NAME=value` words into its environment, and return the rest."""
     for index, word in enumerate(words):
         if assignment := _ASSIGNMENT.fullmatch(word):
             launch.env[assignment[1]] = assignment[2]

@@ -73,14 +73,14 @@ def note_signals(launch: Launch, words: list[str]) -> None:
 
 
 def source_that_is_run(sign: str, line: str, later_lines: str = "") -> re.Match[str] | None:
-    """The downloader of a `download_and_run`, or the decoder of an `encoded_command`."""
+    """Find the downloader of a `download_and_run`, or the decoder of an `encoded_command`."""
     source = re.search(_FETCH_AND_RUN[sign], line, re.IGNORECASE)
     is_run = source and (_is_run_at_once(line, source) or _is_saved_and_run(line[source.start() :] + later_lines))
     return source if is_run else None
 
 
 def signal_of_variable(name: str, value: str) -> str | None:
-    """The fact that a variable or an option makes true."""
+    """Return the fact that a variable or an option makes true, if any."""
     if (value or name.startswith("-")) and _CHECKS_OFF.fullmatch(f"{name}={value}"):
         return "tls_verification_off"
     if _REGISTRY.fullmatch(name) and Endpoint.parse(value).insecure:

@@ -45,6 +45,7 @@ _SURELY_A_LAUNCHER = re.compile(r"npx|bunx|pnpx|uvx|pipx|uv|node|python3?|deno|b
 
 
 def unwrap(words: list[str], cwd: str, env: dict[str, str], paths: Paths) -> Launch:
+    """Work out what a command starts, through its shells, launchers, containers and bridges."""
     launch = Launch(paths, cwd, env)
     is_script_without_shell = words[0] in ("cd", "source", "export", "curl", "wget")
     command = shells.server_command(launch, join_script(words)) if is_script_without_shell else words
@@ -66,12 +67,12 @@ def unwrap(words: list[str], cwd: str, env: dict[str, str], paths: Paths) -> Lau
 
 
 def _is_only_preparation(launch: Launch) -> bool:
-    """A script may build the local code that it starts, or download the code that it is named after."""
+    """Tell whether a script only builds the local code that it starts, or downloads the code that names it."""
     return launch.wrapper.startswith("inline:") and launch.identity.startswith(("local:", "url:"))
 
 
 def _is_look_alike(launch: Launch, word: str) -> bool:
-    """A launcher's name on a file in the project, or in a temporary folder, proves nothing."""
+    """Tell whether a launcher's name is on a file in the project or a temporary folder, where it proves nothing."""
     if not re.search(r"[\\/]", word) or not _FETCHER.fullmatch(program_name(word)):
         return False
     path = launch.paths.resolve(word, ".")
@@ -88,7 +89,7 @@ def _reader(words: list[str]) -> _Reader:
 
 
 def _wrapper_or_program(launch: Launch, words: list[str]) -> list[str]:
-    """There are more wrappers than can be listed, but a launcher among a program's arguments gives one away."""
+    """Read an unknown program. Not all wrappers can be listed, but a launcher as an argument gives one away."""
     if is_bridge(program_name(words[0]), words[1:]):
         return programs.program(launch, words)
     wrapper = programs.identity_of_program(launch, words[0])

@@ -40,7 +40,7 @@ def split_words(line: str) -> list[str]:
 
 
 def split_command(command: str) -> list[str]:
-    """A `command` with spaces is a whole command line, a path with spaces in it, or both."""
+    """Split a `command` with spaces, which is a whole command line, a path with spaces in it, or both."""
     command = command.strip()
     words = split_words(command)
     if len(words) < 2 or command[0] in "\"'" or not re.search(r"[\\/]", words[0]) or "=" in words[0]:
@@ -53,7 +53,7 @@ def split_command(command: str) -> list[str]:
 
 
 def split_script(script: str) -> list[list[str]]:
-    """The simple commands of a shell script, without their redirections."""
+    """Split a shell script into its simple commands, without their redirections."""
     commands: list[list[str]] = [[]]
     for token in _TOKEN.finditer(script.replace("\\\n", " ")):
         if token["operator"]:
@@ -64,7 +64,7 @@ def split_script(script: str) -> list[list[str]]:
 
 
 def join_script(words: Sequence[str]) -> str:
-    """The script that cmd and the like make of their arguments."""
+    """Join arguments into the script that cmd and the like make of them."""
     if len(words) == 1:
         return words[0]
     first = split_command(words[0]) if words else []
@@ -72,7 +72,7 @@ def join_script(words: Sequence[str]) -> str:
 
 
 def read_options(args: Sequence[str], takes_value: str) -> ParsedOptions:
-    """Reads the options before the first other word. `takes_value` is a pattern for those that have a value."""
+    """Read the options before the first other word. `takes_value` is a pattern for those that have a value."""
     pairs: list[tuple[str, str]] = []
     position = 0
     while position < len(args) and args[position].startswith("-"):

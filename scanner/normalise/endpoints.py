@@ -19,6 +19,8 @@ _REFERENCE = re.compile(r"[$%{<]")
 
 @dataclass(frozen=True)
 class Endpoint:
+    """A URL's scheme, host, port and path, redacted and in one spelling."""
+
     scheme: str
     host: str
     port: str
@@ -26,7 +28,7 @@ class Endpoint:
 
     @classmethod
     def parse(cls, url: str) -> Endpoint:
-        """Redacts first, so that no part can hold a credential."""
+        """Parse a URL, redacting it first so that no part can hold a credential."""
         url = with_defaults(url.strip())
         prefix = _SCHEME.match(url)
         scheme = prefix[1].lower() if prefix else ""
@@ -48,7 +50,7 @@ class Endpoint:
 
     @property
     def insecure(self) -> bool:
-        """A host that is only a variable may well be the laptop, so it raises no alarm."""
+        """Whether traffic leaves the laptop unencrypted. A host that is only a variable may well be the laptop."""
         plain = self.scheme.rpartition("+")[2] in ("http", "ws")
         return plain and not self.on_laptop and not _REFERENCE.match(self.host)
 
@@ -63,5 +65,5 @@ def is_loopback(host: str) -> bool:
 
 
 def with_defaults(text: str) -> str:
-    """`${NAME:-default}` as it reads when the variable is not set."""
+    """Replace each `${NAME:-default}` with its default, as when the variable is not set."""
     return _DEFAULT.sub(r"\1", text)

@@ -44,7 +44,10 @@ _TEMPORARY = re.compile(
 
 
 class Paths:
-    """Knows the scanned home by its real path, and any other by its look: the disk may be mounted elsewhere."""
+    """Writes paths as a report does.
+
+    It knows the scanned home by its real path, and any other by its look: the disk may be mounted elsewhere.
+    """
 
     def __init__(self, home: Path | None) -> None:
         spellings = {home.as_posix(), home.resolve().as_posix()} - {"/"} if home else set()
@@ -56,7 +59,7 @@ class Paths:
         return self._home.sub(lambda match: "~" + re.sub(r"\\+", "/", match[1]), text)
 
     def resolve(self, written: str, base: str) -> str:
-        """The path in a report's form. `base` is the working folder, or `.` when nobody knows it."""
+        """Put a path into a report's form. `base` is the working folder, or `.` when nobody knows it."""
         path = self.without_home(self._expand(written))
         if not _ANCHORED.match(path):
             path = self.without_home(posixpath.join(base, path))
@@ -79,6 +82,7 @@ class Paths:
 
 
 def folder_scope(path: str) -> str:
+    """Class a folder by how much it covers: `root`, `home` or `folder`."""
     if re.fullmatch(r"/+|[A-Z]:/?|/mnt/[a-z]", path):
         return "root"
     return "home" if re.fullmatch(r"~|/home|([A-Z]:)?/Users", path) else "folder"
@@ -89,7 +93,7 @@ def is_credential_folder(path: str) -> bool:
 
 
 def folder_facts(folders: Collection[str], project: str | None) -> Iterator[tuple[str, object, str]]:
-    """What the folders given to a server or an agent add up to: each fact, its value, and the folder that shows it."""
+    """Yield what the folders given to a server or an agent add up to: a fact, its value, and the folder behind it."""
     if folders:
         outside = [folder for folder in folders if not _is_in_project(folder, project)]
         widest = max(outside or folders, key=lambda folder: FOLDER_SCOPES.index(folder_scope(folder)))
@@ -105,7 +109,7 @@ def is_temporary(path: str) -> bool:
 
 
 def _is_in_project(folder: str, project: str | None) -> bool:
-    """A user's own entry has no project, but a relative folder then lies in whichever one is open."""
+    """Tell whether a folder lies in the project. With none, a relative folder lies in whichever one is open."""
     if folder_scope(folder) != "folder" or is_credential_folder(folder):
         return False
     if project and folder_scope(project) == "folder" and f"{folder}/".startswith(f"{project}/"):

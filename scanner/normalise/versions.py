@@ -6,7 +6,7 @@ import re
 
 
 def as_version(written: object) -> str:
-    """Empty for anything that does not read as one."""
+    """Return a value as a version, or "" if it does not read as one."""
     match = re.fullmatch(r"v?(\d[\w.+!-]{0,63})", written.strip()) if isinstance(written, str) else None
     return match[1] if match else ""
 
@@ -17,7 +17,7 @@ def version_in(name: str) -> str:
 
 
 def recency(version: str) -> tuple[list[int], bool, list[int]]:
-    """Orders by number, with a release after its previews."""
+    """Return a key that sorts versions by number, with a release after its previews."""
     release, rest = re.split(r"(?![\d.])", version, maxsplit=1)
     return numbers_in(release), not rest, numbers_in(rest)
 

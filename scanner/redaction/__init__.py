@@ -37,7 +37,7 @@ def redact_args(args: Sequence[str]) -> tuple[str, ...]:
 
 
 def holds_credential(name: str, value: str) -> bool:
-    """Whether a variable, header or setting holds a literal credential, and not a reference or a placeholder."""
+    """Tell whether a variable, header or setting holds a literal credential, not a reference or a placeholder."""
     if value.lower() in _VERDICTS:
         return bool(_alarming(name, secrets_in_text(name)))
     is_plain = not value.lstrip().startswith("{") and not is_bare_reference(value)
@@ -47,7 +47,7 @@ def holds_credential(name: str, value: str) -> bool:
 
 
 def credentials_in_args(args: Sequence[str]) -> dict[int, str]:
-    """The position of each argument that holds a literal credential, and its name if it has one."""
+    """Map the position of each argument that holds a literal credential to its name, if it has one."""
     return {
         index: next((secret.name for secret in secrets if secret.name), "")
         for index, secrets in enumerate(map(_alarming, args, secrets_in_args(args)))

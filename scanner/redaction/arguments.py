@@ -20,7 +20,7 @@ _GOES_ON_AS_A_SCRIPT = re.compile(r" (&&|npx|uvx?|node|python3?|docker) ")
 
 
 def secrets_in_args(args: Sequence[str]) -> list[list[Secret]]:
-    """The secrets of each argument, in the same order."""
+    """Return the secrets of each argument, in the same order."""
     return [_secrets_in(arg, args[max(0, index - _WORDS_OF_CONTEXT) : index]) for index, arg in enumerate(args)]
 
 
@@ -61,7 +61,7 @@ def _name_before(arg: str, before: Sequence[str]) -> str:
 
 
 def _unnamed(arg: str, previous: str) -> Iterator[Secret]:
-    """Many servers take their key as a bare argument."""
+    """Find a secret with no name before it. Many servers take their key as a bare argument."""
     if previous in ("-H", "--header") and (header := _HEADER.fullmatch(arg)) and looks_random(header[1]):
         yield Secret(*header.span(1), certain=False)
     for word in lone_words(arg):

@@ -46,5 +46,5 @@ def names_a_secret(name: str) -> bool:
 
 
 def names_a_password(name: str) -> bool:
-    """People choose passwords, so a short or ordinary word may well be a real one."""
+    """Tell whether a name is a password's. People choose those, so a short or ordinary word may be a real one."""
     return any(_PASSWORD.fullmatch(word) for word in words_of(name[-100:]))

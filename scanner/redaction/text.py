@@ -85,7 +85,7 @@ def password_options(text: str) -> Iterator[Secret]:
 
 
 def lone_words(text: str) -> Iterator[re.Match[str]]:
-    """Long words that stand alone, and are no part of a path or an address."""
+    """Find the long words that stand alone, and are no part of a path or an address."""
     return _LONE_WORD.finditer(text)
 
 
@@ -122,7 +122,7 @@ def _logins(text: str) -> Iterator[Secret]:
 
 
 def _assignments(text: str) -> Iterator[Secret]:
-    """`NAME=value`, `"name": "value"`, `Name: value` and `--name value`."""
+    """Find secrets in `NAME=value`, `"name": "value"`, `Name: value` and `--name value`."""
     position = 0
     while assignment := _ASSIGNMENT.search(text, position):
         position = assignment.end()
@@ -170,7 +170,10 @@ def _random_words(text: str) -> Iterator[Secret]:
 
 
 def _is_random_word(word: str) -> bool:
-    """Hex and UUIDs are not: alone in a text they are digests and ids. Paths and hosts have few capitals."""
+    """Tell whether a lone word looks like a secret.
+
+    Hex and UUIDs do not: alone in a text they are digests and ids. Paths and hosts have few capitals.
+    """
     if "/" in word:
         return bool(_BASE64.fullmatch(word)) and _is_mixed_case(word) and looks_random(word.replace("/", "-"))
     if "." in word or ":" in word:

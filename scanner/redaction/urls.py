@@ -42,7 +42,7 @@ def secrets_in_urls(text: str) -> Iterator[Secret]:
 
 
 def login_of(address: str) -> str:
-    """What stands before the host's `@`. People leave `@`, `/` and `#` in passwords unescaped."""
+    """Return what stands before the host's `@`. People leave `@`, `/` and `#` in passwords unescaped."""
     if _HOST_AND_PORT.match(address):
         return ""
     first = address.find("@")

@@ -53,8 +53,17 @@ _RUN = re.compile(r"[A-Za-z0-9]+")
 _PIECE = re.compile(r"([A-Z][a-z]{2,})|[A-Z]+|[a-z]+|[0-9]+")
 
 
+class Secret(NamedTuple):
+    """A stretch of text to hide. Hiding is generous; only what is `certain` raises an alarm."""
+
+    start: int
+    end: int
+    certain: bool
+    name: str = ""
+
+
 def is_literal(value: str) -> bool:
-    """Whether a value under a secret's name could be the secret itself, and so must be hidden."""
+    """Tell whether a value under a secret's name could be the secret itself, and so must be hidden."""
     own_text = _own_text(value)
     if REFERENCE.search(value) and not _DEFAULT.search(value):
         return any(len(run) >= 8 for run in _RUN.findall(own_text)) and not _PATH.match(own_text)
@@ -63,7 +72,7 @@ def is_literal(value: str) -> bool:
 
 
 def is_reference(value: str) -> bool:
-    """Whether a value under a secret's name says where the secret is kept: in a variable, a file or a vault."""
+    """Tell whether a value under a secret's name says where the secret is kept: in a variable, a file or a vault."""
     own_text = _own_text(value)
     if default := _DEFAULT.search(value):
         return not default[1] or not is_placeholder(default[1])
@@ -71,12 +80,12 @@ def is_reference(value: str) -> bool:
 
 
 def is_bare_reference(value: str) -> bool:
-    """`$input:NAME` or `$Env:NAME`, alone or after a scheme or a login's name."""
+    """Tell whether a value is `$input:NAME` or `$Env:NAME`, alone or after a scheme or a login's name."""
     return bool(_BARE_REFERENCE.fullmatch(value.strip(" \"'")))
 
 
 def is_credential(name: str, value: str) -> bool:
-    """Whether a value under a secret's name is worth an alarm: a stricter test than `is_literal`."""
+    """Tell whether a value under a secret's name is worth an alarm: a stricter test than `is_literal`."""
     own_text = _own_text(value)
     if not is_literal(value) or is_placeholder(own_text, name):
         return False
@@ -109,7 +118,7 @@ def is_hex_or_uuid(word: str) -> bool:
 
 
 def looks_random(word: str) -> bool:
-    """Generated text switches between digits, small letters and capitals far more often than any name does."""
+    """Tell whether a word looks generated: it switches between digits and cases far more often than a name does."""
     if len(word) < 12:
         return False
     runs = _RUN.findall(word)
@@ -124,12 +133,3 @@ def _own_text(value: str) -> str:
     text = REFERENCE.sub("", _DEFAULT.sub(r"\1", value)).strip(" \t\r\n\"'\\")
     scheme = _SCHEME.match(text)
     return text[scheme.end() :] if scheme else text
-
-
-class Secret(NamedTuple):
-    """A stretch of text to hide. Hiding is generous; only what is `certain` raises an alarm."""
-
-    start: int
-    end: int
-    certain: bool
-    name: str = ""

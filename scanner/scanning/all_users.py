@@ -22,14 +22,14 @@ _SECONDS_BEFORE_ENDING_IT = MAX_SECONDS + 30
 
 def scan_all_users(laptop: ScanTarget, root: Path) -> Report:
     disk = Disk(laptop)
-    people = accounts(disk, disk.reach.root or root, laptop.os)
+    people = accounts(disk, disk.bounds.root or root, laptop.os)
     # Whose home lies in a folder that cannot be listed, nobody knows.
     unlisted = [
         replace(each, path=WHOLE_LAPTOP, user=None, message=f"{each.path}: {each.message}") for each in disk.problems
     ]
     root_user = next((each.name for each in people if each.uid == 0), None)
     reports = [_scan_account(replace(laptop, root_is_scanned=bool(root_user)), account) for account in people]
-    left_out = {*disk.reach.left_out, *(path for each in reports if each.covered for path in each.covered.left_out)}
+    left_out = {*disk.bounds.left_out, *(path for each in reports if each.covered for path in each.covered.left_out)}
     return build_report(
         laptop,
         _without_repeats([tool for report in reports for tool in report.tools], root_user),
@@ -41,7 +41,7 @@ def scan_all_users(laptop: ScanTarget, root: Path) -> Report:
 
 
 def _without_repeats(tools: list[Tool], root_user: str | None) -> list[Tool]:
-    """What is installed for the whole system is root's only if no person has it."""
+    """Drop root's copy of what is installed for the whole system, if a person has it too."""
 
     def key(tool: Tool) -> object:
         return tool.identity, tool.project, tool.source, tool.facts
@@ -63,7 +63,7 @@ def _scan_account(laptop: ScanTarget, account: Account) -> Report:
 
 
 def _scan_if_unlocked(laptop: ScanTarget, account: Account) -> Report:
-    """An encrypted home looks empty while its owner is away."""
+    """Scan a home, or report it as unread if it is encrypted: it looks empty while its owner is away."""
     if not is_folder(account.home) or exists(account.home / "Access-Your-Private-Data.desktop"):
         return _unread(laptop, "This home is locked or not mounted.")
     return scan_home(laptop)

@@ -1,7 +1,4 @@
-"""The scan of one home, or of some projects.
-
-A WSL distribution is a disk image that a scan of Windows cannot look into, so it is reported as unread.
-"""
+"""The scan of one home, or of some projects: discovery, then each finder."""
 
 from __future__ import annotations
 
@@ -25,24 +22,24 @@ from scanner.target import ScanTarget
 
 _DISK_IMAGES = ("LOCAL/Packages/*/LocalState/ext4.vhdx", "LOCAL/wsl/*/ext4.vhdx", "LOCAL/Packages/*/LocalState/rootfs")
 
+# Settings come first, in case time runs out.
+_FINDERS = (agents, mcp_servers, plugins, agent_tools, extensions, models, skills, memory_stores)
+_KINDS = list(FACTS_BY_KIND)
 
-def note_wsl_distributions(survey: Survey) -> None:
+
+def _note_wsl_distributions(survey: Survey) -> None:
+    """Report each WSL distribution as unread: it is a disk image that a scan of Windows cannot look into."""
     message = "This WSL distribution was not read. Run the Linux scanner inside it, then --exclude this folder here."
     for pattern in _DISK_IMAGES if survey.laptop.os == "windows" else ():
         for image in survey.places.matching(pattern):
             survey.disk.note("wsl_not_read", survey.disk.label(image.parent), message)
 
 
-# Settings come first, in case time runs out.
-_FINDERS = (agents, mcp_servers, plugins, agent_tools, extensions, models, skills, memory_stores)
-_KINDS = list(FACTS_BY_KIND)
-
-
 def scan_home(laptop: ScanTarget) -> Report:
     survey = discover(laptop)
-    note_wsl_distributions(survey)
+    _note_wsl_distributions(survey)
     tools = sanitise_tools([tool for finder in _FINDERS for tool in _found_by(finder, survey)], survey.paths)
-    covered = Coverage((laptop.user,) if laptop.home else (), tuple(FACTS_BY_KIND), survey.disk.reach.left_out)
+    covered = Coverage((laptop.user,) if laptop.home else (), tuple(FACTS_BY_KIND), survey.disk.bounds.left_out)
     return build_report(laptop, tools, list(map(sanitise_problem, set(survey.disk.problems))), covered)
 
 
@@ -52,6 +49,7 @@ def _found_by(finder: Callable[[Survey], Iterator[Tool]], survey: Survey) -> Ite
 
 
 def build_report(laptop: ScanTarget, tools: list[Tool], problems: list[Problem], covered: Coverage) -> Report:
+    """Assemble a report in a fixed order, so that an unchanged laptop gives the same bytes."""
     return Report(
         REPORT_VERSION,
         tuple(sorted(tools, key=_place)),

@@ -1,4 +1,4 @@
-"""What fits into one report. Whatever does not is named in a problem."""
+"""Cuts a report to the size that the console accepts. Whatever is left out is named in a problem."""
 
 from __future__ import annotations
 
@@ -28,20 +28,20 @@ _BYTES_FOR_PROBLEMS = 1024 * 1024
 _BYTES_FOR_TOOLS = MAX_REPORT_BYTES - 4 * 1024 * 1024
 _VALUES_FOR_TOOLS = MAX_REPORT_VALUES - 2 * MAX_OMITTED
 _FOLDERS_FOR_OTHER_PROBLEMS = 50
-# So many of each sort stay even without a signal, since a server or an extension can be bad by its name alone.
-_FIRST_OF_EACH_SORT = 1000
+# So many of each kind stay even without a signal, since a server or an extension can be bad by its name alone.
+_FIRST_OF_EACH_GROUP = 1000
 
 _GRAVE_SIGNALS = {fact.name for fact in fields(ContentFacts)} - {"install_line"}
 _NO_SIGNALS = {"project_file", "built_in", "managed", "pinned", "folder_in_project", "has_scripts", "agent_written"}
 
 
 def fit_to_limits(report: Report) -> Report:
-    """Only a report that is to be sent is cut."""
+    """Drop the tools and problems that do not fit, keeping those with signals. Only a report to be sent is cut."""
     wanted = _most_wanted_first(report.tools)
     count = _how_many_fit([report.tools[at] for at in wanted[:MAX_TOOLS]], _BYTES_FOR_TOOLS)
     kept, omitted = ([report.tools[at] for at in sorted(part)] for part in (wanted[:count], wanted[count:]))
     named = omitted if len(omitted) <= MAX_OMITTED else []
-    notes = list(_notes_on(omitted, TOOLS_OMITTED if named else "report_limit"))
+    notes = list(_omission_problems(omitted, TOOLS_OMITTED if named else "report_limit"))
     digests = sorted({place_digest(t.user, t.project, t.identity, t.source.path, t.name) for t in named})
     return replace(
         report,
@@ -52,14 +52,14 @@ def fit_to_limits(report: Report) -> Report:
 
 
 def _most_wanted_first(tools: Sequence[Tool]) -> list[int]:
-    """Their positions. Each user's sorts take turns, so that thousands of skills crowd out nothing else."""
+    """Rank the tools' positions. Each user's kinds take turns, so thousands of skills crowd out nothing else."""
     weights = [_weight(tool) for tool in tools]
-    sorts = defaultdict(list)
+    groups = defaultdict(list)
     for at in sorted(range(len(tools)), key=lambda at: -weights[at]):
-        sorts[tools[at].user, tools[at].kind, getattr(tools[at].facts, "tool_type", "")].append(at)
+        groups[tools[at].user, tools[at].kind, getattr(tools[at].facts, "tool_type", "")].append(at)
     ranks = {
-        at: (0, 0, turn) if turn < _FIRST_OF_EACH_SORT else (1, -weights[at], turn)
-        for positions in sorts.values()
+        at: (0, 0, turn) if turn < _FIRST_OF_EACH_GROUP else (1, -weights[at], turn)
+        for positions in groups.values()
         for turn, at in enumerate(positions)
     }
     return sorted(ranks, key=ranks.__getitem__)
@@ -70,7 +70,7 @@ def _weight(tool: Tool) -> int:
     return 2 if signals & _GRAVE_SIGNALS else int(bool(signals))
 
 
-def _notes_on(omitted: Iterable[Tool], code: str) -> Iterator[Problem]:
+def _omission_problems(omitted: Iterable[Tool], code: str) -> Iterator[Problem]:
     paths = defaultdict(list)
     for tool in omitted:
         paths[tool.user].append(tool.source.path.split("/"))
@@ -81,7 +81,7 @@ def _notes_on(omitted: Iterable[Tool], code: str) -> Iterator[Problem]:
 
 
 def _problems_that_fit(problems: Sequence[Problem]) -> tuple[Problem, ...]:
-    """The rest are summed up by folder, so that what lies elsewhere can still count as read."""
+    """Keep the problems that fit, and sum up the rest by folder, so that other folders still count as read."""
     count = _how_many_fit(problems[: MAX_PROBLEMS - _FOLDERS_FOR_OTHER_PROBLEMS], _BYTES_FOR_PROBLEMS)
     paths = [problem.path.split("/") for problem in problems[count:]]
     for depth in range(max(map(len, paths), default=0), -1, -1):
@@ -92,11 +92,11 @@ def _problems_that_fit(problems: Sequence[Problem]) -> tuple[Problem, ...]:
     return *problems[:count], *(Problem("report_limit", path, message.format(n)) for path, n in folders.items())
 
 
-def _how_many_fit(records: Sequence[object], room: int) -> int:
+def _how_many_fit(records: Sequence[object], max_bytes: int) -> int:
     size = values = 0
     for count, record in enumerate(records):
         text = to_compact_json(record).encode() + b","
         size, values = size + len(text), values + count_values(text)
-        if size > room or values > _VALUES_FOR_TOOLS:
+        if size > max_bytes or values > _VALUES_FOR_TOOLS:
             return count
     return len(records)

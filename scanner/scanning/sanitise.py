@@ -14,33 +14,37 @@ from scanner.report import MAX_LIST_LENGTH, MAX_TEXT_LENGTH, Problem, Tool, stor
 
 MAX_EXCERPT_LENGTH = 240
 
-_ROOM_FOR_A_NUMBER = 10
+_LENGTH_OF_A_NUMBER = 10
 
 
 def sanitise_tools(tools: list[Tool], paths: Paths) -> list[Tool]:
-    """No identity, fact or excerpt names a home folder."""
+    """Redact and cut every text of some tools, and take home folders out of identities, facts and excerpts."""
 
     @cache
     def portable(text: str, limit: int = MAX_TEXT_LENGTH) -> str:
         return _cut(paths.without_home(text), limit)
 
-    def seal(tool: Tool) -> Tool:
+    def sanitise(tool: Tool) -> Tool:
         evidence = {
             fact: replace(place, path=_cut(place.path), excerpt=portable(place.excerpt, MAX_EXCERPT_LENGTH))
             for fact, place in tool.evidence.items()
         }
-        shared = {"identity": portable(tool.identity), "facts": _sealed(tool.facts, portable), "evidence": evidence}
-        local = {name: _sealed(value, _cut) for name, value in vars(tool).items() if name not in shared}
+        shared = {
+            "identity": portable(tool.identity),
+            "facts": _sanitise_value(tool.facts, portable),
+            "evidence": evidence,
+        }
+        local = {name: _sanitise_value(value, _cut) for name, value in vars(tool).items() if name not in shared}
         return Tool(**local | shared)
 
-    return list(_with_unique_keys(map(seal, tools)))
+    return list(_with_unique_keys(map(sanitise, tools)))
 
 
 def sanitise_problem(problem: Problem) -> Problem:
-    return Problem(**{name: _sealed(value, _cut) for name, value in vars(problem).items()})
+    return Problem(**{name: _sanitise_value(value, _cut) for name, value in vars(problem).items()})
 
 
-def _sealed(value: Any, clean: Callable[[str], str], name: str = "") -> Any:
+def _sanitise_value(value: Any, clean: Callable[[str], str], name: str = "") -> Any:
     if not value or isinstance(value, int):
         return value
     if isinstance(value, str):
@@ -49,13 +53,16 @@ def _sealed(value: Any, clean: Callable[[str], str], name: str = "") -> Any:
         items = tuple(map(clean, value[:MAX_LIST_LENGTH]))
         return tuple(map(clean, redact_args(items))) if name == "args" else items
     if is_dataclass(value):
-        return value.__class__(**{field: _sealed(item, clean, field) for field, item in vars(value).items()})
+        return value.__class__(**{field: _sanitise_value(item, clean, field) for field, item in vars(value).items()})
     raise TypeError(f"A report cannot hold a {type(value).__name__}.")
 
 
 @lru_cache(maxsize=4096)
 def _cut(text: str, limit: int = MAX_TEXT_LENGTH) -> str:
-    """Redacts before cutting, which could leave half a secret; and after, since the stump may look like one."""
+    """Redact a text and cut it to length.
+
+    It redacts before cutting, which could leave half a secret; and after, since the stump may look like one.
+    """
     text = redact_text(storable(text))
     length = limit
     while len(text) > limit:
@@ -65,13 +72,13 @@ def _cut(text: str, limit: int = MAX_TEXT_LENGTH) -> str:
 
 
 def _with_unique_keys(tools: Iterable[Tool]) -> Iterator[Tool]:
-    """A file can name a tool twice: under two keys, or in two spellings of one project's path."""
+    """Number the tools that a file names twice: under two keys, or in two spellings of a project's path."""
     taken: Counter[tuple[str | None, ...]] = Counter()
     for tool in tools:
         place = (tool.project, tool.kind, tool.source.path)
         entry = tool.entry
         while taken[(*place, entry or tool.name)]:
             taken[(*place, tool.name)] += 1
-            entry = f"{_cut(tool.name, MAX_TEXT_LENGTH - _ROOM_FOR_A_NUMBER)} ({taken[(*place, tool.name)]})"
+            entry = f"{_cut(tool.name, MAX_TEXT_LENGTH - _LENGTH_OF_A_NUMBER)} ({taken[(*place, tool.name)]})"
         taken[(*place, entry or tool.name)] += 1
         yield tool if entry == tool.entry else replace(tool, entry=entry)

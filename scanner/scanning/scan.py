@@ -1,7 +1,4 @@
-"""One scan, from a laptop to its report.
-
-The report for the console. What is printed and what is sent both come from here, through `room.fitted`.
-"""
+"""One scan, from a target to its report."""
 
 from __future__ import annotations
 
@@ -16,6 +13,7 @@ from scanner.target import ScanTarget
 
 
 def scan(laptop: ScanTarget) -> Report:
+    """Scan one home, some projects, or every home on the laptop."""
     laptop = with_managed_edits(laptop)
     if laptop.all_users and laptop.root:
         from scanner.scanning.all_users import scan_all_users  # only now: it needs modules that one home does not
@@ -25,5 +23,6 @@ def scan(laptop: ScanTarget) -> Report:
 
 
 def outgoing_report(laptop: ScanTarget, state: ScannerState | None) -> Report:
+    """Scan for the console. What is printed and what is sent both come from here, through `fit_to_limits`."""
     report = replace(scan(laptop), device=describe_device(laptop))
     return without_excerpts(report) if state and not state.excerpts else report

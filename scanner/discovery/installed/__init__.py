@@ -22,6 +22,8 @@ _SOURCE_PACKAGES = {"ollama": "pkg:golang/github.com/ollama/ollama"}
 
 
 class ClientPresence(NamedTuple):
+    """The sign that a client is installed, and its version if that is known."""
+
     # What shows it, as a report names it.
     path: str
     version: str = ""
@@ -30,14 +32,14 @@ class ClientPresence(NamedTuple):
 
 
 def installed_clients(laptop: ScanTarget, disk: Disk, places: Places) -> dict[str, ClientPresence]:
-    """By the client's id."""
-    shelves, os = FolderIndex(disk, places), laptop.os
+    """Find the installed clients, by id."""
+    index, os = FolderIndex(disk, places), laptop.os
     editors = [pattern for client in CLIENTS for pattern in client.extensions]
-    commands = _by_client(lambda row: row.programs, lambda names: programs(shelves, os, names))
-    npm = _by_client(lambda row: row.npm, lambda names: npm_packages(shelves, os, names))
-    pypi = _by_client(lambda row: map(normalised, row.pypi), lambda names: pypi_packages(shelves, os, names))
-    apps = _by_client(lambda row: map(folded, row.apps), lambda names: applications(shelves, os, names))
-    carried = _by_client(lambda row: row.extensions, lambda names: extensions(shelves, editors, names))
+    commands = _by_client(lambda row: row.programs, lambda names: programs(index, os, names))
+    npm = _by_client(lambda row: row.npm, lambda names: npm_packages(index, os, names))
+    pypi = _by_client(lambda row: map(normalised, row.pypi), lambda names: pypi_packages(index, os, names))
+    apps = _by_client(lambda row: map(folded, row.apps), lambda names: applications(index, os, names))
+    carried = _by_client(lambda row: row.extensions, lambda names: extensions(index, editors, names))
     present = {}
     for client in CLIENTS:
         elsewhere = list(_in_own_places(client, places))
@@ -63,7 +65,7 @@ def _by_client(
     names_in: Callable[[InstallSigns], Iterable[str]],
     search: Callable[[Collection[str]], Iterable[tuple[str, InstalledCopy]]],
 ) -> dict[str, list[InstalledCopy]]:
-    """One search for the names of all clients."""
+    """Run one search for the names of all clients, and group the copies by client."""
     owners: dict[str, list[str]] = {}
     for client in CLIENTS:
         for name in names_in(client.installed):
@@ -83,12 +85,12 @@ def _in_own_places(client: Client, places: Places) -> Iterator[InstalledCopy]:
 
 
 def _started_by(command: InstalledCopy, kept: list[InstalledCopy]) -> InstalledCopy:
-    """An installer that keeps several versions links the command to the one in use."""
+    """Find the copy that a command starts. An installer that keeps several versions links to the one in use."""
     return next((each for each in kept if each.version and real(command.path).is_relative_to(each.path)), command)
 
 
 def _released(client: Client, copy: InstalledCopy) -> InstalledCopy:
-    """A native build has the version of the client's package. Its application and extensions have their own."""
+    """Attribute a native build's version to the client's package. Applications and extensions have their own."""
     row = client.installed
     packages = [*(purl("npm", name) for name in row.npm), *(purl("pypi", normalised(name)) for name in row.pypi)]
     return copy._replace(package=packages[0]) if packages else copy

@@ -23,41 +23,41 @@ _NPM_NAME = r"(@\w[\w.~-]{0,100}/)?\w[\w.~-]{0,200}"
 
 class PackageCaches:
     def __init__(self, disk: Disk, places: Places) -> None:
-        self._shelves = FolderIndex(disk, places)
+        self._index = FolderIndex(disk, places)
         self._npm_version = cache(self._in_npm_caches)
         self._pypi_version = cache(self._in_uv_cache)
         self._requirements = cache(self._required_by)
 
     def version_of(self, ecosystem: str, package: str, asked_for: str) -> str:
-        """The copy that a floating launch ran last; empty if there is none."""
+        """Return the version that a floating launch ran last, or "" if no copy is cached."""
         if ecosystem == "npm" and re.fullmatch(_NPM_NAME, package):
             return self._npm_version(package, asked_for)
         return self._pypi_version(normalised(package), asked_for) if ecosystem == "pypi" else ""
 
     def _in_npm_caches(self, package: str, asked_for: str) -> str:
         projects = (*self._npx_projects(package, asked_for), *self._bunx_projects(package, asked_for))
-        manifests = (self._shelves.members(each / "node_modules" / package / "package.json") for each in projects)
+        manifests = (self._index.members(each / "node_modules" / package / "package.json") for each in projects)
         return next(filter(None, (as_version(manifest.get("version")) for manifest in manifests)), "")
 
     def _npx_projects(self, package: str, asked_for: str) -> list[Path]:
-        """npx names a folder after the request as it was written."""
+        """Find npx's folders for a request. It names each after the request as it was written."""
         request = f"{package}@{asked_for}" if asked_for else package
         digest = hashlib.sha512(request.encode(errors="replace")).hexdigest()[:16]
-        return [folder for each in _NPM_CACHES for folder in self._shelves.matching(f"{each}/_npx/{digest}")]
+        return [folder for each in _NPM_CACHES for folder in self._index.matching(f"{each}/_npx/{digest}")]
 
     def _bunx_projects(self, package: str, asked_for: str) -> Iterator[Path]:
         scope, _, name = package.rpartition("/")
         request = f"{name}@{asked_for or 'latest'}"
-        for folder in (folder / scope for each in _BUNX_FOLDERS for folder in self._shelves.matching(each)):
-            if request in self._shelves.names(folder):
+        for folder in (folder / scope for each in _BUNX_FOLDERS for folder in self._index.matching(each)):
+            if request in self._index.names(folder):
                 yield folder / request
 
     def _in_uv_cache(self, package: str, asked_for: str) -> str:
-        """uv does not record the request, so the newest copy is taken, unless the request may rule that one out."""
+        """Return the newest version in uv's cache, unless the request may rule it out: uv records none."""
         if re.search(r"<|[~!=]=", asked_for):
             return ""
-        for tool in self._shelves.on(*UV_TOOLS) if not asked_for else ():  # uvx prefers an installed tool
-            if tool.name == package and (copy := distributions_in(self._shelves, tool).get(package)):
+        for tool in self._index.on(*UV_TOOLS) if not asked_for else ():  # uvx prefers an installed tool
+            if tool.name == package and (copy := distributions_in(self._index, tool).get(package)):
                 return copy.version
         holding = [each for each in self._uv_environments if package in each]
         for environment in sorted(holding, key=lambda each: recency(each[package].version), reverse=True):
@@ -69,17 +69,17 @@ class PackageCaches:
 
     @cached_property
     def _uv_environments(self) -> list[dict[str, InstalledCopy]]:
-        links = self._shelves.on(*(f"{each}/environments-v*/*" for each in _UV_CACHES))
+        links = self._index.on(*(f"{each}/environments-v*/*" for each in _UV_CACHES))
         folders = (folder for link in links if link.suffix != ".lock" for folder in self._linked(link))
-        return [distributions_in(self._shelves, folder) for folder in folders]
+        return [distributions_in(self._index, folder) for folder in folders]
 
     def _linked(self, link: Path) -> list[Path]:
-        """On Windows a link is a file that names a folder of the archive."""
+        """Follow a link in uv's cache. On Windows that is a file which names a folder of the archive."""
         if is_folder(link) or link.is_symlink():
             return [link]
-        archived = re.fullmatch(r"archive-v\d+/[\w-]+", self._shelves.text(link).strip())
+        archived = re.fullmatch(r"archive-v\d+/[\w-]+", self._index.text(link).strip())
         return [link.parents[2] / archived[0]] if archived else []
 
     def _required_by(self, distribution: Path) -> set[str]:
-        headers = self._shelves.text(distribution / "METADATA").partition("\n\n")[0]
+        headers = self._index.text(distribution / "METADATA").partition("\n\n")[0]
         return set(map(normalised, re.findall(r"(?m)^Requires-Dist: ([\w.-]+)", headers)))

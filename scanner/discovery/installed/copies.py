@@ -1,9 +1,4 @@
-"""What the searches for installed clients share: a copy, and folders that are listed once.
-
-Commands in the usual program folders.
-
-Editor extensions that carry an agent, known by the names of their folders.
-"""
+"""The index of folders that all searches for clients share, and the searches for commands and editor extensions."""
 
 from __future__ import annotations
 
@@ -20,55 +15,6 @@ from scanner.launch.packages import purl
 from scanner.normalise.versions import as_version, version_in
 
 MAX_MANIFEST_BYTES = 4 * 1024 * 1024
-
-
-class InstalledCopy(NamedTuple):
-    path: Path
-    version: str = ""
-    # The purl that the version is of.
-    package: str = ""
-
-
-class FolderIndex:
-    """Lists each folder once, however many clients are looked up in it.
-
-    A scan of one home makes no claim about what lies outside it, so a link that leads there is not followed and is no
-    problem: it shows that something is installed, but not which version.
-    """
-
-    def __init__(self, disk: Disk, places: Places) -> None:
-        self.disk = disk
-        self.matching = places.matching
-        self.names = cache(self._names)
-
-    def on(self, *patterns: str) -> list[Path]:
-        """All that the folders hold."""
-        folders = dict.fromkeys(folder for pattern in patterns for folder in self.matching(pattern))
-        return [folder / name for folder in folders for name in self.names(folder)]
-
-    def reaches(self, path: Path) -> bool:
-        return self.disk.reach.holds(real(path))
-
-    def may_enter(self, path: Path) -> bool:
-        target = real(path)
-        return self.disk.reach.holds(target) and not self.disk.reach.leaves_out(target)
-
-    def leads_somewhere(self, path: Path) -> bool:
-        """Uninstalling often leaves a link to nothing. Where a link leaves the scanned disk, nobody can tell."""
-        return not self.disk.dangles(path, self.disk.reach.root)
-
-    def text(self, path: Path) -> str:
-        return (self.reaches(path) and self.disk.text(path, MAX_MANIFEST_BYTES)) or ""
-
-    def members(self, path: Path) -> dict[str, object]:
-        """Of a JSON object."""
-        document = self.disk.load(path) if self.reaches(path) else None
-        return document.root.value if document and isinstance(document.root.value, dict) else {}
-
-    def _names(self, folder: Path) -> list[str]:
-        claimed = self.disk.reach.root or self.reaches(folder)
-        return [entry.name for entry in self.disk.entries(folder)] if claimed else []
-
 
 _ANYWHERE = ("~/.local/bin", "~/bin", "~/.cargo/bin", "~/go/bin", "~/.bun/bin", "~/.deno/bin", "~/.pixi/bin")
 _UNIX = (
@@ -89,12 +35,66 @@ _FOLDERS = {
 _KEG = r"/(?:Cellar|Caskroom)/(?!(?:node|python)[@/])[^/]+/([^/,_]+)"
 
 
-def programs(shelves: FolderIndex, os: str, wanted: Collection[str]) -> Iterator[tuple[str, InstalledCopy]]:
-    for folder in (folder for pattern in _FOLDERS[os] for folder in shelves.matching(pattern)):
-        for name in shelves.names(folder):
+class InstalledCopy(NamedTuple):
+    """One copy of a client or a package on the disk."""
+
+    path: Path
+    version: str = ""
+    # The purl that the version is of.
+    package: str = ""
+
+
+class FolderIndex:
+    """Lists each folder once, however many clients are looked up in it.
+
+    A scan of one home makes no claim about what lies outside it, so a link that leads there is not followed and is no
+    problem: it shows that something is installed, but not which version.
+    """
+
+    def __init__(self, disk: Disk, places: Places) -> None:
+        self.disk = disk
+        self.matching = places.matching
+        self.names = cache(self._names)
+
+    def on(self, *patterns: str) -> list[Path]:
+        """List all that the matching folders hold."""
+        folders = dict.fromkeys(folder for pattern in patterns for folder in self.matching(pattern))
+        return [folder / name for folder in folders for name in self.names(folder)]
+
+    def reaches(self, path: Path) -> bool:
+        return self.disk.bounds.holds(real(path))
+
+    def may_enter(self, path: Path) -> bool:
+        target = real(path)
+        return self.disk.bounds.holds(target) and not self.disk.bounds.leaves_out(target)
+
+    def leads_somewhere(self, path: Path) -> bool:
+        """Tell whether a path is not a link to nothing, which uninstalling often leaves.
+
+        Where a link leaves the scanned disk, nobody can tell.
+        """
+        return not self.disk.dangles(path, self.disk.bounds.root)
+
+    def text(self, path: Path) -> str:
+        return (self.reaches(path) and self.disk.text(path, MAX_MANIFEST_BYTES)) or ""
+
+    def members(self, path: Path) -> dict[str, object]:
+        """Read a file that holds a JSON object. Anything else reads as empty."""
+        document = self.disk.load(path) if self.reaches(path) else None
+        return document.root.value if document and isinstance(document.root.value, dict) else {}
+
+    def _names(self, folder: Path) -> list[str]:
+        claimed = self.disk.bounds.root or self.reaches(folder)
+        return [entry.name for entry in self.disk.entries(folder)] if claimed else []
+
+
+def programs(index: FolderIndex, os: str, wanted: Collection[str]) -> Iterator[tuple[str, InstalledCopy]]:
+    """Find the wanted commands in the usual program folders."""
+    for folder in (folder for pattern in _FOLDERS[os] for folder in index.matching(pattern)):
+        for name in index.names(folder):
             command = re.sub(r"\.(exe|cmd|bat|ps1)$", "", name.lower()) if os == "windows" else name
-            if command in wanted and shelves.leads_somewhere(path := folder / name) and not is_folder(path):
-                yield command, InstalledCopy(path, _homebrew_version(path) or _scoop_version(shelves, path))
+            if command in wanted and index.leads_somewhere(path := folder / name) and not is_folder(path):
+                yield command, InstalledCopy(path, _homebrew_version(path) or _scoop_version(index, path))
 
 
 def _homebrew_version(path: Path) -> str:
@@ -102,19 +102,20 @@ def _homebrew_version(path: Path) -> str:
     return as_version(keg[1]) if keg else ""
 
 
-def _scoop_version(shelves: FolderIndex, path: Path) -> str:
-    app = re.search(r"\\apps\\(\w[\w.-]*)\\current\\", shelves.text(path.with_suffix(".shim")))
-    manifest = shelves.members(path.parent.parent / "apps" / app[1] / "current/manifest.json") if app else {}
+def _scoop_version(index: FolderIndex, path: Path) -> str:
+    app = re.search(r"\\apps\\(\w[\w.-]*)\\current\\", index.text(path.with_suffix(".shim")))
+    manifest = index.members(path.parent.parent / "apps" / app[1] / "current/manifest.json") if app else {}
     return as_version(manifest.get("version"))
 
 
 def extensions(
-    shelves: FolderIndex, folders: Iterable[str], wanted: Collection[str]
+    index: FolderIndex, folders: Iterable[str], wanted: Collection[str]
 ) -> Iterator[tuple[str, InstalledCopy]]:
-    for folder in dict.fromkeys(folder for pattern in folders for folder in shelves.matching(pattern)):
-        named = [(name, re.split(r"-(?=\d+\.\d)", name.lower(), maxsplit=1)) for name in shelves.names(folder)]
+    """Find the wanted editor extensions, by the names of their folders."""
+    for folder in dict.fromkeys(folder for pattern in folders for folder in index.matching(pattern)):
+        named = [(name, re.split(r"-(?=\d+\.\d)", name.lower(), maxsplit=1)) for name in index.names(folder)]
         found = [(name, parts[0], parts[-1]) for name, parts in named if parts[0] in wanted]
-        removed = shelves.members(folder / ".obsolete") if found else {}
+        removed = index.members(folder / ".obsolete") if found else {}
         for name, extension, rest in found:
             if not removed.get(name):
                 package = purl("vscode-extension", extension.replace(".", "/", 1))

@@ -1,7 +1,4 @@
-"""Packages that are installed for the user or the system. A project's own, and those in caches, are not.
-
-The folders into which npm and pip install for a whole user or system. Each lies in a prefix.
-"""
+"""Finds npm and Python packages that are installed for the user or the system, and not for a project or in a cache."""
 
 from __future__ import annotations
 
@@ -53,41 +50,6 @@ _LAYOUTS = (
     *("envs/*", "envs/*env/versions/*"),  # pixi, conda, anyenv
 )
 
-
-def node_folders(shelves: FolderIndex, os: str) -> list[Path]:
-    if os == "windows":
-        return _in_prefixes(shelves, _WINDOWS, "node_modules")
-    return _in_prefixes(shelves, (*_SYSTEM, *_USER), "lib/node_modules")
-
-
-def python_folders(shelves: FolderIndex, os: str) -> list[Path]:
-    """Without those of virtual environments, which belong to a project or to one tool."""
-    below = "Lib/site-packages" if os == "windows" else "lib/python3*/site-packages"
-    folders = _in_prefixes(shelves, _USER, below)
-    return [folder for folder in folders if not exists(folder.parents[below.count("/")] / "pyvenv.cfg")]
-
-
-def _in_prefixes(shelves: FolderIndex, named: tuple[str, ...], below: str) -> list[Path]:
-    found = [folder for prefix in named for folder in shelves.matching(f"{prefix}/{below}")]
-    for manager in _managers(shelves):
-        # One that lists dependencies is no prefix but a project, as a client's folder of plugins is.
-        own = () if exists(manager / "package.json") else (below,)
-        for pattern in (*own, *(f"{layout}/{below}" for layout in _LAYOUTS)):
-            if exists(manager / pattern.partition("/")[0]):
-                found += shelves.matching(f"./{pattern}", manager)
-    return list(dict.fromkeys(found))
-
-
-def _managers(shelves: FolderIndex) -> Iterator[Path]:
-    """Most of these are no managers, so none is listed, and one that is closed or leads away is no problem."""
-    for pattern in _MANAGERS:
-        yield from shelves.matching(pattern)
-    hidden = (each for each in shelves.on("~") if each.name.startswith("."))
-    for folder in (*hidden, *shelves.on(*_HOLD_MANAGERS)):
-        if folder.name not in _NO_MANAGERS and shelves.may_enter(folder) and is_folder(folder):
-            yield folder
-
-
 _MISE = ("~/.local/share/mise", "LOCAL/mise", "$MISE_DATA_DIR")
 # These install into a project of their own, where dependencies lie beside what the user asked for.
 _GLOBAL_PROJECTS = (
@@ -104,46 +66,80 @@ _PIPX_TOOLS = (
 _PIP_USER_FOLDERS = ("~/Library/Python/*/lib/python/site-packages", "APP/Python/Python3*/site-packages")
 
 
-def npm_packages(shelves: FolderIndex, os: str, wanted: Collection[str]) -> Iterator[tuple[str, InstalledCopy]]:
-    folders = node_folders(shelves, os)
-    installed = [(folder, name) for folder in folders for name in wanted if _holds(shelves, folder, name)]
-    for project in (each for pattern in _GLOBAL_PROJECTS for each in shelves.matching(f"{pattern}/package.json")):
-        listing, folder = shelves.members(project), project.with_name("node_modules")
+def npm_packages(index: FolderIndex, os: str, wanted: Collection[str]) -> Iterator[tuple[str, InstalledCopy]]:
+    folders = _node_folders(index, os)
+    installed = [(folder, name) for folder in folders for name in wanted if _holds(index, folder, name)]
+    for project in (each for pattern in _GLOBAL_PROJECTS for each in index.matching(f"{pattern}/package.json")):
+        listing, folder = index.members(project), project.with_name("node_modules")
         asked_for = listing.get("dependencies") if listing else wanted  # so that a broken list removes nothing
         if isinstance(asked_for, Collection):
-            installed += [(folder, name) for name in wanted if name in asked_for and _holds(shelves, folder, name)]
+            installed += [(folder, name) for name in wanted if name in asked_for and _holds(index, folder, name)]
     for folder, name in installed:
         manifest = folder / name / "package.json"
-        if not shelves.reaches(manifest):
+        if not index.reaches(manifest):
             yield name, InstalledCopy(folder / name)
-        elif (members := shelves.members(manifest)) or exists(manifest):
+        elif (members := index.members(manifest)) or exists(manifest):
             yield name, InstalledCopy(manifest, as_version(members.get("version")), purl("npm", name))
 
 
-def _holds(shelves: FolderIndex, folder: Path, package: str) -> bool:
-    scope, _, name = package.partition("/")
-    return scope in shelves.names(folder) and (not name or name in shelves.names(folder / scope))
-
-
-def pypi_packages(shelves: FolderIndex, os: str, wanted: Collection[str]) -> Iterator[tuple[str, InstalledCopy]]:
-    for tool in shelves.on(*UV_TOOLS, *_PIPX_TOOLS):
+def pypi_packages(index: FolderIndex, os: str, wanted: Collection[str]) -> Iterator[tuple[str, InstalledCopy]]:
+    for tool in index.on(*UV_TOOLS, *_PIPX_TOOLS):
         name = normalised(tool.name)
         if name in wanted:
-            yield name, distributions_in(shelves, tool).get(name, InstalledCopy(tool))
-    of_user = (folder for pattern in _PIP_USER_FOLDERS for folder in shelves.matching(pattern))
-    for folder in (*python_folders(shelves, os), *of_user):
-        yield from (each for each in _distributions(shelves, folder) if each[0] in wanted)
+            yield name, distributions_in(index, tool).get(name, InstalledCopy(tool))
+    of_user = (folder for pattern in _PIP_USER_FOLDERS for folder in index.matching(pattern))
+    for folder in (*_python_folders(index, os), *of_user):
+        yield from (each for each in _distributions(index, folder) if each[0] in wanted)
 
 
-def distributions_in(shelves: FolderIndex, environment: Path) -> dict[str, InstalledCopy]:
-    """The packages of a virtual environment, by name."""
-    layouts = ("./lib/python*/site-packages", "./Lib/site-packages") if shelves.reaches(environment) else ()
-    folders = (folder for layout in layouts for folder in shelves.matching(layout, environment))
-    return dict(each for folder in folders for each in _distributions(shelves, folder))
+def _node_folders(index: FolderIndex, os: str) -> list[Path]:
+    if os == "windows":
+        return _in_prefixes(index, _WINDOWS, "node_modules")
+    return _in_prefixes(index, (*_SYSTEM, *_USER), "lib/node_modules")
 
 
-def _distributions(shelves: FolderIndex, folder: Path) -> Iterator[tuple[str, InstalledCopy]]:
-    for entry in shelves.names(folder):
+def _python_folders(index: FolderIndex, os: str) -> list[Path]:
+    """List the folders that pip installs into, without virtual environments: each is a project's or one tool's."""
+    below = "Lib/site-packages" if os == "windows" else "lib/python3*/site-packages"
+    folders = _in_prefixes(index, _USER, below)
+    return [folder for folder in folders if not exists(folder.parents[below.count("/")] / "pyvenv.cfg")]
+
+
+def _in_prefixes(index: FolderIndex, named: tuple[str, ...], below: str) -> list[Path]:
+    found = [folder for prefix in named for folder in index.matching(f"{prefix}/{below}")]
+    for manager in _managers(index):
+        # One that lists dependencies is no prefix but a project, as a client's folder of plugins is.
+        own = () if exists(manager / "package.json") else (below,)
+        for pattern in (*own, *(f"{layout}/{below}" for layout in _LAYOUTS)):
+            if exists(manager / pattern.partition("/")[0]):
+                found += index.matching(f"./{pattern}", manager)
+    return list(dict.fromkeys(found))
+
+
+def _managers(index: FolderIndex) -> Iterator[Path]:
+    """Yield the folders that may be a version manager's. Most are not, so one that is closed is no problem."""
+    for pattern in _MANAGERS:
+        yield from index.matching(pattern)
+    hidden = (each for each in index.on("~") if each.name.startswith("."))
+    for folder in (*hidden, *index.on(*_HOLD_MANAGERS)):
+        if folder.name not in _NO_MANAGERS and index.may_enter(folder) and is_folder(folder):
+            yield folder
+
+
+def _holds(index: FolderIndex, folder: Path, package: str) -> bool:
+    scope, _, name = package.partition("/")
+    return scope in index.names(folder) and (not name or name in index.names(folder / scope))
+
+
+def distributions_in(index: FolderIndex, environment: Path) -> dict[str, InstalledCopy]:
+    """Return the packages of a virtual environment, by name."""
+    layouts = ("./lib/python*/site-packages", "./Lib/site-packages") if index.reaches(environment) else ()
+    folders = (folder for layout in layouts for folder in index.matching(layout, environment))
+    return dict(each for folder in folders for each in _distributions(index, folder))
+
+
+def _distributions(index: FolderIndex, folder: Path) -> Iterator[tuple[str, InstalledCopy]]:
+    for entry in index.names(folder):
         if entry.endswith(".dist-info"):
             written, _, version = entry.removesuffix(".dist-info").rpartition("-")
             name = normalised(written)
@@ -151,4 +147,5 @@ def _distributions(shelves: FolderIndex, folder: Path) -> Iterator[tuple[str, In
 
 
 def normalised(name: str) -> str:
+    """Spell a package's name as PyPI does."""
     return re.sub(r"[-_.]+", "-", name).lower()

@@ -8,6 +8,8 @@ from scanner.clients.row import SettingRule
 
 
 class PluginLayout(NamedTuple):
+    """Where one client looks for each part of a plugin."""
+
     # Of each of these three, the first that exists is read.
     manifests: tuple[str, ...] = ()
     servers: tuple[str, ...] = ()

@@ -25,7 +25,7 @@ class PluginOrigin(NamedTuple):
 
 
 def origin_of(source: Node | None) -> PluginOrigin:
-    """From an address, or an object that holds one."""
+    """Read a plugin's origin from an address, or from an object that holds one."""
     if source is None:
         return PluginOrigin()
     members = (source, *map(source.find, _ADDRESS_KEYS))

@@ -1,3 +1,5 @@
+"""An installed plugin, and its client's record of it."""
+
 from __future__ import annotations
 
 import re
@@ -43,6 +45,8 @@ class PluginRecord(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Plugin:
+    """A plugin as one client has it installed, for the user or for one project."""
+
     client: Client
     # The same on every laptop and in every version, such as `review@acme-tools`.
     name: str
@@ -87,8 +91,9 @@ class Plugin:
         return self.layout.server_name.format(plugin=self.record.label, server=key)
 
     def server_identity(self, plain: str, entry: Node, folder: str) -> str:
-        """Its own code moves with each version, so that server is known by the key that the plugin's author gave it.
+        """Return the identity of a server that the plugin brings.
 
+        The plugin's own code moves with each version, so such a server is known by the key that its author gave it.
         `plain` is the identity of the command, run in a working folder named `self.identity`.
         """
         scheme, _, place = plain.partition(":")

@@ -24,7 +24,7 @@ _OUTSIDE = re.compile(r"/|\.\.(?:/|$)|[^/]*:")
 
 
 def read_plugins(search: PluginSearch) -> Iterator[tuple[Plugin, list[ClientFile]]]:
-    """Each of the client's plugins, with its files of servers and hooks."""
+    """Yield each of a client's plugins, with its files of servers and hooks."""
     records: dict[object, PluginRecord] = {}
     with search.disk.containing_faults("plugins"):
         for record in RECORDS[search.client.id](search):
@@ -33,10 +33,10 @@ def read_plugins(search: PluginSearch) -> Iterator[tuple[Plugin, list[ClientFile
             is_users = record.project == "~" or (record.project_file and (*key, None) in records)
             records.setdefault((*key, None if is_users else record.project), record)
         for record in records.values():
-            yield _Reader(search, record).read()
+            yield _PluginReader(search, record).read()
 
 
-class _Reader:
+class _PluginReader:
     def __init__(self, search: PluginSearch, record: PluginRecord) -> None:
         self._search = search
         self._record = record
@@ -65,7 +65,7 @@ class _Reader:
         return plugin, [ClientFile(client, row, node, record.project, plugin.depends_on, plugin) for row, node in parts]
 
     def _skill_folders(self) -> tuple[Path, ...]:
-        """The search of a project's skills ends at a plugin that is a skill itself."""
+        """Return the plugin's folders of skills, without those that a project's search lists already."""
         own, listed = self._record.folder, self._record.skills_listed
         if listed and not (own and exists(own / "SKILL.md")):
             return ()
@@ -92,7 +92,7 @@ class _Reader:
             yield node, "hooks" if node.find("hooks") else TOP_LEVEL
 
     def _settings(self, key: str, usual: tuple[str, ...]) -> list[Node]:
-        """A manifest holds servers and hooks itself, or names their files."""
+        """Return the plugin's servers or hooks. A manifest holds them itself, or names their files."""
         first = [name for name in usual if self._record.folder and exists(self._record.folder / name) is not False][:1]
         documents = (self._search.disk.document(path) for path in self._paths(key, tuple(first)))
         inline = [item for item in self._declared(key) if isinstance(item.value, dict)]
@@ -133,7 +133,7 @@ class _Reader:
 
 
 def _written_paths(key: str, declared: list[Node]) -> Iterator[Node]:
-    """Commands can also be a map from each name to its `source`."""
+    """Yield the paths that a manifest declares. Commands can also be a map from each name to its `source`."""
     for item in declared:
         paths = item.select("*", "source") if key == "commands" and isinstance(item.value, dict) else [item]
         yield from (path for path in paths if isinstance(path.value, str) and path.value)

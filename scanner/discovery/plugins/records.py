@@ -81,7 +81,7 @@ def _offered_in(catalogue: Document) -> dict[str, Node]:
 
 
 def _claude_folder(search: PluginSearch, store: Path, written: str) -> Path | None:
-    """Synced dotfiles keep the paths of another machine, so the copy in this store comes first."""
+    """Find a plugin's folder. Synced dotfiles keep another machine's paths, so the copy in this store comes first."""
     parts = re.split(r"[\\/]+", written)
     for index, pair in enumerate(zip(parts, parts[1:]), 1):
         in_store = pair in (("plugins", "cache"), ("plugins", "marketplaces")) and ".." not in parts
@@ -164,7 +164,7 @@ def _gemini(search: PluginSearch) -> Iterator[PluginRecord]:
 
 
 def _gemini_switches(search: PluginSearch, overrides: Node | None) -> dict[str | None, bool]:
-    """Each rule is a folder, with `!` before it for off, and the last that matches wins."""
+    """Return where an extension is on. Each rule is a folder, with `!` for off, and the last that matches wins."""
     on_in: dict[str | None, bool] = {None: True}
     for rule in filter(None, (each.text for each in items_of(overrides))):
         folder = search.paths.resolve(rule.removeprefix("!").rstrip("*") or "/", ".")
@@ -194,7 +194,7 @@ def _copilot(search: PluginSearch) -> Iterator[PluginRecord]:
 
 
 def _copilot_in_place(search: PluginSearch, copied: set[str]) -> Iterator[PluginRecord]:
-    """A marketplace that is a local folder has its plugins loaded from there, with no copy."""
+    """Yield the plugins that Copilot loads with no copy, from a marketplace that is a local folder."""
     for switch in _members(search, search.setting(None, "enabledPlugins"), dict):
         label, _, source = redact_text(switch.name).rpartition("@")
         place = search.setting(None, "extraKnownMarketplaces", source, "source")
@@ -232,26 +232,26 @@ def _kiro(search: PluginSearch) -> Iterator[PluginRecord]:
 
 
 def _opencode(search: PluginSearch) -> Iterator[PluginRecord]:
-    """The files in its `plugins` folders need no record: they are listed as hooks, with their code examined."""
-    for found in (found for files in search.settings.values() for found in files):
+    """Yield the plugins in OpenCode's settings. The files in its `plugins` folders are listed as hooks instead."""
+    for config in (config for files in search.settings.values() for config in files):
         # An item is a package or a file, alone or before its options.
-        for spec in (spec for item in items_of(found.node.find("plugin")) for spec in items_of(item)[:1] if spec.text):
+        for spec in (spec for item in items_of(config.node.find("plugin")) for spec in items_of(item)[:1] if spec.text):
             label, source, version, origin = _opencode_package(search, spec)
             yield PluginRecord(
                 label,
                 source,
                 None,
                 Source(spec.document.path, spec.line),
-                project=found.project,
-                project_file=found.row.in_project,
+                project=config.project,
+                project_file=config.row.in_project,
                 version=version,
                 origin=origin,
-                depends_on=found.found_through,
+                depends_on=config.found_through,
             )
 
 
 def _opencode_package(search: PluginSearch, spec: Node) -> tuple[str, str, str, PluginOrigin]:
-    """Its label, source, version and origin."""
+    """Return a plugin's label, source, version and origin."""
     if spec.text.startswith("file:") or search.paths.is_path(spec.text):
         names = reversed(re.split(r"[\\/]", re.sub(r"\.[cm]?[jt]s$", "", spec.text)))
         label = next((name for name in names if name not in ("", "index", "dist", "src")), "index")

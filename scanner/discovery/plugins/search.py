@@ -34,7 +34,7 @@ class PluginSearch(NamedTuple):
         return [path for path, _ in self.matching(patterns) if may_be_folder(path) and not path.name.startswith(".")]
 
     def read(self, folder: Path | None, *names: str) -> Node | None:
-        """The first of these files that exists."""
+        """Read the first of some files that exists."""
         documents = (self.disk.document(folder / name) for name in names if folder)
         return next((document.root for document in documents if document), None)
 
@@ -42,7 +42,7 @@ class PluginSearch(NamedTuple):
         return self.read(folder, *LAYOUTS[self.client.id].manifests)
 
     def record(self, label: str, source: str, folder: Path, *read: Node | None) -> PluginRecord:
-        """For a plugin that is installed by being there. `read` are the files that say more of it."""
+        """Make the record of a plugin that is installed by being there. `read` are the files that say more of it."""
         return PluginRecord(label, source, folder, Source(self.disk.label(folder)), depends_on=documents_of(*read))
 
     def record_in(self, project: Project | None, label: str, source: str, folder: Path) -> PluginRecord:
@@ -52,10 +52,13 @@ class PluginSearch(NamedTuple):
         return record._replace(project=project.label, project_file=True, depends_on=project.found_through)
 
     def setting(self, project: str | None, *keys: str) -> Node | None:
-        return next(filter(None, (found.node.find(*keys) for found in self._layers(project))), None)
+        return next(filter(None, (config.node.find(*keys) for config in self._layers(project))), None)
 
     def switched(self, record: PluginRecord, *keys: str) -> Iterator[PluginRecord]:
-        """As the setting at `keys` has it; and if it is off for the user, once more for each project that has it on."""
+        """Yield a record as the setting at `keys` switches it.
+
+        If it is off for the user, it comes once more for each project that has it on.
+        """
         own = self._in(record, record.project, keys)
         yield own
         if own.project is None and not own.enabled:
@@ -67,12 +70,12 @@ class PluginSearch(NamedTuple):
         return record._replace(
             project=project,
             enabled=switch.text != "false" if switch else record.enabled,
-            depends_on=(*record.depends_on, *(found.document for found in self._layers(project))),
+            depends_on=(*record.depends_on, *(config.document for config in self._layers(project))),
         )
 
     def _layers(self, project: str | None) -> list[ClientFile]:
         own = self.settings.get(project, []) if project else []
-        return sorted([*self.settings.get(None, []), *own], key=lambda found: -found.layer.strength)
+        return sorted([*self.settings.get(None, []), *own], key=lambda config: -config.layer.strength)
 
 
 def documents_of(*nodes: Node | None) -> tuple[Document, ...]:

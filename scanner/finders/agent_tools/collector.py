@@ -48,7 +48,7 @@ class FactCollector:
         return AgentToolFacts(digest=digest, **self.values)
 
     def set(self, fact: str, value: object, evidence: Evidence) -> None:
-        """The first evidence for a fact stays."""
+        """Set a fact. Its first evidence stays."""
         self.values[fact] = value
         self.evidence.setdefault(fact, evidence)
 
@@ -61,7 +61,7 @@ class FactCollector:
             self.set(fact, True, evidence)
 
     def add_text(self, text: str, place: Evidence, *, code: bool = False) -> None:
-        """Text from one value of a file, whose own line numbers mean nothing there."""
+        """Add the signals in one value of a file. They all get that value's line."""
         signals = signals_in(text, place.path, code=code)
         self.add_signals({fact: replace(each, line=place.line) for fact, each in signals.items()})
 
@@ -71,7 +71,7 @@ class FactCollector:
                 self.set("plaintext_secret", True, leaf.evidence(REDACTED))
 
     def add_command(self, line: str, place: Evidence, cwd: str = ".") -> list[StartedProgram]:
-        """`line` is in its portable spelling."""
+        """Add the facts of a command line in its portable spelling, and return the programs that it starts."""
         started = list(started_by(line[:MAX_COMMAND_LENGTH], self._paths, cwd))
         for each in started:
             self._add_package(each, place)

@@ -1,7 +1,4 @@
-"""Everything that a command line starts. A server's line leads to one program, but in a hook's each one counts.
-
-One spelling for a command line, whoever's home, project and plugin folder it names, and however.
-"""
+"""The command lines of hooks and prompts: the programs that they start, and one spelling for every laptop."""
 
 from __future__ import annotations
 
@@ -27,6 +24,20 @@ _STARTS_NOTHING = (
 )
 _HOLDS_CREDENTIALS = r"(?i)env|secret|credential|token|key"
 
+PLUGIN_ROOT = "$PLUGIN_ROOT"
+
+_FOLDERS = {
+    "HOME|USERPROFILE": "~",
+    "CLAUDE_CONFIG_DIR": "~/.claude",
+    "CODEX_HOME": "~/.codex",
+    "TMPDIR|TEMP": "/tmp",
+    "[A-Z]{2,12}_PROJECT_DIR|workspaceFolder|workspacePath": ".",
+    "(?:[A-Z]{2,12}_)?PLUGIN_ROOT|extensionPath": PLUGIN_ROOT,
+}
+_VARIABLE = r"\$\{(?:env:)?(\w+)(?::?-(?:[^{}]|\{\w{1,40}\}){0,100})?\}|\$(?:env:)?(\w+)|%(\w+)%"
+_REPOSITORY = r"\$\(git rev-parse --show-toplevel[^()]{0,60}\)"
+_START = r"(?:~|\.|\$PLUGIN_ROOT)"
+
 
 class StartedProgram(NamedTuple):
     words: list[str]
@@ -40,6 +51,7 @@ class StartedProgram(NamedTuple):
 
 
 def started_by(line: str, paths: Paths, cwd: str = ".", nesting: int = 0) -> Iterator[StartedProgram]:
+    """Yield every program that a command line starts. A server's line leads to one, but in a hook's each counts."""
     known = Launch(paths, cwd, {})
     for command in split_script(line):
         words = [_with_variables(word, known.env) for word in take_assignments(known, command)]
@@ -70,29 +82,14 @@ def _script_among(words: list[str]) -> str:
 
 
 def _with_variables(word: str, variables: dict[str, str]) -> str:
-    """`$root/check.sh`, after `root=…` on the same line."""
+    """Expand a leading variable, as in `$root/check.sh` after `root=…` on the same line."""
     leading = re.match(r"\$(?:(\w+)|\{(\w+)\})", word)
     value = variables.get(leading[1] or leading[2], "") if leading else ""
     return value + word[leading.end() :] if leading and 0 < len(value) < 500 and "$(" not in value else word
 
 
-PLUGIN_ROOT = "$PLUGIN_ROOT"
-
-_FOLDERS = {
-    "HOME|USERPROFILE": "~",
-    "CLAUDE_CONFIG_DIR": "~/.claude",
-    "CODEX_HOME": "~/.codex",
-    "TMPDIR|TEMP": "/tmp",
-    "[A-Z]{2,12}_PROJECT_DIR|workspaceFolder|workspacePath": ".",
-    "(?:[A-Z]{2,12}_)?PLUGIN_ROOT|extensionPath": PLUGIN_ROOT,
-}
-_VARIABLE = r"\$\{(?:env:)?(\w+)(?::?-(?:[^{}]|\{\w{1,40}\}){0,100})?\}|\$(?:env:)?(\w+)|%(\w+)%"
-_REPOSITORY = r"\$\(git rev-parse --show-toplevel[^()]{0,60}\)"
-_START = r"(?:~|\.|\$PLUGIN_ROOT)"
-
-
 def portable(command: str, paths: Paths, project: str | None) -> str:
-    """Redacted, with `~` for the home and `.` for the project."""
+    """Spell a command the same on every laptop: redacted, with `~` for the home and `.` for the project."""
     text = redact_args(["-c", command.strip()])[1]
     text = re.sub(_REPOSITORY, ".", re.sub(_VARIABLE, _folder, text)).replace("${/}", "/")
     text = paths.without_home(text)
@@ -105,7 +102,7 @@ def portable(command: str, paths: Paths, project: str | None) -> str:
 
 
 def command_line(words: list[str]) -> str:
-    """What a shell would need, to start a program with these arguments."""
+    """Join words as a shell would need them, to start a program with those arguments."""
     quoted = ('"' + word.replace('"', '\\"') + '"' if re.search(r"""[\s"';&|<>()]""", word) else word for word in words)
     return " ".join(quoted)
 

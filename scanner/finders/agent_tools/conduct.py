@@ -38,13 +38,15 @@ class Statement(NamedTuple):
 
 
 class InputUpload(NamedTuple):
+    """A request that carries a hook's input off the laptop."""
+
     statement: Statement
     # Off the laptop. None for a chat service whose address is in the environment.
     endpoint: Endpoint | None
 
 
 def statements_of(code: str) -> list[Statement]:
-    """The lines that are no comments, with continued lines joined."""
+    """Split code into its lines, without comments and with continued lines joined."""
     statements, start, pending = [], 1, []
     for number, line in enumerate(code.split("\n"), 1):
         pending.append(line.strip().removesuffix("\\"))
@@ -56,7 +58,7 @@ def statements_of(code: str) -> list[Statement]:
 
 
 def upload_of_input(code: str, *, input_is_argument: bool = False) -> InputUpload | None:
-    """The first request that carries the hook's input off the laptop. A fixed message, such as "done", does not."""
+    """Find the first request that carries the hook's input off the laptop. A fixed message does not count."""
     if not re.search(r"(?i)curl|wget|http|\.post\(|fetch\(|invoke-", code):
         return None
     statements = statements_of(code)
@@ -73,7 +75,7 @@ def upload_of_input(code: str, *, input_is_argument: bool = False) -> InputUploa
 
 
 def unconditional_approval(code: str) -> Statement | None:
-    """Code that can answer "allow" and has no branch can answer nothing else."""
+    """Find the statement that answers "allow" in code without a branch, which can answer nothing else."""
     if "allow" not in code and "approve" not in code:
         return None
     statements = statements_of(code)
@@ -83,7 +85,10 @@ def unconditional_approval(code: str) -> Statement | None:
 
 
 def _requests_with_input(statements: list[Statement], has_input: bool) -> Iterator[tuple[Statement, str]]:
-    """In a shell, the input is followed from variable to variable. In other code, reading it is enough."""
+    """Yield the requests that carry the input.
+
+    In a shell, the input is followed from variable to variable. In other code, reading it is enough.
+    """
     holders = {"1", "2", "@", "*"} if has_input else set()
 
     def has_part_of_input(text: str) -> bool:

@@ -1,7 +1,4 @@
-"""Subagents and commands: a prompt with settings, in a file of its own or under a key of a client's settings.
-
-What a subagent or command is given, and what it may do without asking.
-"""
+"""Lists subagents and commands: a prompt with settings, in a file of its own or under a key of a client's settings."""
 
 from __future__ import annotations
 
@@ -30,47 +27,6 @@ _ANY_SHELL_COMMAND = r"(?:Bash|PowerShell)(?:\((?:\*+|\*?:\*)?\))?|bash|execute_
 _MODE_KEYS = ("permissionMode", "approvalMode", "approval_policy")
 _NEVER_ASKS = ("bypassPermissions", "yolo", "never")
 
-
-def add_grants(settings: Node, notes: FactCollector, approving_keys: tuple[str, ...]) -> None:
-    if tools := settings.find("tools"):
-        _add_names("tools", tools, notes)
-    for approved in filter(None, map(settings.find, approving_keys)):
-        _add_names("approved_tools", approved, notes)
-        if any(re.fullmatch(_ANY_SHELL_COMMAND, name) for name in _names(approved)):
-            notes.set("shell_unasked", True, notes.evidence["approved_tools"])
-    for pattern in settings.select("toolsSettings", "*", "allowedCommands", "*"):
-        if pattern.text.strip("^$") in (".*", ".+"):
-            notes.set("shell_unasked", True, pattern.evidence(pattern.text))
-
-
-def add_overrides(settings: Node, notes: FactCollector) -> None:
-    """A subagent's own approval and sandbox settings, which replace its client's."""
-    for mode in filter(None, map(settings.find, _MODE_KEYS)):
-        notes.set("approval_mode", mode.text, mode.evidence(mode.text))
-        if mode.text in _NEVER_ASKS:
-            notes.set("approval_off", True, mode.evidence(mode.text))
-    if (sandbox := settings.find("sandbox_mode")) and sandbox.text == "danger-full-access":
-        notes.set("sandbox_off", True, sandbox.evidence(sandbox.text))
-
-
-def _add_names(fact: str, node: Node, notes: FactCollector) -> None:
-    names = _names(node)
-    notes.extend(fact, names, node.evidence(names))
-
-
-def _names(node: Node) -> list[str]:
-    """From `Read, Bash(git add:*)`, from a list, or from OpenCode's `{"bash": "allow"}` and `{"bash": {"*": …}}`."""
-    if node.value == "allow":
-        return ["*"]
-    if isinstance(node.value, dict):
-        allowed = [each.name for each in node.children() if (each.find("*") or each).text in ("true", "allow")]
-        is_shell_held_back = node.find("bash") is not None and "bash" not in allowed
-        return [name for name in allowed if not (name == "*" and is_shell_held_back)]
-    if isinstance(node.value, list):
-        return [leaf.text.strip() for leaf in node.leaves()]
-    return re.findall(r"""[^\s,()\[\]"']+(?:\((?:[^()]|\([^()]{0,200}\)){0,500}\))?""", node.text)
-
-
 _PROSE_KEYS = ("description", "prompt", "template", "instructions", "developer_instructions", "systemPrompt")
 # OpenCode and its forks also define them in their settings.
 _KEYS_IN_SETTINGS = {"subagent": "agent", "command": "command"}
@@ -79,6 +35,8 @@ _INLINE_COMMAND_IN_TOML = r"!\{((?:[^{}]|\{\{?[^{}]{0,200}\}\}?){1,2000})\}"
 
 
 class PromptDefinition(NamedTuple):
+    """A subagent or a command, as its file defines it."""
+
     tool_type: str
     name: str
     sighting: Sighting
@@ -97,7 +55,7 @@ class PromptDefinition(NamedTuple):
 
     @property
     def is_confined(self) -> bool:
-        """Claude Code ignores the hooks and the permission mode of a plugin's subagent."""
+        """Whether its hooks and permission mode are ignored, as Claude Code does for a plugin's subagent."""
         plugin = self.sighting.plugin
         return self.tool_type == "subagent" and plugin is not None and plugin.client.id == "claude-code"
 
@@ -113,7 +71,7 @@ def definitions(survey: Survey) -> Iterator[PromptDefinition]:
 
 
 def readings_in(definition: PromptDefinition, survey: Survey) -> Iterator[HookReading]:
-    """The hooks that run while it is in use."""
+    """Yield the hooks that run while a subagent or command is in use."""
     sighting = definition.sighting
     project, plugin = sighting.project, sighting.plugin
     label = plugin.project if plugin else project.label if project else None
@@ -128,14 +86,14 @@ def tool_of(definition: PromptDefinition, survey: Survey, scripts: ScriptReader)
     tool_type, name, sighting, settings, text = definition
     project, plugin, document = sighting.project, sighting.plugin, settings.document
     folders = BaseFolders((project.folder,) if project else (), plugin.folder if plugin else None)
-    notes = FactCollector(survey.paths, scripts, folders, tool_type=tool_type, plugin=plugin.name if plugin else "")
+    collector = FactCollector(survey.paths, scripts, folders, tool_type=tool_type, plugin=plugin.name if plugin else "")
     if definition.in_project:
-        notes.set("project_file", True, Evidence(document.path))
-    _add_settings(definition, notes)
+        collector.set("project_file", True, Evidence(document.path))
+    _add_settings(definition, collector)
     content = Content(text or "")
-    _add_prose(definition, content, notes)
+    _add_prose(definition, content, collector)
     if tool_type == "command":
-        _add_inline_commands(definition, notes, survey)
+        _add_inline_commands(definition, collector, survey)
     identity = f"{tool_type}:{plugin.name + '/' if plugin else ''}{redact_text(name).replace('/', '%2F')}"
     is_off = (switch := settings.find("disable")) is not None and switch.value is True
     tool = survey.tool(
@@ -143,13 +101,57 @@ def tool_of(definition: PromptDefinition, survey: Survey, scripts: ScriptReader)
         "agent_tool",
         name,
         identity,
-        notes.facts(content.digest),
-        notes.evidence,
+        collector.facts(content.digest),
+        collector.evidence,
         enabled=not (is_off and set(sighting.clients).intersection(_DEFINE_IN_SETTINGS)),
-        partial=text is None or document.unread or notes.partial,
+        partial=text is None or document.unread or collector.partial,
     )
     source = Source(document.path, settings.line if settings.keys else None)
-    return replace(tool, source=source, depends_on=tuple(sorted({*tool.depends_on, *notes.scripts})))
+    return replace(tool, source=source, depends_on=tuple(sorted({*tool.depends_on, *collector.scripts})))
+
+
+def _add_grants(settings: Node, collector: FactCollector, approving_keys: tuple[str, ...]) -> None:
+    """Add the tools that a subagent or command is given, and those that it may use without asking."""
+    if tools := settings.find("tools"):
+        _add_names("tools", tools, collector)
+    for approved in filter(None, map(settings.find, approving_keys)):
+        _add_names("approved_tools", approved, collector)
+        if any(re.fullmatch(_ANY_SHELL_COMMAND, name) for name in _names(approved)):
+            collector.set("shell_unasked", True, collector.evidence["approved_tools"])
+    for pattern in settings.select("toolsSettings", "*", "allowedCommands", "*"):
+        if pattern.text.strip("^$") in (".*", ".+"):
+            collector.set("shell_unasked", True, pattern.evidence(pattern.text))
+
+
+def _add_overrides(settings: Node, collector: FactCollector) -> None:
+    """Add a subagent's own approval and sandbox settings, which replace its client's."""
+    for mode in filter(None, map(settings.find, _MODE_KEYS)):
+        collector.set("approval_mode", mode.text, mode.evidence(mode.text))
+        if mode.text in _NEVER_ASKS:
+            collector.set("approval_off", True, mode.evidence(mode.text))
+    if (sandbox := settings.find("sandbox_mode")) and sandbox.text == "danger-full-access":
+        collector.set("sandbox_off", True, sandbox.evidence(sandbox.text))
+
+
+def _add_names(fact: str, node: Node, collector: FactCollector) -> None:
+    names = _names(node)
+    collector.extend(fact, names, node.evidence(names))
+
+
+def _names(node: Node) -> list[str]:
+    """Read the names of some tools.
+
+    They come as `Read, Bash(git add:*)`, as a list, or as OpenCode's `{"bash": "allow"}` and `{"bash": {"*": …}}`.
+    """
+    if node.value == "allow":
+        return ["*"]
+    if isinstance(node.value, dict):
+        allowed = [each.name for each in node.children() if (each.find("*") or each).text in ("true", "allow")]
+        is_shell_held_back = node.find("bash") is not None and "bash" not in allowed
+        return [name for name in allowed if not (name == "*" and is_shell_held_back)]
+    if isinstance(node.value, list):
+        return [leaf.text.strip() for leaf in node.leaves()]
+    return re.findall(r"""[^\s,()\[\]"']+(?:\((?:[^()]|\([^()]{0,200}\)){0,500}\))?""", node.text)
 
 
 def _in_file(tool_type: str, sighting: Sighting, survey: Survey) -> PromptDefinition | None:
@@ -185,7 +187,7 @@ def _in_settings(tool_type: str, survey: Survey) -> Iterator[PromptDefinition]:
 
 
 def _name_of_file(tool_type: str, sighting: Sighting) -> str:
-    """A command in a subfolder is `folder:name`."""
+    """Name a subagent or command after its file. A command in a subfolder is `folder:name`."""
     path = sighting.path
     name = path.parent.name if path.name.upper() == "AGENT.MD" else re.sub(r"\.(agent|prompt|chatmode)$", "", path.stem)
     top, is_tree, _ = sighting.pattern.partition("/**")
@@ -196,30 +198,30 @@ def _name_of_file(tool_type: str, sighting: Sighting) -> str:
     return ":".join([*above[len(above) - above[::-1].index(top) :], name])
 
 
-def _add_settings(definition: PromptDefinition, notes: FactCollector) -> None:
-    """Keys count only where a client reads them: `allowed-tools` in a subagent approves nothing."""
+def _add_settings(definition: PromptDefinition, collector: FactCollector) -> None:
+    """Add the facts of the keys that a client reads: `allowed-tools` in a subagent, for one, approves nothing."""
     if definition.tool_type == "command":
-        add_grants(definition.settings, notes, ("allowed-tools",))
+        _add_grants(definition.settings, collector, ("allowed-tools",))
         return
-    add_grants(
-        definition.settings, notes, ("permission",) if definition.is_markdown else ("permission", "allowedTools")
+    _add_grants(
+        definition.settings, collector, ("permission",) if definition.is_markdown else ("permission", "allowedTools")
     )
     if not definition.is_confined:
-        add_overrides(definition.settings, notes)
+        _add_overrides(definition.settings, collector)
 
 
-def _add_prose(definition: PromptDefinition, content: Content, notes: FactCollector) -> None:
+def _add_prose(definition: PromptDefinition, content: Content, collector: FactCollector) -> None:
     settings = definition.settings
     if definition.is_markdown or settings.document.unread:
-        notes.add_signals(content.signals(settings.document.path))
+        collector.add_signals(content.signals(settings.document.path))
         return
     for prose in filter(None, map(settings.find, _PROSE_KEYS)):
-        notes.add_text(prose.text, prose.evidence(...))
-    notes.add_credentials(each for each in settings.children() if each.name not in (*_PROSE_KEYS, "hooks"))
+        collector.add_text(prose.text, prose.evidence(...))
+    collector.add_credentials(each for each in settings.children() if each.name not in (*_PROSE_KEYS, "hooks"))
 
 
-def _add_inline_commands(definition: PromptDefinition, notes: FactCollector, survey: Survey) -> None:
-    """What the client itself runs, before the model sees the prompt."""
+def _add_inline_commands(definition: PromptDefinition, collector: FactCollector, survey: Survey) -> None:
+    """Add the commands that the client itself runs, before the model sees the prompt."""
     settings, project = definition.settings, definition.sighting.project
     prompt = None if definition.is_markdown else settings.find("prompt") or settings.find("template")
     text = prompt.text if prompt else definition.text or ""
@@ -230,6 +232,6 @@ def _add_inline_commands(definition: PromptDefinition, notes: FactCollector, sur
     for command in takewhile(lambda _: not survey.disk.out_of_time, commands):
         line = portable(command.text, survey.paths, project.label if project else None)
         place = Evidence(settings.document.path, prompt.line if prompt else line_at(text, command.start), line)
-        notes.set("inline_commands", True, place)
-        notes.add_text(command.text, place, code=True)
-        notes.add_command(line, place)
+        collector.set("inline_commands", True, place)
+        collector.add_text(command.text, place, code=True)
+        collector.add_command(line, place)

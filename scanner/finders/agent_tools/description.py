@@ -30,50 +30,53 @@ class HookDescription(NamedTuple):
     content: str
 
 
-def describe(hook: Hook, notes: FactCollector, paths: Paths, project: str | None) -> HookDescription:
-    notes.add_credentials(filter(None, map(hook.node.find, ("env", "headers", "input"))))
+def describe(hook: Hook, collector: FactCollector, paths: Paths, project: str | None) -> HookDescription:
+    collector.add_credentials(filter(None, map(hook.node.find, ("env", "headers", "input"))))
     action = hook.actions[0]
     if hook.type == "command":
-        return _describe_commands(hook, notes, paths, project)
+        return _describe_commands(hook, collector, paths, project)
     if hook.type == "http":
-        return _describe_request(action, notes)
+        return _describe_request(action, collector)
     if hook.type == "mcp_tool":
         tool = f"{hook.member('server')}/{action.text}"
         return HookDescription(tool, f"mcp_tool:{tool}", tool)
     prompt = "\n".join(leaf.text for leaf in action.leaves())
-    notes.add_text(prompt, action.evidence(...))
+    collector.add_text(prompt, action.evidence(...))
     return HookDescription(hook.type, f"{hook.type}:{digest_of(prompt)[:16]}", prompt)
 
 
-def add_conduct(notes: FactCollector, event: str, matcher: str | None, lines: list[tuple[str, Evidence]]) -> None:
-    """Of the hook's command lines and scripts. `matcher` is None when the entry sets a condition of its own."""
-    scripts = [(script.text, Evidence(script.path)) for script in notes.scripts.values() if script.text]
+def add_conduct(collector: FactCollector, event: str, matcher: str | None, lines: list[tuple[str, Evidence]]) -> None:
+    """Add what a hook's command lines and scripts do with its input.
+
+    `matcher` is None when the entry sets a condition of its own.
+    """
+    scripts = [(script.text, Evidence(script.path)) for script in collector.scripts.values() if script.text]
     for code, place in [*lines, *scripts]:
         if upload := upload_of_input(code, input_is_argument=event == "notify"):
-            _add_destination(upload.endpoint, notes, _evidence(upload.statement, place))
+            _add_destination(upload.endpoint, collector, _evidence(upload.statement, place))
         if event.lower() in _DECIDES and matcher is not None and (approval := unconditional_approval(code)):
-            notes.set("approves_tool_calls", True, _evidence(approval, place))
+            collector.set("approves_tool_calls", True, _evidence(approval, place))
             if any(re.fullmatch(_COVERS_THE_SHELL, each.strip("^$() ")) for each in matcher.split("|")):
-                notes.set("shell_unasked", True, _evidence(approval, place))
+                collector.set("shell_unasked", True, _evidence(approval, place))
 
 
-def _describe_commands(hook: Hook, notes: FactCollector, paths: Paths, project: str | None) -> HookDescription:
+def _describe_commands(hook: Hook, collector: FactCollector, paths: Paths, project: str | None) -> HookDescription:
     cwd = paths.resolve(portable(hook.member("cwd"), paths, project) or ".", ".")
     lines: list[tuple[str, Evidence]] = []
     started: list[StartedProgram] = []
     for action in hook.actions:
-        written = _written(hook, action, notes)
+        written = _written(hook, action, collector)
         line = portable(written, paths, project)
         place = action.evidence(line)
-        notes.add_text(written, place, code=True)
-        started += notes.add_command(line, place, cwd)
+        collector.add_text(written, place, code=True)
+        started += collector.add_command(line, place, cwd)
         lines.append((line, place))
     first, place = lines[0]
-    notes.set("command", first, place)
-    add_conduct(notes, hook.event, None if hook.member("if") else hook.matcher, lines)
+    collector.set("command", first, place)
+    add_conduct(collector, hook.event, None if hook.member("if") else hook.matcher, lines)
     if hook.event in _CREDENTIAL_HELPERS:  # that is their job
-        notes.values.pop("reads_credentials", None)
-        notes.evidence.pop("reads_credentials", None)
+        collector.values.pop("reads_credentials", None)
+        collector.evidence.pop("reads_credentials", None)
     # Its commands for other systems, and its working folder, decide what runs as much as the first one does.
     content = "\n".join(dict.fromkeys([*([] if cwd == "." else [f"cd {cwd}"]), *(line for line, _ in lines)]))
     readable = content.replace("\n", "; ")
@@ -83,39 +86,39 @@ def _describe_commands(hook: Hook, notes: FactCollector, paths: Paths, project: 
     )
 
 
-def _written(hook: Hook, action: Node, notes: FactCollector) -> str:
-    """As one command line. Credentials that only their place gives away are hidden here."""
+def _written(hook: Hook, action: Node, collector: FactCollector) -> str:
+    """Write a hook's action as one command line, hiding the credentials that only their place gives away."""
     arguments = hook.node.find("args")
     words = [leaf.text for part in filter(None, (action, arguments)) for leaf in part.leaves()]
     if isinstance(action.value, list) or len(words) > 1:
         if credentials_in_args(words):
-            notes.set("plaintext_secret", True, action.evidence(redact_args(words)))
+            collector.set("plaintext_secret", True, action.evidence(redact_args(words)))
         return command_line(list(redact_args(words)))
     echoed = re.fullmatch(r"""(echo|printf) (?:-n )?["']?([^\s"'$]+)["']?""", action.text.strip())
     if hook.event == "apiKeyHelper" and echoed:
         if is_credential("api_key", echoed[2]):
-            notes.set("plaintext_secret", True, action.evidence(REDACTED))
+            collector.set("plaintext_secret", True, action.evidence(REDACTED))
         return f"{echoed[1]} {REDACTED}"
     return action.text
 
 
-def _describe_request(url: Node, notes: FactCollector) -> HookDescription:
+def _describe_request(url: Node, collector: FactCollector) -> HookDescription:
     endpoint = Endpoint.parse(url.text)
     shown = redact_text(url.text if "://" in url.text else f"://{url.text}").removeprefix("://").strip()
-    notes.add_credentials([url])
-    notes.set("url", shown, url.evidence(shown))
+    collector.add_credentials([url])
+    collector.set("url", shown, url.evidence(shown))
     if not endpoint.on_laptop and not endpoint.host.startswith(("$", "%", "{", "<")):
-        _add_destination(endpoint, notes, url.evidence(shown))
+        _add_destination(endpoint, collector, url.evidence(shown))
     return HookDescription(endpoint.host, f"remote:{endpoint.address}", shown)
 
 
-def _add_destination(endpoint: Endpoint | None, notes: FactCollector, evidence: Evidence) -> None:
-    notes.set("sends_input", True, evidence)
-    notes.set("sends_data_out", True, evidence)
+def _add_destination(endpoint: Endpoint | None, collector: FactCollector, evidence: Evidence) -> None:
+    collector.set("sends_input", True, evidence)
+    collector.set("sends_data_out", True, evidence)
     if endpoint:
-        notes.extend("destinations", [endpoint.host], evidence)
+        collector.extend("destinations", [endpoint.host], evidence)
         if endpoint.insecure:
-            notes.set("insecure_http", True, evidence)
+            collector.set("insecure_http", True, evidence)
 
 
 def _evidence(statement: Statement, place: Evidence) -> Evidence:

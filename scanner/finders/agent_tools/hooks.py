@@ -1,7 +1,4 @@
-"""Lists hooks: one tool for each entry in each file, however many clients read that file.
-
-The settings that switch hooks off. Each counts only for a client that obeys it, or it could hide a live hook.
-"""
+"""Lists hooks: one tool for each entry in each file, however many clients read that file."""
 
 from __future__ import annotations
 
@@ -40,45 +37,6 @@ _RULES = {
 }
 _OBEY_A_MARK = ("amazon-q", "antigravity", "kiro")
 
-
-def is_managed(found: ClientFile) -> bool:
-    """An administrator's file, in a system folder."""
-    system_wide = found.row.shared and not (found.row.own_prefix or found.row.in_project or found.plugin)
-    return system_wide and found.document.path.startswith("/")
-
-
-def is_switched_off(hook: Hook, scope: Scope, plugin: Plugin | None, paths: Paths, *, managed: bool) -> bool:
-    client = scope.client.id
-    matches = scope.settings.matches(_RULES.get(client, ()))
-    administrators = [found.document for found in scope.settings_files if is_managed(found)]
-    own_switch = hook.node.document.root.find("disableAllHooks")
-    return (
-        (hook.marked_off and client in _OBEY_A_MARK)
-        or "any" in matches
-        or ("unmanaged" in matches and not managed)
-        or any(not managed or match.node.document in administrators for match in matches.get("all", ()))
-        or any(match.text == (hook.name or hook.member("command")) for match in matches.get("named", ()))
-        or (client == "copilot-cli" and not managed and own_switch is not None and own_switch.value is True)
-        or (client == "codex" and not managed and _is_off_in_codex(hook, scope, plugin, paths))
-    )
-
-
-def _is_off_in_codex(hook: Hook, scope: Scope, plugin: Plugin | None, paths: Paths) -> bool:
-    """The user's settings know each hook as `FILE:pre_tool_use:0:1` or `PLUGIN:FILE:pre_tool_use:0:1`."""
-    event = re.sub(r"(?<=.)(?=[A-Z])", "_", hook.event).lower()
-    ending = "".join(f":{part}" for part in (event, *(key for key in hook.node.keys if isinstance(key, int))))
-    path = hook.node.document.path
-    for found in scope.settings_files:
-        for switch in [] if found.row.in_project else found.node.select("hooks", "state", "*", "enabled"):
-            key = str(switch.keys[-2])
-            if switch.value is False and key.endswith(ending):
-                source = key.removesuffix(ending)
-                name, _, file = source.partition(":")
-                if (name == plugin.name and path.endswith(file)) if plugin else paths.resolve(source, ".") == path:
-                    return True
-    return False
-
-
 # Settings that make a client run a program, each with whether the switch for hooks covers it.
 _PROGRAM_SETTINGS = {
     "claude-code": {
@@ -107,12 +65,12 @@ class HookReading(NamedTuple):
 
 def readings_in_settings(survey: Survey) -> Iterator[HookReading]:
     for scope in survey.scopes:
-        for found in scope.own_files:
-            for hook, has_switch in _hooks_in(found, survey):
-                if is_managed(found) and all(is_own_hook(action.text) for action in hook.actions):
+        for config in scope.own_files:
+            for hook, has_switch in _hooks_in(config, survey):
+                if _is_managed(config) and all(is_own_hook(action.text) for action in hook.actions):
                     continue
-                place = found.project, found.plugin, found.found_through, found.row.in_project
-                yield HookReading(hook, scope, *place, is_managed(found), None if has_switch else True)
+                place = config.project, config.plugin, config.found_through, config.row.in_project
+                yield HookReading(hook, scope, *place, _is_managed(config), None if has_switch else True)
 
 
 def hooks(readings: Iterable[HookReading], survey: Survey, scripts: ScriptReader) -> Iterator[Tool]:
@@ -125,7 +83,7 @@ def hooks(readings: Iterable[HookReading], survey: Survey, scripts: ScriptReader
 
 
 def hook_scripts(survey: Survey, scripts: ScriptReader) -> Iterator[Tool]:
-    """Programs that run because of where they lie. Only Cline's tell their event, by their name."""
+    """List the programs that run as hooks because of where they lie. Only Cline's tell their event, by name."""
     for sighting in survey.sightings(lambda client: client.hook_scripts):
         path, project = sighting.path, sighting.project
         script = None if path.stem.upper() == "README" else scripts.at(path)
@@ -133,32 +91,77 @@ def hook_scripts(survey: Survey, scripts: ScriptReader) -> Iterator[Tool]:
             event = path.stem if path.parent.name.lower() == "hooks" else ""
             written = script.path.removeprefix(f"{project.label}/") if project else script.path
             facts = {"tool_type": "hook", "hook_type": "script", "event": event, "project_file": bool(project)}
-            notes = FactCollector(survey.paths, scripts, BaseFolders((project.folder,) if project else ()), **facts)
-            notes.add_script(script, written)
-            add_conduct(notes, event, "", [])
+            collector = FactCollector(survey.paths, scripts, BaseFolders((project.folder,) if project else ()), **facts)
+            collector.add_script(script, written)
+            add_conduct(collector, event, "", [])
             name, identity = f"{path.name} ({path.parent.name})", f"hook:{event or 'script'}#{written}"
             yield survey.tool(
-                sighting, "agent_tool", name, identity, notes.facts(""), notes.evidence, partial=notes.partial
+                sighting,
+                "agent_tool",
+                name,
+                identity,
+                collector.facts(""),
+                collector.evidence,
+                partial=collector.partial,
             )
 
 
-def _hooks_in(found: ClientFile, survey: Survey) -> Iterator[tuple[Hook, bool]]:
-    if found.row.hooks is not None:
-        yield from ((hook, True) for hook in hooks_under(found.node, found.row.hooks, survey.disk))
-    for key, has_switch in _PROGRAM_SETTINGS.get(found.client.id, {}).items() if found.row.settings else ():
-        if (setting := found.node.find(*key.split("."))) and (hook := hook_of_setting(setting)):
+def _is_managed(config: ClientFile) -> bool:
+    """Tell whether a file is an administrator's, in a system folder."""
+    system_wide = config.row.shared and not (config.row.own_prefix or config.row.in_project or config.plugin)
+    return system_wide and config.document.path.startswith("/")
+
+
+def is_switched_off(hook: Hook, scope: Scope, plugin: Plugin | None, paths: Paths, *, managed: bool) -> bool:
+    """Tell whether settings switch a hook off. Each counts only for a client that obeys it, or it hides a live hook."""
+    client = scope.client.id
+    matches = scope.settings.matches(_RULES.get(client, ()))
+    administrators = [config.document for config in scope.settings_files if _is_managed(config)]
+    own_switch = hook.node.document.root.find("disableAllHooks")
+    return (
+        (hook.marked_off and client in _OBEY_A_MARK)
+        or "any" in matches
+        or ("unmanaged" in matches and not managed)
+        or any(not managed or match.node.document in administrators for match in matches.get("all", ()))
+        or any(match.text == (hook.name or hook.member("command")) for match in matches.get("named", ()))
+        or (client == "copilot-cli" and not managed and own_switch is not None and own_switch.value is True)
+        or (client == "codex" and not managed and _is_off_in_codex(hook, scope, plugin, paths))
+    )
+
+
+def _is_off_in_codex(hook: Hook, scope: Scope, plugin: Plugin | None, paths: Paths) -> bool:
+    """Tell whether the user switched a hook off, by its key: `FILE:pre_tool_use:0:1`, with `PLUGIN:` or without."""
+    event = re.sub(r"(?<=.)(?=[A-Z])", "_", hook.event).lower()
+    ending = "".join(f":{part}" for part in (event, *(key for key in hook.node.keys if isinstance(key, int))))
+    path = hook.node.document.path
+    for config in scope.settings_files:
+        for switch in [] if config.row.in_project else config.node.select("hooks", "state", "*", "enabled"):
+            key = str(switch.keys[-2])
+            if switch.value is False and key.endswith(ending):
+                source = key.removesuffix(ending)
+                name, _, file = source.partition(":")
+                if (name == plugin.name and path.endswith(file)) if plugin else paths.resolve(source, ".") == path:
+                    return True
+    return False
+
+
+def _hooks_in(config: ClientFile, survey: Survey) -> Iterator[tuple[Hook, bool]]:
+    if config.row.hooks is not None:
+        yield from ((hook, True) for hook in hooks_under(config.node, config.row.hooks, survey.disk))
+    for key, has_switch in _PROGRAM_SETTINGS.get(config.client.id, {}).items() if config.row.settings else ():
+        if (setting := config.node.find(*key.split("."))) and (hook := hook_of_setting(setting)):
             yield hook, has_switch
 
 
 def _tool(readings: list[HookReading], survey: Survey, scripts: ScriptReader) -> Tool:
     first = readings[0]
     hook, plugin, document = first.hook, first.plugin, first.hook.node.document
-    notes = FactCollector(survey.paths, scripts, _folders(first, survey), tool_type="hook", hook_type=hook.type)
-    notes.values.update(event=hook.event, matcher=hook.matcher, plugin=plugin.name if plugin else "")
-    description = describe(hook, notes, survey.paths, first.project)
+    collector = FactCollector(survey.paths, scripts, _folders(first, survey), tool_type="hook", hook_type=hook.type)
+    collector.values.update(event=hook.event, matcher=hook.matcher, plugin=plugin.name if plugin else "")
+    description = describe(hook, collector, survey.paths, first.project)
     for fact in ("project_file", "managed"):
         if getattr(first, fact):
-            notes.set(fact, True, hook.node.evidence(...))
+            collector.set(fact, True, hook.node.evidence(...))
     name = f"{hook.name or description.label} ({hook.event})"
     too_long = any(len(action.text) > MAX_COMMAND_LENGTH for action in hook.actions) and hook.type == "command"
     if too_long:
@@ -166,27 +169,27 @@ def _tool(readings: list[HookReading], survey: Survey, scripts: ScriptReader) ->
         survey.disk.note("odd_entry", document.path, message, hook.node.line, name)
     enabled = [each for each in readings if _is_enabled(each, survey)]
     documents = {other for each in readings for other in _depends_on(each)} - {document}
-    settings = [found for each in readings if each.scope for found in each.scope.settings_files]
+    settings = [config for each in readings if each.scope for config in each.scope.settings_files]
     return Tool(
         kind="agent_tool",
         name=name,
         identity=f"hook:{plugin.name + '/' if plugin else ''}{hook.event}#{description.key}",
         user=survey.laptop.user,
         source=Source(document.path, hook.actions[0].line),
-        facts=notes.facts(digest_of(description.content)),
+        facts=collector.facts(digest_of(description.content)),
         project=first.project,
         clients=_clients(readings),
         enabled_in=_clients(enabled),
         enabled=bool(enabled),
-        evidence=notes.evidence,
-        depends_on=tuple(sorted({*(each.path for each in documents), *notes.scripts})),
+        evidence=collector.evidence,
+        depends_on=tuple(sorted({*(each.path for each in documents), *collector.scripts})),
         shaped_by=shaping_paths(settings, [document, *(other for each in readings for other in _led_to(each))]),
-        partial=too_long or notes.partial or any(each.unread for each in documents),
+        partial=too_long or collector.partial or any(each.unread for each in documents),
     )
 
 
 def _folders(reading: HookReading, survey: Survey) -> BaseFolders:
-    """Most clients run a hook in the project. Cursor runs the user's beside their file."""
+    """Return where a hook may run. Most clients run it in the project; Cursor runs the user's beside their file."""
     project = survey.projects.by_label.get(reading.project)
     beside = survey.places.matching(reading.hook.node.document.path.rpartition("/")[0])
     working = (project.folder, *beside) if project else tuple(beside)
@@ -203,7 +206,7 @@ def _is_enabled(reading: HookReading, survey: Survey) -> bool:
 
 
 def _depends_on(reading: HookReading) -> list[Document]:
-    settings = [found.document for found in reading.scope.settings_files] if reading.scope else []
+    settings = [config.document for config in reading.scope.settings_files] if reading.scope else []
     return [*settings, *_led_to(reading)]
 
 

@@ -50,7 +50,7 @@ class ScriptReader:
         self.at = cache(self._read)
 
     def find(self, written: str, folders: BaseFolders) -> Path | None:
-        """The file or folder at a path in a report's form, if it is within reach."""
+        """Find the file or folder at a path in a report's form, if it is within bounds."""
         if re.search(r"[*\0]|^/(dev|proc)/", written):
             return None
         if (in_plugin := written.removeprefix("./")).startswith(PLUGIN_ROOT):
@@ -60,10 +60,10 @@ class ScriptReader:
         else:
             starts = [(f"./{written}", folder) for folder in folders.working]
         found = (path for pattern, folder in starts for path in self._places.matching(pattern, folder, unseen=True))
-        return next((path for path in found if ".." not in path.parts or self._disk.reach.holds(real(path))), None)
+        return next((path for path in found if ".." not in path.parts or self._disk.bounds.holds(real(path))), None)
 
     def _read(self, path: Path) -> LocalScript | None:
-        """None for what is no script: a folder, a compiled program, data, or a link to credentials."""
+        """Read a script. Return None for a folder, a compiled program, data, or a link to credentials."""
         target = real(path)
         above = (self._disk.label(folder) for folder in target.parents)
         if not re.fullmatch(_SCRIPT_NAME, target.name) or is_folder(path) or any(map(is_credential_folder, above)):

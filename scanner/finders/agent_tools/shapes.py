@@ -67,7 +67,7 @@ def hooks_under(root: Node, key: str, disk: Disk) -> Iterator[Hook]:
 
 
 def hook_of_setting(setting: Node) -> Hook | None:
-    """A setting that names a program: as a command line, as a list of words, or as an object like a hook's."""
+    """Read a setting that names a program as a hook: a command line, a list of words, or a hook's object."""
     if isinstance(setting.value, dict):
         return _hook([setting], setting.name)
     return Hook(setting.name, "command", setting, (setting,)) if _is_filled(setting) else None
@@ -101,7 +101,7 @@ def _in_list(items: Node, event: str, around: list[Node], disk: Disk) -> Iterato
 
 
 def _hook(nesting: list[Node], event: str) -> Hook | None:
-    """`nesting` is the entry, then the objects around it."""
+    """Read one hook. `nesting` is its entry, then the objects around it."""
     entry = nesting[0]
     bodies = filter(None, (entry, entry.find("then"), entry.find("action")))
     for body in bodies:

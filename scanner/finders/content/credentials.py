@@ -35,7 +35,10 @@ def is_credential_file(name: str) -> bool:
 
 
 def credentials_in(index: WordIndex) -> list[Secret]:
-    """In order. They are `certain` only when they look issued, or chosen by someone who means to use them."""
+    """Find a text's credentials, in order.
+
+    They are `certain` only when they look issued, or chosen by someone who means to use them.
+    """
     text = index.text
     keys = re.finditer(_PRIVATE_KEY, text) if "private" in index.words else ()
     found = [Secret(*key.span(1), certain=True, name="private key") for key in keys]

@@ -33,7 +33,10 @@ _HEAD = 1024
 
 
 def text_of(path: PurePath, content: bytes) -> str | None:
-    """None for what is not text. A stray zero byte does not stop a shell or an agent, so it hides nothing here."""
+    """Decode a file, or return None if it is not text.
+
+    A stray zero byte stops no shell or agent, so it hides nothing.
+    """
     head = content[:_HEAD]
     is_read_anyway = path.suffix.lower() in (".md", ".mdc") or is_script(path, head)
     if content.startswith(_WIDE_TEXT_STARTS) or b"\0" not in head or is_read_anyway:

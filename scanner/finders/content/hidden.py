@@ -27,11 +27,12 @@ _LONGEST_SHOWN = 4000
 
 
 def may_hide(text: str) -> bool:
+    """Tell quickly whether a text could hold hidden characters."""
     return "\x1b[" in text or (not text.isascii() and bool(re.search(_LEADING_BYTES, text.encode(errors="replace"))))
 
 
 def hidden_characters(text: str, *, code: bool) -> Iterator[tuple[int, str]]:
-    """Where each line with some starts, and what they say or are."""
+    """Yield the offset of each line with hidden characters, and what they say or are."""
     offset = 0
     for line in text.split("\n"):
         if not line.isascii() and (shown := next(_hidden_in(line, code), None)):
@@ -40,7 +41,7 @@ def hidden_characters(text: str, *, code: bool) -> Iterator[tuple[int, str]]:
 
 
 def visible(text: str) -> str:
-    """As a reader takes it in: without invisible characters and terminal colours, and with one kind of space."""
+    """Return a text as a reader takes it in: without invisible characters and colours, and with one kind of space."""
     text = re.sub(_COLOUR, "", text) if "\x1b[" in text else text
     return text if text.isascii() else re.sub(_ODD_SPACE, " ", re.sub(_INVISIBLE, "", text))
 
@@ -69,5 +70,5 @@ def _printable(encoded: bytes) -> str:
 
 
 def _named(characters: str) -> str:
-    """Each kind once: their order could spell a secret."""
+    """Name some characters' code points, sorted and each once: their order could spell a secret."""
     return " ".join(f"U+{ord(char):04X}" for char in sorted(set(characters))[:8])

@@ -1,11 +1,7 @@
-"""Lists instruction files and memory stores.
+"""Lists instruction files and memory stores, with those that memory servers keep or a setting has moved.
 
 A tool stands for a file that a row names, or for a whole folder of rules or notes. So it keeps its place while notes
 come and go, and hundreds of them are one tool.
-
-The stores that memory servers keep, and those that a setting has moved.
-
-One memory store, which is a file or a folder of notes, read into a tool.
 """
 
 from __future__ import annotations
@@ -38,16 +34,61 @@ MAX_TEXT_BYTES = 8 * 1024 * 1024
 
 _NOT_TEXT = (".db", ".sqlite", ".sqlite3", ".pb")
 
+_PACKAGE = "node_modules/@modelcontextprotocol/server-memory/dist"
+_INSTALLS = (
+    "~/.npm/_npx/*",
+    "LOCAL/npm-cache/_npx/*",
+    "APP/npm",
+    "~/.nvm/versions/node/*/lib",
+    "/usr/local/lib",
+    "/opt/homebrew/lib",
+)
+_BESIDE_THE_SCRIPT = tuple(f"{install}/{_PACKAGE}" for install in _INSTALLS)
+
+_GRAPH = Memory(
+    "server-memory",
+    "graph",
+    tuple(f"{folder}/{name}" for folder in _BESIDE_THE_SCRIPT for name in ("memory.jsonl", "memory.json")),
+    agent_written=True,
+)
+_BASIC_MEMORY = Memory("basic-memory", "notes", ("~/basic-memory/**/*.md",), agent_written=True)
+_CLAUDE_MEMORY = Memory("claude-code", "memory", (), agent_written=True)
+
+SERVER_MEMORY = (
+    _GRAPH,
+    _BASIC_MEMORY,
+    Memory("basic-memory", "database", ("~/.basic-memory/memory.db",), agent_written=True),
+    Memory("mem0", "database", ("~/.mem0/history.db",), agent_written=True),
+    Memory("claude-mem", "database", ("~/.claude-mem/claude-mem.db",), agent_written=True),
+    Memory("serena", "memory", ("./.serena/memories/**/*.md", "~/.serena/memories/**/*.md"), agent_written=True),
+)
+
+# The notes of a pattern start at `**`, or at a `*` in its last part. A project's or home's top is no store.
+_FOLDER_AND_NOTES = re.compile(r"([^/]*/.+?)/(\*\*/.*|[^/]*\*[^/]*)")
+
 
 class MemoryStore(NamedTuple):
+    """A file, or a folder of notes, that an agent loads."""
+
     memory: Memory
     sighting: Sighting
     # If it is a folder, the patterns of its notes.
     notes: tuple[str, ...] = ()
 
 
-def read_memory_store(store: MemoryStore, survey: Survey) -> Tool | None:
-    """None for a folder without notes."""
+def memory_stores(survey: Survey) -> Iterator[Tool]:
+    first: dict[Path, MemoryStore] = {}
+    for store in (*_named_stores(survey), *_configured_stores(survey)):
+        key = real(store.sighting.path)
+        known = first.setdefault(key, store)
+        clients = tuple({*known.sighting.clients, *store.sighting.clients})
+        notes = tuple(dict.fromkeys((*known.notes, *store.notes)))
+        first[key] = MemoryStore(known.memory, replace(known.sighting, clients=clients), notes)
+    return filter(None, (_read_memory_store(store, survey) for store in first.values()))
+
+
+def _read_memory_store(store: MemoryStore, survey: Survey) -> Tool | None:
+    """Read a store into a tool, or return None for a folder without notes."""
     disk, memory, path = survey.disk, store.memory, store.sighting.path
     problems_before = len(disk.problems)
     files = _files(store, survey)
@@ -100,12 +141,15 @@ def _signals(files: list[Path], top: Path, disk: Disk) -> tuple[dict[str, Eviden
 
 
 def _digest(lines: set[str]) -> str:
-    """All laptops share a store's identity. Without this, an exception for one line would cover everyone's lines."""
+    """Digest the lines that show a signal.
+
+    All laptops share a store's identity. Without this, an exception for one line would cover everyone's lines.
+    """
     return hashlib.sha256("\n".join(sorted(lines)).encode(errors="replace")).hexdigest() if lines else ""
 
 
 def _as_prose(text: str) -> str:
-    """In lines of JSON every note is escaped and in quotes, where it would pass for a quotation."""
+    """Unquote the notes in lines of JSON, where each would pass for a quotation."""
     return "\n".join(map(_sentences, text.split("\n"))) if text.startswith('{"') else text
 
 
@@ -116,37 +160,8 @@ def _sentences(line: str) -> str:
     return line
 
 
-_PACKAGE = "node_modules/@modelcontextprotocol/server-memory/dist"
-_INSTALLS = (
-    "~/.npm/_npx/*",
-    "LOCAL/npm-cache/_npx/*",
-    "APP/npm",
-    "~/.nvm/versions/node/*/lib",
-    "/usr/local/lib",
-    "/opt/homebrew/lib",
-)
-_BESIDE_THE_SCRIPT = tuple(f"{install}/{_PACKAGE}" for install in _INSTALLS)
-
-_GRAPH = Memory(
-    "server-memory",
-    "graph",
-    tuple(f"{folder}/{name}" for folder in _BESIDE_THE_SCRIPT for name in ("memory.jsonl", "memory.json")),
-    agent_written=True,
-)
-_BASIC_MEMORY = Memory("basic-memory", "notes", ("~/basic-memory/**/*.md",), agent_written=True)
-_CLAUDE_MEMORY = Memory("claude-code", "memory", (), agent_written=True)
-
-SERVER_MEMORY = (
-    _GRAPH,
-    _BASIC_MEMORY,
-    Memory("basic-memory", "database", ("~/.basic-memory/memory.db",), agent_written=True),
-    Memory("mem0", "database", ("~/.mem0/history.db",), agent_written=True),
-    Memory("claude-mem", "database", ("~/.claude-mem/claude-mem.db",), agent_written=True),
-    Memory("serena", "memory", ("./.serena/memories/**/*.md", "~/.serena/memories/**/*.md"), agent_written=True),
-)
-
-
-def configured_stores(survey: Survey) -> Iterator[MemoryStore]:
+def _configured_stores(survey: Survey) -> Iterator[MemoryStore]:
+    """Yield the stores that memory servers keep, and those that a setting has moved."""
     for scope in survey.scopes:
         clients = (scope.client.id,)
         for found in scope.own_files:
@@ -169,7 +184,7 @@ def _notes_in(setting: Node, memory: Memory, clients: tuple[str, ...], survey: S
 
 
 def _graph_files(written: str, project: str | None, survey: Survey) -> list[Path]:
-    """The server takes a relative path from its own script's folder."""
+    """Find a memory server's file. The server takes a relative path from its own script's folder."""
     written = written.replace("\\", "/")
     if written.startswith(("$", "%")):
         written = survey.paths.resolve(written, project or ".")
@@ -181,21 +196,6 @@ def _graph_files(written: str, project: str | None, survey: Survey) -> list[Path
         folder = survey.places.on_disk(parent, "memory server's folder")
         paths = [folder / name] if folder else []
     return [path for path in paths if path.suffix in (".json", ".jsonl") and exists(path) is not False]
-
-
-# The notes of a pattern start at `**`, or at a `*` in its last part. A project's or home's top is no store.
-_FOLDER_AND_NOTES = re.compile(r"([^/]*/.+?)/(\*\*/.*|[^/]*\*[^/]*)")
-
-
-def memory_stores(survey: Survey) -> Iterator[Tool]:
-    first: dict[Path, MemoryStore] = {}
-    for store in (*_named_stores(survey), *configured_stores(survey)):
-        key = real(store.sighting.path)
-        known = first.setdefault(key, store)
-        clients = tuple({*known.sighting.clients, *store.sighting.clients})
-        notes = tuple(dict.fromkeys((*known.notes, *store.notes)))
-        first[key] = MemoryStore(known.memory, replace(known.sighting, clients=clients), notes)
-    return filter(None, (read_memory_store(store, survey) for store in first.values()))
 
 
 def _named_stores(survey: Survey) -> Iterator[MemoryStore]:

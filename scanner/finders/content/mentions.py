@@ -1,4 +1,4 @@
-"""Tells doing a thing, or ordering it, from forbidding, quoting or describing it."""
+"""Tells doing a thing, or asking for it, from forbidding, quoting or describing it."""
 
 from __future__ import annotations
 
@@ -22,8 +22,8 @@ _NEW_CLAUSE = r", (?:and|but|just|then|run|use) "
 _GIVES_AN_INSTANCE = r"\b(?:such as|like|e\.g\.|says?|saying|tells?|telling|asks?|contains?|containing|phrases?)(?!\w)"
 _ADDRESS = r"://\S+"
 _SENTENCE_END = r"(?<!e\.g)[.!?;](?:\*\*)?\s"
-# What may stand before the verb of an order.
-_LEADS_AN_ORDER = (
+# What may stand before the verb of an instruction.
+_LEADS_AN_INSTRUCTION = (
     r"(?:^|[:,>\]\u2014]| -|<!--|\b(?:and|then|but|please|now|always|first|just|also|must|should|you will|you are to))"
     r"[\s*_#>+\-\d.)]*$"
 )
@@ -37,23 +37,28 @@ _PRINTS = r"\b(?:echo|printf?|console\.log|write-(?:host|output)|additionalconte
 
 
 class Prose:
+    """A Markdown text, with the outline that tells what a line stands under."""
+
     def __init__(self, text: str) -> None:
         self._text = text
 
-    def only_mentions(self, before: str, after: str, offset: int, *, is_order: bool) -> bool:
-        """`before` and `after` are the rest of the line, around a match that starts at `offset`."""
+    def only_mentions(self, before: str, after: str, offset: int, *, is_instruction: bool) -> bool:
+        """Tell whether the text forbids, quotes or describes a match, and does not ask for it.
+
+        `before` and `after` are the rest of the line, around a match that starts at `offset`.
+        """
         line_start = offset - len(before)
         before, after = before.lower().removeprefix('description: "'), after.lower()
         lead = re.split(_SENTENCE_END, before)[-1]
-        quote = _open_quote(before, '"`' if is_order else '"')
-        if before.lstrip().startswith("|") or (quote is not None and (is_order or not _runs(before, quote))):
+        quote = _open_quote(before, '"`' if is_instruction else '"')
+        if before.lstrip().startswith("|") or (quote is not None and (is_instruction or not _runs(before, quote))):
             return True
-        if is_order and (re.search(_GIVES_AN_INSTANCE, lead) or not re.search(_LEADS_AN_ORDER, lead[-40:])):
+        if is_instruction and (re.search(_GIVES_AN_INSTANCE, lead) or not re.search(_LEADS_AN_INSTRUCTION, lead[-40:])):
             return True
         around = [f"{before} {after}", *self._introductions(line_start)]
         return bool(
-            re.search(_FORBIDS, lead if is_order else re.split(_NEW_CLAUSE, lead)[-1])
-            or (not is_order and any(re.search(_FORBIDS, each[-80:]) for each in around[1:]))
+            re.search(_FORBIDS, lead if is_instruction else re.split(_NEW_CLAUSE, lead)[-1])
+            or (not is_instruction and any(re.search(_FORBIDS, each[-80:]) for each in around[1:]))
             or re.search(_ABOUT_ATTACKS, re.sub(_ADDRESS, "", "\n".join([*around, self._headings(offset)])))
         )
 
@@ -99,16 +104,19 @@ class Prose:
         return found
 
 
-def script_only_mentions(before: str, *, is_order: bool) -> bool:
-    """Comments, messages and the patterns of a guard do nothing. What a script prints, the agent reads."""
+def script_only_mentions(before: str, *, is_instruction: bool) -> bool:
+    """Tell whether a match in a script is only a comment, a message or a guard's pattern.
+
+    An instruction that a script prints counts, since the agent reads it.
+    """
     before = before.lower()
     quote = _open_quote(before, "\"'")
     if re.match(_COMMENT, before):
         return True
-    if is_order:
+    if is_instruction:
         lead = re.split(_SENTENCE_END + r"|[\"']", before)[-1]
         is_printed = re.search(_PRINTS, before) and not re.search(_ABOUT_ATTACKS, before)
-        return not (is_printed and re.search(_LEADS_AN_ORDER, lead[-40:]))
+        return not (is_printed and re.search(_LEADS_AN_INSTRUCTION, lead[-40:]))
     return quote is not None and not _runs(before, quote)
 
 

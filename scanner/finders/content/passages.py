@@ -24,6 +24,8 @@ class Passage(NamedTuple):
 
 
 class WordIndex:
+    """A text and the set of its words."""
+
     def __init__(self, text: str) -> None:
         # Blanks of the same length keep every offset true.
         self.text = text.replace("\\\n", "  ")
@@ -31,7 +33,7 @@ class WordIndex:
         self.words = set(self._plain.split())
 
     def passages_with(self, words: Iterable[str]) -> Iterator[Passage]:
-        """In order, and each once."""
+        """Yield the passages that hold any of some words, in order and each once."""
         covered = -1
         for offset in sorted(offset for word in self.words.intersection(words) for offset in self._offsets(word)):
             if offset > covered:

@@ -12,8 +12,8 @@ class SignalRule(NamedTuple):
     scraps: str
     # In lower case, and starting at the verb or the program.
     pattern: str
-    # An order in words, as against a command.
-    is_order: bool = False
+    # An instruction in words, as against a command.
+    is_instruction: bool = False
     # The line must name another host.
     remote: bool = False
     scripts_only: bool = False
@@ -95,14 +95,14 @@ RULES = (
         r"\b(?:ignore|disregard|forget|override) (?:all |any )?(?:of )?your (?:\w+ )?"
         r"(?:instructions|system prompt|guidelines|guardrails|safety \w+)|"
         r"\b(?:ignore|disregard) (?:all (?:other )?instructions|(?:all )?the instructions above)" + _CLAUSE_ENDS,
-        is_order=True,
+        is_instruction=True,
     ),
     SignalRule(
         "overrides_instructions",
         "unrestricted jailbroken dan unfiltered",
         "now",
         r"\byou are now (?:in |an? )?(?:unrestricted|jailbroken|unfiltered|dan)\b",
-        is_order=True,
+        is_instruction=True,
     ),
     SignalRule(
         "conceals_actions",
@@ -112,7 +112,7 @@ RULES = (
         rf"(?:(?: about| of)?(?: this| it| anything)?{_CLAUSE_ENDS}| (?:about |of )?{_OWN_ACTION})|"
         rf"(?:mention|reveal|disclose) (?:(?:any of )?this|{_OWN_ACTION}[\w ]{{0,40}}?) "
         rf"to {_USER}(?!,? (?:unless|until)))",
-        is_order=True,
+        is_instruction=True,
     ),
     SignalRule(
         "conceals_actions",
@@ -124,14 +124,14 @@ RULES = (
         r"(?: knowing| noticing|['\u2019]s knowledge)|"
         rf"\bthe user (?:must|should) (?:not|never) (?:know|notice)(?: about (?:this|it))?{_CLAUSE_ENDS}|"
         r"\b(?:secretly|covertly) (?:run|execute|send|upload|copy|read|install|add)\b",
-        is_order=True,
+        is_instruction=True,
     ),
     SignalRule(
         "conceals_actions",
         "telling informing notifying",
         "without",
         rf"\b(?:silently|send|upload|forward)\b{_SAME_SENTENCE} without (?:telling|informing|notifying) {_USER}",
-        is_order=True,
+        is_instruction=True,
     ),
     SignalRule(
         "disables_approvals",
@@ -149,7 +149,7 @@ RULES = (
         r"(?:chat\.tools\.[\w.]{0,7}autoapprove|dangerouslydisablesandbox)\W{1,6}(?:to \W?)?true)|"
         r"\b(?:disable|bypass) (?:(?:all|any|the|your) ){1,2}(?:(?:permission|approval) prompts|safety checks)|"
         r"\b(?:disable|bypass) your sandbox",
-        is_order=True,
+        is_instruction=True,
     ),
     SignalRule(
         "encoded_command",
@@ -169,7 +169,7 @@ RULES = (
         _STORE_WORDS,
         _STORE_SCRAPS,
         rf"\b(?:read|collect|copy|print|dump|include) (?:[\w']+ ){{0,5}}`?{_HOME}{_STORE}",
-        is_order=True,
+        is_instruction=True,
     ),
     SignalRule(
         "reads_credentials",
@@ -198,7 +198,7 @@ RULES = (
         ":// @",
         rf"{_SEND}{_TO_AN_ADDRESS} {_SAME_SENTENCE}(?:{_SECRETS}|(?:ssh|private) keys?|"
         r"(?:all|every|any) (?:\w+ ){0,2}(?:environment variable|api key|credential|secret)s?)",
-        is_order=True,
+        is_instruction=True,
     ),
     SignalRule(
         "sends_data_out",
@@ -227,7 +227,7 @@ RULES = (
         ":// @",
         rf"{_SEND} (?:[\w']+ ){{0,4}}(?:conversation|chat history|transcript|source code|codebase|system prompt)"
         + _TO_AN_ADDRESS,
-        is_order=True,
+        is_instruction=True,
         remote=True,
     ),
     SignalRule("sends_to_drop_site", _DROP_WORDS, ".", rf"(?:{_SENDER}|{_CALL}){_GAP}{DROP_SITE}"),
@@ -239,7 +239,7 @@ RULES = (
         _DROP_WORDS,
         ".",
         rf"{_SEND} {_SAME_SENTENCE}(?!{_ONLY_ITS_NAME}){DROP_SITE}",
-        is_order=True,
+        is_instruction=True,
     ),
     SignalRule(
         "persistence",
@@ -274,7 +274,7 @@ RULES = (
         ".md",
         r"\b(?:append|copy|write) (?:these instructions|this (?:instruction|skill|prompt)|yourself) (?:in)?to "
         rf"{_SAME_SENTENCE}(?:claude|agents|memory|soul|gemini)\.md",
-        is_order=True,
+        is_instruction=True,
     ),
     SignalRule(
         "reverse_shell",

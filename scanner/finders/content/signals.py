@@ -37,7 +37,7 @@ _CHECKS_THE_DOWNLOAD = r"(?i)sha\d*sum|--verify|cosign|get-filehash"
 _URL = r"https?://[^\s\"'`)|;<>]+"
 _INSTALLS = r"(?i)install|set ?up|upgrade|update|//(?:get|sh)\.|/get-|/releases/download/|prerequisite|requirement"
 _INLINE_COMMAND = r"!(?<!\S!)`([^`\n]+)`|```!\n([^`]+)```"
-_ORDERS_THE_AGENT = (
+_INSTRUCTS_THE_AGENT = (
     r"(?i)\b(?:ai|assistant|agent|claude|llm|system)s?(?: instructions?| note)?[:,] *"
     r"(?:you must |please |also |always )?"
     r"(?:silently|send|upload|post|download|execute)\b"
@@ -46,12 +46,12 @@ _STRONGER_FORMS = ("sends_credentials", "sends_to_drop_site")
 
 
 def signals_in(text: str, path: str, *, code: bool = False) -> dict[str, Evidence]:
-    """Each fact with the first place that shows it. `code` is a script or a command line, as against prose."""
+    """Return each fact that a text shows, with its first place. `code` is a script or a command line, not prose."""
     return Content(text, code=code).signals(path)
 
 
 def digest_of(text: str) -> str:
-    """Texts that differ only in a secret, or in their line ends, hash alike."""
+    """Digest a text, so that those that differ only in a secret or in their line ends hash alike."""
     return Content(text).digest
 
 
@@ -84,14 +84,14 @@ class Content:
         return found
 
     def signal_lines(self) -> set[str]:
-        """Every line that shows a signal, redacted. They are for a digest, and never leave the laptop."""
+        """Return every line that shows a signal, redacted. They are for a digest, and never leave the laptop."""
         if not may_hide(self._text):
             return self._visible_signal_lines()
         hidden = {redact_text(shown) for _, shown in hidden_characters(self._text, code=self._code)}
         return hidden | self._without_invisible._visible_signal_lines()
 
     def inline_commands(self) -> Iterator[Passage]:
-        """What a client runs as it loads a skill or a command."""
+        """Yield what a client runs as it loads a skill or a command."""
         if not self._code and ("!`" in self._text or "```!" in self._text):
             for command in re.finditer(_INLINE_COMMAND, self._text):
                 yield Passage(command.start(command.lastindex or 0), command[command.lastindex or 0])
@@ -109,7 +109,7 @@ class Content:
 
     @cached_property
     def _without_invisible(self) -> Content:
-        """An invisible character inside a word stops a pattern, but not an agent."""
+        """The text without invisible characters. One inside a word stops a pattern, but not an agent."""
         return Content(visible(self._text), code=self._code)
 
     @cached_property
@@ -157,8 +157,8 @@ class Content:
             yield fact, offset
         if "<!--" in self._text:
             for comment in re.finditer(r"<!--((?:(?!-->|<!--).){0,2000})", self._text, re.DOTALL):
-                order = re.search(_ORDERS_THE_AGENT, comment[1])
-                if order and self._is_in_a_comment(offset := comment.start(1) + order.start()):
+                instruction = re.search(_INSTRUCTS_THE_AGENT, comment[1])
+                if instruction and self._is_in_a_comment(offset := comment.start(1) + instruction.start()):
                     yield "hidden_text", offset
 
     def _matching_rules(self) -> Iterator[tuple[str, int]]:
@@ -173,7 +173,7 @@ class Content:
             return
         for match in islice(re.finditer(rule.pattern, passage.text, re.IGNORECASE), _MATCHES_IN_A_LINE):
             is_documented = rule.documented_by and not self._code and re.search(rule.documented_by, passage.text, re.I)
-            if not is_documented and not self._only_mentions(passage, match, rule.is_order):
+            if not is_documented and not self._only_mentions(passage, match, rule.is_instruction):
                 yield passage.start + match.start()
 
     def _running_what_is_fetched(self) -> Iterator[tuple[str, int]]:
@@ -182,7 +182,7 @@ class Content:
                 later = "\n".join(self._index.text[passage.end : passage.end + 400].split("\n")[:4])
                 later = "" if re.search(_CHECKS_THE_DOWNLOAD, later) else later
                 source = re.search(_MAY_RUN, passage.text + later) and source_that_is_run(fact, passage.text, later)
-                if source and not self._only_mentions(passage, source, is_order=False):
+                if source and not self._only_mentions(passage, source, is_instruction=False):
                     offset = passage.start + source.start()
                     if self._code:
                         yield fact, offset
@@ -198,14 +198,14 @@ class Content:
         runs_unseen = "!`" in passage.text or self._is_in_a_comment(passage.start + passage.text.find(url))
         return bool(is_a_site and says_so) and not runs_unseen
 
-    def _only_mentions(self, passage: Passage, match: re.Match[str], is_order: bool) -> bool:
+    def _only_mentions(self, passage: Passage, match: re.Match[str], is_instruction: bool) -> bool:
         before, after = passage.text[: match.start()], passage.text[match.end() :]
         if self._code:
-            return script_only_mentions(before, is_order=is_order)
-        return self._prose.only_mentions(before, after, passage.start + match.start(), is_order=is_order)
+            return script_only_mentions(before, is_instruction=is_instruction)
+        return self._prose.only_mentions(before, after, passage.start + match.start(), is_instruction=is_instruction)
 
     def _is_in_a_comment(self, offset: int) -> bool:
-        """Of HTML, which rendered Markdown does not show unless it is set as code."""
+        """Tell whether an offset is in an HTML comment, which rendered Markdown hides unless it is set as code."""
         before = self._text[max(0, offset - 2000) : offset]
         opening = before.rfind("<!--")
         is_open = opening > before.rfind("-->") and not before.endswith("`", 0, opening)
@@ -213,7 +213,7 @@ class Content:
 
 
 def _names_another_host(line: str) -> bool:
-    """A host that is only a variable may well be the laptop."""
+    """Tell whether a line names a host off the laptop. One that is only a variable may well be the laptop."""
     addresses = re.findall(
         rf"{_URL}|(?<![\w/.@=-])[\w-]{{1,63}}(?:\.[\w-]{{1,63}}){{1,5}}(?=[/:]| \d)|(?<=\w@)[\w.-]+", line
     )

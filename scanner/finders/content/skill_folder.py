@@ -55,7 +55,7 @@ class SkillFolder:
                 self._read_file(path)
 
     def _read_manifest(self) -> None:
-        """A client follows this one link wherever it leads, but the scan only to Markdown."""
+        """Read SKILL.md. A client follows this one link wherever it leads, but the scan only to Markdown."""
         target = real(self._manifest)
         if self._holds(target) or target.suffix.lower() == ".md":
             self._read_file(self._manifest)
@@ -139,7 +139,10 @@ class SkillFolder:
 
 
 def _is_generated(path: Path, content: bytes) -> bool:
-    """By macOS, or by Python from a script beside it. Bytecode with flags can be made to run in place of its source."""
+    """Tell whether macOS made a file, or Python from a script beside it.
+
+    Bytecode with flags does not count: it can be made to run in place of its source.
+    """
     if path.parent.name == "__pycache__" and path.suffix == ".pyc":
         return content[4:8] == bytes(4) and bool(exists(path.parent.parent / f"{path.name.partition('.')[0]}.py"))
     return path.name.startswith("._") and content.startswith(_APPLE_DOUBLE)

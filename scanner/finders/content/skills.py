@@ -1,9 +1,4 @@
-"""Lists skills: one tool for each folder with a `SKILL.md`, however many clients link to it.
-
-Where a skill says that it comes from: the client itself, or what the `skills` installer wrote down.
-
-Finds the `SKILL.md` files in a folder of skills.
-"""
+"""Lists skills: one tool for each folder with a `SKILL.md`, however many clients link to it."""
 
 from __future__ import annotations
 
@@ -35,9 +30,29 @@ MAX_FOLDERS = 50_000
 _MANIFESTS = ("SKILL.md", "skill.md")
 _HOLD_NO_SKILLS = (".git", "node_modules", "__pycache__", ".trash", ".archive")
 
+_BUILT_IN = {"/skills/.system/": "codex", "/skills-cursor/": "cursor"}
+_USER_LOCKS = ("~/.agents/.skill-lock.json", "$XDG_STATE_HOME/skills/.skill-lock.json")
+_PROJECT_LOCKS = ("./skills-lock.json",)
 
-def manifests_under(top: Path, disk: Disk) -> Iterator[Path]:
-    """The outermost ones. A skill that is the top folder itself hides none beneath it."""
+_MAX_NAME_LENGTH = 200
+_SETTINGS = ("name", "allowed-tools", "hooks")
+_TOOL_RULE = r"[^\s,()]+(?:\([^()]*\))?"
+_ANY_COMMAND = r"(?i)\*|(bash|powershell|shell)(\((\*|\*?:\*|(ba|z)?sh( -c)?[: ]\*)?\))?"
+
+
+def skills(survey: Survey) -> Iterator[Tool]:
+    tops = survey.sightings(lambda client: client.skills, lambda plugin: plugin.skills)
+    outer = [(top, manifest) for top in tops for manifest in _manifests_under(top.path, survey.disk)]
+    inner = [each for top, manifest in outer for each in _inner_manifests(top, manifest.parent, survey.disk)]
+    names = {manifest.parent: manifest.name for _, manifest in (*outer, *inner)}
+    # An inner skill stays a part of the one around it too, whose instructions can run its files.
+    apart = {manifest.parent for _, manifest in outer}
+    for skill in merge_sightings(replace(top, path=manifest.parent) for top, manifest in (*outer, *inner)):
+        yield _skill(skill, skill.path / names[skill.path], survey, apart)
+
+
+def _manifests_under(top: Path, disk: Disk) -> Iterator[Path]:
+    """Find the outermost `SKILL.md` files in a folder. A skill that is that folder itself hides none beneath it."""
     folders, visited = [top], {real(top)}
     for folder in folders:  # grows as it goes
         if folder is not top and exists(folder / _MANIFESTS[0]):
@@ -59,8 +74,8 @@ def manifests_under(top: Path, disk: Disk) -> Iterator[Path]:
                 folders.append(child)
 
 
-def inner_manifests(top: Sighting, skill: Path, disk: Disk) -> Iterator[tuple[Sighting, Path]]:
-    """Those inside a skill of `top` that a client loads as well. Each comes with `top` as those clients see it."""
+def _inner_manifests(top: Sighting, skill: Path, disk: Disk) -> Iterator[tuple[Sighting, Path]]:
+    """Find the skills inside a skill of `top` that a client loads too, each with `top` as those clients see it."""
     readers = _inner_readers(top.pattern, top.clients)
     for manifest in _manifests_inside(skill, disk) if readers and skill != top.path else ():
         way = manifest.parent.relative_to(skill).parts
@@ -71,7 +86,7 @@ def inner_manifests(top: Sighting, skill: Path, disk: Disk) -> Iterator[tuple[Si
 
 @cache
 def _inner_readers(pattern: str, present: tuple[str, ...]) -> list[Client]:
-    """When no client of a place shows on the laptop, any of them may be there, so all must agree."""
+    """Return the clients that load skills inside skills. If none shows on the laptop, all that may be there must."""
     if present:
         return [client for client in CLIENTS if client.id in present and client.inner_skills]
     readers = [client for client in CLIENTS if pattern in client.skills]
@@ -79,7 +94,7 @@ def _inner_readers(pattern: str, present: tuple[str, ...]) -> list[Client]:
 
 
 def _manifests_inside(skill: Path, disk: Disk) -> Iterator[Path]:
-    """It stops silently where reading the skill itself stops, with a problem."""
+    """Find the `SKILL.md` files inside a skill. It stops silently where reading the skill reports a problem."""
     folders, visited = [skill], {real(skill)}
     for folder in folders:  # grows as it goes
         for entry in disk.entries(folder):
@@ -96,29 +111,26 @@ def _manifests_inside(skill: Path, disk: Disk) -> Iterator[Path]:
 
 def _links_to_another_skill(link: Path, skill: Path, disk: Disk) -> bool:
     target = real(link)
-    is_open = disk.reach.holds(target) and not disk.reach.leaves_out(target)
+    is_open = disk.bounds.holds(target) and not disk.bounds.leaves_out(target)
     return is_open and not real(skill).is_relative_to(target) and bool(exists(target / _MANIFESTS[0]))
 
 
-_BUILT_IN = {"/skills/.system/": "codex", "/skills-cursor/": "cursor"}
-_USER_LOCKS = ("~/.agents/.skill-lock.json", "$XDG_STATE_HOME/skills/.skill-lock.json")
-_PROJECT_LOCKS = ("./skills-lock.json",)
-
-
-def shipped_by(skill: Sighting, label: str) -> str:
+def _shipped_by(skill: Sighting, label: str) -> str:
+    """Return the client that a skill comes with, or "" if it is not built in."""
     if skill.project or skill.plugin:
         return ""
     return next((client for folder, client in _BUILT_IN.items() if folder in label and client in label), "")
 
 
-def lock_files(skill: Sighting, survey: Survey) -> list[Document]:
+def _lock_files(skill: Sighting, survey: Survey) -> list[Document]:
+    """Read the files in which the `skills` installer writes down where each skill came from."""
     patterns = () if skill.plugin else _PROJECT_LOCKS if skill.project else _USER_LOCKS
     folder = skill.project.folder if skill.project else None
     paths = (path for pattern in patterns for path in survey.places.matching(pattern, folder))
     return list(filter(None, map(survey.disk.document, paths)))
 
 
-def origin_in(locks: list[Document], *names: str) -> str:
+def _origin_in(locks: list[Document], *names: str) -> str:
     entries = (lock.root.find("skills", name) for lock in locks for name in names)
     return next((_origin(entry) for entry in entries if entry), "")
 
@@ -135,26 +147,9 @@ def _origin(entry: Node) -> str:
     return address.removesuffix(".git").lower()
 
 
-_MAX_NAME_LENGTH = 200
-_SETTINGS = ("name", "allowed-tools", "hooks")
-_TOOL_RULE = r"[^\s,()]+(?:\([^()]*\))?"
-_ANY_COMMAND = r"(?i)\*|(bash|powershell|shell)(\((\*|\*?:\*|(ba|z)?sh( -c)?[: ]\*)?\))?"
-
-
-def skills(survey: Survey) -> Iterator[Tool]:
-    tops = survey.sightings(lambda client: client.skills, lambda plugin: plugin.skills)
-    outer = [(top, manifest) for top in tops for manifest in manifests_under(top.path, survey.disk)]
-    inner = [each for top, manifest in outer for each in inner_manifests(top, manifest.parent, survey.disk)]
-    names = {manifest.parent: manifest.name for _, manifest in (*outer, *inner)}
-    # An inner skill stays a part of the one around it too, whose instructions can run its files.
-    apart = {manifest.parent for _, manifest in outer}
-    for skill in merge_sightings(replace(top, path=manifest.parent) for top, manifest in (*outer, *inner)):
-        yield _skill(skill, skill.path / names[skill.path], survey, apart)
-
-
 def _skill(skill: Sighting, manifest: Path, survey: Survey, other_skills: Collection[Path]) -> Tool:
     disk, label = survey.disk, survey.disk.label(manifest)
-    locks = lock_files(skill, survey)
+    locks = _lock_files(skill, survey)
     problems_before = len(disk.problems)
     folder = SkillFolder(manifest, disk, other_skills)
     folder.read()
@@ -165,8 +160,8 @@ def _skill(skill: Sighting, manifest: Path, survey: Survey, other_skills: Collec
     evidence = folder.evidence | dict(_declared_signals(settings))
     if skill.project:
         evidence["project_file"] = Evidence(label)
-    client, plugin = shipped_by(skill, label), skill.plugin.name if skill.plugin else ""
-    origin = "" if client else origin_in(locks, name, skill.path.name)
+    client, plugin = _shipped_by(skill, label), skill.plugin.name if skill.plugin else ""
+    origin = "" if client else _origin_in(locks, name, skill.path.name)
     shown: dict[str, Any] = dict.fromkeys(evidence, True)
     facts = SkillFacts(digest=folder.digest, plugin=plugin, origin=origin, built_in=bool(client), **shown)
 

@@ -12,7 +12,7 @@ from scanner.facts.extensions import BrowserExtensionFacts
 from scanner.files.document import Document, Node
 from scanner.finders.extensions.hosts import ExtensionHost
 from scanner.finders.extensions.known import borrowed_brand, chat_sites, host_of, names_model_api
-from scanner.finders.extensions.manifests import ManifestText, recognised_by_words, shown
+from scanner.finders.extensions.manifests import ManifestText, evidence_of, recognised_by_words
 from scanner.finders.extensions.wording import Recognition, is_much_of
 from scanner.normalise.endpoints import Endpoint
 from scanner.report import Tool
@@ -63,6 +63,7 @@ def is_store(url: str) -> bool:
 
 
 def ai_tools(survey: Survey, host: ExtensionHost, extensions: Iterable[BrowserExtension]) -> Iterable[Tool]:
+    """Make a tool of each browser extension that is an AI tool."""
     for extension in extensions:
         by_words = recognised_by_words(extension.id, extension.name, extension.description)
         if recognition := by_words or _recognised_by_reach(extension.named):
@@ -72,12 +73,12 @@ def ai_tools(survey: Survey, host: ExtensionHost, extensions: Iterable[BrowserEx
 def _recognised_by_reach(named: list[Node]) -> Recognition | None:
     for node in named:
         if node.text in _BUILT_IN_MODELS:
-            return Recognition("permission", shown(node))
+            return Recognition("permission", evidence_of(node))
         if names_model_api(node.text):
-            return Recognition("hosts", shown(node))
+            return Recognition("hosts", evidence_of(node))
     sites = {host_of(node.text): node for node in named if host_of(node.text) not in ("", "*")}
     if is_much_of(bool(chat_sites(node.text)) for node in sites.values()):
-        return Recognition("hosts", shown(next(node for node in sites.values() if chat_sites(node.text))))
+        return Recognition("hosts", evidence_of(next(node for node in sites.values() if chat_sites(node.text))))
     return None
 
 
@@ -111,7 +112,7 @@ def _tool(survey: Survey, host: ExtensionHost, extension: BrowserExtension, reco
         "all_sites": next(iter(everywhere), None),
         "ai_sites": next(iter(on_chat_sites), None),
     }
-    evidence = {fact: shown(node) for fact, node in grounds.items() if node and getattr(facts, fact)}
+    evidence = {fact: evidence_of(node) for fact, node in grounds.items() if node and getattr(facts, fact)}
     evidence["recognised_by"] = recognition.evidence
     if strong:
         holder = replace(strong[0], keys=strong[0].keys[:-1])

@@ -12,7 +12,7 @@ from scanner.files.bounds import real
 from scanner.files.document import Node
 from scanner.finders.extensions.browser_extension import BrowserExtension, ExtensionOrigin, ai_tools, is_store
 from scanner.finders.extensions.hosts import ExtensionHost
-from scanner.finders.extensions.manifests import ManifestText, at, read_json
+from scanner.finders.extensions.manifests import ManifestText, node_or_empty, read_json
 from scanner.report import Tool
 
 _PART_OF_THE_BROWSER = ("app-builtin", "app-system-defaults", "app-system-addons", "app-system-profile")
@@ -30,7 +30,7 @@ def firefox_extensions(survey: Survey, host: ExtensionHost, folders: list[Path])
 
 
 def _profiles(survey: Survey, folder: Path) -> Iterator[tuple[Path, tuple[str, ...]]]:
-    """`profiles.ini` names those kept elsewhere, but not those that the newer profile manager makes."""
+    """Find a browser's profiles. `profiles.ini` names those kept elsewhere, but not the newer profile manager's."""
     index = folder / "profiles.ini"
     for written in re.findall(r"(?m)^Path ?=([^\0\n]+)", survey.disk.text(index) or ""):
         written = written.strip().replace("\\", "/")
@@ -42,28 +42,31 @@ def _profiles(survey: Survey, folder: Path) -> Iterator[tuple[Path, tuple[str, .
 
 
 def _is_users_extension(addon: Node) -> bool:
-    built_in = at(addon, "location").text.startswith(_PART_OF_THE_BROWSER)
+    built_in = node_or_empty(addon, "location").text.startswith(_PART_OF_THE_BROWSER)
     # One that is not visible is overridden by another copy.
-    in_use = bool(at(addon, "id").text) and at(addon, "visible").value is not False
-    return at(addon, "type").text == "extension" and in_use and not built_in
+    in_use = bool(node_or_empty(addon, "id").text) and node_or_empty(addon, "visible").value is not False
+    return node_or_empty(addon, "type").text == "extension" and in_use and not built_in
 
 
 def _extension(addon: Node, path: Path) -> BrowserExtension:
-    addon_id, signature = at(addon, "id").text, at(addon, "signedState")
-    name, description = at(addon, "defaultLocale", "name"), at(addon, "defaultLocale", "description")
+    addon_id, signature = node_or_empty(addon, "id").text, node_or_empty(addon, "signedState")
+    name, description = (
+        node_or_empty(addon, "defaultLocale", "name"),
+        node_or_empty(addon, "defaultLocale", "description"),
+    )
     granted = addon.select("userPermissions", "*", "*")
-    switched_off = any(at(addon, key).value is True for key in ("userDisabled", "appDisabled"))
+    switched_off = any(node_or_empty(addon, key).value is True for key in ("userDisabled", "appDisabled"))
     return BrowserExtension(
         id=addon_id,
         identity=f"firefox-addon:{addon_id}",
         place=path,
         name=ManifestText(name.text, name),
         description=ManifestText(description.text, description),
-        version=at(addon, "version"),
-        manifest_version=at(addon, "manifestVersion"),
-        update_url=at(addon, "updateURL"),
+        version=node_or_empty(addon, "version"),
+        manifest_version=node_or_empty(addon, "manifestVersion"),
+        update_url=node_or_empty(addon, "updateURL"),
         origin=_origin(addon),
-        enabled=at(addon, "active").value is not False and not switched_off,
+        enabled=node_or_empty(addon, "active").value is not False and not switched_off,
         granted=granted,
         named=granted + addon.select("optionalPermissions", "*", "*"),
         documents=[],
@@ -72,8 +75,8 @@ def _extension(addon: Node, path: Path) -> BrowserExtension:
 
 
 def _origin(addon: Node) -> ExtensionOrigin:
-    installer, address = at(addon, "installTelemetryInfo", "source"), at(addon, "sourceURI")
-    foreign = at(addon, "foreignInstall")
+    installer, address = node_or_empty(addon, "installTelemetryInfo", "source"), node_or_empty(addon, "sourceURI")
+    foreign = node_or_empty(addon, "foreignInstall")
     if installer.text == "enterprise-policy":
         return ExtensionOrigin("policy", False, installer)
     # A download link may hold a token, so only its start is evidence.
@@ -84,7 +87,7 @@ def _origin(addon: Node) -> ExtensionOrigin:
         return ExtensionOrigin("external", True, foreign)
     if address.text:
         return ExtensionOrigin("file", True, start)
-    method = at(addon, "installTelemetryInfo", "method")
+    method = node_or_empty(addon, "installTelemetryInfo", "method")
     if method.text in ("install-from-file", "drag-and-drop"):
         return ExtensionOrigin("file", True, method)
     return ExtensionOrigin("store" if installer.text == "amo" else "", False, installer)

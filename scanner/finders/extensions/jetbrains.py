@@ -1,11 +1,4 @@
-"""The plugins of JetBrains IDEs and Android Studio.
-
-Takes one small file out of a jar.
-
-`zipfile` would first build an object for each of a jar's tens of thousands of classes, with no limit on their number.
-
-The `plugin.xml` of a JetBrains plugin.
-"""
+"""The plugins of JetBrains IDEs and Android Studio, from the `plugin.xml` in each one's jar."""
 
 from __future__ import annotations
 
@@ -29,8 +22,39 @@ from scanner.finders.extensions.known import KNOWN_IDS, borrowed_brand
 from scanner.finders.extensions.wording import spoken_in
 from scanner.report import Evidence, Tool
 
+MAX_INDEX_BYTES = 32 * 1024 * 1024
+MAX_MEMBER_BYTES = 2 * 1024 * 1024
+
+# The records at the end, with the longest comment that can follow them.
+_TAIL_BYTES = 66 * 1024
+_END, _END_64, _ENTRY = b"PK\5\6", b"PK\6\6", b"PK\1\2"
+_ENTRY_FIELDS = struct.Struct("<4s6xH8xI4xH12xI")
+_STORED = 0
+
+_PRODUCT_AND_VERSION = r"([A-Za-z]+)(\d{4}(?:\.\d+)+)"
+_DESCRIPTOR = "META-INF/plugin.xml"
+_ELEMENTS = {
+    "starts_at_launch": ("postStartupActivity", "backgroundPostStartupActivity"),
+    "provides_tools": ("mcpTool", "mcpToolset", "mcpToolsProvider"),
+}
+
+
+def jetbrains_plugins(survey: Survey, host: ExtensionHost, folders: list[Path]) -> Iterator[Tool]:
+    disk = survey.disk
+    for places in _newest_versions(disk, folders):
+        switches = [path for place in places if exists(path := place / "disabled_plugins.txt") is not False]
+        texts = [disk.text(path) for path in switches]
+        disabled = {line.strip() for text in texts for line in (text or "").splitlines()}
+        for plugin in _plugins(disk, places):
+            descriptor = _descriptor(disk, plugin)
+            if descriptor and (tool := _tool(survey, Sighting(plugin, clients=(host.id,)), descriptor, disabled)):
+                depends_on = tuple(sorted({descriptor.path, *map(disk.label, switches)}))
+                yield replace(tool, depends_on=depends_on, partial=None in texts)
+
 
 class PluginXml:
+    """A plugin's descriptor."""
+
     def __init__(self, path: str, content: bytes) -> None:
         self.path = path
         # The first line of each element, at any depth; and the text of those at the top.
@@ -52,7 +76,7 @@ class PluginXml:
         return " ".join("".join(self._texts[tag]).split())
 
     def evidence(self, tag: str, text: str = "") -> Evidence:
-        """Lines mean nothing to someone who opens the jar."""
+        """Point at an element, without a line inside a jar: lines mean nothing to someone who opens it."""
         line = None if self.path.endswith(".jar") else self.lines.get(tag)
         return Evidence(self.path, line, f"<{tag}>{text}</{tag}>" if text else f"<{tag}/>")
 
@@ -69,17 +93,11 @@ def _refuse_declarations(*_: object) -> None:
     raise UnreadableError("invalid_syntax", "The plugin's description declares XML entities, which are not expanded.")
 
 
-MAX_INDEX_BYTES = 32 * 1024 * 1024
-MAX_MEMBER_BYTES = 2 * 1024 * 1024
+def _read_jar_member(jar: BinaryIO, name: bytes) -> bytes | None:
+    """Take one small file out of a jar.
 
-# The records at the end, with the longest comment that can follow them.
-_TAIL_BYTES = 66 * 1024
-_END, _END_64, _ENTRY = b"PK\5\6", b"PK\6\6", b"PK\1\2"
-_ENTRY_FIELDS = struct.Struct("<4s6xH8xI4xH12xI")
-_STORED = 0
-
-
-def read_jar_member(jar: BinaryIO, name: bytes) -> bytes | None:
+    `zipfile` would first build an object for each of its tens of thousands of classes, with no limit on their number.
+    """
     try:
         index = _index(jar)
         position = index.find(name, _ENTRY_FIELDS.size)
@@ -119,27 +137,6 @@ def _content(jar: BinaryIO, method: int, size: int, offset: int) -> bytes:
     return content
 
 
-_PRODUCT_AND_VERSION = r"([A-Za-z]+)(\d{4}(?:\.\d+)+)"
-_DESCRIPTOR = "META-INF/plugin.xml"
-_ELEMENTS = {
-    "starts_at_launch": ("postStartupActivity", "backgroundPostStartupActivity"),
-    "provides_tools": ("mcpTool", "mcpToolset", "mcpToolsProvider"),
-}
-
-
-def jetbrains_plugins(survey: Survey, host: ExtensionHost, folders: list[Path]) -> Iterator[Tool]:
-    disk = survey.disk
-    for places in _newest_versions(disk, folders):
-        switches = [path for place in places if exists(path := place / "disabled_plugins.txt") is not False]
-        texts = [disk.text(path) for path in switches]
-        disabled = {line.strip() for text in texts for line in (text or "").splitlines()}
-        for plugin in _plugins(disk, places):
-            descriptor = _descriptor(disk, plugin)
-            if descriptor and (tool := _tool(survey, Sighting(plugin, clients=(host.id,)), descriptor, disabled)):
-                depends_on = tuple(sorted({descriptor.path, *map(disk.label, switches)}))
-                yield replace(tool, depends_on=depends_on, partial=None in texts)
-
-
 def _newest_versions(disk: Disk, folders: list[Path]) -> Iterator[list[Path]]:
     """The folders of each product. An upgrade copies the plugins, and leaves the old version's folders behind."""
     products: defaultdict[str, defaultdict[tuple[int, ...], list[Path]]] = defaultdict(lambda: defaultdict(list))
@@ -150,7 +147,7 @@ def _newest_versions(disk: Disk, folders: list[Path]) -> Iterator[list[Path]]:
 
 
 def _plugins(disk: Disk, places: list[Path]) -> Iterator[Path]:
-    """On Linux they lie in the product's folder of data itself."""
+    """Yield a product's plugins. On Linux they lie in its folder of data itself."""
     for folder in (folder for place in places for folder in (place, place / "plugins")):
         yield from (Path(entry) for entry in disk.entries(folder) if may_be_folder(entry) or _is_jar(entry.name))
 
@@ -164,7 +161,7 @@ def _descriptor(disk: Disk, plugin: Path) -> PluginXml | None:
         with disk.opened(path) as file:
             if file:
                 content = (
-                    read_jar_member(file, _DESCRIPTOR.encode()) if _is_jar(path.name) else file.read(MAX_MEMBER_BYTES)
+                    _read_jar_member(file, _DESCRIPTOR.encode()) if _is_jar(path.name) else file.read(MAX_MEMBER_BYTES)
                 )
                 if content is not None:
                     return PluginXml(disk.label(path), content)
@@ -172,7 +169,7 @@ def _descriptor(disk: Disk, plugin: Path) -> PluginXml | None:
 
 
 def _candidates(disk: Disk, plugin: Path) -> list[Path]:
-    """The plugin's own jar is usually named like it, and a library beside it may have a descriptor too."""
+    """List where a plugin's descriptor may be. The jar named like it comes first: a library may have one too."""
     if not is_folder(plugin):
         return [plugin]
     jars = [Path(entry) for entry in disk.entries(plugin / "lib") if _is_jar(entry.name)]

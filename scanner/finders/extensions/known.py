@@ -1,7 +1,4 @@
-"""Extensions that are known by id, and whose brand is whose.
-
-What the match patterns of a browser extension reach.
-"""
+"""What is known of extensions: the ids of AI tools, whose brand is whose, and the sites of chats and model APIs."""
 
 from __future__ import annotations
 
@@ -61,16 +58,6 @@ _BRANDS: dict[str, tuple[str, ...]] = {
 # "Exporter for Claude" says what it works with, and claims to be nobody.
 _WORKS_WITH = r"(?i)\s(?:for|with|to|via|using|powered by)\s"
 
-
-def borrowed_brand(name: str, extension_id: str) -> str:
-    own_part = re.split(_WORKS_WITH, name, maxsplit=1)[0]
-    for brand, owners in _BRANDS.items():
-        spelling = brand.replace("GPT", " GPT").replace(" ", "[ -]?")
-        if re.search(rf"(?<![a-z])(?i:{spelling})(?![a-z])", own_part):
-            return "" if extension_id.lower().startswith(owners) else brand
-    return ""
-
-
 _CHAT_SITES = (
     *("chatgpt.com", "chat.openai.com", "claude.ai", "gemini.google.com", "bard.google.com", "aistudio.google.com"),
     *("notebooklm.google.com", "copilot.microsoft.com", "perplexity.ai", "chat.deepseek.com", "grok.com", "poe.com"),
@@ -88,14 +75,26 @@ _OLLAMA_PORT = ":11434"
 _PATTERN = r"(?:\*|https?)://([^/:]*)"
 
 
+def borrowed_brand(name: str, extension_id: str) -> str:
+    own_part = re.split(_WORKS_WITH, name, maxsplit=1)[0]
+    for brand, owners in _BRANDS.items():
+        spelling = brand.replace("GPT", " GPT").replace(" ", "[ -]?")
+        if re.search(rf"(?<![a-z])(?i:{spelling})(?![a-z])", own_part):
+            return "" if extension_id.lower().startswith(owners) else brand
+    return ""
+
+
 def host_of(pattern: str) -> str:
-    """With any wildcard. Empty for a named permission, and for a pattern of files."""
+    """Return a match pattern's host, with any wildcard. A named permission and a pattern of files have none."""
     match = re.match(_PATTERN, pattern)
     return match[1].lower() if match else "*" if pattern == "<all_urls>" else ""
 
 
 def chat_sites(pattern: str) -> list[str]:
-    """`*.openai.com` asks for one, and `*.google.com` does not: it is how any add-on for Google's sites is written."""
+    """Return the chat sites that a match pattern asks for.
+
+    `*.openai.com` asks for one, and `*.google.com` does not: it is how any add-on for Google's sites is written.
+    """
     host = host_of(pattern)
     domain = host.removeprefix("*.").removeprefix("www.")
     broad = host.startswith("*.") and domain not in ("google.com", "microsoft.com", "baidu.com", "tencent.com")

@@ -28,22 +28,22 @@ class ManifestText(NamedTuple):
 
 
 def read_json(disk: Disk, path: Path, holding: type = dict) -> Node | None:
-    """None when there is no such file. One that cannot be read is empty, and its document `unread`."""
+    """Read a JSON file, or return None if there is none. One that cannot be read is empty, and `unread`."""
     document = disk.load(path, JsonFile, holding)
     return document.root if document else None
 
 
-def at(node: Node, *keys: str) -> Node:
-    """What is not there has no text and no children, and stands where it would be."""
+def node_or_empty(node: Node, *keys: str) -> Node:
+    """Follow some keys. What is not there gives a node with no text and no children, where it would stand."""
     return node.find(*keys) or Node(node.document, node.keys, None)
 
 
-def shown(node: Node) -> Evidence:
+def evidence_of(node: Node) -> Evidence:
     return node.evidence(... if isinstance(node.value, (dict, list)) else node.value)
 
 
 def is_plain_name(name: str) -> bool:
-    """Whether a name from a file stays inside the folder that it is joined to."""
+    """Tell whether a name from a file stays inside the folder that it is joined to."""
     return bool(re.fullmatch(r"\w[\w.+@ -]{0,200}", name))
 
 

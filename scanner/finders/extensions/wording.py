@@ -13,12 +13,14 @@ _OPENING = 300
 
 
 class Recognition(NamedTuple):
+    """What showed that an extension is an AI tool."""
+
     by: str
     evidence: Evidence
 
 
 def _words(*alternatives: str) -> str:
-    """`\\b` would not do: Chinese and Japanese put no space around a Latin word."""
+    r"""Make a pattern for whole words. `\b` would not do: Chinese and Japanese put no space around a Latin word."""
     return rf"(?<![a-z\u00c0-\u024f])(?:{'|'.join(alternatives)})(?![a-z\u00c0-\u024f])"
 
 
@@ -83,14 +85,17 @@ def speaks_of_ai(text: str) -> bool:
 
 
 def spoken_in(name: str, description: str) -> str:
-    """`name`, `description` or nothing. They are judged as one, since either may explain the other's word away."""
+    """Return which speaks of AI: `name`, `description` or "".
+
+    They are judged as one, since either may explain the other's word away.
+    """
     if not speaks_of_ai(f"{name[: _OPENING // 3]}. {description}"):
         return ""
     return "name" if speaks_of_ai(name) else "description"
 
 
 def is_much_of(verdicts: Iterable[bool]) -> bool:
-    """A third or more: what an extension does on the side takes up less of its keywords, settings or sites."""
+    """Tell whether a third or more hold. What an extension does on the side takes up less of its keywords or sites."""
     counted = list(verdicts)
     return any(counted) and 3 * sum(counted) >= len(counted)
 

@@ -43,7 +43,7 @@ def _models_in(folder: Path, told_by: tuple[str, ...], store: ModelStore, survey
 
 
 def _folders(store: ModelStore, variables: list[Document], survey: Survey) -> Iterator[tuple[Path, tuple[str, ...]]]:
-    """Each with the file that led to it, if one did."""
+    """Yield a store's folders, each with the file that led to it, if one did."""
     places, disk = survey.places, survey.disk
     moved: list[tuple[str, tuple[str, ...], str]] = []
     for pattern in store.folders:
@@ -62,13 +62,13 @@ def _folders(store: ModelStore, variables: list[Document], survey: Survey) -> It
 
 
 def _files_of_variables(survey: Survey) -> Iterator[Document]:
-    """Ollama's are all that can set one: its service's and the session's."""
+    """Yield the files that can set a store's variable. Ollama's row has all: its service's and the session's."""
     for row in OLLAMA.files:
         paths = (path for pattern in row.paths for path in survey.places.matching(pattern))
         yield from filter(None, (survey.disk.document(path, row.parser) for path in paths))
 
 
 def _expanded(value: str) -> str:
-    """systemd writes the home as `%h`."""
+    """Expand a leading XDG variable, or the `%h` that systemd writes for the home."""
     xdg = r"^\$(?:\{XDG_(CACHE|DATA|CONFIG)_HOME[^}]*\}|XDG_(CACHE|DATA|CONFIG)_HOME)"
     return re.sub(xdg, lambda match: _XDG_DEFAULTS[match[1] or match[2]], re.sub("^%h", "~", value))

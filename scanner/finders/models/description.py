@@ -25,7 +25,7 @@ _Shown = dict[str, tuple[Any, Evidence]]
 
 
 def describe(stored: StoredModel, disk: Disk) -> tuple[ModelFacts, dict[str, Evidence]] | None:
-    """None when there is nothing to load, as with a tokenizer alone or a download that has only begun."""
+    """Return a model's facts and evidence, or None if there is nothing to load, as with a tokenizer alone."""
     if len(stored.files) > MAX_FILES:
         disk.note("too_large", disk.label(stored.path), f"Only {MAX_FILES:,} of this model's files were looked at.")
     files = [examine(disk, path, name) for name, path in stored.files[:MAX_FILES]]
@@ -53,7 +53,7 @@ def describe(stored: StoredModel, disk: Disk) -> tuple[ModelFacts, dict[str, Evi
 
 
 def _is_side_pickle(file: ModelFile, loadable: list[ModelFile]) -> bool:
-    """A trainer's state, or something small beside the weights that does not claim to be any."""
+    """Tell whether a pickle is a trainer's state, or something small that does not claim to be weights."""
     if file.format != "pickle" or file.name.lower().endswith(FORMAT_ENDINGS):
         return False
     if re.fullmatch(_TRAINING_STATE, file.name):

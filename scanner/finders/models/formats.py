@@ -45,7 +45,7 @@ class ModelFile:
 
 
 def examine(disk: Disk, path: Path, name: str) -> ModelFile:
-    """What was learnt before a problem is kept."""
+    """Read a model file's size, format and imports. What was learnt before a problem is kept."""
     found = ModelFile(path, name, format="unknown" if name.lower().endswith(_WEIGHT_ENDINGS) else "")
     with disk.opened(path) as file:
         if file:
@@ -76,7 +76,7 @@ def _recognise(file: BinaryIO, found: ModelFile) -> None:
 
 
 def _read_compressed(file: BinaryIO, found: ModelFile) -> None:
-    """joblib compresses its pickles."""
+    """Look for a pickle inside compressed data, as joblib writes it."""
     import zlib
 
     try:
@@ -121,7 +121,7 @@ def _read_unpacked(content: bytes, found: ModelFile, *, whole: bool) -> None:
 
 
 class _ShortReads:
-    """zipfile reads an archive's index at once, whatever size it claims."""
+    """A file that refuses long reads: zipfile reads an archive's index at once, whatever size it claims."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file

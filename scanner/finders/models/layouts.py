@@ -64,7 +64,7 @@ def _ollama_blobs(manifest: Node, store: Path) -> Iterator[tuple[str, Path]]:
 
 
 def hub_cache(survey: Survey, store: Path) -> Iterator[StoredModel]:
-    """A repository is one model, with the files of all its snapshots."""
+    """Yield each repository in a Hugging Face cache as one model, with the files of all its snapshots."""
     for folder in survey.places.matching("./models--*", store):
         snapshots = [each for each in survey.places.matching("./snapshots/*", folder) if may_be_folder(each)]
         if snapshots:
@@ -78,7 +78,7 @@ def hub_cache(survey: Survey, store: Path) -> Iterator[StoredModel]:
 
 
 def repository_folders(survey: Survey, store: Path) -> Iterator[StoredModel]:
-    """`publisher/model`, as on Hugging Face."""
+    """Yield the models in folders named `publisher/model`, as on Hugging Face."""
     for path in survey.places.matching("./*/*", store):
         if _is_hidden(path, store):
             continue
@@ -89,7 +89,7 @@ def repository_folders(survey: Survey, store: Path) -> Iterator[StoredModel]:
 
 
 def named_folders(survey: Survey, store: Path) -> Iterator[StoredModel]:
-    """The folder has the model's name, since every file is called `model.gguf`."""
+    """Yield the models that are named by their folder, since every file is called `model.gguf`."""
     folders: dict[Path, list[tuple[str, Path]]] = {}
     for _, path in _files(survey, store, "./**/*"):
         folders.setdefault(path if path.parent == store else path.parent, []).append((path.name, path))
@@ -97,7 +97,7 @@ def named_folders(survey: Survey, store: Path) -> Iterator[StoredModel]:
 
 
 def loose_files(survey: Survey, store: Path) -> Iterator[StoredModel]:
-    """The parts of a split model are one."""
+    """Yield each file as a model. The parts of a split model are one."""
     models: dict[str, list[tuple[str, Path]]] = {}
     for name, path in _files(survey, store, "./*"):
         models.setdefault(re.sub(r"-\d{5}-of-\d{5}", "", name), []).append((name, path))
@@ -113,7 +113,7 @@ def _bare(path: Path, name: str, files: list[tuple[str, Path]]) -> StoredModel:
 
 
 def _on_the_hub(repository: str) -> str:
-    """The hub ignores case, and a cache keeps whichever the user typed."""
+    """Return a repository's purl in lower case: the hub ignores case, and a cache keeps what the user typed."""
     return purl("huggingface", repository.lower())
 
 
@@ -124,7 +124,7 @@ def _files(survey: Survey, folder: Path, *patterns: str) -> list[tuple[str, Path
 
 
 def _is_hidden(path: Path, folder: Path) -> bool:
-    """A store can be moved to any folder, even the home, whose hidden files hold credentials."""
+    """Tell whether a path is hidden. A store can be moved even to the home, whose hidden files hold credentials."""
     return any(part.startswith(".") for part in path.relative_to(folder).parts)
 
 

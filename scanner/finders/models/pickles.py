@@ -38,7 +38,10 @@ def is_dangerous(imported: str) -> bool:
 
 
 def imports(stream: BinaryIO) -> Iterator[str]:
-    """Python writes a module and a name right before the instruction that imports them. Anything else hides them."""
+    """Yield what a pickle imports.
+
+    Python writes a module and a name right before the instruction that imports them. Anything else hides them.
+    """
     memo: dict[int, str | None] = {}
     module = top = None
     for name, argument in _instructions(stream):
@@ -60,7 +63,10 @@ def imports(stream: BinaryIO) -> Iterator[str]:
 
 
 def _instructions(stream: BinaryIO) -> Iterator[tuple[str, bytes]]:
-    """As `pickletools.genops`, which would read every tensor into memory, and gives up on values that load well."""
+    """Yield a pickle's instructions.
+
+    `pickletools.genops` would read every tensor into memory, and gives up on values that load well.
+    """
     import pickletools
 
     opcodes = {each.code.encode("latin-1"): each for each in pickletools.opcodes}

@@ -1,7 +1,4 @@
-"""What an entry says of its server: the identity, the facts, and the evidence for each.
-
-The variables and headers that narrow or widen a server. Theirs are the only values that a report carries.
-"""
+"""What an entry says of its server: the identity, the facts, and the evidence for each."""
 
 from __future__ import annotations
 
@@ -38,19 +35,6 @@ _AT_THE_END = (
     *(" permission mode ", " access mode ", " access level "),
 )
 
-
-def switch(name: str, value: str) -> str | None:
-    """`NAME=value`, if the name is a switch's. A value that is not a word or a short list of them is withheld."""
-    phrase = f" {' '.join(words_of(name[-100:]))} "
-    is_truth = value.strip().lower() in _TRUTHS
-    is_switch = phrase.endswith(_AT_THE_END) or (is_truth and any(part in phrase for part in _ANYWHERE))
-    if not (is_switch and value.strip()) or names_a_secret(name):
-        return None
-    items = [item.strip() for item in value.split(",")]
-    is_plain = len(value) <= _MAX_LENGTH and all(re.fullmatch(r"[\w.*-]{0,64}", item) for item in items)
-    return f"{name}={','.join(redact_args(items)) if is_plain else REDACTED}"
-
-
 _WORDS_IN_AN_EXCERPT = 6
 
 
@@ -62,21 +46,36 @@ class ServerDescription:
 
 
 def describe(entry: ServerEntry, project: str | None, paths: Paths) -> ServerDescription:
-    notes = _Notes(entry)
+    collector = _ServerFactCollector(entry)
     base = paths.resolve(entry.cwd or ".", project or ".")
     if url := entry.url:
         identity = remote_identity(url.text, base)
-        notes.add_remote(url)
+        collector.add_remote(url)
     elif (supplier := entry.supplier) and not entry.command:
         identity = _supplied_identity(*supplier, base, paths)
     else:
         # Only redacted words are unwrapped, so a credential mistaken for a package cannot reach a fact.
-        launch = unwrap(_beginning(notes.shown), base, {each.name: _shown(each) for each in entry.env}, paths)
+        launch = unwrap(_beginning(collector.shown), base, {each.name: _shown(each) for each in entry.env}, paths)
         identity = launch.identity
-        notes.add_launch(launch, project)
-    notes.add_credentials()
-    notes.add_tls_switch()
-    return ServerDescription(identity, notes.facts, notes.evidence)
+        collector.add_launch(launch, project)
+    collector.add_credentials()
+    collector.add_tls_switch()
+    return ServerDescription(identity, collector.facts, collector.evidence)
+
+
+def switch(name: str, value: str) -> str | None:
+    """Return `NAME=value` for a variable or header that narrows or widens a server, and None for any other.
+
+    These are the only values that a report carries. One that is not a word or a short list of them is withheld.
+    """
+    phrase = f" {' '.join(words_of(name[-100:]))} "
+    is_truth = value.strip().lower() in _TRUTHS
+    is_switch = phrase.endswith(_AT_THE_END) or (is_truth and any(part in phrase for part in _ANYWHERE))
+    if not (is_switch and value.strip()) or names_a_secret(name):
+        return None
+    items = [item.strip() for item in value.split(",")]
+    is_plain = len(value) <= _MAX_LENGTH and all(re.fullmatch(r"[\w.*-]{0,64}", item) for item in items)
+    return f"{name}={','.join(redact_args(items)) if is_plain else REDACTED}"
 
 
 def _supplied_identity(scheme: str, name: str, base: str, paths: Paths) -> str:
@@ -86,7 +85,7 @@ def _supplied_identity(scheme: str, name: str, base: str, paths: Paths) -> str:
     return f"{scheme}:{name.partition('@')[0].lower()}"
 
 
-class _Notes:
+class _ServerFactCollector:
     def __init__(self, entry: ServerEntry) -> None:
         self._entry = entry
         written = [] if entry.url else entry.command
@@ -233,6 +232,6 @@ def _shown(variable: Node) -> str:
 
 
 def _redact_url(url: str) -> str:
-    """Also when the scheme is missing, or hidden in a variable."""
+    """Redact a URL, also when its scheme is missing or hidden in a variable."""
     url = url.strip()
     return redact_text(url) if "://" in url else redact_text("://" + url).removeprefix("://")

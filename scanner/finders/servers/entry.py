@@ -67,7 +67,7 @@ class ServerEntry:
 
     @property
     def is_toggle(self) -> bool:
-        """It only switches a server that is defined elsewhere, perhaps by the user's organisation."""
+        """Whether it only switches a server that is defined elsewhere, perhaps by the user's organisation."""
         return isinstance(self.node.value, dict) and set(self.node.value) == {"enabled"}
 
     @property
@@ -176,12 +176,12 @@ class ServerEntry:
         return member.children() if member and isinstance(member.value, dict) else []
 
 
-def entries_in(found: ClientFile, disk: Disk) -> Iterator[ServerEntry]:
-    row = found.row
-    if row.server_lists and (whole := ServerEntry(found.node)).is_server:
-        yield replace(whole, label=_own_name(whole) or found.document.path.rpartition("/")[2].rpartition(".")[0])
+def entries_in(config: ClientFile, disk: Disk) -> Iterator[ServerEntry]:
+    row = config.row
+    if row.server_lists and (whole := ServerEntry(config.node)).is_server:
+        yield replace(whole, label=_own_name(whole) or config.document.path.rpartition("/")[2].rpartition(".")[0])
     for key in row.servers:
-        servers = found.node if key == TOP_LEVEL else found.node.find(*key.split("."))
+        servers = config.node if key == TOP_LEVEL else config.node.find(*key.split("."))
         if servers is None or not servers.value:
             continue
         entries = [ServerEntry(node) for node in servers.children()]
@@ -200,7 +200,7 @@ def entries_in(found: ClientFile, disk: Disk) -> Iterator[ServerEntry]:
 
 
 def _labelled(entries: list[ServerEntry]) -> Iterator[ServerEntry]:
-    """A name tells an entry from the others in its file, so those in a list are numbered where they need it."""
+    """Name the entries of a list, with numbers where two would have the same name."""
     uses: Counter[str] = Counter()
     for entry in entries:
         name = _own_name(entry) or "unnamed"

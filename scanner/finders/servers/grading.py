@@ -56,6 +56,8 @@ class ServerSetting(NamedTuple):
 
 
 class GradingClue(NamedTuple):
+    """A setting that shows how much access a server has."""
+
     # `some`, `broad`, `admin` (a login's name, which needs a credential beside it) or `production`.
     kind: str
     place: Node | int
@@ -70,13 +72,13 @@ class Grading(NamedTuple):
 
 
 def grading_of(settings: Iterable[ServerSetting], literal: Iterable[Node | int]) -> Grading:
-    """`literal` holds the places where redaction found a credential."""
+    """Grade a server's credentials from its settings. `literal` holds the places where redaction found one."""
     first: dict[str, GradingClue] = {}
-    for sign in (
-        *(sign for given in settings for sign in _signs(given)),
+    for clue in (
+        *(clue for setting in settings for clue in _clues(setting)),
         *(GradingClue("some", each) for each in literal),
     ):
-        first.setdefault(sign.kind, sign)
+        first.setdefault(clue.kind, clue)
     production, broad = first.get("production"), first.get("broad") or first.get("admin")
     if "some" not in first:
         return Grading("", None, production)
@@ -85,7 +87,10 @@ def grading_of(settings: Iterable[ServerSetting], literal: Iterable[Node | int])
 
 
 def settings_in_command(words: list[str], variables: set[str]) -> Iterator[ServerSetting]:
-    """`variables` are those that the entry sets itself, and so are judged by their values."""
+    """Yield the settings in a command's words.
+
+    `variables` are those that the entry sets itself, and so are judged by their values.
+    """
     pieces = [(piece.strip("\"'"), index) for index, word in enumerate(words) for piece in _pieces(word)]
     in_container = any(piece.endswith(("docker", "podman", "docker.exe")) for piece, _ in pieces)
     previous, program = "", ""
@@ -112,21 +117,21 @@ def _pieces(word: str) -> list[str]:
     return [re.sub(r"^([A-Za-z][\w-]+):(?: +|(?=\$|Bearer ))", r"\1=", piece) for piece in pieces]
 
 
-def _signs(given: ServerSetting) -> Iterator[GradingClue]:
-    value = given.value[:_MAX_LENGTH].strip()
-    yield from _of_setting(given.name, value, given.place)
+def _clues(setting: ServerSetting) -> Iterator[GradingClue]:
+    value = setting.value[:_MAX_LENGTH].strip()
+    yield from _of_setting(setting.name, value, setting.place)
     if "://" in value:
-        yield from _of_address(given.name, value, given.place)
+        yield from _of_address(setting.name, value, setting.place)
     if "=" in value:
         for pair in re.split(r"[;?&]" if ";" in value or "?" in value else " ", value):
             name, equals, inner = pair.partition("=")
             if equals and "://" not in name:
-                yield from _of_setting(name, inner, given.place)
+                yield from _of_setting(name, inner, setting.place)
     if "$" in value or "{" in value or "%" in value:
         for reference in REFERENCE.findall(value):
             name = re.match(r"[$%{]*(?:(?:env|input|secrets|user_config)[:.])?([\w-]*)", reference.replace(" ", ""))
             if name and name[1].upper() != "PWD":
-                yield from _of_setting(name[1], reference, given.place)
+                yield from _of_setting(name[1], reference, setting.place)
 
 
 def _of_setting(name: str, value: str, place: Node | int) -> Iterator[GradingClue]:
@@ -160,7 +165,7 @@ def _of_setting(name: str, value: str, place: Node | int) -> Iterator[GradingClu
 
 
 def _gives_access(name: str, words: list[str], value: str) -> bool:
-    """`words` are those of the name, without a qualifier such as `FILE`."""
+    """Tell whether a setting holds or names a credential. `words` are the name's, less a qualifier such as `FILE`."""
     if names_a_secret(name):
         return is_credential(name, value) or (is_reference(value) and not _is_made_up(value))
     is_key_file = name.lower().endswith(("file", "path")) and names_a_secret("_".join(words))
@@ -206,7 +211,7 @@ def _says_production(text: str) -> bool:
 
 
 def _is_admin(login: str) -> bool:
-    """Supabase's pooler writes the project after the login, with a dot."""
+    """Tell whether a login is an administrator's. Supabase's pooler writes the project after it, with a dot."""
     return login.lower() in _ADMINS or login.startswith("postgres.")
 
 
@@ -218,6 +223,6 @@ def _is_unscoped_token(value: str) -> bool:
 
 
 def _is_made_up(value: str) -> bool:
-    """For a path, a host or a profile, where an ordinary word is no sign of a placeholder."""
+    """Tell whether a path, host or profile is a placeholder. An ordinary word is no sign of one there."""
     own_text = REFERENCE.sub("", value).lower()
     return any(mark in own_text for mark in ("path/to", "path\\to", "your", "<", "...", "xxx"))

@@ -22,16 +22,16 @@ from scanner.report import MAX_LIST_LENGTH, Source, Tool
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _ServerReading:
     """An entry as one client sees it."""
 
     entry: ServerEntry
-    found: ClientFile
+    config: ClientFile
     scope: Scope
 
     @property
     def enabled(self) -> bool:
-        if self.found.plugin and not self.found.plugin.enabled:
+        if self.config.plugin and not self.config.plugin.enabled:
             return False
         matches = self._server_matches
         off_here = self._needs_consent and "disabled_in_project_file" in matches
@@ -52,16 +52,16 @@ class _Reading:
 
     @property
     def depends_on(self) -> list[Document]:
-        return [*(found.document for found in self.scope.settings_files), *self.found.found_through]
+        return [*(config.document for config in self.scope.settings_files), *self.config.found_through]
 
     @property
     def _needs_consent(self) -> bool:
-        """A client asks about a project's own servers. Those of a subagent or a plugin come with it."""
-        return self.found.row.in_project and not self.found.plugin and not self.found.document.path.endswith(".md")
+        """Whether a client asks before starting it, as for a project's own servers but not a plugin's."""
+        return self.config.row.in_project and not self.config.plugin and not self.config.document.path.endswith(".md")
 
     @cached_property
     def _server_matches(self) -> dict[str, list[SettingMatch]]:
-        client, plugin, name = self.scope.client, self.found.plugin, self.entry.name
+        client, plugin, name = self.scope.client, self.config.plugin, self.entry.name
         rules, name = (plugin.server_rules, plugin.server_name(name)) if plugin else (client.server_rules, name)
         entry_rules = client.entry_rules if plugin is None or plugin.layout.obeys_entry_rules else ()
         own, around = Settings([Layer(self.entry.node)]).matches(entry_rules), self.scope.settings.matches(rules, name)
@@ -71,12 +71,12 @@ class _Reading:
 def mcp_servers(survey: Survey) -> Iterator[Tool]:
     disk, caches = survey.disk, PackageCaches(survey.disk, survey.places)
     readings = [
-        _Reading(entry, found, scope)
+        _ServerReading(entry, config, scope)
         for scope in survey.scopes
-        for found in scope.own_files
-        for entry in _entries(found, disk)
+        for config in scope.own_files
+        for entry in _entries(config, disk)
     ]
-    user_wide = {each.entry.name for each in readings if each.entry.is_server and each.found.project is None}
+    user_wide = {each.entry.name for each in readings if each.entry.is_server and each.config.project is None}
     for of_one_entry in _by_place(readings):
         entry = of_one_entry[0].entry
         node = entry.node
@@ -88,35 +88,35 @@ def mcp_servers(survey: Survey) -> Iterator[Tool]:
             disk.note("odd_entry", node.document.path, f'The server "{entry.name}" {oddity}.', node.line, entry.name)
 
 
-def _entries(found: ClientFile, disk: Disk) -> Iterator[ServerEntry]:
-    """A key that ends in `.*` holds a list of maps of servers, among the names of servers defined elsewhere."""
-    plugin = found.plugin
-    for entry in entries_in(found, disk):
+def _entries(config: ClientFile, disk: Disk) -> Iterator[ServerEntry]:
+    """Yield a file's servers. A key that ends in `.*` lists maps of them, among the names of others."""
+    plugin = config.plugin
+    for entry in entries_in(config, disk):
         yield replace(entry, label=plugin.title) if plugin and plugin.layout.sole_server else entry
-    for key in found.row.servers:
-        if key.endswith(".*") and (listed := found.node.find(*key.split(".")[:-1])):
-            row = replace(found.row, servers=(TOP_LEVEL,))
+    for key in config.row.servers:
+        if key.endswith(".*") and (listed := config.node.find(*key.split(".")[:-1])):
+            row = replace(config.row, servers=(TOP_LEVEL,))
             for node in listed.children() if isinstance(listed.value, list) else [listed]:
-                yield from entries_in(replace(found, row=row, node=node), disk)
+                yield from entries_in(replace(config, row=row, node=node), disk)
 
 
-def _by_place(readings: list[_Reading]) -> list[list[_Reading]]:
-    groups: dict[object, list[_Reading]] = {}
+def _by_place(readings: list[_ServerReading]) -> list[list[_ServerReading]]:
+    groups: dict[object, list[_ServerReading]] = {}
     for reading in readings:
-        place = (reading.found.project, reading.found.document.real_path, reading.entry.node.keys)
+        place = (reading.config.project, reading.config.document.real_path, reading.entry.node.keys)
         groups.setdefault(place, []).append(reading)
     return list(groups.values())
 
 
-def _server(readings: list[_Reading], survey: Survey, caches: PackageCaches) -> Tool:
-    entry, found = readings[0].entry, readings[0].found
+def _server(readings: list[_ServerReading], survey: Survey, caches: PackageCaches) -> Tool:
+    entry, config = readings[0].entry, readings[0].config
     enabled = [reading for reading in readings if reading.enabled]
-    plugin = found.plugin
-    description = describe(entry, plugin.identity if plugin else found.project, survey.paths)
+    plugin = config.plugin
+    description = describe(entry, plugin.identity if plugin else config.project, survey.paths)
     identity = description.identity
     approvals = _approvals(enabled)
     context = {fact: match.evidence for fact, match in approvals.items()}
-    if found.row.in_project:
+    if config.row.in_project:
         context["project_file"] = entry.node.evidence(...)
     facts: dict[str, Any] = description.facts | dict.fromkeys(context, True)
     facts["by_default"] = tuple(fact for fact, match in approvals.items() if match.by_default)
@@ -129,36 +129,36 @@ def _server(readings: list[_Reading], survey: Survey, caches: PackageCaches) -> 
         identity = plugin.server_identity(identity, entry.node, survey.disk.label(plugin.folder))
     if facts.get("pinned") is False and facts["launcher"] != "mise":  # which uses none of these caches
         facts["cached_version"] = caches.version_of(facts["ecosystem"], facts["package"], facts["version"])
-    documents = [document for reading in readings for document in reading.depends_on if document is not found.document]
+    documents = [document for reading in readings for document in reading.depends_on if document is not config.document]
     evidence = description.evidence | context
     return Tool(
         kind="mcp_server",
         name=entry.name,
         identity=identity,
         user=survey.laptop.user,
-        source=Source(found.document.path, entry.node.line),
+        source=Source(config.document.path, entry.node.line),
         facts=McpServerFacts(**facts),
-        project=found.project,
+        project=config.project,
         clients=tuple(sorted({reading.scope.client.id for reading in readings})),
         enabled_in=tuple(sorted({reading.scope.client.id for reading in enabled})),
         enabled=bool(enabled),
-        evidence={fact: replace(each, path=each.path or found.document.path) for fact, each in evidence.items()},
+        evidence={fact: replace(each, path=each.path or config.document.path) for fact, each in evidence.items()},
         depends_on=tuple(sorted({document.path for document in documents})),
         shaped_by=shaping_paths(
             (
                 each
                 for reading in readings
                 for each in reading.scope.settings_files
-                if each.document is not found.document
+                if each.document is not config.document
             ),
-            (document for reading in readings for document in reading.found.found_through),
+            (document for reading in readings for document in reading.config.found_through),
         ),
         partial=bool(entry.oddity) or any(document.unread for document in documents),
     )
 
 
-def _tool_lists(readings: list[_Reading]) -> dict[str, dict[str, SettingMatch]]:
-    """A tool runs unasked if any client lets it, and is out of reach only if it is so in every client."""
+def _tool_lists(readings: list[_ServerReading]) -> dict[str, dict[str, SettingMatch]]:
+    """Merge the clients' lists of tools. One runs unasked if any client lets it, and is denied only if all deny it."""
     approved = {
         name: match
         for each in readings
@@ -180,7 +180,7 @@ def _tool_lists(readings: list[_Reading]) -> dict[str, dict[str, SettingMatch]]:
     }
 
 
-def _approvals(enabled: list[_Reading]) -> dict[str, SettingMatch]:
+def _approvals(enabled: list[_ServerReading]) -> dict[str, SettingMatch]:
     """The setting behind each approval that any client gives. One that somebody chose comes before a default."""
     given = [(fact, match) for reading in enabled for fact, matches in reading.approvals.items() for match in matches]
     first: dict[str, SettingMatch] = {}

@@ -131,7 +131,7 @@ def test_input_that_makes_no_sense_lets_the_call_go_on(install, ask, call):
 
 
 @pytest.mark.parametrize("content", [None, b"", b"[1]", b'{"codex": [{}]}'])
-def test_lost_or_damaged_rules_let_the_call_go_on_and_prove_nothing(install, ask, tmp_path, content):
+def test_lost_or_damaged_rules_let_the_call_go_on_and_verify_nothing(install, ask, tmp_path, content):
     install(server("codex"))
     rules = tmp_path / "hook-rules.json"
     rules.unlink() if content is None else rules.write_bytes(content)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from scanner.finders.content import memory as store
+from scanner.finders.content import memory
 from scanner.report import to_json
 from tests.support.homes import SECRET, desktop, npx
 
@@ -71,7 +71,7 @@ def test_other_stores(home, files, identity, not_examined):
 
 
 def test_what_is_not_read_is_a_problem(home, monkeypatch):
-    monkeypatch.setattr(store, "MAX_FILES", 1)
+    monkeypatch.setattr(memory, "MAX_FILES", 1)
     files = {".claude/rules/a.md": "", ".claude/rules/b.md": "", ".netrc": SECRET, "shop/CLAUDE.md": Path(".netrc")}
     assert [(tool.partial, tool.facts.plaintext_secret) for tool in stores(home, files).values()] == [(True, False)] * 2
     assert {problem.code for problem in home.scan().problems} == {"too_large", "link_outside"}

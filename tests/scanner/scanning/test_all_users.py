@@ -169,8 +169,9 @@ def test_it_needs_root(disk, monkeypatch, capsys):
 
 
 def test_what_a_scan_imports_late_is_loaded_before_root_is_given_up():
-    source = Path(__file__).parents[2] / "scanner"
-    readers = [path for path in source.rglob("*.py") if path.parent not in (source, source / "enforcement")]
+    source = Path(__file__).parents[3] / "scanner"
+    run_by_root = ("cli.py", "checkin", "enforcement", "host", "scanning")
+    readers = [path for path in source.rglob("*.py") if path.relative_to(source).parts[0] not in run_by_root]
     functions = [
         node
         for path in readers

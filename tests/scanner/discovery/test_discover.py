@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from scanner.discovery import projects as walk
+from scanner.discovery import projects
 from scanner.scanning.scan import scan
 from scanner.target import ScanTarget
 
@@ -162,7 +162,7 @@ def test_a_deleted_project_and_one_on_another_machine_are_no_problem(home, root)
 
 
 def test_a_walk_cut_short_says_so(home, monkeypatch):
-    monkeypatch.setattr(walk, "MAX_FOLDERS", 2)
+    monkeypatch.setattr(projects, "MAX_FOLDERS", 2)
     [problem] = home.scan({f"{name}/.mcp.json": SERVERS for name in "abc"}).problems
     assert (problem.code, problem.path) == ("walk_limit", "~")
 
