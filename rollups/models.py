@@ -1,13 +1,16 @@
+from datetime import timedelta
 from decimal import Decimal
+from typing import ClassVar, Self
 
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.utils import timezone
 
-from inventory.models import Kind, Laptop, Tool
+from inventory.models import Kind, Laptop, Tool, bulky_laptop_fields
 from policies.models import Policy
 from scoring.levels import Level, level_of
 from tenants.bulk import RowValues
-from tenants.models import TenantRow
+from tenants.models import TenantManager, TenantRow
 
 UNSCORED = "unscored"
 BLOCK_RANK = 1000
@@ -25,7 +28,7 @@ class Scored(TenantRow):
 
 
 class Ranked(Scored):
-    """With what lists sort and filter by, in types whose indexes row-level security can use. A decimal's it cannot."""
+    """A scored row with the columns that lists sort and filter by. Row-level security can use no index on a decimal."""
 
     recommends_block = models.BooleanField(default=False)
     rank = models.PositiveSmallIntegerField(default=0)
@@ -41,13 +44,13 @@ def level_name(score: Decimal | None) -> str:
 
 
 def rank_columns(score: Decimal | None, recommends_block: bool) -> RowValues:
-    """The columns of a `Ranked` row. A recommended block ranks above any score, and any score above none."""
+    """Return the columns of a `Ranked` row. A recommended block ranks above any score, and any score above none."""
     rank = BLOCK_RANK * recommends_block + (0 if score is None else 1 + int(10 * score))
     return {"score": score, "recommends_block": recommends_block, "rank": rank, "level_name": level_name(score)}
 
 
 class LaptopCounts(models.Model):
-    """How many laptops stand at each level."""
+    """How many laptops are at each level."""
 
     laptop_count = models.PositiveIntegerField(default=0)
     critical = models.PositiveIntegerField(default=0)
@@ -70,13 +73,13 @@ class LaptopCounts(models.Model):
 
 
 class LaptopRisk(Ranked):
-    """A retired laptop has none."""
+    """A laptop's score and rank. A retired laptop has none."""
 
     laptop = models.OneToOneField(Laptop, models.CASCADE, related_name="risk")
-    # Something on it was not read or not judged, so its score may be too low.
+    # Something on it was not read or not evaluated, so its score may be too low.
     incomplete = models.BooleanField(default=True)
     tool_count = models.PositiveIntegerField(default=0)
-    # Of the policies that it fails.
+    # The policies that it fails, as `signature_of` writes them.
     signature = models.TextField(blank=True)
 
     class Meta:
@@ -104,19 +107,19 @@ class LaptopContribution(TenantRow):
         db_table = "rollups_laptopshare"
 
     def __str__(self) -> str:
-        return f"share of laptop {self.laptop_id}"
+        return f"contribution of laptop {self.laptop_id}"
 
 
 class ToolRisk(Ranked, LaptopCounts):
-    """A tool that no laptop has any more has none."""
+    """A tool's worst score, and its laptops by level. A tool that no laptop has any more has none."""
 
     tool = models.OneToOneField(Tool, models.CASCADE, related_name="risk")
     kind = models.CharField(max_length=30, choices=Kind)
     # Laptops that have it, but only switched off.
     switched_off_count = models.PositiveIntegerField()
-    # Laptops on which it was not wholly read or judged.
+    # Laptops on which it was not wholly read or evaluated.
     incomplete_count = models.PositiveIntegerField()
-    # A tally of its laptops by `rollups.totals.contributions.ToolUse`, from which all the rest follows.
+    # A tally of its laptops by `ToolUse`, from which all the rest follows.
     holdings = models.TextField()
 
     class Meta:
@@ -138,9 +141,11 @@ class ToolRisk(Ranked, LaptopCounts):
 
 
 class LaptopFailure(TenantRow):
+    """That a laptop fails a policy."""
+
     laptop = models.ForeignKey(Laptop, models.CASCADE, related_name="failures")
     policy = models.ForeignKey(Policy, models.CASCADE, related_name="laptop_failures", db_index=False)
-    # The laptop's own.
+    # The laptop's rank, so that a policy's laptops can be listed worst first.
     rank = models.PositiveSmallIntegerField()
 
     class Meta:
@@ -152,6 +157,8 @@ class LaptopFailure(TenantRow):
 
 
 class ToolFailure(TenantRow):
+    """That a tool fails a policy, and on how many laptops."""
+
     tool = models.ForeignKey(Tool, models.CASCADE, related_name="failures")
     policy = models.ForeignKey(Policy, models.CASCADE, related_name="tool_failures", db_index=False)
     laptop_count = models.PositiveIntegerField()
@@ -164,6 +171,8 @@ class ToolFailure(TenantRow):
 
 
 class PolicyTotal(TenantRow):
+    """How many tools and laptops fail a policy, and what fixing it would gain."""
+
     # Enough to tell one laptop's fix from none in a fleet of a million.
     REDUCTION_PLACES = 9
 
@@ -180,11 +189,13 @@ class PolicyTotal(TenantRow):
 
 
 class GroupTotal(TenantRow):
+    """A group's laptops, tallied by score. The company's risk is the sum of these."""
+
     NO_GROUP = 0
 
-    # No foreign key: a group may be deleted before its last laptop's move has been counted.
+    # No foreign key: a group may be deleted before its last laptop has been taken out of this.
     group_id = models.BigIntegerField()
-    # A tally of its laptops by `rollups.totals.contributions.LaptopScore`.
+    # A tally of its laptops by `LaptopScore`.
     standings = models.TextField()
     laptop_count = models.PositiveIntegerField()
 
@@ -195,8 +206,23 @@ class GroupTotal(TenantRow):
         return f"group {self.group_id}"
 
 
+class CompanyRiskQuerySet(models.QuerySet["CompanyRisk"]):
+    def history(self) -> Self:
+        """Return the days newest first, each with its worst laptop."""
+        return self.select_related("worst_laptop").defer(*bulky_laptop_fields("worst_laptop__")).order_by("-day")
+
+    def current(self) -> "CompanyRisk | None":
+        return self.history().first()
+
+    def within(self, days: int) -> Self:
+        return self.filter(day__gte=timezone.now().date() - timedelta(days=days))
+
+
+CompanyRiskManager = TenantManager.from_queryset(CompanyRiskQuerySet)
+
+
 class CompanyRisk(Scored, LaptopCounts):
-    """One row a day, in UTC. The newest is the company's risk now, and the others are its history."""
+    """The company's risk on one day, in UTC. The newest row is its risk now, and the others are its history."""
 
     day = models.DateField()
     worst_score = models.DecimalField(max_digits=3, decimal_places=1, null=True)
@@ -204,6 +230,8 @@ class CompanyRisk(Scored, LaptopCounts):
     worst_laptop = models.ForeignKey(Laptop, models.SET_NULL, null=True, related_name="+")
     incomplete = models.PositiveIntegerField(default=0)
     block_recommended = models.PositiveIntegerField(default=0)
+
+    objects: ClassVar[CompanyRiskManager["CompanyRisk"]] = CompanyRiskManager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["organisation", "day"], name="one_company_risk_a_day")]
@@ -213,13 +241,13 @@ class CompanyRisk(Scored, LaptopCounts):
 
 
 class WordField(models.TextField[str, str]):
-    """Sorted by code point in either database, so that all words with one beginning lie in one range of an index."""
+    """Text sorted by code point in either database, so that words with one beginning lie in one range of an index."""
 
     def db_type(self, connection: BaseDatabaseWrapper) -> str:
         return 'text COLLATE "C"' if connection.vendor == "postgresql" else "text"
 
     def get_placeholder(self, *_: object) -> str:
-        """Without this, `bulk_create` casts to an array of that type, which PostgreSQL cannot parse."""
+        """Keep `bulk_create` from casting to an array of that type, which PostgreSQL cannot parse."""
         return "%s"
 
 
@@ -237,6 +265,8 @@ class ToolWord(TenantRow):
 
 
 class LaptopWord(TenantRow):
+    """A word that a search finds a laptop by."""
+
     laptop = models.ForeignKey(Laptop, models.CASCADE, related_name="words")
     word = WordField()
 

@@ -17,7 +17,7 @@ from tenants.models import Organisation
 
 @transaction.atomic
 def create_organisation(slug: str, name: str = "", *, actor: str, is_demo: bool = False) -> Organisation:
-    """With its policies from the first moment, since without them every tool would pass."""
+    """Create an organisation with the built-in policies, without which every tool would pass."""
     if not re.fullmatch(r"[\w-]{1,50}", slug, re.ASCII):
         raise ValidationError(f"{slug!r} will not do as a slug: use up to 50 letters, digits, hyphens or underscores.")
     if Organisation.objects.filter(slug__iexact=slug).exists():
@@ -32,6 +32,7 @@ def create_organisation(slug: str, name: str = "", *, actor: str, is_demo: bool 
 
 
 def upgrade_organisations() -> None:
+    """Give every organisation this release's policies and server catalogue, and retry its failed jobs."""
     for organisation in Organisation.objects.all():
         with tenant(organisation.pk), transaction.atomic():
             sync_policies(builtin_policies())

@@ -1,21 +1,17 @@
-"""Working through an organisation's marks, one stage at a time."""
+"""Working through an organisation's jobs, one stage at a time."""
 
 import logging
 from collections.abc import Callable
-from datetime import datetime
 from functools import partial
 
 from django.db import transaction
 from django.utils import timezone
 
-from governance.reviews import compare_with_allows, cover_upgrades, tools_to_compare
-from inventory.upgrades import recent_changes
 from jobs import queue
 from jobs.locks import lock_pipeline
 from jobs.models import Job
 from jobs.queue import NewJobs, enqueue
 from jobs.sweep import time_slice
-from reach.blast_radii import update_blast_radii
 from rollups.stages import conditions, configurations, laptops
 from rollups.totals import company
 from tenants.context import tenant
@@ -27,24 +23,12 @@ _PREPARED = (Job.Stage.CONDITION, Job.Stage.CONFIGURATION)
 
 logger = logging.getLogger(__name__)
 
+# Takes the subjects that are still to be stored, and returns the jobs that follow from them.
 Store = Callable[[frozenset[int]], NewJobs]
 
 
-def _update_radii(laptop_ids: frozenset[int], since: datetime) -> NewJobs:
-    changes = recent_changes(laptop_ids, since)
-    update_blast_radii(laptop_ids, changes)
-    cover_upgrades(changes.by_upgrade)
-    # A supplied tool list changes capabilities and no finding, so only this stage hears of it.
-    return {Job.Stage.REVIEW: tools_to_compare(laptop_ids)}
-
-
-def _review(tool_ids: frozenset[int]) -> NewJobs:
-    compare_with_allows(tool_ids)
-    return {}
-
-
 def run_stage(organisation_id: int, stage: Job.Stage) -> bool:
-    """True if it gave way before it was done."""
+    """Work through a stage's due jobs for a few seconds, and return whether time ran out first."""
     started_at = timezone.now()
     for _ in time_slice(SECONDS_PER_STAGE):
         with tenant(organisation_id):
@@ -59,6 +43,7 @@ def run_stage(organisation_id: int, stage: Job.Stage) -> bool:
 
 
 def finish(organisation_id: int, batch: queue.Batch, store: Store) -> None:
+    """Store a batch's results, delete its jobs and enqueue those that follow, in one transaction."""
     with tenant(organisation_id), transaction.atomic():
         lock_pipeline()
         subject_ids = queue.clear(batch)
@@ -69,7 +54,7 @@ def finish(organisation_id: int, batch: queue.Batch, store: Store) -> None:
 
 
 def prepare(organisation_id: int, batch: queue.Batch) -> Store:
-    """Does the slow work, which is running policies, before the lock and outside any transaction."""
+    """Run policies, which is slow, outside the lock and any transaction. Return the function that stores the rest."""
     match batch.stage:
         case Job.Stage.CONDITION:
             return partial(conditions.store_trials, conditions.try_conditions(organisation_id, batch.subject_ids))
@@ -85,6 +70,6 @@ def prepare(organisation_id: int, batch: queue.Batch) -> Store:
         case Job.Stage.COMPANY:
             return lambda _: company.score_company(timezone.now().date())
         case Job.Stage.REACH:
-            return partial(_update_radii, since=batch.since)
+            return partial(laptops.measure_blast_radii, since=batch.since)
         case Job.Stage.REVIEW:
-            return _review
+            return laptops.review_tools

@@ -24,7 +24,7 @@ from tenants import audit
 
 @transaction.atomic
 def recount(*, actor: str, progress: Callable[[int], object]) -> int:
-    """In one transaction, so nobody sees a total half made. It raises no event. Returns the number of laptops read."""
+    """Rebuild every total, and return the number of laptops read. No event is raised, and nobody sees it half done."""
     lock_pipeline()
     for total in (LaptopRisk, LaptopFailure, ToolRisk, ToolFailure, PolicyTotal, GroupTotal):
         total.objects.all().delete()
@@ -43,32 +43,34 @@ def recount(*, actor: str, progress: Callable[[int], object]) -> int:
 
 def _add(laptops: Collection[Laptop]) -> None:
     laptop_ids, in_service = [each.pk for each in laptops], [each for each in laptops if not each.retired_at]
-    stored = _usable_shares(laptop_ids)
+    stored = _usable_contributions(laptop_ids)
     fresh = contributions_of(in_service, stored)
     # One that awaits the pipeline counts as it did before, so that what it has brought still raises its alerts.
     # This is read last, to take in a report that arrived just now.
-    marks = Job.objects.filter(stage=Job.Stage.LAPTOP, subject_id__in=laptop_ids)
-    waiting = set(marks.values_list("subject_id", flat=True))
-    shares = {pk: (stored if pk in waiting else fresh).get(pk) for pk in laptop_ids}
+    jobs = Job.objects.filter(stage=Job.Stage.LAPTOP, subject_id__in=laptop_ids)
+    waiting = set(jobs.subject_ids())
+    contributions = {pk: (stored if pk in waiting else fresh).get(pk) for pk in laptop_ids}
 
     LaptopContribution.objects.filter(laptop__in=laptop_ids).delete()
-    update_totals({pk: ContributionChange(None, share) for pk, share in shares.items() if share})
+    update_totals(
+        {pk: ContributionChange(None, contribution) for pk, contribution in contributions.items() if contribution}
+    )
     for laptop in in_service:
-        if shares[laptop.pk] is None:
+        if contributions[laptop.pk] is None:
             list_unscored(laptop.pk)
 
 
-def _usable_shares(laptop_ids: Collection[int]) -> dict[int, Contribution]:
-    """Without any that is damaged, and without the failures of policies that have been deleted."""
-    shares = {}
+def _usable_contributions(laptop_ids: Collection[int]) -> dict[int, Contribution]:
+    """Read the stored contributions, leaving out any that is damaged and the failures of deleted policies."""
+    contributions = {}
     try:
-        shares = stored_contributions(laptop_ids)
+        contributions = stored_contributions(laptop_ids)
     except msgspec.DecodeError:
         for pk in laptop_ids:
             with suppress(msgspec.DecodeError):
-                shares |= stored_contributions([pk])
+                contributions |= stored_contributions([pk])
     policy_ids = set(Policy.objects.values_list("pk", flat=True))
-    for share in shares.values():
-        for pk in share.failures.keys() - policy_ids:
-            del share.failures[pk]
-    return shares
+    for contribution in contributions.values():
+        for pk in contribution.failures.keys() - policy_ids:
+            del contribution.failures[pk]
+    return contributions

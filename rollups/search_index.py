@@ -17,28 +17,28 @@ _MAX_WORDS_ASKED = 8
 
 
 def tools_matching(tools: QuerySet[Tool], text: str) -> QuerySet[Tool]:
-    """Each word of `text` begins a word of a label that a laptop gives it, of its identity or of a package's name."""
+    """Keep the tools where each word of `text` begins a word of a label, the identity or a package's name."""
     return _matching(tools, ToolWord.objects.values("tool"), without_scheme(text))
 
 
 def laptops_matching(laptops: QuerySet[Laptop], text: str) -> QuerySet[Laptop]:
-    """Each word of `text` begins a word of one of `LAPTOP_FIELDS`."""
+    """Keep the laptops where each word of `text` begins a word of one of `LAPTOP_FIELDS`."""
     return _matching(laptops, LaptopWord.objects.values("laptop"), text)
 
 
 def begins_words(text: str, whole: str) -> bool:
-    """The same rule, for a text that is in no index."""
+    """Say whether each word of `text` begins a word of `whole`, for a text that is in no index."""
     asked, words = words_in(text), words_in(whole)
     return bool(asked) and all(any(word.startswith(start) for word in words) for start in asked)
 
 
 def tools_running(packages: Iterable[str]) -> QuerySet[Tool]:
-    """Those that have ever run one of them. Each is a `package_key`, or a bridge's name."""
+    """Return the tools that have ever run one of the packages. Each is a `package_key`, or a bridge's name."""
     return Tool.objects.filter(pk__in=ToolWord.objects.filter(word__in=map(whole_name, packages)).values("tool"))
 
 
 def packages_run_by(tool_ids: list[int]) -> list[str]:
-    """All that they have ever run, in the order of the tools and as `tools_running` takes them."""
+    """List the packages that the tools have ever run, in the tools' order and as `tools_running` takes them."""
     wholes = ToolWord.objects.filter(tool__in=tool_ids, word__startswith=WHOLE).values_list("tool", "word")
     in_order = sorted(wholes, key=lambda row: (tool_ids.index(row[0]), row[1]))
     return list(dict.fromkeys(word.removeprefix(WHOLE) for _, word in in_order))
@@ -53,7 +53,7 @@ def index_configurations(configurations: QuerySet[Configuration]) -> None:
 
 
 def index_labels(labels: Iterable[tuple[int, str]]) -> None:
-    """Takes a tool's id with what some laptop calls it. The words of earlier labels stay."""
+    """Index each tool's id under what some laptop calls it. The words of earlier labels stay."""
     _index_tools((pk, words_in(label)) for pk, label in labels)
 
 

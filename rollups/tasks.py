@@ -64,6 +64,6 @@ def _run_stages(organisation_id: int, *stages: Job.Stage) -> None:
 
 
 def _enqueue_new_day() -> None:
-    last_day = CompanyRisk.objects.order_by("-day").values_list("day", flat=True).first()
+    last_day = CompanyRisk.objects.history().values_list("day", flat=True).first()
     if last_day and last_day < timezone.now().date() and not Job.objects.filter(stage=Job.Stage.COMPANY).exists():
         enqueue({Job.Stage.COMPANY: [THE_COMPANY]})

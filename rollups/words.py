@@ -27,7 +27,7 @@ def words_in(text: str) -> list[str]:
 
 
 def words_of_packages(identity: str, facts: Mapping[str, Any]) -> set[str]:
-    """The words in the names of the packages that a configuration runs, and each of those names whole."""
+    """Return the words in the names of the packages that a configuration runs, and each of those names whole."""
     keys = [use.package for use in package_uses(identity, facts)[:_MAX_PACKAGES]]
     names = " ".join(key.partition("/")[2] for key in keys)
     wholes = map(whole_name, filter(None, [*keys, facts.get("bridge")]))

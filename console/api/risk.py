@@ -18,7 +18,7 @@ from rollups.trends.selectors import TrendDay, days_of
 
 class FleetCountsSerializer(LevelCountsSerializer):
     total = serializers.IntegerField(source="laptop_count")
-    incomplete = serializers.IntegerField(help_text="Laptops on which something was not read or not judged.")
+    incomplete = serializers.IntegerField(help_text="Laptops on which something was not read or not evaluated.")
     block_recommended = serializers.IntegerField(help_text="Laptops with a finding that recommends a block.")
 
 
@@ -101,7 +101,7 @@ class RiskHistoryView(TenantView, generics.ListAPIView[CompanyRisk]):
     filterset_class = HistoryFilter
 
     def get_queryset(self) -> QuerySet[CompanyRisk]:
-        return selectors.company_history()
+        return CompanyRisk.objects.history()
 
     def paginate_queryset(self, queryset: Any) -> Any:
         return days_of(list(super().paginate_queryset(queryset) or ()))

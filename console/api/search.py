@@ -18,7 +18,7 @@ from rollups.queries.exposure import ExposurePeriod, ExposureQuery, exposure_of
 from rollups.queries.search import search_everything
 
 
-class SearchAsked(serializers.Serializer[Any]):
+class SearchParameters(serializers.Serializer[Any]):
     q = serializers.CharField(max_length=200, help_text="The beginnings of words, a package or an advisory's id.")
 
 
@@ -73,10 +73,10 @@ class FoundSerializer(serializers.Serializer[Any]):
 
 
 class SearchView(TenantView):
-    @extend_schema(parameters=[SearchAsked], responses=FoundSerializer)
+    @extend_schema(parameters=[SearchParameters], responses=FoundSerializer)
     def get(self, request: Request) -> Response:
         """The first ten tools, packages, advisories, laptops, people and policies. `/exposures` lists who has one."""
-        asked = SearchAsked(data=request.query_params)
+        asked = SearchParameters(data=request.query_params)
         asked.is_valid(raise_exception=True)
         status = selectors.company_status(Job.objects.backlog())
         unknown = {"silent_laptops": status.silent_laptops, "incomplete_laptops": status.risk.incomplete}

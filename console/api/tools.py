@@ -34,7 +34,7 @@ class ToolSerializer(serializers.ModelSerializer[Tool]):
     score = ScoreField()
     level = LevelField()
     laptop_count = serializers.IntegerField(help_text="Laptops that have it switched on.")
-    incomplete_count = serializers.IntegerField(help_text="Laptops on which it was not wholly read or judged.")
+    incomplete_count = serializers.IntegerField(help_text="Laptops on which it was not wholly read or evaluated.")
     laptops_by_level = LevelCountsSerializer(source="risk", allow_null=True)
     recommends_block = serializers.BooleanField()
     suggested_decision = serializers.SerializerMethodField()

@@ -13,7 +13,7 @@ from rollups.trends.models import Period
 from rollups.trends.selectors import management_report, trend_over
 
 
-class PeriodAsked(serializers.Serializer[Any]):
+class PeriodParameters(serializers.Serializer[Any]):
     days = serializers.ChoiceField(
         Period.values,
         default=Period.MONTH.value,
@@ -73,20 +73,20 @@ class ManagementReportSerializer(serializers.Serializer[Any]):
 
 
 class TrendView(TenantView):
-    @extend_schema(parameters=[PeriodAsked], responses=TrendSerializer)
+    @extend_schema(parameters=[PeriodParameters], responses=TrendSerializer)
     def get(self, request: Request) -> Response:
         """Score, levels and governed tools by day, and the change on laptops present at both ends."""
         return Response(TrendSerializer(trend_over(_period(request))).data)
 
 
 class ManagementReportView(TenantView):
-    @extend_schema(parameters=[PeriodAsked], responses=ManagementReportSerializer)
+    @extend_schema(parameters=[PeriodParameters], responses=ManagementReportSerializer)
     def get(self, request: Request) -> Response:
         """The figures of the printable report."""
         return Response(ManagementReportSerializer(management_report(_period(request), Job.objects.backlog())).data)
 
 
 def _period(request: Request) -> Period:
-    asked = PeriodAsked(data=request.query_params)
+    asked = PeriodParameters(data=request.query_params)
     asked.is_valid(raise_exception=True)
     return Period(asked.validated_data["days"])

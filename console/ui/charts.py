@@ -1,4 +1,4 @@
-"""Where the marks of each SVG chart go, in percent of its box. The templates draw them."""
+"""Where the points, lines and bars of each SVG chart go, in percent of its box. The templates draw them."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -111,7 +111,7 @@ class TrendChart:
         return round(((day - self.trend.first.date).days + part) * self.day_width, 3)
 
     def _line(self, value_of: Callable[[TrendDay], Decimal | float | None], top: int) -> ChartLine:
-        """It breaks where there is no value, which is not a value of 0."""
+        """Draw a line that breaks where there is no value, which is not a value of 0."""
         runs: list[list[Point]] = [[]]
         for column in self.columns:
             if (value := value_of(column.day)) is not None:

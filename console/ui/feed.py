@@ -4,6 +4,7 @@ from django.shortcuts import render
 from console.filters.tools import FeedFilter
 from console.ui.access import MemberRequest, member_view
 from console.ui.listing import listing
+from rollups.models import CompanyRisk
 from rollups.queries import selectors
 from tenants.models import Role
 
@@ -12,6 +13,6 @@ from tenants.models import Role
 def feed_page(request: MemberRequest) -> HttpResponse:
     context = {
         "listing": listing(request, FeedFilter, selectors.tools()),
-        "company": selectors.company_history().first(),
+        "company": CompanyRisk.objects.current(),
     }
     return render(request, "feed.html", context)

@@ -30,7 +30,7 @@ ExposureQuery = PackageQuery | AdvisoryQuery
 
 @dataclass(frozen=True)
 class ExposurePeriod:
-    """From when a laptop first had one version in one tool, to when it last did."""
+    """The time from when a laptop first had one version in one tool to when it last did."""
 
     tool: Tool
     use: PackageUse
@@ -44,6 +44,8 @@ class ExposurePeriod:
 
 @dataclass(frozen=True)
 class Exposure:
+    """One laptop's exposure to a package: when it had which versions, and which credentials they were given."""
+
     laptop: Any
     periods: list[ExposurePeriod]
     credentials: list[str]
@@ -76,7 +78,7 @@ class Exposure:
 
 
 def read_exposure_query(text: str) -> ExposureQuery | None:
-    """None for what is neither an advisory's id nor a package's name."""
+    """Read an advisory's id or a package's name, or return None if the text is neither."""
     return read_advisory_query(text) or read_package_query(text)
 
 
@@ -95,7 +97,7 @@ def tools_exposed(tools: QuerySet[Tool], query: ExposureQuery) -> QuerySet[Tool]
 
 
 def laptops_exposed(laptops: QuerySet[Laptop], query: ExposureQuery) -> QuerySet[Laptop]:
-    """Those that have it, then those that had it."""
+    """Keep the laptops that have the package, followed by those that had it."""
     running = _configurations_running(query)
     present = Installation.objects.filter(configuration__in=running)
     departures = Change.objects.filter(before__in=running)
@@ -113,7 +115,7 @@ def laptops_exposed(laptops: QuerySet[Laptop], query: ExposureQuery) -> QuerySet
 
 
 def exposure_of(laptop: Any, query: ExposureQuery) -> Exposure:
-    """Of a laptop that `laptops_exposed` gave for that query."""
+    """Describe the exposure of a laptop that `laptops_exposed` returned for the same query."""
     arrived: dict[tuple[Tool, PackageUse], datetime | None] = {}
     ended: dict[tuple[Tool, PackageUse], datetime | None] = {}
     labels, former_labels = defaultdict(set), defaultdict(set)
@@ -146,7 +148,7 @@ def exposure_of(laptop: Any, query: ExposureQuery) -> Exposure:
 
 
 def _configurations_running(query: ExposureQuery) -> list[int]:
-    """Indexes narrow the tools down, and only their configurations are read."""
+    """Find the configurations that run the package. Indexes narrow the tools down, and only theirs are read."""
     found = set()
     for tools in _candidates(query):
         rows = Configuration.objects.filter(tool__in=tools).values_list("pk", "tool__identity", "facts")
@@ -162,6 +164,6 @@ def _candidates(query: ExposureQuery) -> Iterator[QuerySet[Tool]]:
 
 
 def _credentials(facts: dict[str, Any]) -> set[str]:
-    """One given by reference reaches the package just as a literal one does."""
+    """Name the credentials in the facts. One given by reference reaches the package just as a literal one does."""
     given = [*facts.get("env_names", ()), *facts.get("header_names", ())]
     return {*facts.get("secret_names", ()), *filter(names_a_secret, given)}

@@ -67,6 +67,8 @@ class FeedEntry:
 
 @dataclass(frozen=True)
 class ChangeFeed:
+    """The What changed page: changes on laptops and the events that every member may see, since some time."""
+
     since: datetime
     # With these, only the lines about them.
     tools: QuerySet[Tool] | None = None
@@ -74,7 +76,7 @@ class ChangeFeed:
     laptops: QuerySet[Laptop] | None = None
 
     def lines(self) -> list[FeedEntry]:
-        """Newest first."""
+        """List what changed, newest first."""
         lines = [*self._changes(), *self._enrolments()]
         for kinds in ([Event.RISK_RAISED], [Event.RADIUS_GROWN], list(_AUDITED)):
             lines += self._events(kinds)

@@ -36,7 +36,7 @@ class FailingTool(NamedTuple):
 
 @dataclass
 class PolicyPreview:
-    # Those on the most laptops.
+    # The failing tools that are on the most laptops.
     tools: list[FailingTool] = field(default_factory=list)
     tool_count: int = 0
     laptop_count: int = 0
@@ -50,7 +50,7 @@ class PolicyPreview:
 
 
 def preview_policy(entry: PolicySpec, *, is_new: bool = False) -> PolicyPreview:
-    """Raises InvalidPolicy for what could not be saved."""
+    """Run an unsaved policy on the fleet for a few seconds. Raises `InvalidPolicy` if it could not be saved."""
     if is_new and isinstance(entry, PolicyDefinition):
         validate_new_policy(entry)
     draft = Policy.objects.filter(key=entry.key).first() or Policy(pk=_UNSAVED)
@@ -93,7 +93,7 @@ def _failing_configurations(draft: Policy, preview: PolicyPreview) -> Iterator[l
 
 
 def _company_scores(draft: Policy, failing_laptops: set[int]) -> tuple[Decimal | None, Decimal | None]:
-    """The fleet as it would be with the stored policy fixed everywhere, and then with the draft's failures added."""
+    """Return the company score now, and with the draft's failures in place of the stored policy's."""
     before = histogram_of(company_tally())
     after = before.copy()
     after.update(SHIFT.read(PolicyTotal.objects.filter(policy=draft.pk).values_list("shift", flat=True).first()))

@@ -1,4 +1,4 @@
-"""Why a tool is in the review queue, and which one comes next."""
+"""Which tools are in the review queue, why, and which one comes next."""
 
 from typing import Any
 
@@ -14,13 +14,13 @@ from rollups.queries.selectors import MIN_RANK_TO_REVIEW
 
 
 def with_narrower_decisions(tools: QuerySet[Tool]) -> QuerySet[Tool]:
-    """Adds `has_narrower_decisions`: that one is in force for a group or a laptop."""
+    """Annotate `has_narrower_decisions`: whether a decision is in force for a group or a laptop."""
     on_it = in_force().filter(naming(OuterRef("kind"), OuterRef("identity"), OuterRef("digest")))
     return tools.annotate(has_narrower_decisions=Exists(on_it.exclude(group=None, laptop=None)))
 
 
 def with_reasons(tools: QuerySet[Tool]) -> QuerySet[Tool]:
-    """Adds `failing`, worst first, and `reopened`."""
+    """Prefetch each tool's `failing` policies, worst first, and its `reopened` allows."""
     failures = ToolFailure.objects.select_related("policy")
     return tools.prefetch_related(
         Prefetch("failures", failures.order_by("-policy__recommends_block", "-policy__score", "policy"), "failing"),
@@ -29,14 +29,14 @@ def with_reasons(tools: QuerySet[Tool]) -> QuerySet[Tool]:
 
 
 def reasons_of(tool: Any) -> list[str]:
-    """Of a tool that `with_reasons` gave: what a reopened allow has gained, or else the policies that it fails."""
+    """List what a tool's reopened allow has gained, or else the policies that it fails. Needs `with_reasons`."""
     gained = [trait for review in tool.reopened for trait in review.difference]
     named = (each.detail if each.kind == TraitKind.POLICY else f"{each.kind.label}: {each.name}" for each in gained)
     return list(dict.fromkeys(named)) or [failure.policy.title for failure in tool.failing]
 
 
 def next_after(tool: Any, queue: QuerySet[Tool]) -> Tool | None:
-    """By its place in the order, so it need not be in the queue any more. After the last come those skipped."""
+    """Return the queue's next tool after this one, which may have left it. After the last come those skipped."""
     rank = tool.risk.rank if hasattr(tool, "risk") else 0
     rarer = Q(risk__laptop_count__lt=tool.laptop_count) | Q(risk__laptop_count=tool.laptop_count, pk__gt=tool.pk)
     later = Q(risk__rank__lte=rank) & (Q(risk__rank__lt=rank) | rarer)
@@ -44,7 +44,7 @@ def next_after(tool: Any, queue: QuerySet[Tool]) -> Tool | None:
 
 
 def awaiting_decision(candidates: QuerySet[Tool]) -> QuerySet[Tool]:
-    """Those with a reopened allow, and the undecided that are Medium or above or recommended for a block."""
+    """Keep the tools with a reopened allow, and the undecided that are Medium or above or recommended for a block."""
     lowest_rank = reopened().aggregate(rank=Min("tool__risk__rank"))["rank"]
     undecided = Q(risk__rank__gte=MIN_RANK_TO_REVIEW, decision=None)
     if lowest_rank is None:

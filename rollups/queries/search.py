@@ -25,6 +25,8 @@ _Row = TypeVar("_Row")
 
 @dataclass(frozen=True)
 class Matches(Generic[_Row]):
+    """The first few results of one sort, and whether there are more."""
+
     results: list[_Row]
     more: bool
 
@@ -60,7 +62,7 @@ class SearchResults:
 
 
 def search_everything(text: str) -> SearchResults:
-    """The first few of each. Tools that have left the fleet, and retired laptops, are found too."""
+    """Find the first few results of each sort, among them tools that have left the fleet and retired laptops."""
     advisory = read_advisory_query(text)
     tools = _tools(selectors.tools(), text, advisory)
     laptops = list(laptops_matching(selectors.laptops(), text)[:_READ])
@@ -75,12 +77,12 @@ def search_everything(text: str) -> SearchResults:
 
 
 def search_tools(tools: QuerySet[Tool], text: str) -> QuerySet[Tool]:
-    """By an advisory's id, or else by words."""
+    """Keep the tools that an advisory's id names, or else that match the words."""
     return _tools(tools, text, read_advisory_query(text))
 
 
 def policies_matching(policies: QuerySet[Policy], text: str) -> QuerySet[Policy]:
-    """Each word of `text` is in the title, the id or a reference. There are only a few hundred to scan."""
+    """Keep the policies with each word of `text` in the title, the id or a reference. There are only a few hundred."""
     for word in text.split():
         fields = ("title", "key", "tags", "cwe", "owasp")
         policies = policies.filter(Q(*((f"{name}__icontains", word) for name in fields), _connector=Q.OR))
@@ -97,12 +99,12 @@ def _first(rows: Iterable[_Row]) -> Matches[_Row]:
 
 
 def _each_once(advisories: Iterable[Advisory]) -> Iterable[Advisory]:
-    """Several databases may have a record of one flaw."""
+    """Drop repeats, since several databases may have a record of one flaw."""
     return {(each.name, each.package): each for each in advisories}.values()
 
 
 def _packages(keys: Iterable[str], text: str) -> Iterator[FoundPackage]:
-    """A bridge's bare name is among the keys, and is in no registry."""
+    """Yield the matching packages. A bridge's bare name is among the keys, and is in no registry."""
     for key in keys:
         registry, _, name = key.partition("/")
         if name and package_key(registry, name) and begins_words(text, key):
@@ -110,7 +112,7 @@ def _packages(keys: Iterable[str], text: str) -> Iterator[FoundPackage]:
 
 
 def _people(laptops: list[Laptop], text: str) -> Iterable[FoundPerson]:
-    """A laptop's owner or, if the company's list names none, its users."""
+    """Find the matching people: a laptop's owner or, if the roster names none, its users."""
     people: dict[str, FoundPerson] = {}
     for laptop in laptops:
         owner = [(laptop.owner_name, laptop.owner_email)] if laptop.owner_name or laptop.owner_email else []

@@ -1,6 +1,6 @@
-"""What pages and the API read: each thing beside its stored totals, worst first.
+"""Tools, laptops, policies and groups, each beside its stored totals and worst first.
 
-Groups' rollups, side by side.
+These are functions and not QuerySet methods because their models belong to packages that know nothing of totals.
 """
 
 from dataclasses import dataclass
@@ -28,6 +28,7 @@ WORST_FIRST = (F("recommends_block").desc(), F("score").desc(nulls_last=True))
 
 
 def tools() -> QuerySet[Tool]:
+    """Return every tool that was ever seen, with its score, laptop count and company-wide decision."""
     return (
         with_company_decision(Tool.objects.select_related("risk"))
         .annotate(
@@ -46,10 +47,12 @@ def installed_tools() -> QuerySet[Tool]:
 
 
 def governed(candidates: QuerySet[Tool]) -> QuerySet[Tool]:
+    """Keep the tools that have a decision for the whole company."""
     return decided_tools(candidates).filter(Q(decision__isnull=False))
 
 
 def reviews() -> QuerySet[Review]:
+    """Return the reopened allows."""
     return (
         reopened()
         .select_related("tool", "decision__group", "decision__laptop")
@@ -88,21 +91,22 @@ def groups() -> QuerySet[Group]:
 
 
 def kinds_on(laptop: Laptop) -> dict[Kind, int]:
-    """How many installations it has of each kind that it has."""
+    """Count a laptop's installations of each kind that it has."""
     counts = dict(laptop.installations.values_list("tool__kind").annotate(Count("pk")))
     return {kind: counts[kind] for kind in Kind if kind in counts}
 
 
 def laptop_arithmetic(laptop: Laptop) -> RiskArithmetic[Policy]:
+    """Work out a laptop's score again from the policies that it fails, to show how it adds up."""
     return tool_risk(Policy.objects.filter(laptop_failures__laptop=laptop))
 
 
 def installations() -> QuerySet[Installation]:
-    ruled: QuerySet[Installation] = with_decision(
+    decided_on: QuerySet[Installation] = with_decision(
         Installation.objects.select_related("laptop", "tool", "configuration")
     )
     return (
-        ruled.defer(*bulky_laptop_fields("laptop__"))
+        decided_on.defer(*bulky_laptop_fields("laptop__"))
         .prefetch_related("configuration__findings__policy")
         .annotate(
             score=F("configuration__evaluation__score"),
@@ -114,7 +118,7 @@ def installations() -> QuerySet[Installation]:
 
 
 def ranked_installations(tool: Tool) -> QuerySet[Installation]:
-    """In the order of `installations`, joined to nothing more, since a tool may be on every laptop."""
+    """Return a tool's installations in the order of `installations`, without its joins: it may be on every laptop."""
     to_block = Coalesce("configuration__evaluation__recommends_block", False).desc()
     worst = F("configuration__evaluation__score").desc(nulls_last=True)
     return Installation.objects.filter(configuration__tool=tool).order_by("-enabled", to_block, worst, "pk")
@@ -125,7 +129,7 @@ def failing(candidates: QuerySet[Installation], policy: Policy) -> QuerySet[Inst
 
 
 def worst_installation(tool: Tool) -> Installation | None:
-    """The one that gives the tool its score or, if all are switched off, the worst of those."""
+    """Return the installation that gives a tool its score or, if all are switched off, the worst of those."""
     ranking = Installation.objects.filter(configuration__tool=tool).order_by(
         "-enabled", F("configuration__evaluation__score").desc(nulls_last=True), "pk"
     )
@@ -133,7 +137,7 @@ def worst_installation(tool: Tool) -> Installation | None:
 
 
 def failing_tools(policy: Policy) -> QuerySet[Tool]:
-    """Those that fail it on the most laptops come first."""
+    """Return the tools that fail a policy, those on the most laptops first."""
     failing_it = tools().filter(failures__policy=policy).annotate(failing_count=F("failures__laptop_count"))
     return failing_it.order_by("-failing_count", "pk")
 
@@ -143,7 +147,7 @@ def failing_laptops(policy: Policy) -> QuerySet[Laptop]:
 
 
 def changes() -> QuerySet[Change]:
-    """A newer scanner's reading of the same files is no change."""
+    """Return the changes on laptops, newest first. A newer scanner's reading of the same files is no change."""
     real = Change.objects.exclude(by_upgrade=True, action=Change.Action.CHANGED)
     return real.select_related("laptop", "before", "after").defer(*bulky_laptop_fields("laptop__")).order_by("-pk")
 
@@ -158,19 +162,19 @@ def policies() -> QuerySet[Policy]:
 
 
 def failed_policies() -> QuerySet[Policy]:
-    """What to fix first comes first."""
+    """Return the failed policies in the order to fix them."""
     order = ("-recommends_block", F("score_reduction").desc(nulls_last=True), "-score", "-total__laptop_count", "key")
     return policies().filter(total__isnull=False).order_by(*order)
 
 
 def policy_errors() -> QuerySet[Finding]:
-    """Where a policy could not be run on something that a laptop has."""
+    """Return the findings where a policy could not be run on something that a laptop has."""
     installed = Installation.objects.filter(configuration=OuterRef("configuration"))
     return Finding.objects.filter(Exists(installed), outcome=Outcome.ERROR)
 
 
 def exceptions() -> QuerySet[FindingException]:
-    """Those in force first, the soonest to end leading."""
+    """Return the exceptions, those in force first and the soonest to end leading."""
     newest_ended = F("ended_at").desc(nulls_first=True)
     return FindingException.objects.select_related("tool", "policy").order_by(newest_ended, "expires_at", "pk")
 
@@ -191,7 +195,7 @@ class CompanyStatus:
 
 
 def company_status(backlog: Backlog) -> CompanyStatus:
-    """Takes the backlog already read, so that the totals are at least as fresh as it says."""
+    """Read the company's risk after its backlog, so that the totals are at least as fresh as that says."""
     return CompanyStatus(
         backlog, company_history().first() or CompanyRisk(), Laptop.objects.filter(_is_silent()).count()
     )

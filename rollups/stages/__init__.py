@@ -1,1 +1,1 @@
-"""Each stage recomputes its subjects, so running it twice is harmless, and returns what it made stale."""
+"""The pipeline's stages. Each recomputes its subjects, so running it twice is harmless, and returns the next jobs."""

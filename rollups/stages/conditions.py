@@ -22,6 +22,8 @@ CONFIGURATIONS_PER_QUERY = 500
 
 @dataclass
 class Trial:
+    """One policy's run over the configurations of its kind, as far as it got in this turn."""
+
     policy: Policy
     # The last configuration tried; None once all are.
     reached: int | None
@@ -47,13 +49,13 @@ def store_trials(tried: list[Trial], policy_ids: Collection[int]) -> NewJobs:
     trials = [trial for trial in tried if trial.policy.pk in policy_ids]
     to_evaluate, to_rescore = set[int](), set[int]()
     for trial in trials:
-        # It may have been switched off or deleted meanwhile, which marks no new trial.
+        # It may have been switched off or deleted meanwhile, which enqueues no new trial.
         as_tried = Policy.objects.filter(pk=trial.policy.pk, checked_up_to=trial.policy.checked_up_to)
         if as_tried.update(checked_up_to=trial.reached):
-            standing = _still_standing(trial)
-            store_policy_findings(trial.policy, standing)
-            to_rescore |= standing.keys()
-            to_evaluate |= trial.verdicts.keys() - standing.keys()
+            valid = _valid_verdicts(trial)
+            store_policy_findings(trial.policy, valid)
+            to_rescore |= valid.keys()
+            to_evaluate |= trial.verdicts.keys() - valid.keys()
     return {
         Job.Stage.CONFIGURATION: to_evaluate,
         Job.Stage.RESCORE: to_rescore,
@@ -61,8 +63,8 @@ def store_trials(tried: list[Trial], policy_ids: Collection[int]) -> NewJobs:
     }
 
 
-def _still_standing(trial: Trial) -> dict[int, Verdict[Policy]]:
-    """The policy ran outside the lock, so an advisory or an exception may have overtaken a verdict."""
+def _valid_verdicts(trial: Trial) -> dict[int, Verdict[Policy]]:
+    """Return the verdicts that no advisory or exception overtook while the policy ran outside the lock."""
     evaluations = Evaluation.objects.filter(configuration__in=trial.verdicts)
     current = evaluations.exclude(configuration__tool__in=trial.policy.exceptions.values("tool"))
     return {
@@ -71,11 +73,11 @@ def _still_standing(trial: Trial) -> dict[int, Verdict[Policy]]:
 
 
 def _advance(organisation_id: int, trial: Trial, deadline: float) -> bool:
-    """False when this turn is over."""
+    """Try the next batch of configurations, and return False if this turn is over."""
     with tenant(organisation_id):
-        # One that is not yet judged will meet all policies. If that always fails, it must not stop this one too.
-        judged = Configuration.objects.filter(tool__kind=trial.policy.kind, evaluation__isnull=False)
-        rest = judged.filter(pk__gt=trial.reached or 0)
+        # One that is not yet evaluated will meet all policies. If that always fails, it must not stop this one too.
+        evaluated = Configuration.objects.filter(tool__kind=trial.policy.kind, evaluation__isnull=False)
+        rest = evaluated.filter(pk__gt=trial.reached or 0)
         next_ones = rest.select_related("tool").annotate(evaluation_pk=F("evaluation")).order_by("pk")
         configurations = {each.pk: each for each in next_ones[:CONFIGURATIONS_PER_QUERY]}
         flagged = set(

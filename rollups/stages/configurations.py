@@ -1,3 +1,5 @@
+"""The stages that run every policy on a configuration, or score it again from the findings that it has."""
+
 from collections.abc import Collection
 
 from inventory.models import Configuration, Installation

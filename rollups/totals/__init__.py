@@ -1,1 +1,1 @@
-"""Each module adds laptops' moves to one kind of total, under the pipeline's lock."""
+"""The stored totals. Each module applies changes in laptops' contributions to one kind, under the pipeline's lock."""

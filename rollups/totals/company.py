@@ -1,4 +1,4 @@
-"""The laptops of each group, tallied by their standing. The company is the sum of its groups."""
+"""Each group's laptops, tallied by score, and the company's risk, which is the sum of its groups."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -13,17 +13,20 @@ from scoring.fleet_risk import fleet_risk
 from scoring.levels import round_half_up
 from tenants.bulk import insert
 
+# The subject of a job for the whole company. The job's organisation already says which company.
+THE_COMPANY = 0
+
 LAPTOP_SCORES = TallyFormat[LaptopScore](LaptopScore)
 
 
-def update_group_totals(moves: Iterable[ContributionChange]) -> None:
-    changes = defaultdict[int, Counter[LaptopScore]](Counter)
-    for move in moves:
-        for share, sign in move.signed():
-            changes[share.group_id][share.standing] += sign
-    stored = GroupTotal.objects.filter(group_id__in=changes)
+def update_group_totals(changes: Iterable[ContributionChange]) -> None:
+    differences = defaultdict[int, Counter[LaptopScore]](Counter)
+    for change in changes:
+        for contribution, sign in change.signed():
+            differences[contribution.group_id][contribution.laptop_score] += sign
+    stored = GroupTotal.objects.filter(group_id__in=differences)
     texts = dict(stored.values_list("group_id", "standings"))
-    tallies = {pk: LAPTOP_SCORES.read(texts.get(pk), plus=change) for pk, change in changes.items()}
+    tallies = {pk: LAPTOP_SCORES.read(texts.get(pk), plus=difference) for pk, difference in differences.items()}
     stored.delete()
     insert(
         GroupTotal,
@@ -36,7 +39,7 @@ def update_group_totals(moves: Iterable[ContributionChange]) -> None:
 
 
 def group_risks() -> dict[int | None, CompanyRisk]:
-    """By the group's id, and None for laptops in no group. They are scored as the company is, and not saved."""
+    """Score each group as the company is scored, by its id or None for laptops in no group. Nothing is saved."""
     return {pk or None: risk_of(tally) for pk, tally in _tallies().items()}
 
 
@@ -49,32 +52,25 @@ def company_tally() -> Counter[LaptopScore]:
 
 def histogram_of(tally: Mapping[LaptopScore, int]) -> Counter[Decimal | None]:
     histogram = Counter[Decimal | None]()
-    for standing, laptops in tally.items():
-        histogram[standing.score] += laptops
+    for laptop_score, laptops in tally.items():
+        histogram[laptop_score.score] += laptops
     return histogram
 
 
 def risk_of(tally: Mapping[LaptopScore, int]) -> CompanyRisk:
     result = CompanyRisk()
-    for standing, laptops in tally.items():
-        result.count_laptops(standing.score, laptops)
-        result.incomplete += standing.incomplete * laptops
-        result.block_recommended += standing.recommends_block * laptops
+    for laptop_score, laptops in tally.items():
+        result.count_laptops(laptop_score.score, laptops)
+        result.incomplete += laptop_score.incomplete * laptops
+        result.block_recommended += laptop_score.recommends_block * laptops
     if risk := fleet_risk(histogram_of(tally)):
         result.score, result.worst_score = risk.score, risk.worst
         result.weighted_mean = round_half_up(risk.weighted_mean, places=3)
     return result
 
 
-def _tallies() -> dict[int, Counter[LaptopScore]]:
-    return {pk: LAPTOP_SCORES.read(text) for pk, text in GroupTotal.objects.values_list("group_id", "standings")}
-
-
-# The subject of a mark on the whole company. The mark's organisation already says which company.
-THE_COMPANY = 0
-
-
 def score_company(day: date) -> NewJobs:
+    """Store the company's risk for that day, and what fixing each failed policy would gain."""
     tally = company_tally()
     company = risk_of(tally)
     company.day = day
@@ -86,3 +82,7 @@ def score_company(day: date) -> NewJobs:
     company.save()
     rank_fixes(histogram_of(tally))
     return {}
+
+
+def _tallies() -> dict[int, Counter[LaptopScore]]:
+    return {pk: LAPTOP_SCORES.read(text) for pk, text in GroupTotal.objects.values_list("group_id", "standings")}

@@ -1,8 +1,7 @@
 """What one laptop adds to the totals of its tools, its failed policies and its group.
 
-Totals change by the difference between a laptop's last share and its new one, so no change reads another laptop.
-
-Counts by some key, stored as text. A total is kept as one, so that a change can be added to it.
+Totals change by the difference between a laptop's last contribution and its new one, so no change reads another
+laptop, and applying one twice adds nothing. The structs here are stored as JSON arrays: never reorder their fields.
 """
 
 from collections import Counter, defaultdict
@@ -23,13 +22,13 @@ from tenants.bulk import insert
 
 
 class ToolUse(Struct, frozen=True, array_like=True):
-    """How one laptop has one tool. What is switched off adds no score and no failure."""
+    """One laptop's installations of one tool, taken together. What is switched off adds no score and no failure."""
 
     labels: tuple[str, ...]
     clients: tuple[str, ...]
     enabled: bool
-    # It was not wholly read, or not wholly judged.
-    in_doubt: bool
+    # It was not wholly read, or not wholly evaluated.
+    incomplete: bool
     score: Decimal | None = None
     recommends_block: bool = False
     signature: str = ""
@@ -39,19 +38,19 @@ class ToolUse(Struct, frozen=True, array_like=True):
             tuple(sorted({*self.labels, *other.labels})),
             tuple(sorted({*self.clients, *other.clients})),
             self.enabled or other.enabled,
-            self.in_doubt or other.in_doubt,
+            self.incomplete or other.incomplete,
             max(filter(None, (self.score, other.score)), default=None),
             self.recommends_block or other.recommends_block,
             signature_of(policy_ids_in(self.signature) | policy_ids_in(other.signature)),
         )
 
 
-def clients_of(holdings: Iterable[ToolUse]) -> list[str]:
-    return sorted({client for holding in holdings for client in holding.clients})
+def clients_of(tool_uses: Iterable[ToolUse]) -> list[str]:
+    return sorted({client for use in tool_uses for client in use.clients})
 
 
 class LaptopScore(Struct, frozen=True, array_like=True):
-    """How one laptop counts in its group."""
+    """A laptop's score, as its group counts it."""
 
     score: Decimal | None
     recommends_block: bool
@@ -59,21 +58,25 @@ class LaptopScore(Struct, frozen=True, array_like=True):
 
 
 class Contribution(Struct, frozen=True, array_like=True):
+    """All that one laptop adds to the totals."""
+
     group_id: int
-    standing: LaptopScore
+    laptop_score: LaptopScore
     # By the id of each policy that it fails: its score without that one.
     failures: dict[int, Decimal | None]
-    holdings: dict[int, ToolUse]
+    # By the tool's id.
+    tool_uses: dict[int, ToolUse]
 
 
 class ContributionChange(NamedTuple):
-    """A laptop that is new has no share before, and a retired one none after."""
+    """A laptop's last contribution and its new one. A new laptop has none before, and a retired one none after."""
 
     before: Contribution | None
     after: Contribution | None
 
     def signed(self) -> Iterator[tuple[Contribution, int]]:
-        return ((share, sign) for share, sign in zip(self, (-1, 1), strict=True) if share)
+        """Yield the old contribution with -1 and the new one with +1."""
+        return ((contribution, sign) for contribution, sign in zip(self, (-1, 1), strict=True) if contribution)
 
 
 class _PolicyScore(NamedTuple):
@@ -89,9 +92,9 @@ def stored_contributions(laptop_ids: Collection[int]) -> dict[int, Contribution]
     return {pk: msgspec.json.decode(content, type=Contribution) for pk, content in rows}
 
 
-def store_contributions(moves: Mapping[int, ContributionChange]) -> None:
-    LaptopContribution.objects.filter(laptop__in=[pk for pk, move in moves.items() if not move.after]).delete()
-    contents = {pk: msgspec.json.encode(move.after).decode() for pk, move in moves.items() if move.after}
+def store_contributions(changes: Mapping[int, ContributionChange]) -> None:
+    LaptopContribution.objects.filter(laptop__in=[pk for pk, change in changes.items() if not change.after]).delete()
+    contents = {pk: msgspec.json.encode(change.after).decode() for pk, change in changes.items() if change.after}
     insert(
         LaptopContribution,
         ({"laptop_id": pk, "content": each} for pk, each in contents.items()),
@@ -100,76 +103,81 @@ def store_contributions(moves: Mapping[int, ContributionChange]) -> None:
 
 
 def contributions_of(laptops: Collection[Laptop], before: Mapping[int, Contribution]) -> dict[int, Contribution]:
-    rules = {row[0]: _PolicyScore(*row) for row in Policy.objects.values_list(*_PolicyScore._fields)}
-    holdings, unjudged = _holdings(laptops)
+    """Work out each laptop's contribution from its installations. `before` stands in for what is not evaluated yet."""
+    policies = {row[0]: _PolicyScore(*row) for row in Policy.objects.values_list(*_PolicyScore._fields)}
+    tool_uses, unevaluated = _tool_uses(laptops)
     with_problems = Laptop.objects.filter(pk__in=[each.pk for each in laptops]).exclude(problems=[])
     unread = set(with_problems.values_list("pk", flat=True))
     return {
         each.pk: _contribution(
-            each, holdings[each.pk], unjudged[each.pk], before.get(each.pk), rules, each.pk in unread
+            each, tool_uses[each.pk], unevaluated[each.pk], before.get(each.pk), policies, each.pk in unread
         )
         for each in laptops
     }
 
 
-def _holdings(laptops: Iterable[Laptop]) -> tuple[dict[int, dict[int, ToolUse]], dict[int, set[int]]]:
-    """By laptop and tool; and for each laptop, its tools that have a configuration which is still unevaluated."""
-    judged = (f"configuration__evaluation__{name}" for name in ("conclusive", "score", "recommends_block", "failed"))
-    rows = Installation.objects.filter(laptop__in=laptops).values_list(
-        "laptop", "tool", "name", "clients", "enabled", "stale", *judged
+def _tool_uses(laptops: Iterable[Laptop]) -> tuple[dict[int, dict[int, ToolUse]], dict[int, set[int]]]:
+    """Return the uses by laptop and tool, and each laptop's tools that have an unevaluated configuration."""
+    evaluation = (
+        f"configuration__evaluation__{name}" for name in ("conclusive", "score", "recommends_block", "failed")
     )
-    holdings, unjudged = defaultdict[int, dict[int, ToolUse]](dict), defaultdict(set)
+    rows = Installation.objects.filter(laptop__in=laptops).values_list(
+        "laptop", "tool", "name", "clients", "enabled", "stale", *evaluation
+    )
+    tool_uses, unevaluated = defaultdict[int, dict[int, ToolUse]](dict), defaultdict(set)
     for laptop_id, tool_id, label, clients, enabled, stale, conclusive, *risk in rows:
         if conclusive is None:
-            unjudged[laptop_id].add(tool_id)
-        holding = ToolUse(
+            unevaluated[laptop_id].add(tool_id)
+        use = ToolUse(
             (label,),
             tuple(clients),
             enabled,
             stale or not conclusive,
             *(risk if enabled and conclusive is not None else ()),
         )
-        its = holdings[laptop_id]
-        its[tool_id] = its[tool_id] | holding if tool_id in its else holding
-    return holdings, unjudged
+        its = tool_uses[laptop_id]
+        its[tool_id] = its[tool_id] | use if tool_id in its else use
+    return tool_uses, unevaluated
 
 
 def _contribution(
     laptop: Laptop,
-    holdings: dict[int, ToolUse],
-    unjudged: set[int],
+    tool_uses: dict[int, ToolUse],
+    unevaluated: set[int],
     before: Contribution | None,
-    rules: Mapping[int, _PolicyScore],
+    policies: Mapping[int, _PolicyScore],
     has_problems: bool,
 ) -> Contribution:
-    failed_ids = {pk for holding in holdings.values() if holding.signature for pk in policy_ids_in(holding.signature)}
-    if unjudged and before:
-        # Not yet judged is not passed: what it failed before stands.
+    failed_ids = {pk for use in tool_uses.values() if use.signature for pk in policy_ids_in(use.signature)}
+    if unevaluated and before:
+        # Not yet evaluated is not passed: what it failed before stands.
         failed_ids.update(before.failures)
-        for tool_id in unjudged & before.holdings.keys():
-            now = holdings[tool_id]
+        for tool_id in unevaluated & before.tool_uses.keys():
+            now = tool_uses[tool_id]
             if now.enabled:
-                holdings[tool_id] |= replace(before.holdings[tool_id], labels=now.labels, clients=now.clients)
-    failed = [rules[pk] for pk in failed_ids & rules.keys()]
-    in_doubt = any(holding.in_doubt for holding in holdings.values())
-    standing = LaptopScore(
+                tool_uses[tool_id] |= replace(before.tool_uses[tool_id], labels=now.labels, clients=now.clients)
+    failed = [policies[pk] for pk in failed_ids & policies.keys()]
+    incomplete = any(use.incomplete for use in tool_uses.values())
+    laptop_score = LaptopScore(
         tool_risk(failed).score,
-        recommends_block=any(rule.recommends_block for rule in failed),
-        incomplete=has_problems or in_doubt or not laptop.has_reported,
+        recommends_block=any(policy.recommends_block for policy in failed),
+        incomplete=has_problems or incomplete or not laptop.has_reported,
     )
-    failures = {rule.pk: score for rule, score in score_without_each(failed)}
-    return Contribution(laptop.group_id or GroupTotal.NO_GROUP, standing, failures, holdings)
+    failures = {policy.pk: score for policy, score in score_without_each(failed)}
+    return Contribution(laptop.group_id or GroupTotal.NO_GROUP, laptop_score, failures, tool_uses)
 
 
 K = TypeVar("K")
 
 
 class TallyFormat(Generic[K]):
+    """Stores a tally, which counts laptops by some key, as text. Totals are tallies so that changes can be added."""
+
     def __init__(self, key_type: Any) -> None:
         self._decoder = msgspec.json.Decoder(list[tuple[key_type, int]])
 
     def read(self, text: str | None, plus: Mapping[K, int] | None = None) -> Counter[K]:
-        """Keys whose count has come to nothing are left out."""
+        """Decode a tally and add `plus` to it, leaving out keys whose count has come to nothing."""
         tally = Counter[K](dict(self._decoder.decode(text or "[]")))
         for key, change in (plus or {}).items():
             tally[key] += change

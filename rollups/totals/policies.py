@@ -1,3 +1,5 @@
+"""How many tools and laptops fail each policy, and what fixing it would gain."""
+
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
@@ -12,13 +14,13 @@ from tenants.bulk import RowValues, insert
 SHIFT = TallyFormat[Decimal | None](Decimal | None)
 
 
-def update_policy_totals(moves: Iterable[ContributionChange], tools_gained: Counter[int]) -> None:
+def update_policy_totals(changes: Iterable[ContributionChange], tools_gained: Counter[int]) -> None:
     laptops_gained, shifts = Counter[int](), defaultdict[int, Counter[Decimal | None]](Counter)
-    for move in moves:
-        for share, sign in move.signed():
-            for policy_id, score_if_fixed in share.failures.items():
+    for change in changes:
+        for contribution, sign in change.signed():
+            for policy_id, score_if_fixed in contribution.failures.items():
                 laptops_gained[policy_id] += sign
-                shifts[policy_id][share.standing.score] -= sign
+                shifts[policy_id][contribution.laptop_score.score] -= sign
                 shifts[policy_id][score_if_fixed] += sign
 
     stored = Policy.objects.filter(pk__in={*shifts, *tools_gained})
@@ -38,6 +40,7 @@ def update_policy_totals(moves: Iterable[ContributionChange], tools_gained: Coun
 
 
 def rank_fixes(company: Histogram) -> None:
+    """Store how far the company score would fall if each failed policy were fixed everywhere."""
     stored = PolicyTotal.objects.values("policy_id", "tool_count", "laptop_count", "shift")
     rows: list[RowValues] = [dict(row) for row in stored]
     for row in rows:

@@ -1,3 +1,5 @@
+"""Each tool's score, laptop counts, failed policies and commonest name."""
+
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
@@ -20,39 +22,39 @@ TOOL_USES = TallyFormat[ToolUse](ToolUse)
 _ALARMING = (Level.HIGH, Level.CRITICAL)
 
 
-def update_tool_totals(moves: Iterable[ContributionChange], announced: Collection[int]) -> Counter[int]:
-    """Returns by how much each policy's count of tools has changed."""
-    changes = _changes(moves)
+def update_tool_totals(changes: Iterable[ContributionChange], announced: Collection[int]) -> Counter[int]:
+    """Update the tools' totals, and return by how much each policy's count of tools has changed."""
+    differences = _differences(changes)
     fields = ("pk", "kind", "name", "identity", "risk__holdings", "risk__score", "risk__recommends_block")
-    tools = list(Tool.objects.filter(pk__in=changes).values_list(*fields, named=True))
+    tools = list(Tool.objects.filter(pk__in=differences).values_list(*fields, named=True))
     before = {tool.pk: _failures(TOOL_USES.read(tool.risk__holdings)) for tool in tools}
-    tallies = {tool.pk: TOOL_USES.read(tool.risk__holdings, plus=changes[tool.pk]) for tool in tools}
+    tallies = {tool.pk: TOOL_USES.read(tool.risk__holdings, plus=differences[tool.pk]) for tool in tools}
     risks = {tool.pk: _risk(tool, tallies[tool.pk]) for tool in tools if tallies[tool.pk]}
 
     ToolRisk.objects.filter(tool__in=tallies.keys() - risks.keys()).delete()
     insert(ToolRisk, risks.values(), replace_on=["tool_id"])
     risen = (tool for tool in tools if tool.pk in announced and _has_risen(tool, risks[tool.pk]))
     insert(Event, (_raised(tool, risks[tool.pk]) for tool in risen))
-    index_labels((tool.pk, label) for tool in tools for label in _labels_gained(changes[tool.pk]) - {tool.name})
+    index_labels((tool.pk, label) for tool in tools for label in _labels_gained(differences[tool.pk]) - {tool.name})
     for tool in tools:
         _name_by_commonest_label(tool, tallies[tool.pk])
     return _store_failures(before, {pk: _failures(tally) for pk, tally in tallies.items()})
 
 
-def _changes(moves: Iterable[ContributionChange]) -> dict[int, dict[ToolUse, int]]:
-    changes = defaultdict[int, Counter[ToolUse]](Counter)
-    for move in moves:
-        for share, sign in move.signed():
-            for tool_id, holding in share.holdings.items():
-                changes[tool_id][holding] += sign
-    return {pk: change for pk, change in changes.items() if any(change.values())}
+def _differences(changes: Iterable[ContributionChange]) -> dict[int, dict[ToolUse, int]]:
+    differences = defaultdict[int, Counter[ToolUse]](Counter)
+    for change in changes:
+        for contribution, sign in change.signed():
+            for tool_id, use in contribution.tool_uses.items():
+                differences[tool_id][use] += sign
+    return {pk: difference for pk, difference in differences.items() if any(difference.values())}
 
 
 def _risk(tool: Any, tally: Mapping[ToolUse, int]) -> RowValues:
     counts = dict.fromkeys(("laptop_count", "switched_off_count", "incomplete_count", *map(str, Level), UNSCORED), 0)
-    for holding, laptops in tally.items():
-        counts["incomplete_count"] += holding.in_doubt * laptops
-        for name in ("laptop_count", level_name(holding.score)) if holding.enabled else ("switched_off_count",):
+    for use, laptops in tally.items():
+        counts["incomplete_count"] += use.incomplete * laptops
+        for name in ("laptop_count", level_name(use.score)) if use.enabled else ("switched_off_count",):
             counts[name] += laptops
     worst = max((each.score for each in tally if each.score is not None), default=None)
     rank = rank_columns(worst, any(each.recommends_block for each in tally))
@@ -67,10 +69,10 @@ def _risk(tool: Any, tally: Mapping[ToolUse, int]) -> RowValues:
 
 
 def _failures(tally: Mapping[ToolUse, int]) -> dict[int, int]:
-    """How many laptops fail each policy."""
+    """Count the laptops that fail each policy."""
     failures = defaultdict[int, int](int)
-    for holding, laptops in tally.items():
-        for policy_id in policy_ids_in(holding.signature):
+    for use, laptops in tally.items():
+        for policy_id in policy_ids_in(use.signature):
             failures[policy_id] += laptops
     return failures
 
@@ -91,14 +93,14 @@ def _store_failures(before: Mapping[int, dict[int, int]], after: Mapping[int, di
     return gained
 
 
-def _labels_gained(change: Mapping[ToolUse, int]) -> set[str]:
-    return {label for holding, laptops in change.items() if laptops > 0 for label in holding.labels}
+def _labels_gained(difference: Mapping[ToolUse, int]) -> set[str]:
+    return {label for use, laptops in difference.items() if laptops > 0 for label in use.labels}
 
 
 def _name_by_commonest_label(tool: Any, tally: Mapping[ToolUse, int]) -> None:
     labels = defaultdict[str, int](int)
-    for holding, laptops in tally.items():
-        for label in holding.labels:
+    for use, laptops in tally.items():
+        for label in use.labels:
             labels[label] += laptops
     name = min(labels, key=lambda label: (-labels[label], label), default=tool.name)
     if name != tool.name:

@@ -16,7 +16,7 @@ _EXCEPTIONS = ("exception.made", "exception.withdrawn", "exception.expired")
 
 
 def count_annotations(since: date) -> None:
-    """Counts that day again, and all after it."""
+    """Count the annotations of that day again, and of all days after it."""
     start = datetime.combine(since, time.min, UTC)
     counts = {
         TrendAnnotation.Kind.ENROLMENTS: _laptops_by_day("enrolled_at", start),
@@ -31,7 +31,7 @@ def count_annotations(since: date) -> None:
 
 
 def _laptops_by_day(column: str, start: datetime) -> Counter[date]:
-    """Those that were deleted since are counted too, by the dates that their deletion recorded."""
+    """Count laptops by the day in a column, and deleted ones by the dates that their deletion recorded."""
     counts = _by_day(Laptop.objects.all(), column, start)
     for at, details in Event.objects.filter(kind="laptop.deleted", at__gte=start).values_list("at", "details"):
         # The first release recorded neither date. It retired the laptop then, if not before.

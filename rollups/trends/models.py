@@ -7,7 +7,7 @@ from tenants.models import TenantRow
 
 
 class Period(models.IntegerChoices):
-    """In days. They are few, since the comparison over each is worked out beforehand."""
+    """How far a trend looks back, in days. There are few, since the comparison over each is stored beforehand."""
 
     WEEK = 7, "7 days"
     MONTH = 30, "30 days"
@@ -64,7 +64,7 @@ class PeriodComparison(TenantRow):
 
 
 class ToolCount(TenantRow):
-    """A day's installed tools. A risky one is Medium or above, or recommended for a block."""
+    """How many tools were installed and governed on a day. A risky one is Medium or above, or to be blocked."""
 
     day = models.DateField()
     total = models.PositiveIntegerField()
@@ -129,5 +129,5 @@ class Recording(TenantRow):
 
 
 def change_between(before: Decimal | None, after: Decimal | None) -> Decimal | None:
-    """No score is not a score of 0, so there is no difference from it."""
+    """Return how far a score moved. No score is not a score of 0, so there is no difference from it."""
     return None if before is None or after is None else after - before

@@ -1,7 +1,4 @@
-"""The pass that stores an organisation's trends: when one is due, and running it a batch at a time.
-
-How many tools are governed. Counted from the decisions' side, since they are few and tools are many.
-"""
+"""The pass that records an organisation's trends a batch at a time, and the pruning of old ones."""
 
 from collections import Counter
 from datetime import date, datetime, timedelta
@@ -14,45 +11,25 @@ from inventory.models import Change
 from jobs.models import Backlog, Job
 from jobs.sweep import time_slice
 from rollups.models import CompanyRisk, ToolRisk
-from rollups.queries.selectors import MIN_RANK_TO_REVIEW, company_history
+from rollups.queries.selectors import MIN_RANK_TO_REVIEW
 from rollups.trends.annotations import count_annotations
 from rollups.trends.models import Recording, ScoreSpan, ToolCount, TrendAnnotation
 from rollups.trends.spans import compare_periods, record_scores
 from tenants.context import tenant
 from tenants.models import AuditEvent
 
-_RISKY = Q(rank__gte=MIN_RANK_TO_REVIEW)
-
-
-def count_tools(day: date) -> None:
-    installed = ToolRisk.objects.all()
-    named = Q(tool__digest__in=ranked(Q(is_prefix=False)).values("tool_digest"))
-    everything, governed = _count(installed), _count(installed.filter(named))
-    if (prefixes := ranked(Q(is_prefix=True))).exists():
-        covering = prefixes.filter(naming(OuterRef("tool__kind"), OuterRef("tool__identity"), OuterRef("tool__digest")))
-        governed += _count(installed.filter(Exists(covering), ~named, tool__kind__in=prefixes.values("kind")))
-    counts = {
-        "total": everything["total"],
-        "risky": everything["risky"],
-        "governed": governed["total"],
-        "risky_governed": governed["risky"],
-    }
-    ToolCount.objects.update_or_create(day=day, defaults=counts)
-
-
-def _count(tools: QuerySet[ToolRisk]) -> Counter[str]:
-    return Counter(tools.aggregate(total=Count("pk"), risky=Count("pk", filter=_RISKY)))
-
-
 SECONDS_PER_TURN = 3
 # A large fleet always has something new, so passes over it are spaced out: ten minutes at 100,000 laptops.
 REST_PER_LAPTOP = timedelta(milliseconds=6)
 # For what leaves no trace in the fingerprint, such as a decision's expiry.
 LONGEST_REST = timedelta(hours=1)
+PRUNE_BATCH_SIZE = 5000
+
+_RISKY = Q(rank__gte=MIN_RANK_TO_REVIEW)
 
 
 def is_due(now: datetime) -> bool:
-    company, recording = company_history().first(), Recording.objects.first()
+    company, recording = CompanyRisk.objects.current(), Recording.objects.first()
     if company is None:
         return False
     if recording is None or recording.started_at is None or recording.position is not None:
@@ -60,20 +37,31 @@ def is_due(now: datetime) -> bool:
     rested = now - recording.started_at
     if rested >= LONGEST_REST or now.date() != recording.started_at.date():
         return True
-    return rested >= REST_PER_LAPTOP * company.laptop_count and recording.fingerprint != _fingerprint(
-        Job.objects.backlog()
-    )
+    if rested < REST_PER_LAPTOP * company.laptop_count:
+        return False
+    return recording.fingerprint != _fingerprint(Job.objects.backlog())
 
 
 def record_trends(organisation_id: int, now: datetime) -> None:
-    """Starts a pass, or carries on with the one whose last turn ran out."""
+    """Start a pass, or carry on with the one whose last turn ran out."""
     for _ in time_slice(SECONDS_PER_TURN):
         if not _take_step(organisation_id, now):
             break
 
 
+def prune_trends(day: date) -> int:
+    """Delete a batch of the rows that only earlier days need, and return how many went. Call it until that is 0."""
+    ended = ScoreSpan.objects.filter(until__lte=day).values("pk")[:PRUNE_BATCH_SIZE]
+    outdated = (
+        ToolCount.objects.filter(day__lt=day),
+        TrendAnnotation.objects.filter(day__lt=day),
+        ScoreSpan.objects.filter(pk__in=ended),
+    )
+    return sum(rows.delete()[0] for rows in outdated)
+
+
 def _take_step(organisation_id: int, now: datetime) -> bool:
-    """True while there is more to do."""
+    """Record one batch, and return whether there is more to do."""
     with tenant(organisation_id), transaction.atomic():
         recording, _ = Recording.objects.select_for_update().get_or_create()
         if recording.started_at is None or recording.position is None:
@@ -93,26 +81,33 @@ def _store_figures(day: date) -> None:
     recorded = ToolCount.objects.aggregate(first=Min("day"), last=Max("day"))
     # From the last recorded day, since that one went on after its last pass.
     count_annotations(since=recorded["last"] or date.min)
-    count_tools(day)
+    _count_tools(day)
     compare_periods(day, first_day=recorded["first"] or day)
 
 
 def _fingerprint(waiting: Backlog) -> str:
-    company = company_history().first() or CompanyRisk()
+    company = CompanyRisk.objects.current() or CompanyRisk()
     newest = [rows.aggregate(id=Max("pk"))["id"] for rows in (Change.objects, AuditEvent.objects)]
     totals = [company.weighted_mean, company.incomplete, *company.laptops_by_level.values()]
     return " ".join(map(str, [waiting.pending, *newest, *totals]))
 
 
-PRUNE_BATCH_SIZE = 5000
+def _count_tools(day: date) -> None:
+    """Count the governed tools from the decisions' side, since they are few and tools are many."""
+    installed = ToolRisk.objects.all()
+    named = Q(tool__digest__in=ranked(Q(is_prefix=False)).values("tool_digest"))
+    everything, governed = _count(installed), _count(installed.filter(named))
+    if (prefixes := ranked(Q(is_prefix=True))).exists():
+        covering = prefixes.filter(naming(OuterRef("tool__kind"), OuterRef("tool__identity"), OuterRef("tool__digest")))
+        governed += _count(installed.filter(Exists(covering), ~named, tool__kind__in=prefixes.values("kind")))
+    counts = {
+        "total": everything["total"],
+        "risky": everything["risky"],
+        "governed": governed["total"],
+        "risky_governed": governed["risky"],
+    }
+    ToolCount.objects.update_or_create(day=day, defaults=counts)
 
 
-def prune_trends(day: date) -> int:
-    """Deletes a batch of what only earlier days need, and returns how many rows went. Call it until that is 0."""
-    ended = ScoreSpan.objects.filter(until__lte=day).values("pk")[:PRUNE_BATCH_SIZE]
-    outdated = (
-        ToolCount.objects.filter(day__lt=day),
-        TrendAnnotation.objects.filter(day__lt=day),
-        ScoreSpan.objects.filter(pk__in=ended),
-    )
-    return sum(rows.delete()[0] for rows in outdated)
+def _count(tools: QuerySet[ToolRisk]) -> Counter[str]:
+    return Counter(tools.aggregate(total=Count("pk"), risky=Count("pk", filter=_RISKY)))

@@ -1,7 +1,4 @@
-"""A period's stored figures, as pages and the API read them.
-
-What the report for management holds.
-"""
+"""A period's stored figures and the report for management, as pages and the API read them."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -14,11 +11,13 @@ from jobs.models import Backlog
 from policies.models import Policy
 from rollups.models import CompanyRisk
 from rollups.queries import selectors
-from rollups.queries.selectors import GroupRollup, company_history, groups_worst_first
+from rollups.queries.selectors import GroupRollup, groups_worst_first
 from rollups.trends.models import Period, PeriodComparison, Recording, ToolCount, TrendAnnotation, change_between
 from roster.coverage import coverage
 from roster.models import Coverage
 
+FIXES_SHOWN = 5
+GROUPS_SHOWN = 6
 _OVERDUE_AFTER = timedelta(hours=2)
 
 
@@ -55,12 +54,12 @@ class Trend:
 
     @property
     def tools(self) -> ToolCount | None:
-        """The latest count, which is yesterday's until today's first pass."""
+        """The latest count of tools, which is yesterday's until today's first pass."""
         return next((day.tools for day in reversed(self.days) if day.tools), None)
 
     @property
     def marks(self) -> dict[str, int]:
-        """The first day's are left out: the period starts from that day's end."""
+        """The period's annotations by kind, without the first day's: the period starts from that day's end."""
         return {kind: sum(day.marks[kind] for day in self.days[1:]) for kind in TrendAnnotation.Kind.values}
 
     @property
@@ -70,7 +69,7 @@ class Trend:
 
 def trend_over(period: Period) -> Trend:
     computed_at = Recording.objects.values_list("computed_at", flat=True).first()
-    days = days_of(list(days_within(period, company_history()).select_related(None).reverse()))
+    days = days_of(list(CompanyRisk.objects.within(period).order_by("day")))
     return Trend(period, days, PeriodComparison.objects.filter(period=period).first(), computed_at)
 
 
@@ -85,10 +84,6 @@ def days_of(risks: list[CompanyRisk]) -> list[TrendDay]:
     for mark in TrendAnnotation.objects.filter(day__in=dates):
         marks[mark.day][mark.kind] = mark.count
     return [TrendDay(risk, tools.get(risk.day), marks[risk.day]) for risk in risks]
-
-
-FIXES_SHOWN = 5
-GROUPS_SHOWN = 6
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
-"""Each laptop's past scores, stored only when they change.
+"""Each laptop's past scores, stored only when they change, and the comparison of the same laptops at two dates.
 
-The change on laptops present at both dates, which no enrolment or retirement can move.
+No enrolment or retirement can move that comparison, as either moves the company score.
 """
 
 from collections import Counter
@@ -17,9 +17,13 @@ from scoring.fleet_risk import fleet_risk
 
 BATCH_SIZE = 2000
 
+Score = Decimal | None
+# A score then, a score now, and how many laptops went from one to the other.
+Transitions = list[tuple[Score, Score, int]]
+
 
 def record_scores(day: date, *, after: int) -> int | None:
-    """Brings the next batch of laptops up to date. Returns its last id, or None if no laptop is left."""
+    """Record the next batch of laptops' scores, and return its last id, or None if no laptop is left."""
     risks = LaptopRisk.objects.filter(laptop__gt=after).order_by("laptop_id")
     batch = dict(risks.values_list("laptop", "score")[:BATCH_SIZE])
     last = max(batch) if len(batch) == BATCH_SIZE else None
@@ -46,30 +50,25 @@ def _end(laptop_ids: list[int], day: date) -> None:
         spans.update(until=day)
 
 
-Score = Decimal | None
-Transitions = list[tuple[Score, Score, int]]
-
-
 def compare_periods(today: date, first_day: date) -> None:
-    """A period that reaches back past the first recorded day starts on that day."""
-    moves_since = cache(_moves_since)
+    """Store each period's comparison. One that reaches back past the first recorded day starts on that day."""
+    transitions_since = cache(_transitions_since)
     starts = {period: max(today - timedelta(days=period), first_day) for period in Period}
-    comparisons = [_compare(period, day, moves_since(day)) for period, day in starts.items() if day < today]
+    comparisons = [_compare(period, day, transitions_since(day)) for period, day in starts.items() if day < today]
     PeriodComparison.objects.all().delete()
     PeriodComparison.objects.bulk_create(comparisons)
 
 
-def _moves_since(day: date) -> Transitions:
-    """How many laptops went from each score to each other."""
+def _transitions_since(day: date) -> Transitions:
     then = ScoreSpan.objects.filter(Q(until=None) | Q(until__gt=day), since__lte=day)
     both = then.alias(now=FilteredRelation("laptop__score_spans", condition=Q(laptop__score_spans__until=None)))
     return list(both.filter(now__isnull=False).values_list("score", "now__score").annotate(Count("pk")))
 
 
-def _compare(period: Period, since: date, moves: Transitions) -> PeriodComparison:
+def _compare(period: Period, since: date, transitions: Transitions) -> PeriodComparison:
     comparison = PeriodComparison(period=period, since=since)
     then, now = Counter[Score](), Counter[Score]()
-    for before, after, count in moves:
+    for before, after, count in transitions:
         then[before] += count
         now[after] += count
         comparison.improved += count * ((after or 0) < (before or 0))

@@ -19,5 +19,5 @@ def poison(monkeypatch):
             raise RuntimeError("choked")
         return evaluate(policies, kind, facts, *more)
 
-    monkeypatch.setattr(engine, "evaluate", choke)
+    monkeypatch.setattr(engine, "evaluate_conditions", choke)
     return monkeypatch

@@ -111,7 +111,7 @@ def test_one_organisations_failing_sweep_holds_up_no_other(acme, rival, monkeypa
         if current_organisation_id() == acme.id:
             raise RuntimeError("choked")
 
-    monkeypatch.setattr(tasks, "follow_expiries", fail_for_acme)
+    monkeypatch.setattr(tasks, "process_expired_decisions", fail_for_acme)
     rival.report("one", ASKS_FIRST)
     assert rival.laptop("one")["score"] == 5.0
     assert f"failed for organisation {acme.id}" in caplog.text
