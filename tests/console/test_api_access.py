@@ -239,7 +239,7 @@ def test_the_table_holds_every_route_and_method():
 
 
 def test_the_manual_names_every_route():
-    manual = Path(__file__).parents[2].joinpath("docs/api.md").read_text()
+    manual = Path(__file__).parents[2].joinpath("docs/reference/routes.md").read_text()
     named = set(re.findall(r"(/[\w/{}.-]+)`", manual))
     assert {re.sub("{.*}", "{id}", route) for _, route, *_ in ROUTES} - named == set()
 
