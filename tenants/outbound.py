@@ -51,14 +51,18 @@ class ResponseTooLarge(requests.RequestException):
 
 
 def guarded_session() -> requests.Session:
-    """Each request, and each redirect, is checked anew. Its `timeout` bounds the whole exchange, not each read."""
     session = requests.Session()
+    guard(session)
+    return session
+
+
+def guard(session: requests.Session) -> None:
+    """Make a session check each request and redirect anew. Its `timeout` then bounds the whole exchange."""
     session.trust_env = False  # a proxy would resolve the name itself, and .netrc would lend the server's passwords
     session.verify = os.environ.get("REQUESTS_CA_BUNDLE") or True
     session.max_redirects = 3
     for scheme in ("http://", "https://"):
         session.mount(scheme, _GuardedAdapter())
-    return session
 
 
 def is_allowed(address: IPv4Address | IPv6Address) -> bool:

@@ -64,9 +64,8 @@ def callback(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _leave_for_provider(request: HttpRequest, name: str, destination: str) -> HttpResponse:
     slug, provider = _provider_of(name)
-    attempt = oidc.Attempt(oidc.redirect_uri(request, slug))
-    url = oidc.authorisation_url(provider, attempt)
-    request.session[_PENDING] = {"slug": slug, "attempt": asdict(attempt), "destination": destination}
+    url, started = oidc.start_authorisation(provider, oidc.redirect_uri(request, slug))
+    request.session[_PENDING] = {"slug": slug, "attempt": asdict(started), "destination": destination}
     # Not a redirect: browsers hold a form's redirects, and the provider's own after them, to our `form-action`.
     response = render(request, "account/sso_leaving.html", {"url": url})
     response["Refresh"] = f"0; url={url}"
@@ -82,7 +81,7 @@ def _return_from_provider(request: HttpRequest, slug: str) -> tuple[Membership, 
     if "code" not in request.GET:
         raise ValidationError(f"The provider refused: {request.GET.get('error', 'it gave no reason')[:100]}.")
     _, provider = _provider_of(slug)
-    identity = oidc.identify(provider, oidc.Attempt(**pending["attempt"]), request.GET["code"])
+    identity = oidc.identify(provider, oidc.AuthorisationRequest(**pending["attempt"]), request.GET["code"])
     with tenant(provider.organisation_id):
         return authenticate_member(provider, identity), pending["destination"]
 

@@ -1,4 +1,4 @@
-"""Against oidc-provider-mock, a provider on loopback that is built on Authlib and lets anyone be anyone."""
+"""Single sign-on, against a provider on loopback."""
 
 import hashlib
 import time
@@ -8,17 +8,16 @@ from urllib.parse import parse_qs, urlsplit
 
 import jwt
 import pytest
-import requests
 from cryptography.hazmat.primitives.asymmetric import rsa
-from django.core.exceptions import ValidationError
 from django.test import Client
 from msgspec.structs import replace
-from oidc_provider_mock import run_server_in_thread
 
 from console.commands import administration
 from console.sign_in import claims, oidc
+from tenants import outbound
 from tenants.accounts import reset_password
 from tenants.models import IdentityProvider, Membership
+from tests.support.identity_provider import DISCOVERY, Answer, mock_provider
 from tests.support.people import (
     PASSWORD,
     choose_password,
@@ -34,22 +33,20 @@ ANA = "ana@example.test"
 
 
 class Provider:
-    def __init__(self, port):
-        self.issuer = f"http://127.0.0.1:{port}"
-        self.http = requests.Session()
-        self.http.trust_env = False
+    """The mock provider, as an admin and a browser use it."""
+
+    def __init__(self, server):
+        self.server, self.issuer, self.answers = server, server.issuer, server.answers
 
     def connect(self, company):
-        redirect_uri = f"http://localhost/sso/{company.slug}/callback"
-        client = self.http.post(f"{self.issuer}/oauth2/clients", json={"redirect_uris": [redirect_uri]}).json()
-        terms = {"issuer": self.issuer, "client_id": client["client_id"], "client_secret": client["client_secret"]}
+        terms = self.server.register(f"http://localhost/sso/{company.slug}/callback")
         assert company.call("PUT", "/sign-in-rules/provider", terms).status_code == 200
         return terms
 
     def way_back(self, browser, company, email, subject=None, **claims):
-        self.http.put(f"{self.issuer}/users/{subject or email}", json={"email": email, **claims}).raise_for_status()
+        self.server.users[subject or email] = {"email": email, **claims}
         url = browser.post("/sso", {"organisation": company.slug}, HTTP_HOST="localhost").context["url"]
-        return self.http.post(url, {"sub": subject or email}, allow_redirects=False).headers["Location"]
+        return self.server.authorise(url, subject or email)
 
     def sign_in(self, company, email, browser=None, **claims):
         browser = browser or Client()
@@ -57,18 +54,11 @@ class Provider:
         return browser
 
 
-@pytest.fixture(scope="module")
-def running_provider():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
-        with run_server_in_thread(require_client_registration=True, require_nonce=True) as server:
-            yield Provider(server.server_port)
-
-
 @pytest.fixture
-def provider(running_provider, settings):
+def provider(settings):
     settings.ALLOWED_NETWORKS = [ip_network("127.0.0.1/32")]
-    return running_provider
+    with mock_provider() as server:
+        yield Provider(server)
 
 
 def test_a_provider_opens_its_own_organisation_and_nothing_else(acme, rival, provider):
@@ -131,8 +121,8 @@ def test_whom_a_provider_may_name(acme, provider, monkeypatch):
 @pytest.fixture
 def thin_tokens(monkeypatch):
     """As Okta's are: the ID token has the address, and only the userinfo endpoint says whether it is verified."""
-    verify = oidc._verify
-    monkeypatch.setattr(oidc, "_verify", lambda *args: replace(verify(*args), email_verified=None))
+    verify = oidc._id_token_claims
+    monkeypatch.setattr(oidc, "_id_token_claims", lambda *args: replace(verify(*args), email_verified=None))
 
 
 def test_an_address_that_only_the_user_information_doubts_needs_the_admins_trust(acme, provider, thin_tokens):
@@ -154,19 +144,14 @@ def test_an_address_that_only_the_user_information_doubts_needs_the_admins_trust
     assert [trusts_after({}), trusts_after({"client_id": "another"})] == [True, False]
 
 
-def test_a_member_whom_the_first_release_linked_needs_no_verified_address(acme, provider, thin_tokens, monkeypatch):
+def test_a_member_whom_the_first_release_linked_needs_no_verified_address(acme, provider, thin_tokens):
     terms = provider.connect(acme)
     member(acme, ANA), member(acme, "bo@example.test")
     stored = hashlib.sha256(f"{terms['issuer']}\n{terms['client_id']}\nana".encode()).hexdigest()
     Membership.objects.filter(user__email=ANA).update(sso_subject=stored)
     assert opens(provider.sign_in(acme, ANA, subject="ana", email_verified=False), acme)
 
-    def without_user_information(what, *args, fetch=oidc._fetch, **options):
-        if what == "user information":
-            raise ValidationError("The provider answered 503.")
-        return fetch(what, *args, **options)
-
-    monkeypatch.setattr(oidc, "_fetch", without_user_information)
+    provider.answers["/userinfo"] = Answer(503)
     assert opens(provider.sign_in(acme, ANA, subject="ana"), acme)
     assert "answered 503" in provider.sign_in(acme, "bo@example.test").last.text
 
@@ -174,24 +159,24 @@ def test_a_member_whom_the_first_release_linked_needs_no_verified_address(acme, 
 def test_user_information_about_another_address_verifies_nothing(acme, provider, monkeypatch):
     provider.connect(acme)
     member(acme, ANA)
-    verify = oidc._verify
-    monkeypatch.setattr(oidc, "_verify", lambda *args: replace(verify(*args), email=ANA, email_verified=None))
+    verify = oidc._id_token_claims
+    monkeypatch.setattr(oidc, "_id_token_claims", lambda *args: replace(verify(*args), email=ANA, email_verified=None))
     assert "another address" in provider.sign_in(acme, "bo@example.test", email_verified=True).last.text
 
 
 @pytest.mark.parametrize(
-    ("setting", "host", "proof", "reason"),
+    ("setting", "host", "evidence", "reason"),
     [
         ("ENTRA_HOSTS", ["127.0.0.1"], {"xms_edov": True}, "xms_edov"),
         ("GOOGLE_HOST", "127.0.0.1", {"hd": "example.test", "email_verified": True}, "Google Workspace"),
     ],
 )
-def test_entra_and_google_link_only_with_their_own_claim(acme, provider, monkeypatch, setting, host, proof, reason):
+def test_entra_and_google_link_only_with_their_own_claim(acme, provider, monkeypatch, setting, host, evidence, reason):
     monkeypatch.setattr(claims, setting, host)
     provider.connect(acme)
     member(acme, ANA)
     assert reason in provider.sign_in(acme, ANA, email_verified=True).last.text
-    assert opens(provider.sign_in(acme, ANA, **proof), acme)
+    assert opens(provider.sign_in(acme, ANA, **evidence), acme)
     assert opens(provider.sign_in(acme, ANA), acme)
 
 
@@ -199,7 +184,7 @@ ENTRA, GOOGLE = "https://login.microsoftonline.com/0a1b/v2.0", "https://accounts
 
 
 @pytest.mark.parametrize(
-    ("issuer", "told", "links", "links_if_trusted"),
+    ("issuer", "sent", "links", "links_if_trusted"),
     [
         ("https://corp.okta.com", {}, True, True),
         ("https://corp.okta.com", {"email_verified": "true"}, True, True),
@@ -217,8 +202,8 @@ ENTRA, GOOGLE = "https://login.microsoftonline.com/0a1b/v2.0", "https://accounts
         (GOOGLE, {"email_verified": False, "hd": "example.test"}, False, False),
     ],
 )
-def test_which_claims_show_an_address_to_be_the_persons(issuer, told, links, links_if_trusted):
-    person = claims.Claims("1", **{"email": ANA} | told)
+def test_which_claims_show_an_address_to_be_the_persons(issuer, sent, links, links_if_trusted):
+    person = claims.Claims("1", **{"email": ANA} | sent)
     providers = [
         IdentityProvider(organisation_id=1, issuer=issuer, trusts_unverified_email=each) for each in (False, True)
     ]
@@ -276,21 +261,18 @@ def test_setting_up_keeps_the_secret_and_names_each_fault(acme, provider, settin
     assert "FLEETLENS_ALLOWED_NETWORKS" in start()
 
 
-def test_an_id_token_must_be_this_providers_for_this_sign_in(acme, provider, monkeypatch, subtests):
-    """The provider's real answers, but for a token and keys of our own making."""
+def test_an_id_token_must_be_this_providers_for_this_sign_in(acme, provider, subtests):
+    """The provider's real answers, but for a token of our own making."""
     client_id = provider.connect(acme)["client_id"]
     member(acme, ANA)
-    key, other_key = (rsa.generate_private_key(65537, 2048) for _ in range(2))
-    replaced, fetch = {}, oidc._fetch
-    monkeypatch.setattr(oidc, "_fetch", lambda what, *args, **rest: replaced.get(what) or fetch(what, *args, **rest))
-    replaced["keys"] = oidc._Keys([jwt.algorithms.RSAAlgorithm.to_jwk(key.public_key(), as_dict=True)])
+    key, other_key = provider.server.key, rsa.generate_private_key(65537, 2048)
 
     def status_with(changes, signer=key, algorithm="RS256"):
         browser, now = Client(), int(time.time())
         asked = parse_qs(urlsplit(browser.post("/sso", {"organisation": "acme"}).context["url"]).query)
         usual = {"iss": provider.issuer, "aud": client_id, "sub": "1", "email": ANA, "iat": now, "exp": now + 60}
         id_token = jwt.encode(usual | {"nonce": asked["nonce"][0], "email_verified": True} | changes, signer, algorithm)
-        replaced["tokens"] = oidc._Tokens(id_token, "access")
+        provider.answers["/token"] = Answer(200, {"id_token": id_token, "access_token": "access"})
         return browser.get("/sso/acme/callback", {"state": asked["state"][0], "code": "code"}).status_code
 
     for changes in (
@@ -307,3 +289,58 @@ def test_an_id_token_must_be_this_providers_for_this_sign_in(acme, provider, mon
         with subtests.test(algorithm):
             assert status_with({}, signer, algorithm) == 403
     assert status_with({}) == 302
+
+
+def test_every_request_passes_the_outbound_guard(acme, provider, thin_tokens, monkeypatch):
+    guarded, send = [], outbound._GuardedAdapter.send
+
+    def noting(adapter, request, **options):
+        guarded.append(request.path_url)
+        return send(adapter, request, **options)
+
+    monkeypatch.setattr(outbound._GuardedAdapter, "send", noting)
+    provider.connect(acme)
+    member(acme, ANA)
+    assert opens(provider.sign_in(acme, ANA), acme)
+    assert guarded == [DISCOVERY, DISCOVERY, "/token", "/jwks", "/userinfo"]
+
+
+def test_the_secret_goes_in_the_form_if_the_provider_takes_it_only_there(acme, provider):
+    provider.server.configuration["token_endpoint_auth_methods_supported"] = ["client_secret_post"]
+    provider.connect(acme)
+    member(acme, ANA)
+    assert opens(provider.sign_in(acme, ANA), acme)
+
+
+def test_an_issuer_may_differ_by_its_last_slash(acme, provider):
+    terms = provider.connect(acme)
+    acme.call("PUT", "/sign-in-rules/provider", terms | {"issuer": f"{provider.issuer}/"})
+    member(acme, ANA)
+    assert opens(provider.sign_in(acme, ANA), acme)
+
+
+def test_a_configuration_that_does_not_fit_is_refused_with_the_cause(acme, provider, subtests):
+    provider.connect(acme)
+    usual = provider.server.configuration
+    for answer, cause in (
+        (Answer(200, usual | {"issuer": "https://other.test"}), "https://other.test"),
+        (Answer(200, usual | {"authorization_endpoint": "javascript:alert(1)"}), "not https://"),
+        (Answer(200, usual | {"token_endpoint": 5}), "not https://"),
+        (Answer(200, {"issuer": provider.issuer}), "not OpenID Connect"),
+        (Answer(200, b"<html>"), "not OpenID Connect"),
+        (Answer(200, []), "not OpenID Connect"),
+        (Answer(302, location=f"{provider.issuer}/jwks"), "answered 302"),
+    ):
+        with subtests.test(str(answer)):
+            provider.answers[DISCOVERY] = answer
+            assert cause in Client().post("/sso", {"organisation": "acme"}).text
+
+
+@pytest.mark.parametrize("path", ["/token", "/jwks", "/userinfo"])
+def test_an_answer_of_another_shape_signs_nobody_in(acme, provider, thin_tokens, subtests, path):
+    provider.connect(acme)
+    member(acme, ANA)
+    for body in (b"<html>", [], {}, {"keys": [{}], "id_token": 5, "access_token": "x", "sub": "another"}):
+        with subtests.test(str(body)):
+            provider.answers[path] = Answer(200, body)
+            assert provider.sign_in(acme, ANA, email_verified=True).last.status_code == 403
