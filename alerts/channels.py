@@ -1,4 +1,4 @@
-"""A message as each channel takes it. Titles and texts quote laptops, so nothing in them may ping or link."""
+"""Formatting a message for each channel. Titles and texts quote laptops, so nothing in them may ping or link."""
 
 import html
 import json
@@ -8,12 +8,13 @@ from django.core.mail import EmailMessage
 from django.utils import timezone
 from standardwebhooks import Webhook
 
-from alerts.models import KIND_NAMES, AlertKind, Delivery
+from alerts.models import Delivery
+from tenants.events import ALERT_RULES, EventType
 from tenants.mail import plain_email
 
 
 def as_webhook(delivery: Delivery) -> tuple[str, dict[str, str]]:
-    """The body and headers of a Standard Webhook. Each attempt is signed anew, since receivers refuse old ones."""
+    """Return a Standard Webhook's body and headers. Each attempt is signed anew, since receivers refuse old ones."""
     data = {"summary": delivery.summary, **delivery.data}
     body = json.dumps({"type": delivery.type, "timestamp": delivery.created_at.isoformat(), "data": data})
     message_id, now = str(delivery.message_id), timezone.now()
@@ -46,19 +47,20 @@ def _subject(delivery: Delivery) -> str:
 
 
 def _paragraphs(delivery: Delivery) -> list[tuple[str, str | None]]:
-    """Each with the page that it is about."""
+    """Return a message's paragraphs, each with the address of the page that it is about."""
     alerts, counts = delivery.data["alerts"], delivery.data["counts"]
     paragraphs = [(_defanged(f"{each['title']}\n{each['text']}{_repeats(each)}"), each["url"]) for each in alerts]
-    if delivery.type in AlertKind.values:
+    if delivery.type in ALERT_RULES:
         return paragraphs
-    lines = [delivery.summary, *(f"{label}: {counts[kind]:,}" for kind, label in KIND_NAMES.items() if kind in counts)]
+    lines = [delivery.summary]
+    lines += [f"{rule.heading}: {counts[kind]:,}" for kind, rule in ALERT_RULES.items() if kind in counts]
     if sum(counts.values()) > len(alerts):
         lines.append(f"The {len(alerts)} most urgent follow. The console has the rest.")
     return [("\n".join(lines), delivery.data["url"]), *paragraphs]
 
 
 def _repeats(alert: dict[str, Any]) -> str:
-    is_shared = alert["event"]["kind"] == AlertKind.RADIUS_GROWN and alert["occurrences"] > 1
+    is_shared = alert["event"]["kind"] == EventType.BLAST_RADIUS_GROWN and alert["occurrences"] > 1
     return f"\nThe same on {alert['occurrences']:,} installations so far." if is_shared else ""
 
 

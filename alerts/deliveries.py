@@ -4,13 +4,14 @@ from datetime import datetime, timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q
 from django.utils import timezone
 
 from alerts.feed import lock_feed
 from alerts.messages import compose_test
 from alerts.models import Delivery, Destination
 from tenants import audit
+from tenants.events import EventType
 from tenants.limits import TooMany
 
 RETRY_WAITS = [timedelta(minutes=minutes) for minutes in (0.5, 2, 10, 60, 4 * 60, 12 * 60)]
@@ -20,12 +21,8 @@ _LONGEST_REST = timedelta(minutes=5)
 _DELETED_AT_ONCE = 1000
 
 
-def delivery_log() -> QuerySet[Delivery]:
-    return Delivery.objects.select_related("destination").order_by("-pk")
-
-
 def claim_due(limit: int) -> list[Delivery]:
-    """At most one for each destination, so that a slow one holds one sender and no more."""
+    """Lease due deliveries for an attempt: one at most for each destination, so a slow one holds only one sender."""
     now = timezone.now()
     due = Delivery.objects.filter(due_at__lte=now, destination__rests_until__lte=now)
     if not due.exists():
@@ -49,7 +46,10 @@ def claim_due(limit: int) -> list[Delivery]:
 
 @transaction.atomic
 def record_outcome(delivery: Delivery, error: str) -> None:
-    """By update, since its destination may have been paused or deleted during the attempt."""
+    """Record how an attempt went, and schedule a retry if it failed.
+
+    It writes by `update`, since the destination may have been paused or deleted during the attempt.
+    """
     lock_feed()
     now, row, rest = timezone.now(), Delivery.objects.filter(pk=delivery.pk), timedelta()
     row.update(delivered_to=delivery.delivered_to)
@@ -69,7 +69,7 @@ def record_outcome(delivery: Delivery, error: str) -> None:
 
 
 def retry_now(destination: Destination) -> None:
-    """For one that may have been mended: its messages wait no longer. Call it under the feed's lock."""
+    """Make a destination's waiting messages due, since it may have been mended. Call it under the feed's lock."""
     now = timezone.now()
     being_sent = Q(due_at=F("last_attempt_at") + _LEASE)
     destination.deliveries.filter(~being_sent, due_at__gt=now).update(due_at=now)
@@ -77,17 +77,18 @@ def retry_now(destination: Destination) -> None:
 
 @transaction.atomic
 def send_test(destination: Destination, *, actor: str) -> Delivery:
-    """Queued like any message, so that it also tests the worker and the network that the worker is on."""
+    """Queue a test like any message, so that it also tests the worker and the network that the worker is on."""
     _wake(destination)
     tests = destination.deliveries.filter(type=Delivery.TEST, created_at__gt=timezone.now() - timedelta(hours=1))
     if tests.count() >= MAX_TESTS_AN_HOUR:
         raise TooMany(f"A destination can be tested {MAX_TESTS_AN_HOUR} times in an hour.", retry_after=3600)
-    audit.record(actor, "destination.tested", destination, destination=destination.pk)
+    audit.record(actor, EventType.DESTINATION_TESTED, destination, destination=destination.pk)
     return compose_test(destination)
 
 
 @transaction.atomic
 def send_again(delivery: Delivery, *, actor: str) -> None:
+    """Queue a failed delivery again, with its attempts counted anew."""
     _wake(delivery.destination)
     delivery.refresh_from_db()
     if delivery.state != Delivery.State.FAILED or delivery.type == Delivery.TEST:
@@ -96,11 +97,11 @@ def send_again(delivery: Delivery, *, actor: str) -> None:
         raise ValidationError("Its destination is paused. Resume that first.")
     delivery.state, delivery.attempts, delivery.due_at = Delivery.State.PENDING, 0, timezone.now()
     delivery.save()
-    audit.record(actor, "delivery.retried", delivery.destination, delivery=delivery.pk)
+    audit.record(actor, EventType.DELIVERY_RETRIED, delivery.destination, delivery=delivery.pk)
 
 
 def delete_deliveries_before(moment: datetime) -> int:
-    """Deletes one batch of those that have ended, and returns its size. Call it until that is 0."""
+    """Delete one batch of ended deliveries, and return its size. Call it until that is 0."""
     ended = Delivery.objects.filter(created_at__lt=moment, due_at=None)
     batch = list(ended.values_list("pk", flat=True)[:_DELETED_AT_ONCE])
     return ended.filter(pk__in=batch).delete()[0]

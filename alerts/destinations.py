@@ -16,8 +16,9 @@ from urllib3.util import parse_url
 
 from alerts.deliveries import retry_now
 from alerts.feed import lock_feed
-from alerts.models import AlertKind, Delivery, Destination
+from alerts.models import Delivery, Destination
 from tenants import audit
+from tenants.events import ALERT_RULES, EventType
 from tenants.outbound import DestinationRefused, is_allowed
 from tenants.sealing import seal
 
@@ -26,19 +27,20 @@ MAX_DESTINATIONS = 20
 
 @transaction.atomic
 def add_destination(*, channel: str, actor: str, **terms: Any) -> Destination:
-    """`terms` are its name, kinds, enabled, and url or recipients."""
+    """Add a destination. `terms` are its name, kinds, enabled, and url or recipients."""
     lock_feed()
     if Destination.objects.count() >= MAX_DESTINATIONS:
         raise ValidationError(f"An organisation can have {MAX_DESTINATIONS} destinations. Delete one first.")
     secret = _new_sealed_secret() if channel == Destination.Channel.WEBHOOK else ""
-    destination = Destination(channel=channel, sealed_secret=secret, created_by=actor, kinds=AlertKind.values)
+    destination = Destination(channel=channel, sealed_secret=secret, created_by=actor, kinds=list(ALERT_RULES))
     _store(destination, {"url": "", "recipients": []} | terms)
-    _record(actor, "destination.added", destination, before=None, after=_audited(destination))
+    _record(actor, EventType.DESTINATION_ADDED, destination, before=None, after=_audited(destination))
     return destination
 
 
 @transaction.atomic
 def change_destination(destination: Destination, *, actor: str, **terms: Any) -> None:
+    """Change some of a destination's terms. Pausing it discards what waits to be sent."""
     _lock(destination)
     before, earlier_url = _audited(destination), destination.sealed_url
     _store(destination, terms)
@@ -51,23 +53,24 @@ def change_destination(destination: Destination, *, actor: str, **terms: Any) ->
         pending = destination.deliveries.filter(state=Delivery.State.PENDING)
         pending.update(state=Delivery.State.FAILED, due_at=None, error="Its destination was paused.")
     if url_changed or after != before:
-        _record(actor, "destination.changed", destination, before=before, after=after, url_changed=url_changed)
+        _record(actor, EventType.DESTINATION_CHANGED, destination, before=before, after=after, url_changed=url_changed)
 
 
 @transaction.atomic
 def replace_secret(destination: Destination, *, actor: str) -> None:
+    """Give a webhook a new signing secret, at once."""
     _lock(destination)
     if destination.channel != Destination.Channel.WEBHOOK:
         raise ValidationError("Only a webhook has a signing secret.")
     destination.sealed_secret = _new_sealed_secret()
     _start_afresh(destination)
-    _record(actor, "destination.secret_replaced", destination)
+    _record(actor, EventType.DESTINATION_SECRET_REPLACED, destination)
 
 
 @transaction.atomic
 def delete_destination(destination: Destination, *, actor: str) -> None:
     _lock(destination)
-    _record(actor, "destination.deleted", destination, before=_audited(destination), after=None)
+    _record(actor, EventType.DESTINATION_DELETED, destination, before=_audited(destination), after=None)
     destination.delete()
 
 
@@ -95,7 +98,7 @@ def _store(destination: Destination, terms: dict[str, Any]) -> None:
         destination.sealed_url = seal(_checked_url(terms["url"]))
     if "recipients" in terms and is_email:
         destination.recipients = _checked_recipients(terms["recipients"])
-    destination.kinds = [kind for kind in AlertKind.values if kind in terms.get("kinds", destination.kinds)]
+    destination.kinds = [kind for kind in ALERT_RULES if kind in terms.get("kinds", destination.kinds)]
     if not destination.kinds:
         raise ValidationError({"kinds": "Choose at least one kind of alert."})
     destination.name = terms.get("name", destination.name)
@@ -104,7 +107,7 @@ def _store(destination: Destination, terms: dict[str, Any]) -> None:
 
 
 def _checked_url(url: str) -> str:
-    """A name is checked each time that it is connected to. This only refuses early what could never work."""
+    """Refuse an address that could never work. A host name is checked later, each time that it is connected to."""
     try:
         parts = parse_url(requests.Request("POST", url).prepare().url or "")
     except (requests.RequestException, ValueError):
@@ -142,5 +145,5 @@ def _audited(destination: Destination) -> dict[str, Any]:
     return {name: getattr(destination, name) for name in ("name", "channel", "recipients", "kinds", "enabled")}
 
 
-def _record(actor: str, action: str, destination: Destination, **details: object) -> None:
+def _record(actor: str, action: EventType, destination: Destination, **details: object) -> None:
     audit.record(actor, action, destination, destination=destination.pk, **details)

@@ -1,4 +1,4 @@
-"""Events in one order without gaps, so that a reader's cursor skips none and repeats none."""
+"""The feed for a SIEM: events in one order without gaps, so that a reader's cursor skips none and repeats none."""
 
 from dataclasses import dataclass
 
@@ -21,15 +21,20 @@ class FeedPage:
 
 
 def lock_feed() -> Feed:
+    """Lock the organisation's feed, and with it all of this app's tables, until the transaction ends."""
     return Feed.objects.select_for_update().get_or_create()[0]
 
 
 def unnumbered() -> QuerySet[Event]:
+    """Return the events that have no position in the feed yet."""
     return Event.objects.filter(position=None)
 
 
 def number_next_batch() -> list[Event]:
-    """Call this in a transaction. It sees only committed events, so one that commits late gets a later position."""
+    """Give the next events their positions. Call it in a transaction.
+
+    It sees only committed events, so one that commits late gets a later position.
+    """
     feed = lock_feed()
     events = list(unnumbered().order_by("pk")[:BATCH_SIZE])
     for event in events:
@@ -45,11 +50,12 @@ def last_position() -> int:
 
 
 def latest(count: int) -> QuerySet[Event]:
+    """List the events at the last so many positions, newest first."""
     return Event.objects.filter(position__gt=last_position() - count).order_by("-position")
 
 
 def read(after: int | None, size: int) -> FeedPage:
-    """Without `after`, from the oldest event that is kept."""
+    """Read a page of the feed after a cursor or, without one, from the oldest event that is kept."""
     end = last_position()  # first, so that whatever is numbered meanwhile is left whole for the next page
     if after is not None and after > end:
         raise ValidationError(

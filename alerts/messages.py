@@ -1,6 +1,7 @@
-"""From events to waiting alerts: each piece of news once, for each destination that wants its kind.
+"""Turning events into alerts, and alerts into messages.
 
-From waiting alerts to messages: one each while they are few, and a digest when they are many.
+Each new fact alerts once, for each destination that wants its type of event. Waiting alerts get a message each while
+they are few, and one digest when they are many.
 """
 
 import logging
@@ -16,38 +17,49 @@ from django.utils import timezone
 
 from alerts.feed import lock_feed, number_next_batch
 from alerts.models import Alert, Delivery, Destination, KnownFact
-from alerts.news import CRITICAL, News, news_in
+from tenants.events import ALERT_RULES
+from tenants.events.alert_rules import CRITICAL_URGENCY, AlertDraft
 from tenants.mail import one_line
 from tenants.models import Event
 
 # Together, and with every character escaped, they fit the 3,000 of a section in Slack.
 _MAX_TITLE_LENGTH, _MAX_TEXT_LENGTH = 160, 400
 _FACTS_AT_ONCE = 5000
+# Long enough for a rollout to show as one, and for a tool that passes High on its way to Critical to alert once.
+GATHERING_TIME = timedelta(seconds=30)
+TIME_BETWEEN_DIGESTS = timedelta(minutes=15)
+MAX_SINGLES_AT_ONCE = 3
+MAX_SINGLES_AN_HOUR = 10
+# A Critical alert ends the wait after a digest, until a destination has had this many messages in an hour.
+MAX_MESSAGES_TO_HURRY = 20
+MAX_LISTED = 20
 
 logger = logging.getLogger(__name__)
 
 
 @transaction.atomic
 def process_next_events() -> None:
-    """An event gets its position and raises its alerts in one transaction, so it does both exactly once."""
+    """Number a batch of events and raise their alerts, in one transaction, so that each does both exactly once."""
     events = number_next_batch()
     destinations = list(Destination.objects.filter(enabled=True))
     wanted = {kind for destination in destinations for kind in destination.kinds}
-    found = list(_readable([event for event in events if event.kind in wanted]))
-    known = _known_among([fact for _, news in found for fact in news.facts])
-    stored = Alert.objects.filter(destination__in=destinations, topic__in={news.topic for _, news in found})
+    found = list(_drafts([event for event in events if event.kind in wanted]))
+    known = _known_among([fact for _, draft in found for fact in draft.facts])
+    stored = Alert.objects.filter(destination__in=destinations, topic__in={draft.topic for _, draft in found})
     waiting = {(alert.destination_id, alert.topic): alert for alert in stored}
     learnt: dict[str, KnownFact] = {}
-    for event, news in found:
-        is_news = not news.facts <= known
-        if is_news:
-            known |= news.facts
-            learnt |= {fact: KnownFact(digest=fact, expires_at=timezone.now() + news.known_for) for fact in news.facts}
+    for event, draft in found:
+        is_new = not draft.facts <= known
+        if is_new:
+            known |= draft.facts
+            learnt |= {
+                fact: KnownFact(digest=fact, expires_at=timezone.now() + draft.known_for) for fact in draft.facts
+            }
         for destination in (each for each in destinations if event.kind in each.kinds):
-            key = (destination.pk, news.topic)
-            if is_news:
-                alert = waiting.setdefault(key, Alert(destination=destination, topic=news.topic, kind=event.kind))
-                alert.urgency, alert.content = news.urgency, _content(event, news)
+            key = (destination.pk, draft.topic)
+            if is_new:
+                alert = waiting.setdefault(key, Alert(destination=destination, topic=draft.topic, kind=event.kind))
+                alert.urgency, alert.content = draft.urgency, _content(event, draft)
             if key in waiting:
                 waiting[key].occurrences += 1
     stored.delete()
@@ -57,16 +69,10 @@ def process_next_events() -> None:
     )
 
 
-def prune_known_facts() -> None:
-    expired = KnownFact.objects.filter(expires_at__lte=timezone.now())
-    if batch := list(expired.values_list("pk", flat=True)[:_FACTS_AT_ONCE]):
-        expired.filter(pk__in=batch).delete()
-
-
-def _readable(events: list[Event]) -> Iterator[tuple[Event, News]]:
+def _drafts(events: list[Event]) -> Iterator[tuple[Event, AlertDraft]]:
     for event in events:
         try:
-            yield event, news_in(event)
+            yield event, msgspec.convert(event.details, ALERT_RULES[event.kind]).draft(event.subject)
         except msgspec.ValidationError as error:
             # Raising would hold up the feed, and every later alert, for good.
             logger.error("Event %s (%s) raises no alert: %s", event.pk, event.kind, error)
@@ -78,11 +84,11 @@ def _known_among(facts: list[str]) -> set[str]:
     return {fact for start in starts for fact in current.filter(digest__in=facts[start : start + _FACTS_AT_ONCE])}
 
 
-def _content(event: Event, news: News) -> dict[str, Any]:
+def _content(event: Event, draft: AlertDraft) -> dict[str, Any]:
     return {
-        "title": _shortened(news.title, _MAX_TITLE_LENGTH),
-        "text": _shortened(news.text, _MAX_TEXT_LENGTH),
-        "page": news.page,
+        "title": _shortened(draft.title, _MAX_TITLE_LENGTH),
+        "text": _shortened(draft.text, _MAX_TEXT_LENGTH),
+        "page": draft.page,
         "event": {
             "position": event.position,
             "at": event.at.isoformat(),
@@ -99,23 +105,15 @@ def _shortened(text: str, length: int) -> str:
     return line if len(line) <= length else line[: length - 1] + "…"
 
 
-# Long enough for a rollout to show as one, and for a tool that passes High on its way to Critical to be told once.
-GATHERING_TIME = timedelta(seconds=30)
-TIME_BETWEEN_DIGESTS = timedelta(minutes=15)
-MAX_SINGLES_AT_ONCE = 3
-MAX_SINGLES_AN_HOUR = 10
-# A Critical alert ends the wait after a digest, until a destination has had this many messages in an hour.
-MAX_MESSAGES_TO_HURRY = 20
-MAX_LISTED = 20
-
-
 def compose_due_messages() -> None:
+    """Put each destination's waiting alerts into messages, once they have had time to gather."""
     for destination in Destination.objects.filter(enabled=True):
         if _is_due(destination):
             _compose(destination)
 
 
 def compose_test(destination: Destination) -> Delivery:
+    """Queue a test message for a destination."""
     summary = "A test from Fleetlens"
     return _message(destination, Delivery.TEST, summary, alerts=[], counts={}, page="alerts")
 
@@ -127,7 +125,10 @@ def _is_due(destination: Destination) -> bool:
         return False
     if not destination.deliveries.filter(type=Delivery.DIGEST, created_at__gt=now - TIME_BETWEEN_DIGESTS).exists():
         return True
-    return gathered.filter(urgency__gte=CRITICAL).exists() and _messages_this_hour(destination) < MAX_MESSAGES_TO_HURRY
+    return (
+        gathered.filter(urgency__gte=CRITICAL_URGENCY).exists()
+        and _messages_this_hour(destination) < MAX_MESSAGES_TO_HURRY
+    )
 
 
 def _messages_this_hour(destination: Destination) -> int:
@@ -141,10 +142,10 @@ def _compose(destination: Destination) -> None:
     waiting = destination.alerts.all()
     counts = dict(waiting.values_list("kind").annotate(Count("pk")).order_by("kind"))
     total, worst = sum(counts.values()), list(waiting.order_by("-urgency", "pk")[:MAX_LISTED])
-    room = MAX_SINGLES_AN_HOUR - _messages_this_hour(destination)
-    if total > max(0, min(MAX_SINGLES_AT_ONCE, room)):
+    singles_left = MAX_SINGLES_AN_HOUR - _messages_this_hour(destination)
+    if total > max(0, min(MAX_SINGLES_AT_ONCE, singles_left)):
         summary = f"Digest of {total:,} alert{'' if total == 1 else 's'}"
-        if critical := waiting.filter(urgency__gte=CRITICAL).count():
+        if critical := waiting.filter(urgency__gte=CRITICAL_URGENCY).count():
             summary += f", {critical:,} Critical"
         _message(destination, Delivery.DIGEST, summary, worst, counts, page="")
     else:

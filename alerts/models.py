@@ -1,33 +1,24 @@
 import uuid
-from typing import Any
+from typing import Any, ClassVar, Self
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from tenants.models import TenantRow
+from tenants.events import ALERT_RULES
+from tenants.models import TenantManager, TenantRow
 from tenants.sealing import unseal
 
+ALERT_CHOICES = [(kind, rule.when) for kind, rule in ALERT_RULES.items()]
 
-class AlertKind(models.TextChoices):
-    """The kinds of event that can be alerts."""
-
-    RISK_RAISED = "tool.risk_raised", "A tool reaches High or Critical, or gains a recommended block"
-    RADIUS_GROWN = "blast_radius.grown", "An agent's blast radius grows"
-    REVIEW_REOPENED = "review.reopened", "An allowed tool changes, and its decision needs review"
-    ACCESS_REQUESTED = "access.requested", "An employee asks for a tool"
-
-
-KIND_NAMES = {
-    AlertKind.RISK_RAISED: "Riskier tools",
-    AlertKind.RADIUS_GROWN: "Grown blast radii",
-    AlertKind.REVIEW_REOPENED: "Decisions to review",
-    AlertKind.ACCESS_REQUESTED: "Requests",
-}
+_PRUNED_AT_ONCE = 5000
 
 
 class Feed(TenantRow):
-    """Outlives the events, so that no position is given twice. Its row is also the lock on all tables here."""
+    """An organisation's last position in the event feed. It outlives the events, so that none is given twice.
+
+    Its row is also the lock on all of this app's tables.
+    """
 
     last_position = models.BigIntegerField(default=0)
 
@@ -39,6 +30,8 @@ class Feed(TenantRow):
 
 
 class Destination(TenantRow):
+    """A place that alerts are sent to: a signed webhook, a Slack channel or some email addresses."""
+
     MAX_NAME_LENGTH = 100
     MAX_URL_LENGTH = 2000
     MAX_RECIPIENTS = 20
@@ -90,14 +83,27 @@ class Destination(TenantRow):
 
     @property
     def kind_names(self) -> list[str]:
-        return [name for kind, name in KIND_NAMES.items() if kind in self.kinds]
+        return [rule.heading for kind, rule in ALERT_RULES.items() if kind in self.kinds]
+
+
+class KnownFactQuerySet(models.QuerySet["KnownFact"]):
+    def prune(self) -> None:
+        """Delete one batch of expired facts."""
+        expired = self.filter(expires_at__lte=timezone.now())
+        if batch := list(expired.values_list("pk", flat=True)[:_PRUNED_AT_ONCE]):
+            expired.filter(pk__in=batch).delete()
+
+
+KnownFactManager = TenantManager.from_queryset(KnownFactQuerySet)
 
 
 class KnownFact(TenantRow):
-    """Something that an alert has said, and that is no news until this expires."""
+    """Something that an alert has said, and that raises no other alert until this expires."""
 
     digest = models.CharField(max_length=64)
     expires_at = models.DateTimeField()
+
+    objects: ClassVar[KnownFactManager["KnownFact"]] = KnownFactManager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["organisation", "digest"], name="one_row_per_known_fact")]
@@ -108,11 +114,12 @@ class KnownFact(TenantRow):
 
 
 class Alert(TenantRow):
-    """News that waits to be put in a message for one destination, and is deleted then."""
+    """An alert that waits to be put in a message for one destination, and is deleted then."""
 
     destination = models.ForeignKey(Destination, models.CASCADE, related_name="alerts", db_index=False)
     topic = models.CharField(max_length=64)
-    kind = models.CharField(max_length=50, choices=AlertKind)
+    # The name of an event type that has an alert rule.
+    kind = models.CharField(max_length=50)
     urgency = models.PositiveSmallIntegerField()
     content: models.JSONField[dict[str, Any]] = models.JSONField()
     occurrences = models.PositiveIntegerField(default=0)
@@ -123,6 +130,15 @@ class Alert(TenantRow):
 
     def __str__(self) -> str:
         return str(self.content["title"])
+
+
+class DeliveryQuerySet(models.QuerySet["Delivery"]):
+    def log(self) -> Self:
+        """List deliveries newest first, with their destinations."""
+        return self.select_related("destination").order_by("-pk")
+
+
+DeliveryManager = TenantManager.from_queryset(DeliveryQuerySet)
 
 
 class Delivery(TenantRow):
@@ -153,6 +169,8 @@ class Delivery(TenantRow):
     # Null unless it is pending.
     due_at = models.DateTimeField(null=True, default=timezone.now)
 
+    objects: ClassVar[DeliveryManager["Delivery"]] = DeliveryManager()
+
     class Meta:
         indexes = [
             models.Index(fields=["organisation", "due_at"], name="deliveries_due"),
@@ -162,3 +180,6 @@ class Delivery(TenantRow):
 
     def __str__(self) -> str:
         return self.summary
+
+
+AlertKind = models.TextChoices("AlertKind", {f"K{i}": each for i, each in enumerate(ALERT_CHOICES)})  # TEMPORARY

@@ -21,7 +21,10 @@ logger = logging.getLogger(__name__)
 
 
 def attempt(delivery: Delivery) -> str:
-    """Returns why it failed, or nothing. The words are ours, because libraries' errors quote the secret address."""
+    """Send a delivery once, and return why it failed, or an empty string.
+
+    The words are ours, because libraries' errors quote the secret address.
+    """
     try:
         match delivery.destination.channel:
             case Destination.Channel.EMAIL:
@@ -61,7 +64,7 @@ def _post(destination: Destination, body: str, headers: dict[str, str]) -> str:
 
 
 def _mail(delivery: Delivery) -> str:
-    """Adds those who were accepted to `delivered_to`, which is stored with the outcome."""
+    """Send an email, and add those who were accepted to `delivered_to`, which is stored with the outcome."""
     if not settings.EMAIL_URL:
         return NO_MAIL_SERVER
     waiting = [each for each in delivery.destination.recipients if each not in delivery.delivered_to]

@@ -5,33 +5,33 @@ from celery import shared_task
 
 from alerts import deliveries, sending
 from alerts.feed import unnumbered
-from alerts.messages import compose_due_messages, process_next_events, prune_known_facts
-from alerts.models import Delivery
+from alerts.messages import compose_due_messages, process_next_events
+from alerts.models import Delivery, KnownFact
 from jobs.sweep import for_each_organisation, isolated, time_slice
 from tenants.context import tenant
 
-_SECONDS_FOR_INTAKE = 2
+_SECONDS_FOR_EVENTS = 2
 _MAX_SENDERS = 32
 
 
 @shared_task(name="alerts.sweep")
 def sweep() -> None:
     """Number new events, turn them into messages, and send what is due."""
-    _take_in()
+    _process_events()
     claimed: list[Delivery] = []
     for_each_organisation(partial(_compose_and_claim, claimed))
     _send(claimed)
 
 
-def _take_in() -> None:
+def _process_events() -> None:
     """Take a batch of each organisation's events in turn, so that one's flood does not hold up another's."""
     unfinished = None
-    for _ in time_slice(_SECONDS_FOR_INTAKE):
-        if not (unfinished := for_each_organisation(_take_in_batch, among=unfinished)):
+    for _ in time_slice(_SECONDS_FOR_EVENTS):
+        if not (unfinished := for_each_organisation(_process_batch, among=unfinished)):
             break
 
 
-def _take_in_batch(organisation_id: int) -> bool:
+def _process_batch(organisation_id: int) -> bool:
     with tenant(organisation_id):
         if has_events := unnumbered().exists():
             process_next_events()
@@ -40,14 +40,14 @@ def _take_in_batch(organisation_id: int) -> bool:
 
 def _compose_and_claim(claimed: list[Delivery], organisation_id: int) -> None:
     with isolated(organisation_id), tenant(organisation_id):
-        prune_known_facts()
+        KnownFact.objects.prune()
         compose_due_messages()
     with tenant(organisation_id):
         claimed += deliveries.claim_due(_MAX_SENDERS - len(claimed))
 
 
 def _send(claimed: list[Delivery]) -> None:
-    """Side by side and outside any transaction, so a turn takes as long as its slowest attempt and no longer."""
+    """Send side by side and outside any transaction, so that a turn lasts only as long as its slowest attempt."""
     with ThreadPoolExecutor(_MAX_SENDERS) as senders:
         attempts = {senders.submit(sending.attempt, delivery): delivery for delivery in claimed}
         for finished in as_completed(attempts):

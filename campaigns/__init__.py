@@ -1,1 +1,1 @@
-"""Asking owners to fix a failed policy, and following who has."""
+"""Campaigns, which email owners about a failed policy and track who has fixed it."""

@@ -1,6 +1,7 @@
-"""The words of an owner's email. Plain text, so that nothing a laptop calls itself can be markup.
+"""Writing and sending a campaign's emails.
 
-Sending the stored emails. The mail server is spoken to outside any transaction.
+They are plain text, so that nothing a laptop calls itself can be markup. The mail server is spoken to outside any
+transaction.
 """
 
 import smtplib
@@ -13,19 +14,24 @@ from django.conf import settings
 from django.core.mail import EmailMessage, get_connection
 from django.core.mail.backends.base import BaseEmailBackend
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.dateformat import format as format_date
 from django.utils.text import Truncator
 
-from campaigns.models import UNFIXED, Campaign, Email, Target
-from inventory.employee_links import employee_page_url
-from inventory.models import bulky_laptop_fields
+from campaigns.models import UNFIXED, Campaign, Email, Target, missing_mail_settings
+from inventory.employee_links import LIFETIME, EmployeeLink, employee_page_url
+from inventory.models import Laptop, bulky_laptop_fields
 from jobs.sweep import time_slice
 from scanner.terminal import printable
 from tenants.context import current_organisation_id, tenant
 from tenants.mail import MAIL_FAULTS, describe_mail_fault, one_line, plain_email, reply_code
 from tenants.models import Organisation
+
+MAX_ATTEMPTS = 8
+FIRST_RETRY_AFTER = timedelta(minutes=2)
+PAUSE_AFTER_SERVER_FAULT = timedelta(minutes=5)
+MOST_LAPTOPS_NAMED = 100
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class EmailText:
 
 
 def compose_email(campaign: Campaign, laptops: Sequence[tuple[str, str]], *, others: int = 0) -> EmailText:
-    """Takes the name and the link of each laptop, and how many more the owner has."""
+    """Write an owner's email, given the name and link of each of their laptops, and how many more they have."""
     day, company = format_date(campaign.due_on, "j F Y"), one_line(campaign.organisation.name)
     which = "your laptop" if len(laptops) == 1 else f"{len(laptops) + others:,} of your laptops"
     deadline = f"It was due on {day}." if campaign.is_past_due else f"Please do so by {day}."
@@ -55,32 +61,17 @@ def compose_email(campaign: Campaign, laptops: Sequence[tuple[str, str]], *, oth
     return EmailText(subject, "\n\n".join(filter(None, paragraphs)) + "\n")
 
 
-MAX_ATTEMPTS = 8
-FIRST_RETRY_AFTER = timedelta(minutes=2)
-PAUSE_AFTER_SERVER_FAULT = timedelta(minutes=5)
-MOST_LAPTOPS_NAMED = 100
-
-
-def missing_settings() -> str:
-    """Why nothing can be sent, or an empty string."""
-    needed = {
-        "no mail server is set (FLEETLENS_EMAIL_URL)": settings.EMAIL_URL,
-        "this console does not know its own address, which the links need (FLEETLENS_URL)": settings.PUBLIC_URL,
-    }
-    faults = [fault for fault, value in needed.items() if not value]
-    return f"No email can be sent: {', and '.join(faults)}. Emails wait until that is mended." if faults else ""
-
-
 def due_for_mail() -> QuerySet[Campaign]:
+    """Return the open campaigns with an email that can be sent now. A demo organisation sends none."""
     is_demo = Organisation.objects.filter(pk=current_organisation_id(), is_demo=True)
-    if missing_settings() or is_demo.exists():
+    if missing_mail_settings() or is_demo.exists():
         return Campaign.objects.none()
-    due = _due_emails().filter(campaign=OuterRef("pk"))
+    due = Email.objects.due().filter(campaign=OuterRef("pk"))
     return Campaign.objects.filter(Exists(due), closed_at=None, mail_due_at__lte=timezone.now())
 
 
 def send_due_emails(organisation_id: int, seconds: float) -> None:
-    """Send the emails of the campaign that has waited longest, for about that many seconds."""
+    """Send the emails of the campaign that has waited longest, for about so many seconds."""
     with tenant(organisation_id):
         campaign = due_for_mail().select_related("organisation").order_by("mail_due_at").first()
     if campaign is None:
@@ -98,29 +89,33 @@ def send_due_emails(organisation_id: int, seconds: float) -> None:
             connection.close()
     resume_at = timezone.now() + (PAUSE_AFTER_SERVER_FAULT if fault else timedelta())
     with tenant(organisation_id):
-        paused = Campaign.objects.filter(closed_at=None) if fault else Campaign.objects.filter(pk=campaign.pk)
+        paused = Campaign.objects.open() if fault else Campaign.objects.filter(pk=campaign.pk)
         paused.update(mail_error=fault, mail_due_at=resume_at)
-        count_emails(campaign)
+        campaign.recount_emails()
 
 
-def count_emails(campaign: Campaign) -> None:
-    counts = dict(campaign.emails.values_list("status").annotate(Count("pk")))
-    Campaign.objects.filter(pk=campaign.pk).update(**{f"emails_{each}": counts.get(each, 0) for each in Email.Status})
+def link_is_valid(link: EmployeeLink, laptop: Laptop) -> bool:
+    """Tell whether a link to an employee's page still opens it.
 
-
-def _due_emails() -> QuerySet[Email]:
-    return Email.objects.filter(status=Email.Status.WAITING, due_at__lte=timezone.now())
+    An emailed link lasts until its usual life after the due date, but only for whoever still owns the laptop.
+    """
+    if link.email_id is None:
+        return not link.has_expired
+    email = Email.objects.filter(pk=link.email_id, address=laptop.owner_email.lower())
+    if link.has_expired:
+        email = email.filter(campaign__closed_at=None, campaign__due_on__gte=timezone.now().date() - LIFETIME)
+    return email.exists()
 
 
 def _send_next(campaign: Campaign, connection: BaseEmailBackend) -> bool:
-    """False when none is left. Raises OSError for a fault of the server."""
+    """Send one email, or return False if none is left. Raise OSError for a fault of the server."""
     with tenant(campaign.organisation_id):
         email = _claim(campaign)
         if email is None:
             return False
         targets, others = _laptops_of(email)
         if not targets:
-            email.delete()  # a round makes it anew if one of their laptops relapses
+            email.delete()  # a check makes it anew if one of their laptops relapses
             return True
     try:
         connection.send_messages([_message(campaign, email, targets, others)])
@@ -139,8 +134,8 @@ def _send_next(campaign: Campaign, connection: BaseEmailBackend) -> bool:
 
 @transaction.atomic
 def _claim(campaign: Campaign) -> Email | None:
-    """Its next attempt is booked first, so no other worker takes it, and one that dies here loses nothing."""
-    due = _due_emails().filter(campaign=campaign, campaign__closed_at=None).order_by("due_at")
+    """Take the next due email by booking its next attempt, so no other worker takes it and a crash loses nothing."""
+    due = Email.objects.due().filter(campaign=campaign, campaign__closed_at=None).order_by("due_at")
     email = due.select_for_update(skip_locked=True, of=["self"]).first()
     if email is not None:
         email.due_at = timezone.now() + FIRST_RETRY_AFTER * 2**email.attempts
@@ -150,7 +145,7 @@ def _claim(campaign: Campaign) -> Email | None:
 
 
 def _laptops_of(email: Email) -> tuple[list[Target], int]:
-    """Those to name, and how many more there are. A link is private, so ownership is checked once more."""
+    """Return the targets to name in an email, and how many more. A link is private, so ownership is checked again."""
     targets = Target.objects.filter(campaign=email.campaign_id, owner_email=email.address).order_by()
     unfixed = targets.filter(standing__in=UNFIXED)
     found = list(unfixed.select_related("laptop").defer(*bulky_laptop_fields("laptop__"))[:MOST_LAPTOPS_NAMED])
@@ -163,13 +158,13 @@ def _message(campaign: Campaign, email: Email, targets: list[Target], others: in
     laptops = [
         (each.laptop.name, employee_page_url(each.laptop, settings.PUBLIC_URL, email_id=email.pk)) for each in targets
     ]
-    letter = compose_email(campaign, laptops, others=others)
+    text = compose_email(campaign, laptops, others=others)
     key = f"campaign.{campaign.created_at.timestamp():.0f}.{email.pk}"
-    return plain_email(letter.subject, letter.body, to=[email.address], key=key, reply_to=campaign.reply_to)
+    return plain_email(text.subject, text.body, to=[email.address], key=key, reply_to=campaign.reply_to)
 
 
 def _note_fault(email: Email, fault: Exception) -> None:
-    """A connection that breaks costs an attempt too, since the message may have arrived."""
+    """Record a failed attempt. A connection that breaks costs one too, since the message may have arrived."""
     is_for_good = _is_its_own(fault) and not 400 <= reply_code(fault) < 500
     status = Email.Status.FAILED if is_for_good or email.attempts >= MAX_ATTEMPTS else Email.Status.WAITING
     Email.objects.filter(pk=email.pk).update(status=status, error=describe_mail_fault(fault))

@@ -1,11 +1,25 @@
+from typing import ClassVar, Self
+
+from django.conf import settings
 from django.db import models
+from django.db.models import Case, Exists, F, OuterRef, Q, Subquery, TextField, Value, When
+from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 
-from inventory.models import Kind, Laptop
+from inventory.models import Kind, Laptop, bulky_laptop_fields
 from policies.models import Policy
-from tenants.models import Group, TenantRow
+from tenants.models import Group, TenantManager, TenantRow
 
 MAX_NOTE_LENGTH = 2000
+
+# What became of the email about a target, as `Campaign.targets_with_emails` gives it in `delivery`.
+EMAIL_STATES = {
+    "sent": "Emailed",
+    "waiting": "Email waiting",
+    "failed": "Email failed",
+    "no_owner": "No owner",
+    "not_sent": "Not emailed",
+}
 
 
 class TargetState(models.TextChoices):
@@ -16,7 +30,7 @@ class TargetState(models.TextChoices):
 
 
 class TargetStanding(models.IntegerChoices):
-    """Why a laptop is in its state. Lists sort by these numbers."""
+    """Why a target is in its state. Lists sort by these numbers."""
 
     FAILING = 10, "It still fails"
     UNREAD = 11, "Something on it could not be read or judged"
@@ -33,11 +47,23 @@ UNFIXED = (TargetStanding.FAILING, TargetStanding.UNREAD, TargetStanding.SILENT)
 SET_ASIDE = tuple(each for each in TargetStanding if each not in (*UNFIXED, TargetStanding.FIXED))
 
 
+def missing_mail_settings() -> str:
+    """Return why no email can be sent, or an empty string."""
+    needed = {
+        "no mail server is set (FLEETLENS_EMAIL_URL)": settings.EMAIL_URL,
+        "this console does not know its own address, which the links need (FLEETLENS_URL)": settings.PUBLIC_URL,
+    }
+    faults = [fault for fault, value in needed.items() if not value]
+    return f"No email can be sent: {', and '.join(faults)}. Emails wait until that is mended." if faults else ""
+
+
 class ProgressCounts(models.Model):
+    """How many of a campaign's laptops are unfixed, fixed and set aside."""
+
     unfixed = models.PositiveIntegerField(default=0)
     fixed = models.PositiveIntegerField(default=0)
     set_aside = models.PositiveIntegerField(default=0)
-    # Of the unfixed.
+    # How many of the unfixed have no owner.
     without_owner = models.PositiveIntegerField(default=0)
 
     class Meta:
@@ -60,8 +86,27 @@ class ProgressCounts(models.Model):
         return self.unfixed - self.overdue
 
 
+class CampaignQuerySet(models.QuerySet["Campaign"]):
+    def open(self) -> Self:
+        return self.filter(closed_at=None)
+
+    def open_first(self) -> Self:
+        """List open campaigns first, the soonest due leading."""
+        return self.order_by(F("closed_at").desc(nulls_first=True), "due_on", "pk")
+
+    def due_for_check(self) -> Self:
+        """Keep the campaigns whose targets are due to be checked.
+
+        None is while its policy's new condition is being tried: until that ends, a missing finding means nothing.
+        """
+        return self.open().filter(round_due_at__lte=timezone.now(), policy__checked_up_to=None)
+
+
+CampaignManager = TenantManager.from_queryset(CampaignQuerySet)
+
+
 class Campaign(TenantRow, ProgressCounts):
-    """That the owners of the laptops which failed a policy were asked to fix it by a day."""
+    """A request to the owners of the laptops that fail a policy, to fix it by a certain day."""
 
     policy = models.ForeignKey(Policy, models.SET_NULL, null=True, related_name="campaigns")
     # As the policy stood, so that every owner is asked the same, and the record outlives it.
@@ -76,7 +121,8 @@ class Campaign(TenantRow, ProgressCounts):
     reply_to = models.EmailField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     closed_at = models.DateTimeField(null=True, blank=True)
-    # A round judges each of its laptops, in the order of their ids. The first round also gathers them.
+    # A check goes through its laptops in the order of their ids, and the first also gathers them. These say when
+    # the next batch is due, and the id of the last laptop checked.
     round_due_at = models.DateTimeField(default=timezone.now)
     round_reached = models.BigIntegerField(default=0)
     checked_at = models.DateTimeField(null=True, blank=True)
@@ -88,6 +134,8 @@ class Campaign(TenantRow, ProgressCounts):
     # A fault of the mail server is no email's own, so it pauses them all.
     mail_error = models.TextField(blank=True)
     mail_due_at = models.DateTimeField(default=timezone.now)
+
+    objects: ClassVar[CampaignManager["Campaign"]] = CampaignManager()
 
     class Meta:
         constraints = [
@@ -101,8 +149,48 @@ class Campaign(TenantRow, ProgressCounts):
     def is_past_due(self) -> bool:
         return (self.closed_at or timezone.now()).date() > self.due_on
 
+    @property
+    def mail_problem(self) -> str:
+        """Why its emails are held up, or an empty string."""
+        if self.closed_at or (self.checked_at and not self.emails_waiting):
+            return ""
+        fault = self.mail_error and f"{self.mail_error.rstrip('.')}. It is tried every few minutes."
+        return missing_mail_settings() or fault
+
+    def tallies_worst_first(self) -> models.QuerySet["GroupTally"]:
+        return self.tallies.select_related("group").order_by("-unfixed", F("group__key").asc(nulls_last=True))
+
+    def targets_with_emails(self) -> models.QuerySet["Target"]:
+        """List the targets, unfixed first, each with its `delivery`, `owner_emailed_at` and `email_error`."""
+        theirs = self.emails.filter(address=OuterRef("owner_email"))
+        sent, unsent = theirs.filter(status=Email.Status.SENT), theirs.exclude(status=Email.Status.SENT)
+        if self.closed_at:
+            unsent = unsent.exclude(status=Email.Status.WAITING)
+        return (
+            self.targets.select_related("laptop__group")
+            .defer(*bulky_laptop_fields("laptop__"))
+            .annotate(
+                delivery=Case(
+                    When(owner_email="", then=Value("no_owner")),
+                    When(Q(emailed_at__isnull=False) | Exists(sent), then=Value("sent")),
+                    When(standing__in=UNFIXED, then=Coalesce(Subquery(unsent.values("status")), Value("not_sent"))),
+                    default=Value("not_sent"),
+                    output_field=TextField(),
+                ),
+                owner_emailed_at=Coalesce("emailed_at", Subquery(sent.values("sent_at"))),
+                email_error=NullIf(Subquery(unsent.values("error")), Value(""), output_field=TextField()),
+            )
+            .order_by("standing", "laptop")
+        )
+
+    def recount_emails(self) -> None:
+        counts = dict(self.emails.values_list("status").annotate(models.Count("pk")))
+        Campaign.objects.filter(pk=self.pk).update(**{f"emails_{each}": counts.get(each, 0) for each in Email.Status})
+
 
 class GroupTally(TenantRow, ProgressCounts):
+    """A campaign's progress in one group, as of its last check."""
+
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="tallies")
     group = models.ForeignKey(Group, models.CASCADE, null=True, related_name="+")
 
@@ -114,12 +202,20 @@ class GroupTally(TenantRow, ProgressCounts):
         return self.campaign.is_past_due
 
 
+class TargetQuerySet(models.QuerySet["Target"]):
+    def soonest_due_first(self) -> Self:
+        return self.select_related("campaign").order_by("campaign__due_on", "pk")
+
+
+TargetManager = TenantManager.from_queryset(TargetQuerySet)
+
+
 class Target(TenantRow):
-    """One laptop in a campaign."""
+    """One laptop in a campaign, and whether it has made the fix."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="targets", db_index=False)
     laptop = models.ForeignKey(Laptop, models.CASCADE, related_name="campaign_targets")
-    # The laptop's owner at the last round, in lower case.
+    # The laptop's owner at the last check, in lower case.
     owner_email = models.EmailField(blank=True)
     standing = models.PositiveSmallIntegerField(choices=TargetStanding, default=TargetStanding.FAILING)
     # The ids of a tool and its configuration, for each that was seen to fail. While one is in use, nothing is fixed.
@@ -130,6 +226,8 @@ class Target(TenantRow):
     emailed_at = models.DateTimeField(null=True, blank=True)
     fixed_at = models.DateTimeField(null=True, blank=True)
     reopened_at = models.DateTimeField(null=True, blank=True)
+
+    objects: ClassVar[TargetManager["Target"]] = TargetManager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["campaign", "laptop"], name="one_target_per_laptop")]
@@ -152,6 +250,14 @@ class Target(TenantRow):
         return TargetStanding(self.standing).name.lower()
 
 
+class EmailQuerySet(models.QuerySet["Email"]):
+    def due(self) -> Self:
+        return self.filter(status=Email.Status.WAITING, due_at__lte=timezone.now())
+
+
+EmailManager = TenantManager.from_queryset(EmailQuerySet)
+
+
 class Email(TenantRow):
     """The one email of a campaign to one owner. Its text is made as it is sent, so no link is stored."""
 
@@ -163,11 +269,13 @@ class Email(TenantRow):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="emails", db_index=False)
     address = models.EmailField()
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
-    # Null until the round that found its owner has ended, and with it the search for their other laptops.
+    # Null until the check that found its owner has ended, and with it the search for their other laptops.
     due_at = models.DateTimeField(null=True, blank=True)
     sent_at = models.DateTimeField(null=True, blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     error = models.TextField(blank=True)
+
+    objects: ClassVar[EmailManager["Email"]] = EmailManager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["campaign", "address"], name="one_email_per_owner")]

@@ -3,16 +3,18 @@
 from celery import shared_task
 
 from campaigns.emails import due_for_mail, send_due_emails
-from campaigns.progress import check_next_batch, due_for_check
+from campaigns.models import Campaign
+from campaigns.progress import check_next_batch
 from jobs.sweep import for_each_organisation, time_slice
 from tenants.context import tenant
 
-# For judging, and as much again for sending. The next sweep carries on.
+# For checking, and as much again for sending. The next sweep carries on.
 SECONDS_PER_TURN = 2
 
 
 @shared_task(name="campaigns.advance")
 def advance(organisation_id: int) -> None:
+    """Check an organisation's campaigns, and send their emails, for a bounded time."""
     for _ in time_slice(SECONDS_PER_TURN):
         with tenant(organisation_id):
             if not check_next_batch():
@@ -27,6 +29,6 @@ def sweep() -> None:
 
 def _sweep_one(organisation_id: int) -> None:
     with tenant(organisation_id):
-        has_work = due_for_check().exists() or due_for_mail().exists()
+        has_work = Campaign.objects.due_for_check().exists() or due_for_mail().exists()
     if has_work:
         advance.delay(organisation_id)

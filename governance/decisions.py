@@ -1,7 +1,4 @@
-"""Making and withdrawing decisions. None of this touches a score.
-
-One decision for each of several tools.
-"""
+"""Making and withdrawing decisions, one at a time or in bulk. None of this touches a score."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,23 +6,26 @@ from datetime import datetime
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from governance.enforcement.statuses import enqueue_affected_laptops
 from governance.models import Decision
-from governance.resolution import in_force
 from governance.reviews import record_coverage
 from inventory.digests import tool_digest
 from inventory.models import Laptop, Tool
 from jobs.locks import lock_pipeline
 from scanner.report import MAX_TEXT_LENGTH
 from tenants import audit
+from tenants.events import EventType
 from tenants.models import Group
+
+MAX_TOOLS = 200
 
 
 @dataclass(frozen=True)
 class DecisionTarget:
+    """What a decision is about: one tool's identity, or a prefix of identities."""
+
     kind: str
     identity: str
     is_prefix: bool = False
@@ -37,6 +37,8 @@ class DecisionTarget:
 
 @dataclass(frozen=True)
 class DecisionTerms:
+    """What a decision says, for whom, and until when."""
+
     action: str
     reason: str
     group: Group | None = None
@@ -46,7 +48,7 @@ class DecisionTerms:
 
 
 def draft_decision(target: DecisionTarget, terms: DecisionTerms, *, actor: str) -> Decision:
-    """Valid and unsaved, or a ValidationError that names the field."""
+    """Return a valid, unsaved decision, or raise a ValidationError that names the field."""
     digest = "" if target.is_prefix else tool_digest(target.kind, target.identity)
     decision = Decision(**vars(target), **vars(terms) | {"reason": terms.reason.strip()}, tool_digest=digest)
     decision.author = actor
@@ -62,65 +64,42 @@ def draft_decision(target: DecisionTarget, terms: DecisionTerms, *, actor: str) 
         raise ValidationError({"overrides": "Only a block can override narrower decisions."})
     if terms.expires_at and terms.expires_at <= timezone.now():
         raise ValidationError({"expires_at": "That time has passed."})
-    if _beside(decision).filter(overrides=True).exclude(pk__in=replaced_by(decision)).exists():
+    overriding = Decision.objects.in_force().with_same_target_and_scope(decision).filter(overrides=True)
+    if overriding.exclude(pk__in=decision.would_replace()).exists():
         raise ValidationError({"expires_at": "An overriding block cannot be interrupted. Withdraw or replace it."})
     return decision
 
 
 @transaction.atomic
 def decide(target: DecisionTarget, terms: DecisionTerms, *, actor: str) -> Decision:
+    """Make a decision, and end those that it replaces."""
     decision = draft_decision(target, terms, actor=actor)
     # Two people deciding at once take turns, and the later one stands.
     lock_pipeline()
-    before = replaced_by(decision).values_list("action", flat=True).first()
+    before = decision.would_replace().values_list("action", flat=True).first()
     # The history tells a replacement from a withdrawal by this shared instant.
     decision.created_at = timezone.now()
-    replaced_by(decision).update(ended_at=decision.created_at)
+    decision.would_replace().update(ended_at=decision.created_at)
     decision.save()
     record_coverage(decision)
     enqueue_affected_laptops(decision)
-    _record(decision, "decision.made", actor, before=before, after=decision.action, reason=decision.reason)
+    _record(decision, EventType.DECISION_MADE, actor, before=before, after=decision.action, reason=decision.reason)
     return decision
 
 
 @transaction.atomic
 def withdraw(decision: Decision, *, actor: str) -> bool:
-    """False if it has already ended: a stale page cannot withdraw a colleague's newer decision."""
+    """End a decision. Return False if it has already ended, so a stale page cannot withdraw a newer one."""
     lock_pipeline()
-    if not in_force().filter(pk=decision.pk).update(ended_at=timezone.now()):
+    if not Decision.objects.in_force().filter(pk=decision.pk).update(ended_at=timezone.now()):
         return False
     enqueue_affected_laptops(decision)
-    _record(decision, "decision.withdrawn", actor, before=decision.action)
+    _record(decision, EventType.DECISION_WITHDRAWN, actor, before=decision.action)
     return True
 
 
-def replaced_by(decision: Decision) -> QuerySet[Decision]:
-    """One that expires only interrupts a longer decision of another action, so that a week's allow ends no block."""
-    if decision.expires_at is None:
-        return _beside(decision)
-    return _beside(decision).filter(Q(action=decision.action) | Q(expires_at__lte=decision.expires_at))
-
-
-def _beside(decision: Decision) -> QuerySet[Decision]:
-    same = ("kind", "identity", "is_prefix", "tool_digest", "group_id", "laptop_id")
-    return in_force().filter(**{name: getattr(decision, name) for name in same})
-
-
-def _record(decision: Decision, event: str, actor: str, **details: object) -> None:
-    tool = Tool.objects.filter(digest=decision.tool_digest).first()
-    terms = {
-        "scope": decision.scope,
-        "overrides": decision.overrides,
-        "expires_at": decision.expires_at and decision.expires_at.isoformat(),
-    }
-    audit.record(actor, event, tool or decision.target, tool=tool and tool.pk, **details, **terms)
-
-
-MAX_TOOLS = 200
-
-
 def chosen_tools(ids: Sequence[int]) -> list[Tool]:
-    """Each once, in the order given."""
+    """Return the tools with these ids for a bulk decision, each once and in the order given."""
     wanted = list(dict.fromkeys(ids))
     if not 0 < len(wanted) <= MAX_TOOLS:
         raise ValidationError({"tools": f"Choose between 1 and {MAX_TOOLS} tools."})
@@ -132,5 +111,15 @@ def chosen_tools(ids: Sequence[int]) -> list[Tool]:
 
 @transaction.atomic
 def decide_all(targets: Iterable[DecisionTarget], terms: DecisionTerms, *, actor: str) -> list[Decision]:
-    """All of them, or none."""
+    """Make the same decision on all of the targets, or on none."""
     return [decide(target, terms, actor=actor) for target in targets]
+
+
+def _record(decision: Decision, event: EventType, actor: str, **details: object) -> None:
+    tool = Tool.objects.filter(digest=decision.tool_digest).first()
+    terms = {
+        "scope": decision.scope,
+        "overrides": decision.overrides,
+        "expires_at": decision.expires_at and decision.expires_at.isoformat(),
+    }
+    audit.record(actor, event, tool or decision.target, tool=tool and tool.pk, **details, **terms)

@@ -1,4 +1,4 @@
-"""What happens, by level, to installations that no decision covers. `resolution` applies it."""
+"""Defaults: what happens, by level, to installations that no decision covers. `resolution` applies them."""
 
 from collections.abc import Mapping
 from itertools import pairwise
@@ -15,12 +15,15 @@ from inventory.models import Installation
 from jobs.locks import lock_pipeline
 from scoring.levels import SCORE_RANGES, Level
 from tenants import audit
+from tenants.events import EventType
 
 MILDEST_FIRST = (None, Decision.Action.WARN.value, Decision.Action.BLOCK.value)
 MOST_COUNTED = 10_000
 
 
 class DefaultImpact(NamedTuple):
+    """How much a default at one level would apply to."""
+
     installations: int
     laptops: int
     # False when counting stopped, so that there are at least so many.
@@ -33,19 +36,19 @@ def current_defaults() -> dict[Level, str | None]:
 
 
 def impact_by_level() -> dict[Level, DefaultImpact]:
-    """What a default at each level would apply to now, whether or not one is set."""
+    """Count what a default at each level would apply to now, whether or not one is set."""
     undecided = with_decision(Installation.objects.all()).filter(Q(decision_id=None))
-    touched = {}
+    impact = {}
     for level in Level:
         at_level = undecided.filter(configuration__evaluation__score__range=SCORE_RANGES[level])
         laptops = list(at_level.values_list("laptop", flat=True)[:MOST_COUNTED])
-        touched[level] = DefaultImpact(len(laptops), len(set(laptops)), complete=len(laptops) < MOST_COUNTED)
-    return touched
+        impact[level] = DefaultImpact(len(laptops), len(set(laptops)), complete=len(laptops) < MOST_COUNTED)
+    return impact
 
 
 @transaction.atomic
 def set_defaults(actions: Mapping[Level, str | None], *, actor: str) -> None:
-    """Takes every level, each with one of `MILDEST_FIRST`."""
+    """Replace the defaults. `actions` has every level, each with one of `MILDEST_FIRST`."""
     for worse, better in pairwise(Level):
         if MILDEST_FIRST.index(actions[worse]) < MILDEST_FIRST.index(actions[better]):
             message = f"{worse.title()} cannot be treated more mildly than {better.title()}, which is set to"
@@ -61,7 +64,7 @@ def set_defaults(actions: Mapping[Level, str | None], *, actor: str) -> None:
     enqueue_affected_laptops()
     audit.record(
         actor,
-        "defaults.changed",
+        EventType.DEFAULTS_CHANGED,
         "Defaults by level",
         before=describe_defaults(before),
         after=describe_defaults(actions),

@@ -1,4 +1,4 @@
-"""Reading an identity as a person types it, and spelling it as the scanner would. One that differs matches nothing."""
+"""Parsing an identity as a person types it, and spelling it as the scanner would: any other matches nothing."""
 
 import re
 from collections.abc import Callable
@@ -45,7 +45,7 @@ _VERSION_IN_ADDRESS = re.compile(r"(?<=\w)@[^/]*$")
 
 
 def parse_target(kind: str, typed: str, *, is_prefix: bool = False) -> DecisionTarget:
-    """A trailing `*` makes it a prefix. Raises a ValidationError that shows the right form."""
+    """Parse a typed identity, or raise a ValidationError that shows the right form. A trailing `*` makes a prefix."""
     text = typed.strip()
     if text.endswith("*"):
         text, is_prefix = text.rstrip("*").rstrip(), True
@@ -62,12 +62,13 @@ def parse_target(kind: str, typed: str, *, is_prefix: bool = False) -> DecisionT
     if not (rest or is_prefix):
         _refuse(f"Add a name after {start}, or write {start}* for all of them.")
     # What follows # is spelt by whatever the first part starts.
-    name, mark, selector = rest.partition("#")
+    name, separator, selector = rest.partition("#")
     spell = _SPELLINGS.get(start, _package if start.startswith("pkg:") else _as_typed)
-    return DecisionTarget(kind, spell(start, name, is_prefix and not mark) + mark + selector, is_prefix)
+    return DecisionTarget(kind, spell(start, name, is_prefix and not separator) + separator + selector, is_prefix)
 
 
 def prefix_warning(target: DecisionTarget) -> str | None:
+    """Return a warning if a prefix ends inside a name, and so covers more than it seems to."""
     if not target.is_prefix or target.identity.endswith(_BOUNDARIES):
         return None
     shown = target.identity.replace("/%40", "/@", 1)

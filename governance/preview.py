@@ -1,4 +1,4 @@
-"""What a decision would do. It is tried in a transaction that is rolled back, so the real ranking gives the answer."""
+"""Previewing a decision. It is tried in a transaction that is rolled back, so the real ranking gives the answer."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,11 +11,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from governance.decisions import DecisionTarget, DecisionTerms, draft_decision, replaced_by
-from governance.enforcement.queries import blocks_read_as_off
+from governance.decisions import DecisionTarget, DecisionTerms, draft_decision
 from governance.identities import prefix_warning
-from governance.models import Decision, Hold
-from governance.resolution import in_force, tools_named_by, with_decision
+from governance.models import Decision, EnforcementResult, Hold
+from governance.resolution import with_decision
 from inventory.models import Installation, Tool
 from scanner.enforcement.support import side_effect, support
 
@@ -27,6 +26,8 @@ _COLUMNS = (
 
 @dataclass(frozen=True)
 class Obstacle:
+    """One reason why a decision could not be enforced, and on how many laptops."""
+
     # Empty when it concerns the whole laptop, or a tool that belongs to no client.
     client: str
     reason: str
@@ -35,11 +36,13 @@ class Obstacle:
 
 @dataclass(frozen=True)
 class DecisionPreview:
+    """What a decision would do if it were made now."""
+
     targets: Sequence[DecisionTarget]
     action: str
-    # Those that the targets name, and that a laptop has ever had.
+    # Tools that the targets name, and that a laptop has ever had.
     tool_count: int
-    # Those in its scope that have a tool switched on, or off under a block of ours, and where it would win.
+    # Laptops in its scope that have a tool switched on, or off under a block of ours, and where it would win.
     laptop_count: int
     # Of those, the ones where it can be enforced in every client.
     enforceable_count: int
@@ -52,14 +55,14 @@ class DecisionPreview:
 
 
 def preview(targets: Sequence[DecisionTarget], terms: DecisionTerms) -> DecisionPreview:
-    """The reason may be missing still. Raises the ValidationError that deciding would."""
+    """Work out what a decision would do, or raise the ValidationError that making it would. It needs no reason."""
     drafts = [draft_decision(target, replace(terms, reason="Preview"), actor="preview") for target in targets]
-    tools = reduce(or_, map(tools_named_by, drafts))
-    replaced = list(reduce(or_, map(replaced_by, drafts)).order_by("pk"))
-    rows = _tried(drafts, replaced, _in_scope(tools, terms))
+    tools = reduce(or_, (each.named_tools() for each in drafts))
+    replaced = list(reduce(or_, (each.would_replace() for each in drafts)).order_by("pk"))
+    rows = _rank_with_drafts(drafts, replaced, _in_scope(tools, terms))
 
     ours = {each.pk for each in drafts}
-    overriding = set(in_force().filter(overrides=True).values_list("pk", flat=True))
+    overriding = set(Decision.objects.in_force().filter(overrides=True).values_list("pk", flat=True))
     held: set[int | None] = set(Hold.objects.values_list("group", flat=True))
     blocked_in = _blocked_in(tools)
     won: defaultdict[int, set[tuple[str, str]]] = defaultdict(set)
@@ -102,15 +105,17 @@ def _in_scope(tools: QuerySet[Tool], terms: DecisionTerms) -> QuerySet[Installat
 
 
 def _blocked_in(tools: QuerySet[Tool]) -> dict[tuple[int, int], set[str]]:
-    """By laptop and tool, the clients that hold our block. A scan finds the tool off there, but only while it lasts."""
-    proofs = blocks_read_as_off().filter(tool__in=tools)
+    """Return, by laptop and tool, the clients in which a scan finds the tool off only because we block it."""
+    results = EnforcementResult.objects.blocks_read_as_off().filter(tool__in=tools)
     clients = defaultdict(set)
-    for laptop_id, tool_id, client in proofs.values_list("laptop", "tool", "client"):
+    for laptop_id, tool_id, client in results.values_list("laptop", "tool", "client"):
         clients[laptop_id, tool_id].add(client)
     return clients
 
 
-def _tried(drafts: list[Decision], replaced: list[Decision], installations: QuerySet[Installation]) -> list[Any]:
+def _rank_with_drafts(
+    drafts: list[Decision], replaced: list[Decision], installations: QuerySet[Installation]
+) -> list[Any]:
     with transaction.atomic():
         # The others lose to the later draft as they stand, so their rows need not be locked.
         Decision.objects.filter(pk__in=[each.pk for each in replaced if each.overrides]).update(ended_at=timezone.now())

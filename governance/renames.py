@@ -1,4 +1,4 @@
-"""When an upgrade gives a tool another identity, what was decided about it goes along.
+"""Carrying decisions, exceptions and tool lists over when an upgrade gives a tool another identity.
 
 The earlier identity keeps its own, for the laptops that still run the earlier scanner.
 """
@@ -7,11 +7,9 @@ from collections.abc import Collection
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Q
 
 from governance.enforcement.statuses import enqueue_affected_laptops
 from governance.models import Decision
-from governance.resolution import naming, ranked
 from inventory.models import Laptop, Tool
 from inventory.upgrades import UPGRADE_ACTOR, ToolRename, is_installed_apart_from_renames, tool_renames
 from jobs.locks import lock_pipeline
@@ -19,11 +17,15 @@ from jobs.models import Job
 from jobs.queue import enqueue_for_new_rules
 from reach.models import ToolList
 from tenants import audit
+from tenants.events import EventType
 from tenants.models import TenantRow
 
 
 def carry_over_renames(laptop_ids: Collection[int], since: datetime) -> None:
-    """A copy keeps the time of its original, by which it is known: one that has been withdrawn is not made again."""
+    """Copy what was decided about each tool that an upgrade has renamed on these laptops.
+
+    A copy keeps the time of its original, by which it is known, so one that was withdrawn is not made again.
+    """
     for rename in tool_renames(laptop_ids, since):
         with transaction.atomic():
             lock_pipeline()
@@ -34,7 +36,7 @@ def carry_over_renames(laptop_ids: Collection[int], since: datetime) -> None:
             }
             if any(copied.values()):
                 old, new = rename.old, rename.new
-                audit.record(UPGRADE_ACTOR, "tool.renamed", new, tool=new.pk, formerly=old.identity, **copied)
+                audit.record(UPGRADE_ACTOR, EventType.TOOL_RENAMED, new, tool=new.pk, formerly=old.identity, **copied)
 
 
 def _copy_decisions(rename: ToolRename) -> int:
@@ -60,7 +62,10 @@ def _copy_decisions(rename: ToolRename) -> int:
 
 
 def _holds_for_all(decision: Decision, rename: ToolRename) -> bool:
-    """A report speaks for its own laptop. So a copy reaches others only if it changes nothing that they have."""
+    """Tell whether a copy may keep its scope, and not be narrowed to the laptop that reported the rename.
+
+    A report speaks for its own laptop, so a copy reaches others only if it changes nothing that they have.
+    """
     return (
         not decision.is_prefix
         and rename.was_known_at(decision.created_at)
@@ -68,12 +73,8 @@ def _holds_for_all(decision: Decision, rename: ToolRename) -> bool:
     )
 
 
-def _on(tool: Tool) -> Q:
-    return naming(tool.kind, tool.identity, tool.digest)
-
-
 def _in_force_on(tool: Tool, laptop: Laptop) -> list[Decision]:
-    return list(ranked(_on(tool), laptop=laptop.pk, group=laptop.group_id))
+    return list(Decision.objects.for_tool(tool).ranked(laptop=laptop.pk, group=laptop.group_id))
 
 
 def _strictness(decision: Decision) -> int:
@@ -81,7 +82,7 @@ def _strictness(decision: Decision) -> int:
 
 
 def _copy_exceptions(rename: ToolRename) -> int:
-    """Each goes on naming configurations of the earlier identity, and covers their new readings."""
+    """Copy exceptions. Each goes on naming configurations of the earlier identity, and covers their new readings."""
     old, new = rename.old, rename.new
     exceptions = list(old.exceptions.filter(ended_at=None).exclude(created_at__in=new.exceptions.values("created_at")))
     for exception in exceptions:
@@ -104,7 +105,7 @@ def _copy_tool_list(rename: ToolRename) -> int:
 
 
 def _save_copy(row: TenantRow, **changed: object) -> None:
-    """`row` becomes the copy."""
+    """Save a row again as a new one, with some fields changed. `row` becomes the copy."""
     row.pk, row._state.adding = None, True
     for name, value in changed.items():
         setattr(row, name, value)

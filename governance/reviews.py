@@ -1,33 +1,32 @@
-"""An allow covers what was reviewed. Whatever the tool gains puts it in the queue again, and it stays in force."""
+"""Reviews. An allow covers what was reviewed; whatever the tool gains reopens it, and it stays in force meanwhile."""
 
 from collections.abc import Collection, Iterable, Mapping
 
 import msgspec
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F, Min, OuterRef, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Min, QuerySet, Subquery
 from django.utils import timezone
 
 from governance.models import MAX_REASON_LENGTH, Decision, Review
 from governance.models.reviews import Trait, TraitKind
-from governance.resolution import in_force, named_by, naming, ranked, tools_named_by
 from governance.traits import Variant, traits_of, variants_of
 from inventory import upgrades
 from inventory.models import Change, Installation, Kind, Tool
 from jobs.locks import lock_pipeline
 from jobs.models import Job
 from tenants import audit
+from tenants.events import EventType
 
 _THE_PIPELINE = "review"
 
 
 def record_coverage(decision: Decision) -> None:
-    """Notes what a new allow covers: what its tools have now, across the fleet. Call it under the pipeline's lock."""
+    """Record what a new allow covers: its tools' traits now, across the fleet. Call it under the pipeline's lock."""
     if decision.action != Decision.Action.ALLOW:
         return
     covered = _covered_before(decision)
-    for tool_id, variants in variants_of(list(tools_named_by(decision).values_list("pk", flat=True))).items():
+    for tool_id, variants in variants_of(list(decision.named_tools().values_list("pk", flat=True))).items():
         # As on the tool's page, findings on what is switched off show only when all of it is.
         scored = [each for each in variants if each.enabled] or variants
         covered[tool_id] = covered.get(tool_id, set()) | traits_of(scored).keys() | _apart_from_findings(variants)
@@ -35,21 +34,21 @@ def record_coverage(decision: Decision) -> None:
 
 
 def allowed_tools(tools: QuerySet[Tool]) -> QuerySet[Tool]:
-    """Those that an allow in force names, for any scope."""
-    return tools.filter(named_by(_allows()))
+    """Keep the tools that an allow in force names, in any scope."""
+    return tools.filter(Decision.objects.allows().named_tools_filter())
 
 
 def tools_to_compare(laptop_ids: Collection[int]) -> set[int]:
-    """The allowed tools whose difference may have changed with these laptops.
+    """Return the ids of the allowed tools whose difference may have changed with these laptops.
 
     A comparison reads a tool on every laptop, so one that is wholly covered on these, and not in the queue, is spared.
     """
-    if not _allows().exists():
+    if not Decision.objects.allows().exists():
         return set()
     present = set(Installation.objects.filter(laptop__in=laptop_ids).values_list("tool", flat=True))
     # From their history, since a review may have seen a tool that came and went before the laptop was scored.
-    dropped = set(Change.objects.filter(laptop__in=laptop_ids, after=None).values_list("tool", flat=True))
-    tools = list(allowed_tools(Tool.objects.filter(pk__in=present | dropped)))
+    removed = set(Change.objects.filter(laptop__in=laptop_ids, after=None).values_list("tool", flat=True))
+    tools = list(allowed_tools(Tool.objects.filter(pk__in=present | removed)))
     allows, reviews = _allows_on(tools)
     variants = variants_of([tool.pk for tool in tools], on=laptop_ids)
 
@@ -60,11 +59,11 @@ def tools_to_compare(laptop_ids: Collection[int]) -> set[int]:
         )
         return review is None or bool(review.gained) or not traits_of(within).keys() <= set(review.covered)
 
-    return {tool.pk for tool in tools if any(may_differ(tool, each) for each in allows if _names(each, tool))}
+    return {tool.pk for tool in tools if any(may_differ(tool, each) for each in allows if each.names(tool))}
 
 
 def cover_upgrades(upgraded: Collection[tuple[int, int]]) -> None:
-    """Extends allows to what a newer scanner sees in the same files. Takes pairs of a laptop's id and a tool's."""
+    """Extend allows to what a newer scanner sees in the same files, given pairs of a laptop's id and a tool's."""
     if not upgraded:
         return
     laptop_ids = {laptop_id for laptop_id, _ in upgraded}
@@ -75,24 +74,24 @@ def cover_upgrades(upgraded: Collection[tuple[int, int]]) -> None:
 
 
 def cover_catalogue() -> None:
-    """Extends allows to the capabilities that a newer catalogue knows. Call it before the pipeline has seen them."""
+    """Extend allows to the capabilities that a newer catalogue knows. Call it before the pipeline has seen them."""
     servers = allowed_tools(Tool.objects.filter(kind=Kind.MCP_SERVER))
     if oldest := Job.objects.aggregate(since=Min("since"))["since"]:
         # These may have gained something that is still to be compared.
         servers = servers.exclude(pk__in=Change.objects.filter(at__gte=oldest, by_upgrade=False).values("tool"))
         servers = servers.exclude(tool_list__updated_at__gte=oldest)
-    tools, apart = list(servers), set(_allows().exclude(laptop=None).values_list("laptop", flat=True))
+    tools, apart = list(servers), set(Decision.objects.allows().exclude(laptop=None).values_list("laptop", flat=True))
     _extend(tools, variants_of([tool.pk for tool in tools], apart=apart), {TraitKind.CAPABILITY})
 
 
 def compare_with_allows(tool_ids: Collection[int]) -> None:
-    """Works out each allow's difference anew. Call it under the pipeline's lock."""
+    """Work out what these tools have beyond each of their allows. Call it under the pipeline's lock."""
     tools = list(Tool.objects.filter(pk__in=tool_ids))
     allows, reviews = _allows_on(tools)
     variants = variants_of(tool_ids, apart={each.laptop_id for each in allows if each.laptop_id})
     for tool in tools:
         of_tool = variants.get(tool.pk, [])
-        for allow in (each for each in allows if _names(each, tool)):
+        for allow in (each for each in allows if each.names(tool)):
             review = reviews.get((allow.pk, tool.pk))
             if review is None and of_tool:
                 review = _first_review(allow, tool, of_tool)
@@ -100,25 +99,14 @@ def compare_with_allows(tool_ids: Collection[int]) -> None:
                 _compare(review, [each for each in of_tool if each.enabled and _is_within(each, allow)])
 
 
-def reopened() -> QuerySet[Review]:
-    """An allow that another decision beats throughout its scope needs no review."""
-    winners = ranked(
-        naming(OuterRef("tool__kind"), OuterRef("tool__identity"), OuterRef("tool__digest")),
-        laptop=OuterRef("decision__laptop"),
-        group=Coalesce(OuterRef("decision__group"), OuterRef("decision__laptop__group")),
-    )
-    waiting = Review.objects.filter(reopened_at__isnull=False).alias(winner=Subquery(winners.values("pk")[:1]))
-    return waiting.filter(winner=F("decision"))
-
-
 @transaction.atomic
 def confirm(review_id: int, seen: Collection[str], reason: str, *, actor: str) -> Review:
-    """Extends the allow to the traits whose ids are in `seen`. Whatever came after them stays in the queue."""
+    """Extend a reopened allow to the traits whose ids are in `seen`. Whatever came after them stays in the queue."""
     reason = reason.strip()
     if not 0 < len(reason) <= MAX_REASON_LENGTH:
         raise ValidationError({"reason": f"Give a reason, of up to {MAX_REASON_LENGTH:,} characters."})
     lock_pipeline()
-    review = reopened().filter(pk=review_id).first()
+    review = Review.objects.reopened().filter(pk=review_id).first()
     if review is None:
         raise ValidationError("That allow no longer awaits review, so nothing has changed.")
     accepted = [trait for trait in review.difference if trait.id in seen]
@@ -126,55 +114,46 @@ def confirm(review_id: int, seen: Collection[str], reason: str, *, actor: str) -
         raise ValidationError({"seen": "None of that is in the difference now, so nothing has changed."})
     review.covered = sorted({*review.covered, *(trait.id for trait in accepted)})
     _store(review, [trait for trait in review.difference if trait not in accepted])
-    _record(review, "review.confirmed", actor, accepted, reason=reason)
+    _record(review, EventType.REVIEW_CONFIRMED, actor, accepted, reason=reason)
     return review
 
 
-def _allows() -> QuerySet[Decision]:
-    return in_force().filter(action=Decision.Action.ALLOW)
-
-
 def _allows_on(tools: Collection[Tool]) -> tuple[list[Decision], dict[tuple[int, int], Review]]:
-    """Those that may name one of them, and their reviews by the allow's id and the tool's."""
-    allows = _allows().filter(tool_digest__in=["", *(tool.digest for tool in tools)])
-    reviews = Review.objects.filter(tool__in=tools, decision__in=_allows())
+    """Return the allows that may name one of these tools, and their reviews by the allow's id and the tool's."""
+    allows = Decision.objects.allows().filter(tool_digest__in=["", *(tool.digest for tool in tools)])
+    reviews = Review.objects.filter(tool__in=tools, decision__in=Decision.objects.allows())
     return list(allows), {(each.decision_id, each.tool_id): each for each in reviews}
 
 
 def _covered_before(allow: Decision) -> dict[int, set[str]]:
-    """Renewing an allow forgets nothing. Any other decision in between does."""
-    same = ("kind", "identity", "is_prefix", "tool_digest", "group_id", "laptop_id")
-    earlier = Decision.objects.filter(pk__lt=allow.pk, **{name: getattr(allow, name) for name in same})
+    """Return, by tool, what the allow that this one renews had covered. Any other decision in between resets it."""
+    earlier = Decision.objects.with_same_target_and_scope(allow).filter(pk__lt=allow.pk)
     reviews = Review.objects.filter(decision=Subquery(earlier.order_by("-pk").values("pk")[:1]))
     return {each.tool_id: set(each.covered) for each in reviews}
 
 
 def _extend(tools: list[Tool], variants: Mapping[int, list[Variant]], kinds: Collection[TraitKind]) -> None:
-    """What already awaits review goes on waiting."""
+    """Extend allows to the variants' new traits of these kinds. What already awaits review goes on waiting."""
     allows, reviews = _allows_on(tools)
-    for tool, allow in ((tool, allow) for tool in tools for allow in allows if _names(allow, tool)):
+    for tool, allow in ((tool, allow) for tool in tools for allow in allows if allow.names(tool)):
         if within := [each for each in variants.get(tool.pk, []) if each.enabled and _is_within(each, allow)]:
             review = reviews.get((allow.pk, tool.pk)) or _first_review(allow, tool, variants_of([tool.pk])[tool.pk])
             known = {*review.covered, *(trait.id for trait in review.difference)}
-            if news := [trait for pk, trait in traits_of(within).items() if pk not in known and trait.kind in kinds]:
-                review.covered = sorted({*review.covered, *(trait.id for trait in news)})
+            if new_traits := [
+                trait for pk, trait in traits_of(within).items() if pk not in known and trait.kind in kinds
+            ]:
+                review.covered = sorted({*review.covered, *(trait.id for trait in new_traits)})
                 review.save()
-                _record(review, "review.extended", upgrades.UPGRADE_ACTOR, news)
+                _record(review, EventType.REVIEW_EXTENDED, upgrades.UPGRADE_ACTOR, new_traits)
 
 
 def _first_review(allow: Decision, tool: Tool, variants: Iterable[Variant]) -> Review:
-    """It was allowed unseen, for what it is. Nobody can have accepted a finding."""
+    """Create the review of a tool that was allowed before any laptop had it. Nobody can have accepted a finding."""
     return Review.objects.create(decision=allow, tool=tool, covered=sorted(_apart_from_findings(variants)))
 
 
 def _apart_from_findings(variants: Iterable[Variant]) -> set[str]:
     return {pk for pk, trait in traits_of(variants).items() if not trait.is_finding}
-
-
-def _names(allow: Decision, tool: Tool) -> bool:
-    if allow.is_prefix:
-        return allow.kind == tool.kind and tool.identity.startswith(allow.identity)
-    return allow.tool_digest == tool.digest
 
 
 def _is_within(variant: Variant, allow: Decision) -> bool:
@@ -185,7 +164,7 @@ def _compare(review: Review, variants: list[Variant]) -> None:
     before = {trait.id: trait for trait in review.difference}
     present = traits_of(variants)
     if not all(each.evaluated for each in variants):
-        # Not yet judged is not passed.
+        # What awaits evaluation has not passed.
         present = {pk: trait for pk, trait in before.items() if trait.is_finding} | present
     gained = sorted(
         (present[pk] for pk in present.keys() - set(review.covered)),
@@ -193,8 +172,8 @@ def _compare(review: Review, variants: list[Variant]) -> None:
     )
     if gained != review.difference:
         _store(review, gained)
-    if news := [trait for trait in gained if trait.id not in before]:
-        _record(review, "review.reopened", _THE_PIPELINE, news)
+    if new_traits := [trait for trait in gained if trait.id not in before]:
+        _record(review, EventType.REVIEW_REOPENED, _THE_PIPELINE, new_traits)
 
 
 def _store(review: Review, gained: list[Trait]) -> None:
@@ -203,6 +182,12 @@ def _store(review: Review, gained: list[Trait]) -> None:
     review.save()
 
 
-def _record(review: Review, event: str, actor: str, traits: list[Trait], **details: object) -> None:
+def _record(review: Review, event: EventType, actor: str, traits: list[Trait], **details: object) -> None:
     allow = {"tool": review.tool_id, "decision": review.decision_id, "scope": review.decision.scope}
     audit.record(actor, event, review.tool, **allow, difference=", ".join(map(str, traits)), **details)
+
+
+def reopened():  # type: ignore  # TEMPORARY
+    from governance.models import Review
+
+    return Review.objects.reopened()

@@ -1,4 +1,4 @@
-"""What a reviewer weighs in a tool: its findings, its capabilities and, for a skill, its content."""
+"""Traits, which a reviewer weighs in a tool: its findings, its capabilities and, for a skill, its content."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -45,7 +45,7 @@ class Variant(NamedTuple):
 def variants_of(
     tool_ids: Collection[int], *, apart: Collection[int] = (), on: Collection[int] | None = None
 ) -> dict[int, list[Variant]]:
-    """By tool, on all laptops or only those in `on`. The laptops in `apart` get variants of their own."""
+    """Return each tool's variants, on all laptops or only those in `on`. Laptops in `apart` get their own."""
     installations = Installation.objects.filter(tool__in=tool_ids)
     if on is not None:
         installations = installations.filter(laptop__in=on)
@@ -64,6 +64,7 @@ def variants_of(
 
 
 def traits_of(variants: Iterable[Variant]) -> dict[str, Trait]:
+    """Return all the traits of some variants, by id."""
     return {trait.id: trait for variant in variants for trait in variant.traits}
 
 
@@ -79,7 +80,7 @@ def _traits_by_configuration(
 
 
 def _traits_in_finding(finding: Finding) -> Iterator[Trait]:
-    """Each advisory counts apart: accepting one flaw in a package does not accept the next."""
+    """Yield a finding's policy and each of its advisories: accepting one flaw does not accept the next."""
     yield Trait(TraitKind.POLICY, finding.policy.key, finding.policy.title)
     for advisory in finding.advisories:
         yield Trait(TraitKind.ADVISORY, str(advisory["name"]), str(advisory["summary"]))

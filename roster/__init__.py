@@ -1,1 +1,1 @@
-"""The laptops that a company says it has, their owners, and which have left."""
+"""The roster: the laptops that a company says it has, their owners and groups, and which have left."""

@@ -1,7 +1,4 @@
-"""Who a laptop belongs to. An admin or the company's list says so, never the laptop.
-
-What rows of the company's list would do to their laptops, and doing it.
-"""
+"""Giving laptops their owners and groups. An admin or the roster does so, never the laptop."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,17 +7,16 @@ from typing import NamedTuple
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import connection, transaction
-from django.db.models import F, Q, QuerySet, Value
-from django.db.models.functions import Coalesce
+from django.db.models import QuerySet
 
 from inventory.models import Laptop
 from jobs.locks import lock_pipeline
 from jobs.models import Job
 from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
-from roster.coverage import rows_naming
-from roster.models import Row
+from roster.models import CHANGES_GROUP, CHANGES_OWNER, Row
 from tenants import audit
+from tenants.events import EventType
 from tenants.models import Group
 
 MAX_LENGTH = 200
@@ -40,7 +36,15 @@ class OwnerChange(NamedTuple):
     after: Owner
 
 
+class GroupMove(NamedTuple):
+    laptop_id: int
+    laptop_name: str
+    from_name: str | None
+    to_key: str
+
+
 def clean_owner(name: str, email: str) -> Owner:
+    """Return a normalised owner, or raise a ValidationError that names the field."""
     name, email = " ".join(name.split()), email.strip().lower()
     if len(name) > MAX_LENGTH or not name.translate(_JOINERS).isprintable():
         raise ValidationError({"owner_name": f"An owner's name is at most {MAX_LENGTH} visible characters."})
@@ -49,20 +53,12 @@ def clean_owner(name: str, email: str) -> Owner:
     return Owner(name, email)
 
 
-def _is_address(email: str) -> bool:
-    try:
-        validate_email(email)
-    except ValidationError:
-        return False
-    return len(email) <= MAX_LENGTH and email.isprintable()
-
-
 @transaction.atomic
 def set_owner(laptop: Laptop, name: str, email: str, *, actor: str) -> None:
-    """The company's list is corrected too, or it would give the old owner to this laptop's successor."""
+    """Set a laptop's owner. The roster is corrected too, or it would give the old owner to the laptop's successor."""
     after = clean_owner(name, email)
     lock_pipeline()
-    rows_naming(laptop).update(**after._asdict())
+    Row.objects.for_laptop(laptop).update(**after._asdict())
     before = Owner(*Laptop.objects.values_list("owner_name", "owner_email").get(pk=laptop.pk))
     if before != after:
         change_owners([OwnerChange(laptop.pk, laptop.name, before, after)], actor=actor)
@@ -71,9 +67,10 @@ def set_owner(laptop: Laptop, name: str, email: str, *, actor: str) -> None:
 
 
 def change_owners(changes: Sequence[OwnerChange], *, actor: str) -> None:
-    """Take the ids from the ORM, which alone scopes them on SQLite. The caller marks the laptops.
+    """Store and audit changes of owner. The caller enqueues the laptops.
 
-    In SQL, since `bulk_update` builds two expressions for each laptop, and a list has up to 100,000.
+    This is SQL, since `bulk_update` builds two expressions for each laptop and a roster has up to 100,000. So take the
+    ids from the ORM, which alone scopes them on SQLite.
     """
     values = ", ".join(["(%s, %s, %s)"] * len(changes))
     with connection.cursor() as cursor:
@@ -85,36 +82,28 @@ def change_owners(changes: Sequence[OwnerChange], *, actor: str) -> None:
     entries = [
         (name, {"laptop": pk, "before": was._asdict(), "after": now._asdict()}) for pk, name, was, now in changes
     ]
-    audit.record_each(actor, "laptop.owner_changed", entries)
-
-
-_IN_SERVICE = Q(laptop__isnull=False, laptop__retired_at=None)
-_SAME_OWNER = Q(owner_name=F("laptop__owner_name"), owner_email=F("laptop__owner_email"))
-CHANGES_OWNER = _IN_SERVICE & ~Q(owner_name="", owner_email="") & ~_SAME_OWNER
-MOVES = _IN_SERVICE & ~Q(group_key="") & ~Q(group_key=Coalesce("laptop__group__key", Value("")))
-GROUP_WAITS = Q(group_waits_since__isnull=False) & MOVES
-
-
-class GroupMove(NamedTuple):
-    laptop_id: int
-    laptop_name: str
-    from_name: str | None
-    to_key: str
+    audit.record_each(actor, EventType.LAPTOP_OWNER_CHANGED, entries)
 
 
 def owner_changes_of(rows: QuerySet[Row]) -> list[OwnerChange]:
+    """Return the changes of owner that applying these rows would make."""
     columns = ("laptop", "laptop__name", "laptop__owner_name", "laptop__owner_email", "owner_name", "owner_email")
     found = rows.filter(CHANGES_OWNER).order_by("line").values_list(*columns).iterator()
     return [OwnerChange(pk, name, Owner(*owners[:2]), Owner(*owners[2:])) for pk, name, *owners in found]
 
 
 def moves_of(rows: QuerySet[Row]) -> list[GroupMove]:
-    found = rows.filter(MOVES).order_by("pk").values_list("laptop", "laptop__name", "laptop__group__name", "group_key")
+    """Return the moves between groups that applying these rows would make."""
+    found = (
+        rows.filter(CHANGES_GROUP)
+        .order_by("pk")
+        .values_list("laptop", "laptop__name", "laptop__group__name", "group_key")
+    )
     return [GroupMove(*move) for move in found.iterator()]
 
 
 def apply_group_moves(moves: Sequence[GroupMove], *, actor: str) -> None:
-    """Each is audited as a move by hand is. The caller marks the laptops."""
+    """Move laptops, and audit each as a move by hand is. The caller enqueues the laptops."""
     by_group = defaultdict(list)
     for move in moves:
         by_group[move.to_key].append(move)
@@ -122,4 +111,18 @@ def apply_group_moves(moves: Sequence[GroupMove], *, actor: str) -> None:
         joining = by_group[group.key]
         Laptop.objects.filter(pk__in=[move.laptop_id for move in joining]).update(group=group)
         entries = [(name, {"laptop": pk, "before": before, "after": group.name}) for pk, name, before, _ in joining]
-        audit.record_each(actor, "laptop.moved", entries)
+        audit.record_each(actor, EventType.LAPTOP_MOVED, entries)
+
+
+def _is_address(email: str) -> bool:
+    try:
+        validate_email(email)
+    except ValidationError:
+        return False
+    return len(email) <= MAX_LENGTH and email.isprintable()
+
+
+from roster.models import GROUP_WAITS  # noqa  # TEMPORARY
+
+
+MOVES = CHANGES_GROUP  # TEMPORARY

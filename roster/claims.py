@@ -1,4 +1,4 @@
-"""Keeping up with what laptops say they are, and matching those that report after the list was imported.
+"""Keeping laptops' claims current, and matching those that first report after the roster was imported.
 
 A laptop can give any serial number, so a match that no admin has seen is limited. It takes only a row that no laptop
 holds, and one row for as long as it is in service. It gains an owner if it has none. Its group waits for an admin.
@@ -14,20 +14,20 @@ from inventory.models import Laptop, bulky_laptop_fields
 from jobs.models import Job
 from jobs.queue import enqueue
 from roster.assignments import Owner, OwnerChange, change_owners
-from roster.coverage import coverage, flag_replaced, listed, release_number, silent_before
-from roster.keys import host_key, serial_key
+from roster.coverage import silent_before
+from roster.keys import host_key, release_number, serial_key
 from roster.models import Claim, Coverage, Row
 
 ROSTER_ACTOR = "the list of laptops"
 
-_SAID = ("serial_key", "host_key", "scanner_release")
-_READ = ("name", "host_name", "serial_number", "scanner_version", "report_digest", "retired_at", "claim")
+_CLAIMED_FIELDS = ("serial_key", "host_key", "scanner_release")
+_LAPTOP_FIELDS = ("name", "host_name", "serial_number", "scanner_version", "report_digest", "retired_at", "claim")
 
 
 def update_claims(laptop_ids: Collection[int]) -> None:
-    """The pipeline calls this, under its lock, for each batch of laptops that enrolled, reported or were retired."""
+    """Update the claims of laptops that enrolled, reported or were retired. Call it under the pipeline's lock."""
     changed, retired, serial_keys = [], [], set()
-    for laptop in Laptop.objects.filter(pk__in=laptop_ids).select_related("claim").only(*_READ):
+    for laptop in Laptop.objects.filter(pk__in=laptop_ids).select_related("claim").only(*_LAPTOP_FIELDS):
         before: Claim | None = getattr(laptop, "claim", None)
         if laptop.retired_at and before:
             retired.append(laptop.pk)
@@ -38,12 +38,12 @@ def update_claims(laptop_ids: Collection[int]) -> None:
     if not (changed or retired):
         return
 
-    updated = [*_SAID, "since", "gave_another_serial"]
+    updated = [*_CLAIMED_FIELDS, "since", "gave_another_serial"]
     Claim.objects.bulk_create(changed, update_conflicts=True, unique_fields=["laptop"], update_fields=updated)
     if retired:
-        _release(retired)
-    flag_replaced(serial_keys)
-    if coverage():
+        _release_rows(retired)
+    Claim.objects.flag_replaced(serial_keys)
+    if Coverage.objects.exists():
         # A retired laptop's row passes to the one that replaced it.
         concerned = Q(laptop__in=laptop_ids) | Q(serial_key__in=serial_keys - {""})
         newly_owned = match_late(Claim.objects.filter(concerned))
@@ -51,6 +51,7 @@ def update_claims(laptop_ids: Collection[int]) -> None:
 
 
 def _new_claim(laptop: Laptop, before: Claim | None) -> Claim | None:
+    """Return what a laptop claims now, or None if that has not changed."""
     claim = Claim(
         laptop_id=laptop.pk,
         serial_key=serial_key(laptop.serial_number),
@@ -65,26 +66,31 @@ def _new_claim(laptop: Laptop, before: Claim | None) -> Claim | None:
     claim.gave_another_serial = before.gave_another_serial or before.serial_key not in ("", claim.serial_key)
     if claim.serial_key == before.serial_key:
         claim.since = before.since
-    return claim if any(getattr(claim, name) != getattr(before, name) for name in _SAID) else None
+    return claim if any(getattr(claim, name) != getattr(before, name) for name in _CLAIMED_FIELDS) else None
 
 
-def _release(laptop_ids: list[int]) -> None:
+def _release_rows(laptop_ids: list[int]) -> None:
     Claim.objects.filter(laptop__in=laptop_ids).delete()
     Laptop.objects.filter(pk__in=laptop_ids, is_replaced=True).update(is_replaced=False)
-    held = listed().filter(laptop__in=laptop_ids)
+    held = Row.objects.listed().filter(laptop__in=laptop_ids)
     Coverage.objects.update(reporting=F("reporting") - held.filter(is_reporting=True).count())
     held.update(laptop=None, is_reporting=False, group_waits_since=None)
 
 
 def match_late(claims: QuerySet[Claim]) -> list[int]:
-    """Call this under the pipeline's lock. Returns the laptops that gained an owner, for the caller to mark."""
+    """Match claims to free rows, and return the laptops that gained an owner, for the caller to enqueue.
+
+    Call it under the pipeline's lock.
+    """
     in_turn = list(
         claims.select_related("laptop__group").defer(*bulky_laptop_fields("laptop__")).order_by("since", "laptop")
     )
-    holders = set(listed().filter(laptop__in=[claim.laptop_id for claim in in_turn]).values_list("laptop", flat=True))
+    holders = set(
+        Row.objects.listed().filter(laptop__in=[claim.laptop_id for claim in in_turn]).values_list("laptop", flat=True)
+    )
     free = [claim for claim in in_turn if claim.laptop_id not in holders]
     serials, names = ({getattr(claim, key) for claim in free} - {""} for key in ("serial_key", "host_key"))
-    rows = [*listed().filter(serial_key__in=serials), *listed().filter(host_key__in=names)]
+    rows = [*Row.objects.listed().filter(serial_key__in=serials), *Row.objects.listed().filter(host_key__in=names)]
     by_serial, by_name = _rows_by_key({row.pk: row for row in rows}.values())
     taken, owners = [], []
     for claim in free:
@@ -115,7 +121,7 @@ def _rows_by_key(rows: Iterable[Row]) -> tuple[dict[str, Row], defaultdict[str, 
 
 
 def _only_row_named(claim: Claim, rows: list[Row]) -> Row | None:
-    """Unless each has a serial number, and so they are different machines."""
+    """Return the one row with a claim's host name, unless both have serial numbers and so are different machines."""
     return rows[0] if len(rows) == 1 and not (rows[0].serial_key and claim.serial_key) else None
 
 

@@ -1,4 +1,4 @@
-"""Changes to groups by hand. Laptops, tokens, decisions and the company's list all refer to them."""
+"""Moving a laptop to a group, and renaming and deleting groups. Tokens, decisions and the roster refer to them too."""
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
@@ -9,20 +9,21 @@ from governance.models import Decision
 from inventory.enrolment import move
 from inventory.models import Laptop
 from jobs.locks import lock_pipeline
-from roster.coverage import listed, rows_naming
+from roster.models import Row
 from tenants import audit
+from tenants.events import EventType
 from tenants.groups import clean_group_name
 from tenants.models import Group, Token
 
 
 @transaction.atomic
 def set_group(laptop: Laptop, group: Group | None, *, actor: str) -> None:
-    """The company's list is corrected too, or it would propose the old group again."""
+    """Move a laptop to a group. The roster is corrected too, or it would propose the old group again."""
     lock_pipeline()
     move(laptop, group, actor=actor)
     name, key = (group.name, group.key) if group else ("", "")
-    rows_naming(laptop).update(group_name=name, group_key=key)
-    listed().filter(laptop=laptop).update(group_waits_since=None)
+    Row.objects.for_laptop(laptop).update(group_name=name, group_key=key)
+    Row.objects.listed().filter(laptop=laptop).update(group_waits_since=None)
 
 
 @transaction.atomic
@@ -37,16 +38,18 @@ def rename_group(group: Group, name: str, *, actor: str) -> None:
         row.update(name=name, key=name.casefold())
     except IntegrityError:
         raise ValidationError("Another group already has that name.") from None
-    listed().filter(group_key=before.key).update(group_name=name, group_key=name.casefold())
-    audit.record(actor, "group.renamed", name, group=group.pk, before=before.name, after=name)
+    Row.objects.listed().filter(group_key=before.key).update(group_name=name, group_key=name.casefold())
+    audit.record(actor, EventType.GROUP_RENAMED, name, group=group.pk, before=before.name, after=name)
 
 
 def obstacles_to_deleting(group: Group) -> list[str]:
-    """Each is a sentence that says what refers to it, and what to do about that."""
+    """Return a sentence for each thing that refers to a group, with what to do about it."""
     referring = {
         "Laptops in service are in it ({:,}). Move them to another group.": group.laptops.filter(retired_at=None),
         "Enrolment tokens put laptops in it ({:,}). Revoke them.": _usable_tokens(group),
-        "Rows of the imported list name it ({:,}). Import a list without it.": listed().filter(group_key=group.key),
+        "Rows of the imported list name it ({:,}). Import a list without it.": Row.objects.listed().filter(
+            group_key=group.key
+        ),
         # Ended ones too: without its group, a past decision would read as one for the whole company.
         "Decisions, present or past, name it ({:,}). Their history needs it, so rename it instead.": (
             Decision.objects.filter(group=group)
@@ -57,7 +60,7 @@ def obstacles_to_deleting(group: Group) -> list[str]:
 
 @transaction.atomic
 def delete_group(group: Group, *, actor: str) -> None:
-    """Retired laptops and dead tokens just lose their group."""
+    """Delete a group that nothing needs. Retired laptops and dead tokens just lose their group."""
     lock_pipeline()
     if obstacles := obstacles_to_deleting(group):
         raise ValidationError(["This group cannot be deleted.", *obstacles])
@@ -69,7 +72,7 @@ def delete_group(group: Group, *, actor: str) -> None:
         kinds = sorted({str(row._meta.verbose_name_plural) for row in error.protected_objects})
         raise ValidationError(f"This group cannot be deleted while {' and '.join(kinds)} refer to it.") from None
     if deleted:
-        audit.record(actor, "group.deleted", group, group=group.pk, before=group.name, after=None)
+        audit.record(actor, EventType.GROUP_DELETED, group, group=group.pk, before=group.name, after=None)
 
 
 def _usable_tokens(group: Group) -> QuerySet[Token]:

@@ -14,9 +14,9 @@ from inventory.models import Laptop, bulky_laptop_fields
 from roster.coverage import SILENT_AFTER
 from roster.models import Retirement, RetirementRule
 from tenants import audit
+from tenants.events import EventType
 from tenants.models import Token
 from tenants.previews import check_previewed, preview_digest
-from tenants.tokens import tokens_issued_by_hand
 
 MIN_SILENT_DAYS = SILENT_AFTER.days
 MAX_SILENT_DAYS = 3650
@@ -26,12 +26,12 @@ RULE_ACTOR = "the rule for silent laptops"
 _BATCH_SIZE = 20
 _RULE_RUNS_EVERY = timedelta(hours=1)
 # More laptops than both of these falling silent together is likelier an outage than so many departures.
-_MOST_LAPTOPS_BY_RULE, _LARGEST_SHARE_BY_RULE = 10, 0.1
+_MOST_LAPTOPS_BY_RULE, _LARGEST_FRACTION_BY_RULE = 10, 0.1
 
 
 @dataclass(frozen=True)
 class LaptopSelection:
-    """The laptops in service that meet all that is given."""
+    """The laptops to retire: those in service that meet every criterion given."""
 
     laptop_ids: Collection[int] = ()
     enrolment_token: Token | None = None
@@ -69,7 +69,11 @@ def _digest_of(laptops: QuerySet[Laptop]) -> str:
 
 @transaction.atomic
 def start_retirement(selection: LaptopSelection, *, count: int, previewed: str | None = None, actor: str) -> Retirement:
-    """`count` is what the caller was told. It cannot be undone, so if there are more by now, none is retired."""
+    """Revoke the selected laptops' tokens, and retire the first batch.
+
+    `count` is what the caller's preview showed. Retiring cannot be undone, so if there are more by now, none is
+    retired.
+    """
     now = timezone.now()
     found = Token.objects.filter(pk__in=selection.laptops().values("token"), revoked_at=None).update(revoked_at=now)
     check_previewed(previewed, _digest_of(Laptop.objects.filter(token__revoked_at=now)))
@@ -80,19 +84,16 @@ def start_retirement(selection: LaptopSelection, *, count: int, previewed: str |
     retirement = Retirement.objects.create(
         created_by=actor, created_at=now, description=str(selection), laptop_count=found
     )
-    audit.record(actor, "retirement.started", retirement, retirement=retirement.pk, laptop_count=found)
+    audit.record(actor, EventType.RETIREMENT_STARTED, retirement, retirement=retirement.pk, laptop_count=found)
     retire_next_batch(retirement.pk)
     retirement.refresh_from_db()
     return retirement
 
 
-def unfinished() -> QuerySet[Retirement]:
-    return Retirement.objects.filter(finished_at=None).order_by("pk")
-
-
 @transaction.atomic
 def retire_next_batch(retirement_id: int) -> None:
-    row = unfinished().filter(pk=retirement_id)
+    """Retire the next few laptops of a retirement, and finish it after the last."""
+    row = Retirement.objects.unfinished().filter(pk=retirement_id)
     if (retirement := row.select_for_update().first()) is None:
         return
     members = Laptop.objects.filter(token__revoked_at=retirement.created_at, pk__gt=retirement.last_laptop_id)
@@ -105,14 +106,10 @@ def retire_next_batch(retirement_id: int) -> None:
         row.update(finished_at=timezone.now())
 
 
-def retirement_rule() -> RetirementRule | None:
-    return RetirementRule.objects.first()
-
-
 @transaction.atomic
 def set_rule(silent_days: int | None, *, actor: str) -> None:
-    """None switches it off."""
-    before = rule.silent_days if (rule := retirement_rule()) else None
+    """Set after how many silent days laptops are retired. None switches the rule off."""
+    before = rule.silent_days if (rule := RetirementRule.objects.first()) else None
     if silent_days == before:
         return
     if silent_days is None:
@@ -120,19 +117,20 @@ def set_rule(silent_days: int | None, *, actor: str) -> None:
     else:
         values = {"silent_days": silent_days, "due_at": timezone.now() + _RULE_RUNS_EVERY, "held_count": 0}
         RetirementRule.objects.update_or_create(defaults=values)
-    audit.record(actor, "retirement.rule_changed", "Days of silence", before=before, after=silent_days)
+    audit.record(actor, EventType.RETIREMENT_RULE_CHANGED, "Days of silence", before=before, after=silent_days)
 
 
 @transaction.atomic
 def run_rule() -> None:
+    """Retire silent laptops if the rule is due, unless they are so many that an admin should look first."""
     now = timezone.now()
     if (rule := RetirementRule.objects.select_for_update().filter(due_at__lte=now).first()) is None:
         return
     selection = LaptopSelection(silent_days=rule.silent_days)
     count, fleet = selection.laptops().count(), Laptop.objects.filter(retired_at=None).count()
-    is_held = count > max(_MOST_LAPTOPS_BY_RULE, _LARGEST_SHARE_BY_RULE * fleet)
+    is_held = count > max(_MOST_LAPTOPS_BY_RULE, _LARGEST_FRACTION_BY_RULE * fleet)
     if is_held and not rule.held_count:
-        audit.record(RULE_ACTOR, "retirement.rule_held", selection, laptop_count=count)
+        audit.record(RULE_ACTOR, EventType.RETIREMENT_RULE_HELD, selection, laptop_count=count)
     elif count and not is_held:
         start_retirement(selection, count=count, actor=RULE_ACTOR)
     rule.due_at, rule.held_count = now + _RULE_RUNS_EVERY, count if is_held else 0
@@ -140,4 +138,4 @@ def run_rule() -> None:
 
 
 def enrolment_tokens() -> QuerySet[Token]:
-    return tokens_issued_by_hand().filter(kind=Token.Kind.ENROL)
+    return Token.objects.issued_by_hand().filter(kind=Token.Kind.ENROL)

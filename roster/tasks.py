@@ -7,9 +7,8 @@ from django.utils import timezone
 from jobs.locks import lock_pipeline_if_free
 from jobs.sweep import for_each_organisation, time_slice
 from roster.coverage import recount_coverage
-from roster.importing import prune_uploads
-from roster.models import Coverage
-from roster.retirements import retire_next_batch, run_rule, unfinished
+from roster.models import Coverage, Retirement, Upload
+from roster.retirements import retire_next_batch, run_rule
 from tenants.context import tenant
 
 _SECONDS_PER_ORGANISATION = 3
@@ -18,7 +17,7 @@ _RECOUNT_EVERY = timedelta(minutes=15)
 
 @shared_task(name="roster.sweep")
 def sweep() -> None:
-    """Does what time alone calls for, and carries on with large retirements."""
+    """Prune uploads, recount coverage, run the rule for silent laptops, and carry on with large retirements."""
     for_each_organisation(_sweep_one)
 
 
@@ -29,7 +28,7 @@ def _sweep_one(organisation_id: int) -> None:
 
 def _tidy(organisation_id: int) -> None:
     with tenant(organisation_id):
-        prune_uploads()
+        Upload.objects.prune()
         if Coverage.objects.filter(counted_at__lt=timezone.now() - _RECOUNT_EVERY).exists():
             with transaction.atomic():
                 if lock_pipeline_if_free():
@@ -41,6 +40,6 @@ def _tidy(organisation_id: int) -> None:
 def _retire_for_a_while(organisation_id: int) -> None:
     for _ in time_slice(_SECONDS_PER_ORGANISATION):
         with tenant(organisation_id):
-            if (retirement := unfinished().first()) is None:
+            if (retirement := Retirement.objects.unfinished().first()) is None:
                 return
             retire_next_batch(retirement.pk)

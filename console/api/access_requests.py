@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from console.api.base import TenantView
 from console.api.serializers import StrictSerializer
 from console.filters.governance import AccessRequestFilter
-from governance.access_requests import answer_request, queue
+from governance.access_requests import answer_request
 from governance.models import MAX_REASON_LENGTH, AccessRequest
 from tenants.models import Role
 
@@ -41,7 +41,7 @@ class AccessRequestView(TenantView, generics.GenericAPIView[AccessRequest]):
     role_to_write = Role.ANALYST
 
     def get_queryset(self) -> QuerySet[AccessRequest]:
-        return queue()
+        return AccessRequest.objects.queue()
 
 
 class AccessRequestList(AccessRequestView, generics.ListAPIView[AccessRequest]):
@@ -54,7 +54,7 @@ class AccessRequestAnswer(AccessRequestView):
     @extend_schema(request=AccessAnswerSerializer, responses=AccessRequestSerializer)
     def post(self, request: Request, pk: int) -> Response:
         """Grant or decline an open request. A grant is refused where an overriding block would still win."""
-        asked, given = self.get_object(), AccessAnswerSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        answer_request(asked, **given.validated_data, actor=self.token.actor)
-        return Response(self.get_serializer(asked).data)
+        access_request, serializer = self.get_object(), AccessAnswerSerializer(data=request.data)
+        serializer.is_valid(raise_exception=True)
+        answer_request(access_request, **serializer.validated_data, actor=self.token.actor)
+        return Response(self.get_serializer(access_request).data)

@@ -10,9 +10,9 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 from alerts import feed
-from alerts.deliveries import delivery_log, send_again, send_test
+from alerts.deliveries import send_again, send_test
 from alerts.destinations import add_destination, change_destination, delete_destination, replace_secret
-from alerts.models import AlertKind, Delivery, Destination
+from alerts.models import ALERT_CHOICES, Delivery, Destination
 from console.api.base import TenantView
 from console.api.serializers import StrictSerializer
 from console.filters.history import DeliveryFilter
@@ -28,7 +28,7 @@ class DestinationChangeSerializer(StrictSerializer):
         child=serializers.CharField(), max_length=Destination.MAX_RECIPIENTS, required=False, help_text="For email."
     )
     kinds = serializers.ListField(
-        child=serializers.ChoiceField(AlertKind.choices), min_length=1, required=False, help_text="At first, all."
+        child=serializers.ChoiceField(ALERT_CHOICES), min_length=1, required=False, help_text="At first, all."
     )
     enabled = serializers.BooleanField(required=False, help_text="What happens during a pause is not sent later.")
 
@@ -42,7 +42,7 @@ class NewDestinationSerializer(DestinationChangeSerializer):
 
 class DestinationSerializer(serializers.ModelSerializer[Destination]):
     recipients = serializers.ListField(child=serializers.CharField())
-    kinds = serializers.ListField(child=serializers.ChoiceField(AlertKind.choices))
+    kinds = serializers.ListField(child=serializers.ChoiceField(ALERT_CHOICES))
     status = serializers.ChoiceField(["untried", "working", "failing", "paused", "no_mail_server"])
 
     class Meta:
@@ -138,7 +138,7 @@ class DeliveryList(TenantView, generics.ListAPIView[Delivery]):
     role_to_read = Role.ADMIN
 
     def get_queryset(self) -> QuerySet[Delivery]:
-        return delivery_log()
+        return Delivery.objects.log()
 
 
 class DeliveryRetry(TenantView):
@@ -179,8 +179,8 @@ class EventFeed(TenantView):
     @extend_schema(parameters=[FeedQuerySerializer], responses=FeedPageSerializer)
     def get(self, request: Request) -> Response:
         """Everything that happened, oldest first, for a SIEM. For admins."""
-        asked = FeedQuerySerializer(data=request.query_params)
-        asked.is_valid(raise_exception=True)
-        page = feed.read(asked.validated_data.get("after"), asked.validated_data["page_size"])
+        serializer = FeedQuerySerializer(data=request.query_params)
+        serializer.is_valid(raise_exception=True)
+        page = feed.read(serializer.validated_data.get("after"), serializer.validated_data["page_size"])
         following = replace_query_param(request.build_absolute_uri(), "after", page.cursor) if page.has_more else None
         return Response(FeedPageSerializer(vars(page) | {"next": following}).data)

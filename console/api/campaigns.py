@@ -7,8 +7,8 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from campaigns import lifecycle, selectors
-from campaigns.models import MAX_NOTE_LENGTH, Campaign, GroupTally, Target, TargetStanding, TargetState
+from campaigns import lifecycle
+from campaigns.models import EMAIL_STATES, MAX_NOTE_LENGTH, Campaign, GroupTally, Target, TargetStanding, TargetState
 from console.api.base import TenantView
 from console.api.exceptions import PolicyField
 from console.api.serializers import DigestField, PreviewedField, StrictSerializer
@@ -68,7 +68,7 @@ class CampaignSerializer(serializers.Serializer[Campaign]):
     mail_problem = serializers.SerializerMethodField(help_text="Why its emails are held up, or an empty string.")
 
     def get_mail_problem(self, campaign: Campaign) -> str:
-        return selectors.mail_problem(campaign)
+        return campaign.mail_problem
 
 
 class GroupTallySerializer(serializers.Serializer[GroupTally]):
@@ -87,7 +87,7 @@ class CampaignLaptopSerializer(serializers.Serializer[Target]):
     reason = serializers.ChoiceField([each.name.lower() for each in TargetStanding])
     fixed_at = serializers.DateTimeField(allow_null=True)
     reopened_at = serializers.DateTimeField(allow_null=True, help_text="When it last failed again after a fix.")
-    email = serializers.ChoiceField(list(selectors.DELIVERIES), source="delivery")
+    email = serializers.ChoiceField(list(EMAIL_STATES), source="delivery")
     emailed_at = serializers.DateTimeField(source="owner_emailed_at", allow_null=True)
     email_error = serializers.CharField(allow_null=True)
 
@@ -98,12 +98,12 @@ class CampaignView(TenantView, generics.GenericAPIView[Campaign]):
     role_to_write = Role.ANALYST
 
     def get_queryset(self) -> QuerySet[Campaign]:
-        return selectors.campaigns()
+        return Campaign.objects.open_first()
 
     def terms(self, serializer_class: type[CampaignTermsSerializer]) -> Any:
-        asked = serializer_class(data=self.request.data)
-        asked.is_valid(raise_exception=True)
-        return asked.validated_data
+        serializer = serializer_class(data=self.request.data)
+        serializer.is_valid(raise_exception=True)
+        return serializer.validated_data
 
 
 class CampaignList(CampaignView, generics.ListAPIView[Campaign]):
@@ -113,7 +113,7 @@ class CampaignList(CampaignView, generics.ListAPIView[Campaign]):
 
     @extend_schema(request=NewCampaignSerializer, responses={201: CampaignSerializer})
     def post(self, request: Request) -> Response:
-        """Send one email to each owner of a laptop that fails the policy, and follow those laptops."""
+        """Send one email to each owner of a laptop that fails the policy, and track those laptops."""
         campaign = lifecycle.start(**self.terms(NewCampaignSerializer), actor=self.token.actor)
         return Response(CampaignSerializer(campaign).data, status=201)
 
@@ -133,7 +133,7 @@ class CampaignDetail(CampaignView, generics.RetrieveAPIView[Campaign]):
 class CampaignClosing(CampaignView):
     @extend_schema(request=None)
     def post(self, request: Request, pk: int) -> Response:
-        """Stop following it, and send no more of its emails."""
+        """Stop tracking it, and send no more of its emails."""
         lifecycle.close(self.get_object(), actor=self.token.actor)
         return Response(CampaignSerializer(self.get_object()).data)
 
@@ -153,7 +153,7 @@ class GroupTallyList(TenantView, generics.ListAPIView[GroupTally]):
     serializer_class = GroupTallySerializer
 
     def get_queryset(self) -> QuerySet[GroupTally]:
-        return selectors.tallies_of(get_object_or_404(Campaign, pk=self.kwargs["pk"]))
+        return get_object_or_404(Campaign, pk=self.kwargs["pk"]).tallies_worst_first()
 
 
 class TargetList(TenantView, generics.ListAPIView[Target]):
@@ -164,4 +164,4 @@ class TargetList(TenantView, generics.ListAPIView[Target]):
     filterset_class = TargetFilter
 
     def get_queryset(self) -> QuerySet[Target]:
-        return selectors.targets_of(get_object_or_404(Campaign, pk=self.kwargs["pk"]))
+        return get_object_or_404(Campaign, pk=self.kwargs["pk"]).targets_with_emails()

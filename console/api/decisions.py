@@ -13,9 +13,9 @@ from console.api.serializers import StrictSerializer
 from console.api.tools import ToolField
 from console.filters.governance import DecisionFilter
 from governance.decisions import MAX_TOOLS, DecisionTarget, DecisionTerms, chosen_tools, decide, decide_all, withdraw
-from governance.history import DecisionState, history
 from governance.identities import parse_target
 from governance.models import MAX_REASON_LENGTH, Decision
+from governance.models.decisions import DecisionState
 from governance.preview import preview
 from inventory.models import Kind, Laptop
 from scanner.report import MAX_TEXT_LENGTH
@@ -127,9 +127,9 @@ class DecisionView(TenantView, generics.GenericAPIView[Decision]):
     role_to_write = Role.ANALYST
 
     def get_queryset(self) -> QuerySet[Decision]:
-        return history()
+        return Decision.objects.history()
 
-    def asked(self, serializer_class: type[TermsSerializer]) -> tuple[list[DecisionTarget], DecisionTerms]:
+    def targets_and_terms(self, serializer_class: type[TermsSerializer]) -> tuple[list[DecisionTarget], DecisionTerms]:
         serializer = serializer_class(data=self.request.data)
         serializer.is_valid(raise_exception=True)
         return serializer.validated_data["targets"], serializer.validated_data["terms"]
@@ -143,17 +143,17 @@ class DecisionList(DecisionView, generics.ListAPIView[Decision]):
     @extend_schema(request=NewDecisionSerializer, responses={201: DecisionSerializer})
     def post(self, request: Request) -> Response:
         """Decide. It replaces any decision with the same target and scope."""
-        (target,), terms = self.asked(NewDecisionSerializer)
+        (target,), terms = self.targets_and_terms(NewDecisionSerializer)
         decision = decide(target, terms, actor=self.token.actor)
-        return Response(DecisionSerializer(history().get(pk=decision.pk)).data, status=201)
+        return Response(DecisionSerializer(Decision.objects.history().get(pk=decision.pk)).data, status=201)
 
 
 class BulkDecision(DecisionView):
     @extend_schema(request=BulkDecisionSerializer, responses={201: DecisionsMadeSerializer})
     def post(self, request: Request) -> Response:
         """Make the same decision on several tools: on all of them, or none."""
-        made = decide_all(*self.asked(BulkDecisionSerializer), actor=self.token.actor)
-        results = history().filter(pk__in=[decision.pk for decision in made]).order_by("pk")
+        made = decide_all(*self.targets_and_terms(BulkDecisionSerializer), actor=self.token.actor)
+        results = Decision.objects.history().filter(pk__in=[decision.pk for decision in made]).order_by("pk")
         return Response(DecisionsMadeSerializer({"results": results}).data, status=201)
 
 
@@ -161,7 +161,7 @@ class DecisionPreviewView(DecisionView):
     @extend_schema(request=DraftDecisionSerializer, responses=DecisionPreviewSerializer)
     def post(self, request: Request) -> Response:
         """What a decision, or one in bulk, would do. Nothing is stored."""
-        return Response(DecisionPreviewSerializer(preview(*self.asked(DraftDecisionSerializer))).data)
+        return Response(DecisionPreviewSerializer(preview(*self.targets_and_terms(DraftDecisionSerializer))).data)
 
 
 class DecisionDetail(DecisionView, generics.RetrieveDestroyAPIView[Decision]):

@@ -7,7 +7,7 @@ from rest_framework import generics, serializers
 from console.api.base import TenantView
 from console.filters.governance import StatusFilter
 from governance.enforcement import queries
-from governance.models import Decision, EnforcementResult
+from governance.models import Decision, EnforcementCount, EnforcementResult
 from inventory.models import Laptop, Tool
 
 
@@ -41,7 +41,7 @@ class StillRunningSerializer(serializers.Serializer[Any]):
 
 
 class StatusList(TenantView, generics.ListAPIView[Laptop]):
-    """The laptops on which a tool is warned about or blocked, with what each client's files prove; worst first."""
+    """The laptops on which a tool is warned about or blocked, with its status in each client; worst first."""
 
     queryset = Laptop.objects.none()
     serializer_class = LaptopStatusSerializer
@@ -56,10 +56,10 @@ class StatusList(TenantView, generics.ListAPIView[Laptop]):
 
 
 class StillRunningList(TenantView, generics.ListAPIView[Any]):
-    """Blocked tools that are switched on where no proof shows the block."""
+    """Blocked tools that are switched on where the block is not verified."""
 
     serializer_class = StillRunningSerializer
     filter_backends = ()
 
     def get_queryset(self) -> QuerySet[Any]:
-        return queries.still_running()
+        return EnforcementCount.objects.still_running()

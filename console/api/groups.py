@@ -60,13 +60,13 @@ class GroupDetail(TenantView):
     @extend_schema(request=GroupChangeSerializer, responses=GroupSerializer)
     def patch(self, request: Request, pk: int) -> Response:
         """Rename a group, hold it at observe, or lift the hold. For admins."""
-        group, asked = get_object_or_404(Group, pk=pk), GroupChangeSerializer(data=request.data, partial=True)
-        asked.is_valid(raise_exception=True)
+        group, serializer = get_object_or_404(Group, pk=pk), GroupChangeSerializer(data=request.data, partial=True)
+        serializer.is_valid(raise_exception=True)
         with transaction.atomic():
-            if "observe" in asked.validated_data:
-                set_hold(group, asked.validated_data["observe"], actor=self.token.actor)
-            if "name" in asked.validated_data:
-                rename_group(group, asked.validated_data["name"], actor=self.token.actor)
+            if "observe" in serializer.validated_data:
+                set_hold(group, serializer.validated_data["observe"], actor=self.token.actor)
+            if "name" in serializer.validated_data:
+                rename_group(group, serializer.validated_data["name"], actor=self.token.actor)
         return Response(GroupSerializer(with_observe(selectors.groups()).get(pk=pk)).data)
 
     @extend_schema(responses={204: None})

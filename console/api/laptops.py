@@ -107,9 +107,9 @@ class LaptopMove(LaptopView):
     @extend_schema(request=MoveSerializer, responses={204: None})
     def post(self, request: Request, pk: int) -> Response:
         """Move the laptop to another group. For admins."""
-        laptop, asked = self.get_object(), MoveSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        set_group(laptop, asked.validated_data["group"], actor=self.token.actor)
+        laptop, serializer = self.get_object(), MoveSerializer(data=request.data)
+        serializer.is_valid(raise_exception=True)
+        set_group(laptop, serializer.validated_data["group"], actor=self.token.actor)
         return Response(status=204)
 
 
@@ -117,9 +117,9 @@ class LaptopOwner(LaptopView):
     @extend_schema(request=OwnerSerializer, responses={204: None})
     def put(self, request: Request, pk: int) -> Response:
         """Say whose laptop it is. Empty strings clear the owner. For admins."""
-        laptop, asked = self.get_object(), OwnerSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        owner = asked.validated_data
+        laptop, serializer = self.get_object(), OwnerSerializer(data=request.data)
+        serializer.is_valid(raise_exception=True)
+        owner = serializer.validated_data
         assignments.set_owner(laptop, owner["owner_name"], owner["owner_email"], actor=self.token.actor)
         return Response(status=204)
 

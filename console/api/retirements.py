@@ -10,7 +10,7 @@ from console.api.base import TenantView
 from console.api.serializers import DigestField, PreviewedField, StrictSerializer
 from inventory.models import Laptop
 from roster import retirements
-from roster.models import Retirement
+from roster.models import Retirement, RetirementRule
 from tenants.models import Role, Token
 
 _MOST_LAPTOPS_SHOWN = 50
@@ -41,9 +41,9 @@ class RetirementSelectionSerializer(StrictSerializer):
 
     def selection(self) -> retirements.LaptopSelection:
         self.is_valid(raise_exception=True)
-        asked = self.validated_data
+        criteria = self.validated_data
         return retirements.LaptopSelection(
-            asked.get("laptops", ()), asked.get("enrolment_token"), asked.get("silent_days")
+            criteria.get("laptops", ()), criteria.get("enrolment_token"), criteria.get("silent_days")
         )
 
 
@@ -103,9 +103,9 @@ class RetirementList(TenantView, generics.ListAPIView[Retirement]):
     @extend_schema(request=NewRetirementSerializer, responses={201: RetirementSerializer})
     def post(self, request: Request) -> Response:
         """Revoke the laptops' tokens at once. A task takes them out of the totals. It cannot be undone. For admins."""
-        asked = NewRetirementSerializer(data=request.data)
-        selection = asked.selection()
-        count, previewed = asked.validated_data["count"], asked.validated_data.get("previewed")
+        serializer = NewRetirementSerializer(data=request.data)
+        selection = serializer.selection()
+        count, previewed = serializer.validated_data["count"], serializer.validated_data.get("previewed")
         retirement = retirements.start_retirement(selection, count=count, previewed=previewed, actor=self.token.actor)
         return Response(RetirementSerializer(retirement).data, status=201)
 
@@ -116,13 +116,13 @@ class RetirementRuleView(TenantView):
 
     def get(self, request: Request) -> Response:
         """After how many silent days laptops are retired. For admins."""
-        rule = retirements.retirement_rule() or {"silent_days": None, "held_count": 0}
+        rule = RetirementRule.objects.first() or {"silent_days": None, "held_count": 0}
         return Response(RetirementRuleSerializer(rule).data)
 
     @extend_schema(request=RetirementRuleSerializer)
     def put(self, request: Request) -> Response:
         """Set the rule, which first runs an hour later, or switch it off. For admins."""
-        asked = RetirementRuleSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        retirements.set_rule(asked.validated_data["silent_days"], actor=self.token.actor)
+        serializer = RetirementRuleSerializer(data=request.data)
+        serializer.is_valid(raise_exception=True)
+        retirements.set_rule(serializer.validated_data["silent_days"], actor=self.token.actor)
         return self.get(request)

@@ -13,8 +13,7 @@ from console.api.base import TenantView
 from console.api.serializers import DigestField, PreviewedField, StrictSerializer
 from console.filters.laptops import ListedRowFilter, PreviewRowFilter
 from roster import importing
-from roster.coverage import coverage, listed
-from roster.models import Row, Upload
+from roster.models import Coverage, Row, Upload
 from tenants.models import Role
 
 _ROW_FIELDS = ["line", "serial_number", "host_name", "owner_name", "owner_email", "group_name", "laptop"]
@@ -75,7 +74,7 @@ class GroupConfirmationSerializer(StrictSerializer):
 
 
 def _coverage_response() -> Response:
-    return Response(RosterSerializer(coverage() or {"expected": 0, "reporting": 0}).data)
+    return Response(RosterSerializer(Coverage.objects.first() or {"expected": 0, "reporting": 0}).data)
 
 
 class RosterView(TenantView):
@@ -99,7 +98,7 @@ class ListedRows(TenantView, generics.ListAPIView[Row]):
     filterset_class = ListedRowFilter
 
     def get_queryset(self) -> QuerySet[Row]:
-        return listed().order_by("is_reporting", "pk")
+        return Row.objects.listed().order_by("is_reporting", "pk")
 
 
 class RosterPreview(TenantView):
@@ -119,16 +118,16 @@ class PreviewRows(TenantView, generics.ListAPIView[Row]):
     filterset_class = PreviewRowFilter
 
     def get_queryset(self) -> QuerySet[Row]:
-        return get_object_or_404(importing.previews(), pk=self.kwargs["pk"]).rows.order_by("line")
+        return get_object_or_404(Upload.objects.previews(), pk=self.kwargs["pk"]).rows.order_by("line")
 
 
 class RosterApply(TenantView):
     @extend_schema(request=RosterApplySerializer, responses=RosterSerializer)
     def post(self, request: Request, pk: int) -> Response:
         """Apply a preview: all of it, or none. If it would now do anything else, upload the file again. For admins."""
-        upload, asked = get_object_or_404(Upload, pk=pk), RosterApplySerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        importing.apply(upload, **asked.validated_data, actor=self.token.actor)
+        upload, serializer = get_object_or_404(Upload, pk=pk), RosterApplySerializer(data=request.data)
+        serializer.is_valid(raise_exception=True)
+        importing.apply(upload, **serializer.validated_data, actor=self.token.actor)
         return _coverage_response()
 
 
@@ -136,6 +135,6 @@ class GroupConfirmation(TenantView):
     @extend_schema(request=GroupConfirmationSerializer, responses=GroupConfirmationSerializer)
     def post(self, request: Request) -> Response:
         """Put the laptops that were matched after the import in their rows' groups. For admins."""
-        asked = GroupConfirmationSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        return Response({"moves": importing.confirm_groups(**asked.validated_data, actor=self.token.actor)})
+        serializer = GroupConfirmationSerializer(data=request.data)
+        serializer.is_valid(raise_exception=True)
+        return Response({"moves": importing.confirm_groups(**serializer.validated_data, actor=self.token.actor)})

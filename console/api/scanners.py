@@ -56,9 +56,9 @@ class EnrolmentView(TenantView):
     @extend_schema(request=EnrolmentSerializer, responses={201: EnrolmentSerializer})
     def post(self, request: Request) -> Response:
         """Enrol a new laptop. Takes an enrolment token."""
-        asked = EnrolmentSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        laptop, secret = enrol(self.token, **asked.validated_data)
+        serializer = EnrolmentSerializer(data=request.data)
+        serializer.is_valid(raise_exception=True)
+        laptop, secret = enrol(self.token, **serializer.validated_data)
         list_unscored(laptop.pk)
         return Response(EnrolmentSerializer({"id": laptop.pk, "name": laptop.name, "token": secret}).data, status=201)
 
@@ -87,7 +87,7 @@ class ReportView(OwnLaptopView):
         laptop_id, now = self.laptop.pk, timezone.now()
         counts = ingest(laptop_id, read_body(request, MAX_REPORT_BYTES), now=now, amend=with_blocked_tools_on)
         if counts.has_renames:
-            # The pipeline would too, but the scanner asks for its orders next, and a block must not lapse meanwhile.
+            # The pipeline would too, but the scanner polls next, and a block must not lapse meanwhile.
             carry_over_renames([laptop_id], now)
         return Response(ChangeCountsSerializer(counts).data)
 
@@ -101,15 +101,15 @@ class LaptopDecisionsView(OwnLaptopView):
     def get(self, request: Request) -> Response:
         """The decision that wins for each of this laptop's tools; 204 if nothing is new. Takes a laptop's token."""
         laptop = laptops_with_poll_state().get(token=self.token)
-        orders = answer_poll(laptop, employee_link(request, laptop), request.query_params.get("since", ""))
-        return Response(msgspec.to_builtins(orders)) if orders else Response(status=204)
+        decisions = answer_poll(laptop, employee_link(request, laptop), request.query_params.get("since", ""))
+        return Response(msgspec.to_builtins(decisions)) if decisions else Response(status=204)
 
 
 @extend_schema(tags=["scanners"])
 class EnforcementReportView(OwnLaptopView):
     @extend_schema(request={"application/json": scanner_schema("Proofs")}, responses=StoredProofsSerializer)
     def post(self, request: Request) -> Response:
-        """Replace what this laptop has read back of its warnings and blocks. Takes a laptop's token."""
+        """Store this laptop's enforcement report in place of its last. Takes a laptop's token."""
         return Response(
             StoredProofsSerializer({"stored": store_enforcement_report(self.laptop.pk, read_body(request))}).data
         )

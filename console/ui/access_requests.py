@@ -10,8 +10,8 @@ from django.utils import timezone
 from console.filters.governance import AccessRequestFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing
-from governance.access_requests import answer_request, decisions_on, queue
-from governance.models import MAX_REASON_LENGTH
+from governance.access_requests import answer_request
+from governance.models import MAX_REASON_LENGTH, AccessRequest
 from inventory.models import Tool
 from policies.explanations import explain
 from rollups.queries import selectors
@@ -36,34 +36,38 @@ class AnswerForm(forms.Form):
 
 @member_view(get=Role.VIEWER)
 def request_list(request: MemberRequest) -> HttpResponse:
-    return render(request, "access_requests/list.html", {"listing": listing(request, AccessRequestFilter, queue())})
+    return render(
+        request,
+        "access_requests/list.html",
+        {"listing": listing(request, AccessRequestFilter, AccessRequest.objects.queue())},
+    )
 
 
 @member_view(get=Role.VIEWER, post=Role.ANALYST)
 def request_page(request: MemberRequest, pk: int) -> HttpResponse:
-    asked = get_object_or_404(queue(), pk=pk)
+    access_request = get_object_or_404(AccessRequest.objects.queue(), pk=pk)
     form = AnswerForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         terms = form.cleaned_data
         days = terms.pop("days")
         expires_at = timezone.now() + timedelta(days=days) if days else None
         try:
-            answer_request(asked, **terms, expires_at=expires_at, actor=request.membership.user.email)
+            answer_request(access_request, **terms, expires_at=expires_at, actor=request.membership.user.email)
         except ValidationError as error:
             form.add_error(None, error.messages)
         else:
-            messages.success(request, f"Request {asked.state}. The employee's page shows your answer.")
+            messages.success(request, f"Request {access_request.state}. The employee's page shows your answer.")
             return redirect(address(request, "access_requests"))
 
-    tool = Tool.objects.filter(digest=asked.tool_digest).first()
-    shown = selectors.installations().filter(laptop=asked.laptop, tool=tool).first()
+    tool = Tool.objects.filter(digest=access_request.tool_digest).first()
+    installation = selectors.installations().filter(laptop=access_request.laptop, tool=tool).first()
     context = {
-        "asked": asked,
+        "asked": access_request,
         "form": form,
         "tool": tool,
-        "shown": shown,
-        "terms": explain(shown).terms if shown else (),
-        "decision": decisions_on(asked).first(),
-        "replaced": decisions_on(asked).filter(laptop=asked.laptop, is_prefix=False).first(),
+        "shown": installation,
+        "terms": explain(installation).terms if installation else (),
+        "decision": access_request.decisions().first(),
+        "replaced": access_request.decisions().filter(laptop=access_request.laptop, is_prefix=False).first(),
     }
     return render(request, "access_requests/detail.html", context, status=400 if form.errors else 200)

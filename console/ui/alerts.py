@@ -9,13 +9,14 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from alerts import feed
-from alerts.deliveries import delivery_log, send_again, send_test
+from alerts.deliveries import send_again, send_test
 from alerts.destinations import add_destination, change_destination, delete_destination, replace_secret
-from alerts.models import AlertKind, Delivery, Destination
+from alerts.models import ALERT_CHOICES, Delivery, Destination
 from console.filters.history import DeliveryFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing, paginate
 from console.web.links import server_url
+from tenants.events import ALERT_RULES
 from tenants.limits import TooMany
 from tenants.models import Role
 
@@ -29,8 +30,8 @@ class DestinationForm(forms.Form):
     )
     recipients = forms.CharField(widget=forms.Textarea({"rows": 3}), label="Recipients, one on each line")
     kinds = forms.MultipleChoiceField(
-        choices=AlertKind.choices,
-        initial=AlertKind.values,
+        choices=ALERT_CHOICES,
+        initial=list(ALERT_RULES),
         widget=forms.CheckboxSelectMultiple,
         label="Send an alert when",
         error_messages={"required": "Choose at least one kind of alert."},
@@ -58,7 +59,7 @@ class DestinationForm(forms.Form):
 def destination_list(request: MemberRequest) -> HttpResponse:
     context = {
         "destinations": Destination.objects.all(),
-        "deliveries": list(delivery_log()[:_LATEST_SHOWN]),
+        "deliveries": list(Delivery.objects.log()[:_LATEST_SHOWN]),
         "has_public_url": bool(settings.PUBLIC_URL),
     }
     return render(request, "alerts/destinations.html", context)
@@ -97,7 +98,7 @@ def destination_page(request: MemberRequest, pk: int) -> HttpResponse:
         else:
             messages.success(request, "Destination saved.")
             return redirect(address(request, "destination", pk))
-    deliveries = list(delivery_log().filter(destination=destination)[:_LATEST_SHOWN])
+    deliveries = list(Delivery.objects.log().filter(destination=destination)[:_LATEST_SHOWN])
     context = {
         "destination": destination,
         "form": form,
@@ -133,7 +134,9 @@ def delete(request: MemberRequest, pk: int) -> HttpResponse:
 
 @member_view(get=Role.ADMIN)
 def delivery_list(request: MemberRequest) -> HttpResponse:
-    return render(request, "alerts/deliveries.html", {"listing": listing(request, DeliveryFilter, delivery_log())})
+    return render(
+        request, "alerts/deliveries.html", {"listing": listing(request, DeliveryFilter, Delivery.objects.log())}
+    )
 
 
 @member_view(post=Role.ADMIN)

@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
-from campaigns import lifecycle, selectors
+from campaigns import lifecycle
 from campaigns.models import MAX_NOTE_LENGTH, Campaign
 from console.filters.policies import CampaignFilter, TargetFilter
 from console.ui.access import MemberRequest, address, member_view
@@ -32,14 +32,16 @@ class CampaignForm(forms.Form):
 
 @member_view(get=Role.VIEWER)
 def campaign_list(request: MemberRequest) -> HttpResponse:
-    return render(request, "campaigns/list.html", {"listing": listing(request, CampaignFilter, selectors.campaigns())})
+    return render(
+        request, "campaigns/list.html", {"listing": listing(request, CampaignFilter, Campaign.objects.open_first())}
+    )
 
 
 @member_view(get=Role.ANALYST, post=Role.ANALYST)
 def new_campaign(request: MemberRequest, key: str) -> HttpResponse:
-    """Only the button named `send` sends, so Enter in a field shows the preview."""
+    """Preview or start a campaign. Only the button named `send` sends, so Enter in a field shows the preview."""
     policy, actor = get_object_or_404(Policy, key=key), request.membership.user.email
-    if running := policy.campaigns.filter(closed_at=None).first():
+    if running := policy.campaigns.open().first():
         messages.warning(request, "These owners have been asked already. Close this campaign to ask again.")
         return redirect(address(request, "campaign", running.pk))
     usual = {"due_on": timezone.now().date() + USUAL_NOTICE, "reply_to": actor}
@@ -57,7 +59,7 @@ def new_campaign(request: MemberRequest, key: str) -> HttpResponse:
 
 
 def _start(request: MemberRequest, policy: Policy, form: CampaignForm) -> Campaign | None:
-    """None if it has to be previewed again."""
+    """Start the campaign, or return None if it has to be previewed again."""
     previewed, actor = request.POST.get("previewed"), request.membership.user.email
     try:
         return lifecycle.start(policy, **form.cleaned_data, previewed=previewed, actor=actor)
@@ -71,9 +73,9 @@ def campaign_page(request: MemberRequest, pk: int) -> HttpResponse:
     campaign = get_object_or_404(Campaign, pk=pk)
     context = {
         "campaign": campaign,
-        "mail_problem": selectors.mail_problem(campaign),
-        "tallies": paginate(request, selectors.tallies_of(campaign), "groups", size=15),
-        "listing": listing(request, TargetFilter, selectors.targets_of(campaign)),
+        "mail_problem": campaign.mail_problem,
+        "tallies": paginate(request, campaign.tallies_worst_first(), "groups", size=15),
+        "listing": listing(request, TargetFilter, campaign.targets_with_emails()),
     }
     return render(request, "campaigns/detail.html", context)
 

@@ -1,4 +1,4 @@
-"""The forms for a decision: its terms are the same whether it is on one tool, on several, or on a typed identity."""
+"""The pages of decisions. One form serves a decision on one tool, on several, or on a typed identity."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,6 @@ from console.filters.governance import DecisionFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing
 from governance.decisions import DecisionTarget, DecisionTerms, chosen_tools, decide_all, withdraw
-from governance.history import history
 from governance.identities import EXAMPLES, parse_target, prefix_warning
 from governance.models import MAX_REASON_LENGTH, Decision
 from governance.preview import DecisionPreview, preview
@@ -31,7 +30,7 @@ _NAMESAKES_SHOWN = 5
 
 
 class LaptopNameField(forms.CharField):
-    """By name, since a fleet is too long for a menu. Where two share a name, `#ID` after it tells them apart."""
+    """A laptop, typed by name since a fleet is too long for a menu. `#ID` after it tells namesakes apart."""
 
     def clean(self, value: object) -> Laptop | None:
         typed = super().clean(value)
@@ -50,6 +49,8 @@ class LaptopNameField(forms.CharField):
 
 
 class LastDayField(forms.DateField):
+    """A date, cleaned to the last second of that day in UTC."""
+
     widget = forms.DateInput({"type": "date"})
 
     def clean(self, value: object) -> datetime | None:
@@ -58,7 +59,7 @@ class LastDayField(forms.DateField):
 
 
 class DecisionForm(forms.Form):
-    """On the tools given or, without any, on the identity that is typed."""
+    """A decision on the tools given or, without any, on the identity that is typed."""
 
     kind = forms.ChoiceField(choices=Kind.choices, initial=Kind.MCP_SERVER)
     identity = forms.CharField(
@@ -102,13 +103,13 @@ class DecisionForm(forms.Form):
             raise ValidationError(error.messages) from None
 
     def save(self, actor: str) -> list[Decision]:
-        """Empty if it was refused, and the form then says why."""
+        """Make and return the decisions. If they are refused, return none and add the reason to the form."""
         try:
             if not self.is_valid():
                 return []
             if previewed := self.data.get("previewed"):
-                check_previewed(previewed, self.digest(preview(*self._asked())))
-            return decide_all(*self._asked(), actor=actor)
+                check_previewed(previewed, self.digest(preview(*self._targets_and_terms())))
+            return decide_all(*self._targets_and_terms(), actor=actor)
         except ValidationError as error:
             self._add_refusal(error)
             return []
@@ -116,31 +117,35 @@ class DecisionForm(forms.Form):
     def preview(self) -> DecisionPreview | None:
         self.fields["reason"].required = False
         try:
-            return preview(*self._asked()) if self.is_valid() else None
+            return preview(*self._targets_and_terms()) if self.is_valid() else None
         except ValidationError as error:
             self._add_refusal(error)
             return None
 
-    def digest(self, shown: DecisionPreview) -> str:
-        terms = self._asked()[1]
+    def digest(self, previewed: DecisionPreview) -> str:
+        terms = self._targets_and_terms()[1]
         scope = [each and each.pk for each in (terms.group, terms.laptop)]
-        asked = shown.targets, terms.action, scope, terms.expires_at, terms.overrides
-        return preview_digest(asked, shown.laptop_count, shown.enforceable_count, [each.pk for each in shown.replaces])
+        decision = previewed.targets, terms.action, scope, terms.expires_at, terms.overrides
+        return preview_digest(
+            decision, previewed.laptop_count, previewed.enforceable_count, [each.pk for each in previewed.replaces]
+        )
 
-    def _asked(self) -> tuple[list[DecisionTarget], DecisionTerms]:
+    def _targets_and_terms(self) -> tuple[list[DecisionTarget], DecisionTerms]:
         terms = {name: value for name, value in self.cleaned_data.items() if name not in ("kind", "identity")}
         return [DecisionTarget.of(tool) for tool in self.tools] or [self.cleaned_data["identity"]], DecisionTerms(
             **terms
         )
 
     def _add_refusal(self, error: ValidationError) -> None:
-        for name, messages in error.message_dict.items():
-            self.add_error(name if name in self.fields else None, ValidationError(messages))
+        for name, faults in error.message_dict.items():
+            self.add_error(name if name in self.fields else None, ValidationError(faults))
 
 
 @member_view(get=Role.VIEWER)
 def decision_list(request: MemberRequest) -> HttpResponse:
-    return render(request, "decisions/list.html", {"listing": listing(request, DecisionFilter, history())})
+    return render(
+        request, "decisions/list.html", {"listing": listing(request, DecisionFilter, Decision.objects.history())}
+    )
 
 
 @member_view(get=Role.ANALYST, post=Role.ANALYST)
@@ -175,7 +180,7 @@ def bulk_decision(request: MemberRequest) -> HttpResponse:
 
 @member_view(post=Role.ANALYST)
 def preview_decision(request: MemberRequest) -> HttpResponse:
-    """A form that is not yet right is no failure here: the fragment says what it lacks."""
+    """Render a decision's preview. An invalid form is no failure here: the fragment says what it lacks."""
     try:
         form = DecisionForm(request.POST, _ticked(request.POST) if "tools" in request.POST else ())
     except ValidationError as error:

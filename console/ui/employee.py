@@ -14,8 +14,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
+from campaigns.emails import link_is_valid
 from campaigns.models import SET_ASIDE, Target
-from campaigns.selectors import asked_of, link_is_valid
 from console.exports.laptop_record import PlainData, present_record, whole_record
 from console.exports.lazy_json import LazyList, json_chunks
 from console.ui.listing import PAGE_SIZE, paginate
@@ -42,23 +42,23 @@ class RequestForm(forms.Form):
     reason = forms.CharField(max_length=MAX_REASON_LENGTH, error_messages={"required": "Say what you need it for."})
 
 
-def bearer_view(view: Callable[[HttpRequest, Laptop], HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    """Runs a view on the laptop that its address names, inside that laptop's organisation."""
+def employee_view(view: Callable[[HttpRequest, Laptop], HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    """Run a view on the laptop that its signed address names, inside that laptop's organisation."""
 
     @wraps(view)
     def on_its_laptop(request: HttpRequest, key: str) -> HttpResponseBase:
         try:
-            bearer = read_employee_link(key)
-            rate_limiter.count(EMPLOYEE_RATE, bearer.laptop_id)
+            link = read_employee_link(key)
+            rate_limiter.count(EMPLOYEE_RATE, link.laptop_id)
         except BadSignature:
             raise Http404 from None
         except TooMany as refusal:
             page = render(request, "error.html", {"status": 429, "message": str(refusal)}, status=429)
             page["Retry-After"] = refusal.retry_after
             return page
-        with tenant(bearer.organisation_id):
-            laptop = get_object_or_404(selectors.laptops(), pk=bearer.laptop_id, retired_at=None)
-            if link_is_valid(bearer, laptop):
+        with tenant(link.organisation_id):
+            laptop = get_object_or_404(selectors.laptops(), pk=link.laptop_id, retired_at=None)
+            if link_is_valid(link, laptop):
                 response = view(request, laptop)
             else:
                 response = render(request, "employee/expired.html", {"days": LIFETIME.days}, status=410)
@@ -70,16 +70,16 @@ def bearer_view(view: Callable[[HttpRequest, Laptop], HttpResponseBase]) -> Call
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-@bearer_view
+@employee_view
 def employee_page(request: HttpRequest, laptop: Laptop) -> HttpResponse:
     form = RequestForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
-            asked = request_access(laptop, **form.cleaned_data)
+            access_request = request_access(laptop, **form.cleaned_data)
         except ValidationError as error:
             form.add_error(None, error)
         else:
-            return redirect(f"{request.get_full_path()}#tool-{asked.tool_digest}")
+            return redirect(f"{request.get_full_path()}#tool-{access_request.tool_digest}")
 
     record = present_record(laptop)
     enforcement = record["enforcement"]
@@ -90,7 +90,9 @@ def employee_page(request: HttpRequest, laptop: Laptop) -> HttpResponse:
         **_restrictions(request, laptop),
         "laptop": laptop,
         "form": form,
-        "asked": asked_of(laptop).filter(campaign__closed_at=None).exclude(standing__in=SET_ASIDE),
+        "asked": laptop.campaign_targets.soonest_due_first()
+        .filter(campaign__closed_at=None)
+        .exclude(standing__in=SET_ASIDE),
         "reason_length": MAX_REASON_LENGTH,
         "held": is_held(laptop.group_id),
         "requests": _page(request, record["requests"], "requests", _SHORT_PAGE),
@@ -107,14 +109,16 @@ def employee_page(request: HttpRequest, laptop: Laptop) -> HttpResponse:
 
 
 @require_safe
-@bearer_view
+@employee_view
 def download_record(request: HttpRequest, laptop: Laptop) -> StreamingHttpResponse:
     headers = {"Content-Disposition": 'attachment; filename="my-laptop.json"'}
-    record = whole_record(laptop) | {"fixes_asked": LazyList(asked_of(laptop), _fix_asked)}
+    record = whole_record(laptop) | {
+        "fixes_asked": LazyList(laptop.campaign_targets.soonest_due_first(), _campaign_target)
+    }
     return StreamingHttpResponse(json_chunks(record), content_type="application/json", headers=headers)
 
 
-def _fix_asked(target: Target) -> PlainData:
+def _campaign_target(target: Target) -> PlainData:
     terms = {name: getattr(target.campaign, name) for name in ("title", "note", "due_on", "created_at", "closed_at")}
     return terms | {name: getattr(target, name) for name in ("state", "reason", "emailed_at", "fixed_at")}
 
@@ -126,7 +130,7 @@ def _page(request: HttpRequest, listed: LazyList, parameter: str, size: int = PA
 
 
 def _restrictions(request: HttpRequest, laptop: Laptop) -> PlainData:
-    """Each with the latest request for its tool. Extensions that the laptop never had are kept apart."""
+    """Page the restrictions, each with its latest request. Extensions that the laptop never had are kept apart."""
     restrictions = restrictions_on(laptop)
     asked_for = set(laptop.access_requests.values_list("tool_digest", flat=True))
     own = [each for each in restrictions if each.has_had_it or each.digest in asked_for]
@@ -142,7 +146,7 @@ def _restrictions(request: HttpRequest, laptop: Laptop) -> PlainData:
 
 
 def _findings(request: HttpRequest, installations: LazyList) -> Page[Any]:
-    """By policy, worst first. Why and how to fix are then said once, however many tools share the fault."""
+    """Page the findings by policy, worst first, so that why and how to fix are said once for all their tools."""
     failed = installations.rows.filter(configuration__findings__outcome=Outcome.FAILED).prefetch_related(None)
     failing = defaultdict(list)
     for policy_id, pk in failed.values_list("configuration__findings__policy", "pk").iterator():

@@ -9,6 +9,7 @@ from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing, paginate
 from governance.enforcement import queries
 from governance.enforcement.holds import enforcement_is_on, set_hold, with_observe
+from governance.models import EnforcementCount
 from inventory.models import Laptop, Tool
 from rollups.queries import selectors
 from tenants.models import Group, Role
@@ -34,7 +35,7 @@ def enforcement_page(request: MemberRequest) -> HttpResponse:
         "is_on": enforcement_is_on(),
         "laptops": in_service.aggregate(all=Count("pk"), enforcing=Count("pk", filter=Q(mode__enforcing=True))),
         "groups": with_observe(selectors.groups()),
-        "still_running": paginate(request, queries.still_running(), size=15),
+        "still_running": paginate(request, EnforcementCount.objects.still_running(), size=15),
     }
     return render(request, "enforcement/index.html", context, status=400 if form.errors else 200)
 

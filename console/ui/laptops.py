@@ -15,8 +15,8 @@ from inventory.models import Laptop
 from reach import selectors as reach
 from rollups.queries import selectors
 from roster.assignments import set_owner
-from roster.coverage import coverage, namesakes
 from roster.groups import set_group
+from roster.models import Claim, Coverage
 from tenants.models import Group, Role
 
 
@@ -29,7 +29,7 @@ class MoveForm(forms.Form):
 def laptop_list(request: MemberRequest) -> HttpResponse:
     context = {
         "listing": listing(request, LaptopFilter, selectors.laptops()),
-        "coverage": coverage(),
+        "coverage": Coverage.objects.first(),
         "can_retire": request.membership.is_admin and request.GET.get("state") != "retired",
     }
     return render(request, "laptops/list.html", context)
@@ -47,7 +47,7 @@ def laptop_page(request: MemberRequest, pk: int) -> HttpResponse:
         "listing": installations,
         "agents": paginate(request, reach.agents().filter(laptop=laptop), "agents"),
         "problems": paginate(request, laptop.problems, "problems", size=10),
-        "namesakes": namesakes(laptop)[:5],
+        "namesakes": Claim.objects.laptops_sharing_serial(laptop)[:5],
         "kinds": kinds,
         "total": sum(kinds.values()),
         "move_form": MoveForm(initial={"group": laptop.group}),

@@ -11,7 +11,7 @@ from django.template.defaultfilters import pluralize
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import paginate
 from roster import retirements
-from roster.models import Retirement
+from roster.models import Retirement, RetirementRule
 from tenants.models import Role, Token
 from tenants.previews import StalePreview
 
@@ -49,11 +49,11 @@ class RetirementForm(SelectionForm):
 
 @member_view(get=Role.ADMIN)
 def retirement_list(request: MemberRequest) -> HttpResponse:
-    rule = retirements.retirement_rule()
+    rule = RetirementRule.objects.first()
     context = {
         "form": SelectionForm(),
         "rule": rule,
-        "is_running": retirements.unfinished().exists(),
+        "is_running": Retirement.objects.unfinished().exists(),
         "rule_form": RetirementRuleForm(initial={"silent_days": rule and rule.silent_days}, auto_id="rule_%s"),
         "retirements": paginate(request, Retirement.objects.order_by("-pk"), size=20),
     }
@@ -65,12 +65,14 @@ def new_retirement(request: MemberRequest) -> HttpResponse:
     form = RetirementForm(request.POST) if request.method == "POST" else SelectionForm(request.GET)
     actor = request.membership.user.email
     try:
-        answers = _answers(form)
-        selection = retirements.LaptopSelection(answers["laptops"], answers["enrolment_token"], answers["silent_days"])
+        criteria = _cleaned_data(form)
+        selection = retirements.LaptopSelection(
+            criteria["laptops"], criteria["enrolment_token"], criteria["silent_days"]
+        )
         if request.method != "POST":
             return _preview(request, form, selection)
         count = retirements.start_retirement(
-            selection, count=answers["count"], previewed=request.POST.get("previewed"), actor=actor
+            selection, count=criteria["count"], previewed=request.POST.get("previewed"), actor=actor
         ).laptop_count
     except StalePreview as error:
         messages.error(request, error.messages[0])
@@ -85,7 +87,9 @@ def new_retirement(request: MemberRequest) -> HttpResponse:
 @member_view(get=Role.ADMIN, post=Role.ADMIN)
 def retirement_rule(request: MemberRequest) -> HttpResponse:
     try:
-        days = _answers(RetirementRuleForm(request.POST if request.method == "POST" else request.GET))["silent_days"]
+        days = _cleaned_data(RetirementRuleForm(request.POST if request.method == "POST" else request.GET))[
+            "silent_days"
+        ]
     except ValidationError as error:
         messages.error(request, " ".join(error.messages))
         return redirect(address(request, "retirements"))
@@ -93,25 +97,25 @@ def retirement_rule(request: MemberRequest) -> HttpResponse:
         retirements.set_rule(days, actor=request.membership.user.email)
         messages.success(request, "The rule is saved." if days else "The rule is off.")
     elif days:
-        return render(request, "roster/rule.html", _described(retirements.LaptopSelection(silent_days=days)))
+        return render(request, "roster/rule.html", _selection_context(retirements.LaptopSelection(silent_days=days)))
     return redirect(address(request, "retirements"))
 
 
 def _preview(
     request: MemberRequest, form: SelectionForm, selection: retirements.LaptopSelection, status: int = 200
 ) -> HttpResponse:
-    context = {"form": form, "digest": selection.digest(), **_described(selection)}
+    context = {"form": form, "digest": selection.digest(), **_selection_context(selection)}
     return render(request, "roster/retire.html", context, status=status)
 
 
-def _answers(form: forms.Form) -> dict[str, Any]:
+def _cleaned_data(form: forms.Form) -> dict[str, Any]:
     if not form.is_valid():
         raise ValidationError([f"{field.label}: {field.errors[0]}" for field in form if field.errors])
     return form.cleaned_data
 
 
-def _described(selection: retirements.LaptopSelection) -> dict[str, Any]:
-    """With those last heard from, among which a mistake would show."""
+def _selection_context(selection: retirements.LaptopSelection) -> dict[str, Any]:
+    """Describe a selection by its size and the laptops last heard from, among which a mistake would show."""
     laptops = selection.laptops()
     shown = laptops.order_by("-last_seen_at")[:_MOST_LAPTOPS_SHOWN]
     return {"selection": selection, "count": laptops.count(), "laptops": shown}

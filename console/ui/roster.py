@@ -11,9 +11,7 @@ from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing
 from inventory.models import bulky_laptop_fields
 from roster import importing
-from roster.assignments import GROUP_WAITS
-from roster.coverage import coverage, listed
-from roster.models import Row, Upload
+from roster.models import GROUP_WAITS, Coverage, Row, Upload
 from tenants.limits import TooLarge
 from tenants.models import Role
 from tenants.previews import StalePreview, preview_digest
@@ -36,15 +34,18 @@ class GroupConfirmationForm(forms.Form):
 @member_view(get=Role.VIEWER)
 def roster_page(request: MemberRequest) -> HttpResponse:
     rows = (
-        listed().select_related("laptop__group").defer(*bulky_laptop_fields("laptop__")).order_by("is_reporting", "pk")
+        Row.objects.listed()
+        .select_related("laptop__group")
+        .defer(*bulky_laptop_fields("laptop__"))
+        .order_by("is_reporting", "pk")
     )
     now, is_reviewing = timezone.now(), request.GET.get("state") == "group_waits"
     context = {
         "now": now,
         "digest": preview_digest(importing.waiting_moves(now)) if is_reviewing else None,
         "listing": listing(request, ListedRowFilter, rows),
-        "coverage": coverage(),
-        "groups_wait": listed().filter(GROUP_WAITS).exists(),
+        "coverage": Coverage.objects.first(),
+        "groups_wait": Row.objects.listed().filter(GROUP_WAITS).exists(),
     }
     return render(request, "roster/list.html", context)
 
@@ -69,16 +70,16 @@ def preview_page(request: MemberRequest, pk: int) -> HttpResponse:
     upload = get_object_or_404(Upload, pk=pk)
     if request.method == "POST":
         return _apply(request, upload)
-    if not importing.previews().filter(pk=pk).exists():
+    if not Upload.objects.previews().filter(pk=pk).exists():
         return redirect(address(request, "roster"))
-    rows = upload.rows.select_related("laptop__group").defer(*bulky_laptop_fields("laptop__")).order_by("line")
+    rows = upload.rows.with_laptops().order_by("line")
     context = {
         "upload": upload,
         "columns": {name: upload.columns.get(field) for field, name in _FIELD_NAMES.items()},
         "listing": listing(request, PreviewRowFilter, rows),
         "unfit": upload.rows.filter(outcome=Row.Outcome.UNFIT).order_by("line")[:_MOST_UNFIT_SHOWN],
-        "fitting": sum(upload.counts[outcome] for outcome in importing.FITTING),
-        "coverage": coverage(),
+        "fitting": sum(upload.counts[outcome] for outcome in Row.FITTING),
+        "coverage": Coverage.objects.first(),
     }
     return render(request, "roster/preview.html", context)
 

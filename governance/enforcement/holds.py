@@ -7,15 +7,20 @@ from governance.models import Hold
 from jobs.locks import lock_pipeline
 from tenants import audit
 from tenants.context import current_organisation_id
+from tenants.events import EventType
 from tenants.models import Group, Organisation
 
 
 def bump_rules_version() -> None:
-    """Call this in the transaction that changes a decision, a default or a hold."""
+    """Make every laptop's next poll rank its decisions again.
+
+    Call it in the transaction that changes a decision, a default or a hold.
+    """
     Organisation.objects.filter(pk=current_organisation_id()).update(rules_version=F("rules_version") + 1)
 
 
 def is_held(group_id: int | None) -> bool:
+    """Tell whether a group's laptops only observe, by a hold on the group or on the whole company."""
     return Hold.objects.filter(Q(group=None) | Q(group=group_id)).exists()
 
 
@@ -24,12 +29,13 @@ def enforcement_is_on() -> bool:
 
 
 def with_observe(groups: QuerySet[Group]) -> QuerySet[Group]:
+    """Annotate groups with `observe`: whether each has a hold of its own."""
     return groups.annotate(observe=Exists(Hold.objects.filter(group=OuterRef("pk"))))
 
 
 @transaction.atomic
 def set_hold(group: Group | None, held: bool, *, actor: str) -> None:
-    """Without a group, for the whole company."""
+    """Hold a group at observe, or lift its hold. Without a group, do so for the whole company."""
     lock_pipeline()
     holds = Hold.objects.filter(group=group)
     if holds.exists() == held:
@@ -39,4 +45,5 @@ def set_hold(group: Group | None, held: bool, *, actor: str) -> None:
     else:
         holds.delete()
     bump_rules_version()
-    audit.record(actor, "enforcement.held" if held else "enforcement.resumed", group or "The company")
+    event = EventType.ENFORCEMENT_HELD if held else EventType.ENFORCEMENT_RESUMED
+    audit.record(actor, event, group or "The company")

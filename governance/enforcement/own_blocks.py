@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import replace
 
 from governance.enforcement.holds import is_held
-from governance.enforcement.queries import MISREAD_CLIENTS, MISREADING_VERSION, blocks_on_disk
 from governance.models import Decision, EnforcementResult, EnforcementStatus, LaptopMode
+from governance.models.enforcement import MISREAD_CLIENTS, MISREADING_VERSION
 from inventory.digests import installation_key
 from inventory.models import Installation, Kind
 from scanner.enforcement.support import needs_device_manager, support
@@ -16,7 +16,10 @@ _APPROVALS = ("starts_unasked", "tools_unasked", "by_default")
 
 
 def with_blocked_tools_on(laptop_id: int, report: Report) -> Report:
-    """A tool that was last read as off in a client stays off there: its user switched it off before the block."""
+    """Correct an old scanner's report: switch on the tools that it read as off only because we block them.
+
+    A tool that was last read as off in a client stays off there: its user switched it off before the block.
+    """
     if report.scanner_version != MISREADING_VERSION or not any(map(_off_in, report.tools)):
         return report
     blocked_in = _blocked_in(laptop_id, report.os)
@@ -43,22 +46,24 @@ def _plugin_of(tool: Tool) -> str:
 
 
 def _blocked_in(laptop_id: int, os: str) -> defaultdict[str, set[str]]:
-    """By identity, the clients in which the scan may have met a block of ours."""
+    """Return, by identity, the clients in which the scan may have met a block of ours."""
     clients = defaultdict(set)
-    for identity, client in blocks_on_disk().filter(laptop=laptop_id).values_list("tool__identity", "client"):
+    for identity, client in (
+        EnforcementResult.objects.blocks_on_disk().filter(laptop=laptop_id).values_list("tool__identity", "client")
+    ):
         clients[identity].add(client)
 
-    # A rule can be there unproved: its proof was lost, its tool has come back, or a device manager has just set it.
+    # A rule can be there unverified: its result was lost, its tool is back, or a device manager has just set it.
     mode = LaptopMode.objects.filter(laptop=laptop_id, enforcing=True).values_list("laptop__group")
     writes_rules = any(not is_held(group_id) for (group_id,) in mode)
     blocks = EnforcementStatus.objects.filter(laptop=laptop_id, action=Decision.Action.BLOCK)
     for kind, identity, state in blocks.values_list("tool__kind", "tool__identity", "state"):
-        is_unproved = writes_rules and state in (EnforcementResult.State.PENDING, EnforcementResult.State.REMOVED)
+        is_unverified = writes_rules and state in (EnforcementResult.State.PENDING, EnforcementResult.State.REMOVED)
         clients[identity].update(
             client
             for client in MISREAD_CLIENTS
             if needs_device_manager(kind, client, os)
-            or (is_unproved and support(kind, client, os, Decision.Action.BLOCK, identity).enforceable)
+            or (is_unverified and support(kind, client, os, Decision.Action.BLOCK, identity).enforceable)
         )
     return clients
 

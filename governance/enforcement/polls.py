@@ -1,6 +1,6 @@
-"""What one laptop is told. What else the company runs is not a laptop's business.
+"""Answering a laptop's poll with the decisions that apply to it. What else the company runs is not its business.
 
-Answering a laptop's poll. Nearly all find nothing new, and one query can tell so without ranking any decision.
+Nearly all polls find nothing new, and one query can tell so without ranking any decision.
 """
 
 import hashlib
@@ -18,7 +18,7 @@ from django.utils import timezone
 import scanner
 from governance.enforcement.holds import is_held
 from governance.models import Decision, LastPoll
-from governance.resolution import blocks_on_dropped, in_force, winning_blocks, with_decision
+from governance.resolution import blocks_on_removed_tools, winning_blocks, with_decision
 from inventory.models import Installation, Kind, Laptop
 from scanner.decisions import InstallationRef, LaptopDecision, LaptopDecisions
 from tenants.bulk import insert
@@ -28,12 +28,14 @@ _DENIED_AHEAD = (Kind.IDE_EXTENSION, Kind.BROWSER_EXTENSION)
 _DEFAULT_REASON = (
     "It has not been reviewed, and the company does this by default at the risk that it has on this laptop."
 )
+_NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 def decisions_for_laptop(laptop: Laptop, link: str) -> LaptopDecisions:
-    ruled = with_decision(Installation.objects.filter(laptop=laptop)).filter(decision__isnull=False)
-    rows = ruled.values_list("tool__kind", "tool__identity", "decision", "decision_id", "user", "path", "name")
-    decided = {(kind, identity): pk for kind, identity, pk in blocks_on_dropped(_DENIED_AHEAD, laptop)}
+    """Return the winning decision or default for each of a laptop's tools. `link` is its employee's page."""
+    installations = with_decision(Installation.objects.filter(laptop=laptop)).filter(decision__isnull=False)
+    rows = installations.values_list("tool__kind", "tool__identity", "decision", "decision_id", "user", "path", "name")
+    decided = {(kind, identity): pk for kind, identity, pk in blocks_on_removed_tools(_DENIED_AHEAD, laptop)}
     by_default: dict[tuple[str, str, str], list[InstallationRef]] = defaultdict(list)
     for kind, identity, action, decision_id, *entry in rows.order_by("key"):
         if decision_id:
@@ -53,17 +55,15 @@ def decisions_for_laptop(laptop: Laptop, link: str) -> LaptopDecisions:
             for (kind, identity, action), entries in sorted(by_default.items())
         ),
     ]
-    orders = LaptopDecisions(enforce=not is_held(laptop.group_id), link=link, orders=tuple(each_tool))
-    return replace(orders, revision=hashlib.sha256(msgspec.json.encode(orders)).hexdigest()[:32])
-
-
-_NEVER = datetime.max.replace(tzinfo=UTC)
+    answer = LaptopDecisions(enforce=not is_held(laptop.group_id), link=link, orders=tuple(each_tool))
+    return replace(answer, revision=hashlib.sha256(msgspec.json.encode(answer)).hexdigest()[:32])
 
 
 def laptops_with_poll_state() -> QuerySet[Laptop]:
-    """Laptops with all that their orders rest on. Defaults go by scores, and each new score has a new id."""
+    """Annotate laptops with all that their decisions rest on, and with their last poll."""
     return Laptop.objects.annotate(
         rules_version=F("organisation__rules_version"),
+        # Defaults go by scores, and each new score has a new id.
         scores=Sum("installations__configuration__evaluation"),
         last_stamp=F("last_poll__stamp"),
         last_ends_at=F("last_poll__ends_at"),
@@ -71,15 +71,18 @@ def laptops_with_poll_state() -> QuerySet[Laptop]:
 
 
 def answer_poll(laptop: Any, link: str, since: str) -> LaptopDecisions | None:
-    """None if the laptop has them already. It is one of `laptops_with_poll_state`, so a change from now on outdates what is stored."""
+    """Return a laptop's decisions, or None if it has them already, as the revision `since`.
+
+    The laptop is one of `laptops_with_poll_state`, read beforehand, so any later change outdates the stored stamp.
+    """
     if laptop.last_stamp == _stamp(laptop, link, since) and (laptop.last_ends_at or _NEVER) > timezone.now():
         return None
-    ends_at = in_force().aggregate(first=Min("expires_at"))["first"]
-    orders = decisions_for_laptop(laptop, link)
-    row = {"laptop_id": laptop.pk, "stamp": _stamp(laptop, link, orders.revision), "ends_at": ends_at}
+    ends_at = Decision.objects.in_force().aggregate(first=Min("expires_at"))["first"]
+    decisions = decisions_for_laptop(laptop, link)
+    row = {"laptop_id": laptop.pk, "stamp": _stamp(laptop, link, decisions.revision), "ends_at": ends_at}
     with suppress(OperationalError):  # it only saves work next time, and blocks must go out even on a full disk
         insert(LastPoll, [row], replace_on=["laptop_id"])
-    return None if orders.revision == since else orders
+    return None if decisions.revision == since else decisions
 
 
 def _stamp(laptop: Any, link: str, revision: str) -> str:

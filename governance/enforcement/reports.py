@@ -1,4 +1,4 @@
-"""Storing what a laptop read back from its disk. It speaks for itself alone, and only of tools that it has reported."""
+"""Storing a laptop's enforcement report. It speaks for that laptop alone, and only of tools that it has reported."""
 
 import hashlib
 
@@ -18,36 +18,36 @@ _STATES = (decisions.PENDING, decisions.ENFORCED, decisions.OVERRIDDEN, decision
 
 @transaction.atomic
 def store_enforcement_report(laptop_id: int, body: bytes) -> int:
-    """In place of its last. Returns how many it has now."""
+    """Replace a laptop's enforcement results, and return how many there are."""
     laptop = Laptop.objects.select_for_update(no_key=True).only("report_digest").get(pk=laptop_id)
     digests = {"report_digest": laptop.report_digest, "proofs_digest": hashlib.sha256(body).hexdigest()}
     if not LaptopMode.objects.filter(laptop=laptop, **digests).exists():
-        sent = _read(body)
-        LaptopMode.objects.update_or_create(laptop=laptop, defaults=digests | {"enforcing": sent.enforcing})
+        report = _parse(body)
+        LaptopMode.objects.update_or_create(laptop=laptop, defaults=digests | {"enforcing": report.enforcing})
         laptop.enforcement_results.all().delete()
-        EnforcementResult.objects.bulk_create(_rows(laptop, sent.proofs))
-        if laptop.enforcement_statuses.exists() or sent.proofs:
+        EnforcementResult.objects.bulk_create(_rows(laptop, report.proofs))
+        if laptop.enforcement_statuses.exists() or report.proofs:
             enqueue({Job.Stage.LAPTOP: [laptop.pk]})
             wake_pipeline()
     return laptop.enforcement_results.count()
 
 
-def _read(body: bytes) -> decisions.EnforcementReport:
+def _parse(body: bytes) -> decisions.EnforcementReport:
     try:
-        sent = msgspec.json.decode(body, type=decisions.EnforcementReport)
+        report = msgspec.json.decode(body, type=decisions.EnforcementReport)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InvalidReport(f"The proofs are malformed: {error}.") from None
-    if len(sent.proofs) > decisions.MAX_ENFORCEMENT_RESULTS:
+        raise InvalidReport(f"The enforcement report is malformed: {error}.") from None
+    if len(report.proofs) > decisions.MAX_ENFORCEMENT_RESULTS:
         raise InvalidReport(
-            f"There are {len(sent.proofs):,} proofs; the limit is {decisions.MAX_ENFORCEMENT_RESULTS:,}."
+            f"There are {len(report.proofs):,} enforcement results; the limit is {decisions.MAX_ENFORCEMENT_RESULTS:,}."
         )
-    for each in sent.proofs:
+    for each in report.proofs:
         if each.state not in _STATES or each.action not in (decisions.WARN, decisions.BLOCK):
-            raise InvalidReport(f"A proof's action must be warn or block, and its state one of {', '.join(_STATES)}.")
-    return sent
+            raise InvalidReport(f"A result's action must be warn or block, and its state one of {', '.join(_STATES)}.")
+    return report
 
 
-def _rows(laptop: Laptop, proofs: tuple[decisions.EnforcementResult, ...]) -> list[EnforcementResult]:
+def _rows(laptop: Laptop, results: tuple[decisions.EnforcementResult, ...]) -> list[EnforcementResult]:
     its_tools = laptop.installations.values_list("tool__kind", "tool__identity", "tool")
     tool_ids = {(kind, identity): pk for kind, identity, pk in its_tools}
     return [
@@ -59,6 +59,6 @@ def _rows(laptop: Laptop, proofs: tuple[decisions.EnforcementResult, ...]) -> li
             state=each.state,
             detail=clean_label(each.detail),
         )
-        for each in dict.fromkeys(proofs)
+        for each in dict.fromkeys(results)
         if (each.kind, each.identity) in tool_ids
     ]

@@ -1,13 +1,28 @@
+from typing import ClassVar, Self
+
 from django.db import models
 from django.utils import timezone
 
-from governance.models.decisions import MAX_REASON_LENGTH, Decision
-from inventory.models import Kind, Laptop
-from tenants.models import TenantRow
+from governance.models.decisions import MAX_REASON_LENGTH, Decision, DecisionQuerySet
+from inventory.models import Kind, Laptop, bulky_laptop_fields
+from tenants.models import TenantManager, TenantRow
+
+
+class AccessRequestQuerySet(models.QuerySet["AccessRequest"]):
+    def open(self) -> Self:
+        return self.filter(state=AccessRequest.State.OPEN)
+
+    def queue(self) -> Self:
+        """List open requests first, the oldest leading, and then the latest answers."""
+        requests = self.select_related("laptop__group", "decision").defer(*bulky_laptop_fields("laptop__"))
+        return requests.order_by(models.F("answered_at").desc(nulls_first=True), "pk")
+
+
+AccessRequestManager = TenantManager.from_queryset(AccessRequestQuerySet)
 
 
 class AccessRequest(TenantRow):
-    """That someone with a laptop's link asks to use a tool which is blocked or warned about there."""
+    """An employee's request to use a tool that is blocked or warned about on their laptop."""
 
     class State(models.TextChoices):
         OPEN = "open"
@@ -30,6 +45,8 @@ class AccessRequest(TenantRow):
     # The allow that granted it.
     decision = models.ForeignKey(Decision, models.SET_NULL, null=True, blank=True, related_name="+")
 
+    objects: ClassVar[AccessRequestManager["AccessRequest"]] = AccessRequestManager()
+
     class Meta:
         constraints = [
             models.UniqueConstraint(
@@ -43,3 +60,8 @@ class AccessRequest(TenantRow):
     @property
     def is_open(self) -> bool:
         return self.state == self.State.OPEN
+
+    def decisions(self) -> DecisionQuerySet:
+        """Return the decisions in force for this tool on this laptop. The first wins."""
+        on_its_tool = Decision.objects.naming(self.kind, self.identity, self.tool_digest)
+        return on_its_tool.ranked(laptop=self.laptop_id, group=self.laptop.group_id)

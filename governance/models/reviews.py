@@ -1,12 +1,14 @@
 import hashlib
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import msgspec
 from django.db import models
+from django.db.models import F, OuterRef
+from django.db.models.functions import Coalesce
 
 from governance.models.decisions import Decision
 from inventory.models import Tool
-from tenants.models import TenantRow
+from tenants.models import TenantManager, TenantRow
 
 
 class TraitKind(models.TextChoices):
@@ -17,12 +19,12 @@ class TraitKind(models.TextChoices):
 
 
 class Trait(msgspec.Struct, frozen=True):
-    """One thing about a tool that an allow may or may not cover. Its kind and name say which."""
+    """A finding, capability or content of a tool, which an allow may cover. Its kind and name identify it."""
 
     kind: TraitKind
     name: str
     detail: str
-    # One that showed it.
+    # The id of an installation that showed it.
     installation: int = 0
 
     @property
@@ -37,6 +39,19 @@ class Trait(msgspec.Struct, frozen=True):
         return f"{self.kind} {self.name}"
 
 
+class ReviewQuerySet(models.QuerySet["Review"]):
+    def reopened(self) -> Self:
+        """Keep the reviews that await an analyst. An allow that loses throughout its scope needs none."""
+        ranked = Decision.objects.for_outer_tool("tool__").ranked(
+            laptop=OuterRef("decision__laptop"),
+            group=Coalesce(OuterRef("decision__group"), OuterRef("decision__laptop__group")),
+        )
+        return self.filter(reopened_at__isnull=False).alias(winner=ranked.winner("pk")).filter(winner=F("decision"))
+
+
+ReviewManager = TenantManager.from_queryset(ReviewQuerySet)
+
+
 class Review(TenantRow):
     """What an allow covers of one tool, and what the tool has beyond that."""
 
@@ -48,6 +63,8 @@ class Review(TenantRow):
     gained: models.JSONField[list[dict[str, Any]]] = models.JSONField(default=list)
     # Null while it has gained nothing.
     reopened_at = models.DateTimeField(null=True, blank=True)
+
+    objects: ClassVar[ReviewManager["Review"]] = ReviewManager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["decision", "tool"], name="one_review_per_allowed_tool")]

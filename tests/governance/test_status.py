@@ -224,7 +224,7 @@ def test_a_laptops_page_says_whether_each_block_holds_and_why(acme, blocked):
     def page():
         return acme.page(f"laptops/{acme.laptop('one')['id']}")
 
-    assert "has sent no proof of this yet" in page()
+    assert "has not reported on this yet" in page()
     prove(acme, "one", proof("enforced"))
     assert ">Enforced<" in page()
     prove(acme, "one", proof("overridden", detail="A profile wins."), proof("enforced", action="warn"))

@@ -58,7 +58,7 @@ def test_a_failure_half_way_leaves_nothing_applied(acme, fleet, monkeypatch):
     fleet.report("ann", "A1")
     acme.settle()
     preview = fleet.preview(HEADER + "A1,,ann@example.com,Sales\n")
-    monkeypatch.setattr(importing, "recount", lambda: 1 / 0)
+    monkeypatch.setattr(importing, "recount_coverage", lambda: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         fleet.apply(preview)
     assert (fleet.owners(), acme.rows("/groups"), acme.rows("/roster/rows")) == ({"ann": ("", None)}, [], [])
