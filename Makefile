@@ -7,8 +7,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 run: setup
 	$(BIN)/fleetlens serve --demo $(if $(PORT),--port $(PORT))
 
+# The tests start many processes, and without bytecode each would compile the source again.
 test: setup-dev
-	$(BIN)/pytest $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --maxprocesses 16 --dist worksteal $(ARGS)
 
 test-zipapp: setup
 	.ci/test-zipapp $(ARGS)

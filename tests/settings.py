@@ -1,10 +1,16 @@
 import os
 import tempfile
+from urllib.parse import urlsplit
 
 _data_folder = tempfile.TemporaryDirectory(prefix="fleetlens-tests-")
 os.environ["FLEETLENS_DATA"] = _data_folder.name
 os.environ.pop("FLEETLENS_URL", None)
 os.environ["FLEETLENS_RATE_FACTOR"] = "off"
+if (_worker := os.environ.get("PYTEST_XDIST_WORKER")) and os.environ.get("REDIS_URL"):
+    # Each worker has one of Redis's 16 numbers, or its servers would take another's messages.
+    _url = urlsplit(os.environ["REDIS_URL"])
+    _number = (int(_url.path[1:] or 0) + int(_worker.removeprefix("gw"))) % 16
+    os.environ["REDIS_URL"] = _url._replace(path=f"/{_number}").geturl()
 
 from console.settings import *  # noqa: E402, F403
 

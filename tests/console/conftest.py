@@ -3,9 +3,11 @@ import pytest
 from governance.models import Review
 from tests.support.assessments import SAVED_ASSISTANT
 from tests.support.homes import AUTO_APPROVED
+from tests.support.snapshots import built_once
 
 
 @pytest.fixture
+@built_once
 def ids(acme):
     """One of each thing in acme, by the name that the access tables use for it."""
     acme.report("acme-laptop", AUTO_APPROVED)

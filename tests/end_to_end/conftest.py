@@ -1,44 +1,14 @@
 import os
-import secrets
 import shutil
-from contextlib import contextmanager
 from urllib.parse import urlsplit
 
-import psycopg
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.end_to_end.deployment import Deployment
+from tests.end_to_end.deployment import deployed
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
-
-
-@contextmanager
-def database_of_its_own(copy_of=""):
-    url = os.environ.get("DATABASE_URL")
-    if not url:
-        yield ""
-        return
-    name = f"test_fleetlens_{secrets.token_hex(4)}"
-    with psycopg.connect(url, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name} TEMPLATE {urlsplit(copy_of).path[1:] or 'template1'}")
-        try:
-            yield urlsplit(url)._replace(path=f"/{name}").geturl()
-        finally:
-            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
-
-
-@contextmanager
-def deployed(folder, copy_of=None, **environment):
-    if copy_of:
-        shutil.copytree(copy_of.folder / "data", folder / "data", ignore=shutil.ignore_patterns("secret*"))
-    with database_of_its_own(copy_of.environment["DATABASE_URL"] if copy_of else "") as url:
-        deployment = Deployment(folder, DATABASE_URL=url, **environment)
-        try:
-            yield deployment
-        finally:
-            deployment.kill()
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -9,12 +10,13 @@ import sys
 import time
 import urllib.error
 import urllib.request
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from subprocess import PIPE
 
 import yaml
 
+from tests.support.databases import database_of_its_own
 from tests.support.homes import write_home
 
 BIN = Path(sys.executable).parent
@@ -28,9 +30,23 @@ def free_port():
         return probe.getsockname()[1]
 
 
+@contextmanager
+def deployed(folder, copy_of=None, **environment):
+    """Yield a deployment with a database of its own, not yet started, and end its processes afterwards."""
+    if copy_of:
+        shutil.copytree(copy_of.folder / "data", folder / "data", ignore=shutil.ignore_patterns("secret*"))
+    with database_of_its_own(copy_of.environment["DATABASE_URL"] if copy_of else "") as url:
+        deployment = Deployment(folder, DATABASE_URL=url, **environment)
+        try:
+            yield deployment
+        finally:
+            deployment.kill()
+
+
 class Deployment:
     def __init__(self, folder, **environment):
         self.folder = self.log_folder = folder
+        self.database_file = folder / "data/fleetlens.sqlite3"
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.environment = os.environ | {

@@ -10,8 +10,8 @@ from zipfile import ZipFile
 import psycopg
 import pytest
 
-from tests.end_to_end.conftest import database_of_its_own
 from tests.end_to_end.deployment import Deployment
+from tests.support.databases import database_of_its_own
 from tests.support.homes import ASKS_FIRST, AUTO_APPROVED, scan_home
 
 AWKWARD_TEXT = 'Tab\there, "quoted", back\\slash, \\N, a new\nline, é and 🙂'

@@ -15,8 +15,8 @@ from types import SimpleNamespace
 
 import django
 
-from tests.end_to_end.conftest import database_of_its_own
 from tests.end_to_end.deployment import BIN, Deployment, free_port
+from tests.support.databases import database_of_its_own
 
 CONFIG = Path(__file__).with_name("schemathesis.toml")
 # A kind of token, and its routes. What revokes tokens or deletes rows comes after what needs them.

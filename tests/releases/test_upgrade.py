@@ -12,7 +12,7 @@ import psycopg
 import pytest
 
 from tenants.models import Event
-from tests.end_to_end.conftest import deployed
+from tests.end_to_end.deployment import deployed
 from tests.end_to_end.test_backup import GUARDS, refusal
 from tests.releases.release import RELEASES, files_in, manifest_of, rows_in, shifted_clock
 from tests.releases.story import ORGANISATION, SECRET_KEY
@@ -98,7 +98,7 @@ def test_commands_name_a_schema_of_another_version(current):
 
 def query(fleetlens, statement):
     url = fleetlens.environment["DATABASE_URL"]
-    connection = psycopg.connect(url) if url else sqlite3.connect(fleetlens.folder / "data/fleetlens.sqlite3")
+    connection = psycopg.connect(url) if url else sqlite3.connect(fleetlens.database_file)
     with closing(connection), connection:
         cursor = connection.execute(statement)
         return cursor.fetchall() if cursor.description else None

@@ -1,4 +1,4 @@
-"""Has an installed release write the data that every later version must open. See docs/upgrading.md."""
+"""Has an installed release write the data that every later version must open. See CONTRIBUTING.md."""
 
 import argparse
 import gzip

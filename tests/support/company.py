@@ -16,6 +16,7 @@ from tenants.members import add_member
 from tenants.models import User
 from tenants.tokens import issue_token
 from tests.support.homes import scan_home, sent_from
+from tests.support.snapshots import built_once
 
 
 def call(method, path, token=None, body=None, **extra):
@@ -34,13 +35,16 @@ def exception(tool, policy, **terms):
     return {"tool": tool, "policy": policy, "reason": "Read it: harmless", "expires_at": next_week, **terms}
 
 
+@built_once
+def _create(company):
+    return create_organisation(company.slug, actor="test").pk
+
+
 class Company:
     def __init__(self, slug, tmp_path_factory):
-        self.slug = slug
-        self.id = create_organisation(slug, actor="test").pk
+        self.slug, self.tokens = slug, {}
+        self.id = _create(self)
         self.new_folder = lambda: tmp_path_factory.mktemp("home")
-        self.token = cache(self.new_token)
-        self.laptop_token = cache(self._enrol)
         self.browser = cache(self._sign_in)
 
     def inside(self):
@@ -49,6 +53,19 @@ class Company:
     def new_token(self, kind="api", **terms):
         with self.inside():
             return issue_token(kind, actor="test", **terms).secret
+
+    def token(self, kind="api", **terms):
+        """Return the same token each time for the same terms."""
+        key = (kind, *sorted(terms.items()))
+        if key not in self.tokens:
+            self.tokens[key] = self.new_token(kind, **terms)
+        return self.tokens[key]
+
+    def laptop_token(self, name):
+        """Return a laptop's token, enrolling it the first time."""
+        if name not in self.tokens:
+            self.tokens[name] = call("POST", "/enrol", self.token("enrol"), {"name": name}).json()["token"]
+        return self.tokens[name]
 
     def scan(self, files, **options):
         return scan_home(self.new_folder(), files, **options)
@@ -83,23 +100,26 @@ class Company:
     def names(self, path):
         return [row["name"] for row in self.rows(path)]
 
+    def id_of(self, path, name):
+        (row,) = [row for row in self.rows(path) if row["name"] == name]
+        return row["id"]
+
     def tool(self, name):
-        (tool,) = [row for row in self.rows("/tools") if row["name"] == name]
-        return self.get(f"/tools/{tool['id']}")
+        return self.get(f"/tools/{self.id_of('/tools', name)}")
 
     def laptop(self, name):
-        (laptop,) = [row for row in self.rows("/laptops") if row["name"] == name]
-        return self.get(f"/laptops/{laptop['id']}")
+        return self.get(f"/laptops/{self.id_of('/laptops', name)}")
 
     def decide(self, name, action, reason="Reviewed"):
-        answer = self.call("POST", "/decisions", {"tool": self.tool(name)["id"], "action": action, "reason": reason})
+        tool = self.id_of("/tools", name)
+        answer = self.call("POST", "/decisions", {"tool": tool, "action": action, "reason": reason})
         assert answer.status_code == 201, answer.content
         self.settle()
         return answer.json()
 
     def ask_for(self, name, laptop):
         """As its employee would, for a tool that is warned about or blocked. Returns the request's id."""
-        tool, laptop = self.tool(name)["id"], self.laptop(laptop)["id"]
+        tool, laptop = self.id_of("/tools", name), self.id_of("/laptops", laptop)
         with self.inside():
             return request_access(Laptop.objects.get(pk=laptop), Tool.objects.get(pk=tool).digest, "For my work").pk
 
@@ -110,18 +130,16 @@ class Company:
         return answer.json()
 
     def except_finding(self, name, policy, **terms):
-        answer = self.call("POST", "/exceptions", exception(self.tool(name)["id"], policy, **terms))
+        answer = self.call("POST", "/exceptions", exception(self.id_of("/tools", name), policy, **terms))
         assert answer.status_code == 201, answer.content
         self.settle()
         return answer.json()
 
     def page(self, path="", role="admin"):
+        """Return a page's HTML with its white space collapsed, since templates wrap their sentences."""
         answer = self.browser(role).get(f"/o/{self.slug}/{path}")
         assert answer.status_code == 200
-        return answer.text
-
-    def _enrol(self, name):
-        return call("POST", "/enrol", self.token("enrol"), {"name": name}).json()["token"]
+        return " ".join(answer.text.split())
 
     def _sign_in(self, role):
         email = f"{role}@{self.slug}.test"

@@ -14,11 +14,13 @@ from tenants.models import Membership
 from tests.support.assessments import SAVED_ASSISTANT
 from tests.support.company import call, exception, policy
 from tests.support.homes import AUTO_APPROVED, SECRET, desktop, npx
+from tests.support.snapshots import built_once
 
 FAILED_POLICY = "fl.mcp.shell-command-string"
 PACKAGE = "mailer"
 
 
+@built_once
 def fill(company, numbers=(1,)):
     """Adds one of each thing for each number, and sends nothing. Returns the ids of the last, by the thing's name.
 
