@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from tenants.models import TenantManager, TenantRow
 
+#: Attempts at a job before it is set aside.
 MAX_ATTEMPTS = 5
 OVERDUE_AFTER = timedelta(minutes=5)
 

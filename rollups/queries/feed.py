@@ -12,7 +12,9 @@ from rollups.queries import selectors
 from tenants.models import Event
 
 # The newest so many are read of each source, so that a flood of one hides nothing of another.
+#: Changes on laptops that What changed reads for one period.
 MAX_CHANGES = 50_000
+#: Lines that What changed shows from each source.
 MAX_ENTRIES = 1_000
 
 # Only what every member can also see on another page. The rest of the audit log is for admins.

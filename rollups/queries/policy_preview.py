@@ -22,6 +22,7 @@ from rollups.totals.policies import SHIFT
 from scoring.fleet_risk import fleet_risk
 from scoring.tool_risk import tool_risk
 
+#: Time that a policy's preview runs, after which its figures are lower bounds.
 MAX_SECONDS = 10
 TOOLS_SHOWN = 20
 
