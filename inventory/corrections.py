@@ -1,4 +1,4 @@
-"""What each revision of the facts reads otherwise than the one before, in the same files.
+"""How each revision of the facts reads the same files differently from the one before.
 
 A fact that a revision only adds needs no entry. Keep each entry narrow: a real change that fits one, in a laptop's
 first report after its upgrade, sends no alert.
@@ -19,6 +19,8 @@ FactValues = Mapping[str, Any]
 
 
 class FactCorrection(NamedTuple):
+    """Facts that may change, for tools of some kinds, when a scanner is upgraded to `revision`."""
+
     revision: int
     kinds: tuple[Kind, ...]
     # Takes the older facts and the newer.
@@ -27,7 +29,7 @@ class FactCorrection(NamedTuple):
 
 
 class NewDiscovery(NamedTuple):
-    """Tools that earlier scanners overlooked."""
+    """Tools that scanners before `revision` overlooked."""
 
     revision: int
     # Takes a report, and the paths of its tools that somebody may have added or changed.
@@ -39,7 +41,7 @@ def _same_content(old: FactValues, new: FactValues) -> bool:
 
 
 def _name_ran_on(old: FactValues, new: FactValues) -> bool:
-    """Stray lines of front matter were taken for more of the name."""
+    """Return whether stray lines of front matter were taken for more of the name."""
     name = re.escape(_last_part(new["identity"]))
     return bool(re.search(f"[:/][\"']?{name}[\"']? ", old["identity"]))
 
@@ -68,7 +70,7 @@ def _another_client_reads_it(old: FactValues, new: FactValues) -> bool:
 
 
 def _skills_within_skills(report: Report, changed: Container[str]) -> Iterator[Tool]:
-    """An inner skill is part of the outer one's digest, so it is as old as that is."""
+    """Yield the skills inside an unchanged skill: they are part of its digest, so they are as old as it is."""
     skills = [(PurePosixPath(tool.source.path).parent, tool) for tool in report.tools if tool.kind == Kind.SKILL]
     unchanged = {folder for folder, tool in skills if tool.source.path not in changed}
     return (tool for folder, tool in skills if not unchanged.isdisjoint(folder.parents))

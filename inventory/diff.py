@@ -1,7 +1,4 @@
-"""What one report changes on one laptop: gathered first, then written in bulk.
-
-Storing each tool and each configuration once, however many laptops report it.
-"""
+"""What one report changes on one laptop: gathered first, then written in bulk."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -17,6 +14,8 @@ from jobs.wake_up import wake_pipeline
 from scanner import report
 from tenants.bulk import RowValues, insert
 
+Action = Change.Action
+
 
 class StoredConfiguration(NamedTuple):
     pk: int
@@ -24,62 +23,27 @@ class StoredConfiguration(NamedTuple):
 
 
 class StoredConfigurations(NamedTuple):
-    # Under the keys of the tools that were given.
+    # By installation key.
     by_key: dict[str, StoredConfiguration]
-    # Those that the organisation had never seen.
+    # The ids of those that the organisation had never seen.
     new_ids: list[int]
-
-
-def store_configurations(tools: Mapping[str, report.Tool], revision: int, now: datetime) -> StoredConfigurations:
-    digests = {key: configuration_digest(tool, revision) for key, tool in tools.items()}
-    stored = _stored(set(digests.values()))
-    if new := {digest: tools[key] for key, digest in digests.items() if digest not in stored}:
-        tool_ids = _tool_ids({tool_digest(tool.kind, tool.identity): tool for tool in new.values()}, now)
-        rows = (
-            {
-                "digest": digest,
-                "tool_id": tool_ids[tool_digest(tool.kind, tool.identity)],
-                "facts_revision": revision,
-                "facts": facts_at(tool, revision),
-            }
-            # Sorted, so that two laptops which bring the same news at once cannot deadlock.
-            for digest, tool in sorted(new.items())
-        )
-        insert(Configuration, rows, skip_existing=True)
-        stored |= _stored(new.keys())
-    return StoredConfigurations(
-        {key: stored[digest] for key, digest in digests.items()}, [stored[each].pk for each in new]
-    )
-
-
-def _stored(digests: Collection[str]) -> dict[str, StoredConfiguration]:
-    rows = Configuration.objects.filter(digest__in=digests).values_list("digest", "pk", "tool")
-    return {digest: StoredConfiguration(pk, tool_id) for digest, pk, tool_id in rows}
-
-
-def _tool_ids(tools: Mapping[str, report.Tool], now: datetime) -> dict[str, int]:
-    rows = (
-        {"digest": digest, "kind": tool.kind, "identity": tool.identity, "name": tool.name, "first_seen_at": now}
-        for digest, tool in sorted(tools.items())
-    )
-    insert(Tool, rows, skip_existing=True)
-    return dict(Tool.objects.filter(digest__in=tools).values_list("digest", "pk"))
-
-
-Action = Change.Action
 
 
 @dataclass(frozen=True)
 class ChangeCounts:
+    """How many installations a report added, changed and removed, apart from those that an upgrade explains."""
+
     added: int = 0
     changed: int = 0
     removed: int = 0
-    # An upgrade gave some entry another identity.
+    # Whether an upgrade gave some entry another identity.
     has_renames: bool = False
 
 
 @dataclass(slots=True)
 class PendingChange:
+    """A `Change` that has not been saved yet."""
+
     action: str
     tool_id: int
     name: str
@@ -93,7 +57,7 @@ class PendingChange:
     by_upgrade: bool = False
 
 
-class _Written(NamedTuple):
+class _PendingInstallation(NamedTuple):
     key: str
     tool: report.Tool
     configuration: StoredConfiguration
@@ -103,46 +67,55 @@ class _Written(NamedTuple):
 
 @dataclass
 class LaptopDiff:
+    """The installations that one report adds, updates and removes on a laptop."""
+
     laptop: Laptop
     at: datetime
     new_configuration_ids: list[int] = field(default_factory=list)
     changes: list[PendingChange] = field(default_factory=list)
-    _written: list[_Written] = field(default_factory=list)
+    # Whether it replaces readings of another scanner revision. Only then can it hold renames.
+    crosses_revisions: bool = False
+    _installations: list[_PendingInstallation] = field(default_factory=list)
     _stale_ids: list[int] = field(default_factory=list)
     _removed_ids: list[int] = field(default_factory=list)
 
     def add(self, key: str, tool: report.Tool, configuration: StoredConfiguration, revision: int) -> None:
-        self._written.append(_Written(key, tool, configuration, self.at, revision))
-        self._record(Action.ADDED, tool, configuration, None)
+        self._installations.append(_PendingInstallation(key, tool, configuration, self.at, revision))
+        self._add_change(Action.ADDED, tool, configuration, None)
 
     def refresh(
         self, stored: Installation, tool: report.Tool, configuration: StoredConfiguration, revision: int
     ) -> None:
+        """Update an installation that the report still has, if anything about it differs."""
         revision = stored.facts_revision if tool.partial else revision
-        values = _fields(tool, configuration) | {"facts_revision": revision}
+        values = _installation_columns(tool, configuration) | {"facts_revision": revision}
         if any(getattr(stored, name) != value for name, value in values.items()):
-            self._written.append(_Written(stored.key, tool, configuration, stored.first_seen_at, revision))
+            self._installations.append(
+                _PendingInstallation(stored.key, tool, configuration, stored.first_seen_at, revision)
+            )
         if stored.enabled != tool.enabled:
-            self._record(Action.SWITCHED_ON if tool.enabled else Action.SWITCHED_OFF, tool, configuration, stored)
+            self._add_change(Action.SWITCHED_ON if tool.enabled else Action.SWITCHED_OFF, tool, configuration, stored)
         elif stored.configuration_id != configuration.pk:
-            self._record(Action.CHANGED, tool, configuration, stored)
+            self._add_change(Action.CHANGED, tool, configuration, stored)
 
     def keep_as_last_read(self, installation: Installation) -> None:
+        """Keep an installation that the report could not see, flagged as stale."""
         if not installation.stale:
             self._stale_ids.append(installation.pk)
 
-    def remove(self, installation: Installation, action: Change.Action = Action.REMOVED) -> None:
+    def remove(self, installation: Installation) -> None:
         self._removed_ids.append(installation.pk)
         what = (installation.tool_id, installation.name, installation.path)
         self.changes.append(
-            PendingChange(action, *what, installation.configuration_id, None, installation.facts_revision)
+            PendingChange(Action.REMOVED, *what, installation.configuration_id, None, installation.facts_revision)
         )
 
     def save(self) -> ChangeCounts:
+        """Write the installations and their changes, and enqueue the jobs that bring scores up to date."""
         Installation.objects.filter(pk__in=self._removed_ids).delete()
         Installation.objects.filter(pk__in=self._stale_ids).update(stale=True)
-        insert(Installation, map(self._installation, self._written), replace_on=["laptop_id", "key"])
-        insert(Change, map(self._change, sorted(self.changes, key=lambda each: each.after_id is None)))
+        insert(Installation, map(self._installation_row, self._installations), replace_on=["laptop_id", "key"])
+        insert(Change, map(self._change_row, sorted(self.changes, key=lambda each: each.after_id is None)))
         laptop = [self.laptop.pk]
         enqueue(
             {Job.Stage.CONFIGURATION: self.new_configuration_ids, Job.Stage.LAPTOP: laptop, Job.Stage.REACH: laptop},
@@ -151,25 +124,26 @@ class LaptopDiff:
         wake_pipeline()
         actions = Counter(each.action for each in self.changes if not each.by_upgrade)
         changed = actions[Action.CHANGED] + actions[Action.SWITCHED_ON] + actions[Action.SWITCHED_OFF]
-        removed = actions[Action.REMOVED] + actions[Action.RETIRED]
-        has_renames = any(each.action == Action.ADDED and each.before_id for each in self.changes)
-        return ChangeCounts(actions[Action.ADDED], changed, removed, has_renames)
+        has_renames = self.crosses_revisions and self.laptop.changes.renames().filter(at=self.at).exists()
+        return ChangeCounts(actions[Action.ADDED], changed, actions[Action.REMOVED], has_renames)
 
-    def _record(self, action: str, tool: report.Tool, now: StoredConfiguration, stored: Installation | None) -> None:
+    def _add_change(
+        self, action: str, tool: report.Tool, after: StoredConfiguration, stored: Installation | None
+    ) -> None:
         before_id, revision = (stored.configuration_id, stored.facts_revision) if stored else (None, None)
-        what = (now.tool_id, tool.name, tool.source.path)
-        self.changes.append(PendingChange(action, *what, before_id, now.pk, revision, tool))
+        what = (after.tool_id, tool.name, tool.source.path)
+        self.changes.append(PendingChange(action, *what, before_id, after.pk, revision, tool))
 
-    def _installation(self, written: _Written) -> RowValues:
-        own = {name: getattr(written, name) for name in ("key", "first_seen_at", "facts_revision")}
-        return {"laptop_id": self.laptop.pk, **own, **_fields(written.tool, written.configuration)}
+    def _installation_row(self, pending: _PendingInstallation) -> RowValues:
+        own = {name: getattr(pending, name) for name in ("key", "first_seen_at", "facts_revision")}
+        return {"laptop_id": self.laptop.pk, **own, **_installation_columns(pending.tool, pending.configuration)}
 
-    def _change(self, change: PendingChange) -> RowValues:
+    def _change_row(self, change: PendingChange) -> RowValues:
         stored = ("action", "tool_id", "name", "path", "before_id", "after_id", "by_upgrade")
         return {"at": self.at, "laptop_id": self.laptop.pk} | {name: getattr(change, name) for name in stored}
 
 
-def _fields(tool: report.Tool, configuration: StoredConfiguration) -> RowValues:
+def _installation_columns(tool: report.Tool, configuration: StoredConfiguration) -> RowValues:
     return {
         "tool_id": configuration.tool_id,
         "configuration_id": configuration.pk,
@@ -187,3 +161,39 @@ def _fields(tool: report.Tool, configuration: StoredConfiguration) -> RowValues:
         "shaped_by": list(tool.shaped_by),
         "stale": tool.partial,
     }
+
+
+def store_configurations(tools: Mapping[str, report.Tool], revision: int, now: datetime) -> StoredConfigurations:
+    """Store each tool and configuration that is new to the organisation, and return the ids of all."""
+    digests = {key: configuration_digest(tool, revision) for key, tool in tools.items()}
+    stored = _configurations_by_digest(set(digests.values()))
+    if new := {digest: tools[key] for key, digest in digests.items() if digest not in stored}:
+        tool_ids = _store_tools({tool_digest(tool.kind, tool.identity): tool for tool in new.values()}, now)
+        rows = (
+            {
+                "digest": digest,
+                "tool_id": tool_ids[tool_digest(tool.kind, tool.identity)],
+                "facts_revision": revision,
+                "facts": facts_at(tool, revision),
+            }
+            # Sorted, so that two laptops which bring the same news at once cannot deadlock.
+            for digest, tool in sorted(new.items())
+        )
+        insert(Configuration, rows, skip_existing=True)
+        stored |= _configurations_by_digest(new.keys())
+    by_key = {key: stored[digest] for key, digest in digests.items()}
+    return StoredConfigurations(by_key, [stored[digest].pk for digest in new])
+
+
+def _configurations_by_digest(digests: Collection[str]) -> dict[str, StoredConfiguration]:
+    rows = Configuration.objects.filter(digest__in=digests).values_list("digest", "pk", "tool")
+    return {digest: StoredConfiguration(pk, tool_id) for digest, pk, tool_id in rows}
+
+
+def _store_tools(tools: Mapping[str, report.Tool], now: datetime) -> dict[str, int]:
+    rows = (
+        {"digest": digest, "kind": tool.kind, "identity": tool.identity, "name": tool.name, "first_seen_at": now}
+        for digest, tool in sorted(tools.items())
+    )
+    insert(Tool, rows, skip_existing=True)
+    return dict(Tool.objects.filter(digest__in=tools).values_list("digest", "pk"))

@@ -1,4 +1,4 @@
-"""The names under which tools, configurations and installations are stored. The server computes them all itself."""
+"""The digests under which tools, configurations and installations are stored. The server computes them all itself."""
 
 import hashlib
 import json
@@ -16,18 +16,22 @@ def tool_digest(kind: str, identity: str) -> str:
 
 
 def configuration_digest(tool: Tool, revision: int) -> str:
-    """The 1 is in every stored digest. A revision counts only through the facts that it adds to this kind."""
+    """Return the digest of a tool's identity and facts.
+
+    The 1 is part of every stored digest. A revision counts only through the facts that it adds to this kind.
+    """
     return _digest(tool.kind, tool.identity, 1, facts_at(tool, revision))
 
 
 def installation_key(tool: Tool) -> str:
+    """Return the key by which a laptop's installation is recognised from one report to the next."""
     # An agent is spread over files that come and go, so no one of them places it.
     place = None if tool.kind == Kind.AGENT else (tool.source.path, tool.entry, tool.name)
     return _digest(tool.user, tool.project, tool.kind, tool.identity, place)
 
 
 def facts_at(tool: Tool, revision: int) -> dict[str, Any]:
-    """Only the facts that its scanner knew, so that upgrading the server changes no digest."""
+    """Return the facts that a scanner of this revision knew, so that upgrading the server changes no digest."""
     return {name: getattr(tool.facts, name) for name in _facts_known(tool.kind, revision)}
 
 

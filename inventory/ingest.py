@@ -1,9 +1,4 @@
-"""Storing a report as its difference from the last.
-
-Comparing a report with what is stored of its laptop.
-
-Whether an organisation keeps the excerpts that evidence quotes from its laptops' files.
-"""
+"""Storing a laptop's report as its difference from the last one."""
 
 import hashlib
 import math
@@ -17,7 +12,6 @@ from django.utils import timezone
 import scanner
 from inventory.diff import ChangeCounts, LaptopDiff, store_configurations
 from inventory.digests import installation_key
-from inventory.limits import MAX_NEW_CONFIGURATIONS_A_DAY
 from inventory.models import Installation, Laptop
 from inventory.report_reader import read_report
 from inventory.unread import UnreadFiles
@@ -30,14 +24,87 @@ from tenants.limits import TooMany
 from tenants.models import Organisation
 from tenants.tokens import TokenRefused
 
+#: New configurations that one laptop may bring in a day.
+MAX_NEW_CONFIGURATIONS_A_DAY = 60_000
+
+# Rows are streamed, since a laptop can have more of them than is good to hold.
+_ROWS_AT_ONCE = 1000
+
+
+_MAX_USER_NAME_LENGTH = 256
+
+
+def ingest(
+    laptop_id: int, body: bytes, *, now: datetime | None = None, amend: Callable[[int, Report], Report] | None = None
+) -> ChangeCounts:
+    """Store a report, and count its changes. One that is invalid or past a limit changes nothing.
+
+    `amend` may correct the report first, from what is stored of the laptop.
+    """
+    now = now or timezone.now()
+    # With the server's version, so that an upgraded server reads an unchanged report anew.
+    digest = hashlib.blake2b(body, digest_size=32, key=f"{scanner.__version__} {FACTS_REVISION}".encode()).hexdigest()
+    in_service = Laptop.objects.in_service().filter(pk=laptop_id)
+    if in_service.filter(report_digest=digest).update(last_seen_at=now):
+        return ChangeCounts()
+
+    report = read_report(body)
+    del body  # a full one is a tenth of the memory that a request may take
+    with transaction.atomic():
+        laptop = in_service.select_for_update(no_key=True).first()
+        if laptop is None:
+            raise TokenRefused("This laptop has been retired.")
+        report = amend(laptop_id, report) if amend else report
+        tools, report = _keyed_tools(report if collects_excerpts() else without_excerpts(report))
+        diff, gaps = diff_report(laptop, report, tools, now)
+        in_service.update(
+            last_seen_at=now,
+            novelty_day=now.date(),
+            novelty_count=_new_configurations_today(laptop, len(diff.new_configuration_ids), now),
+            report_digest=digest,
+            problems=[asdict(problem) for problem in (*report.problems, *gaps)],
+            **_laptop_columns(report),
+        )
+        return diff.save()
+
+
+def diff_report(
+    laptop: Laptop, report: Report, tools: dict[str, Tool], now: datetime
+) -> tuple[LaptopDiff, list[Problem]]:
+    """Compare a report with what is stored of its laptop, and return the diff and the gaps in its coverage.
+
+    `tools` holds the report's tools by their installation keys.
+    """
+    unread, diff = UnreadFiles(report.problems, report.covered), LaptopDiff(laptop, now)
+    if report.problems or any(tool.partial for tool in tools.values()):
+        stored = laptop.installations.select_related("configuration").iterator(_ROWS_AT_ONCE)
+        tools = tools | {each.key: unread.completed(tools[each.key], each) for each in stored if each.key in tools}
+    configurations, diff.new_configuration_ids = store_configurations(tools, report.facts_revision, now)
+
+    kept = set()
+    for installation in laptop.installations.select_related("tool").order_by("pk").iterator(_ROWS_AT_ONCE):
+        if configuration := configurations.pop(installation.key, None):
+            diff.refresh(installation, tools[installation.key], configuration, report.facts_revision)
+        elif unread.proves_absence(installation):
+            diff.remove(installation)
+        else:
+            diff.keep_as_last_read(installation)
+            kept.add((installation.user, installation.tool.kind))
+    for key, configuration in configurations.items():
+        diff.add(key, tools[key], configuration, report.facts_revision)
+    if laptop.has_reported:
+        flag_upgrade_changes(diff, report)
+    return diff, unread.coverage_gaps(kept)
+
 
 def collects_excerpts() -> bool:
+    """Return whether the organisation keeps the excerpts that evidence quotes from its laptops' files."""
     return Organisation.objects.values_list("collects_excerpts", flat=True).get(pk=current_organisation_id())
 
 
 @transaction.atomic
 def set_excerpt_collection(on: bool, *, actor: str) -> None:
-    """Switching them off also erases those that are stored."""
+    """Switch the collection of excerpts on or off. Switching it off also erases those that are stored."""
     organisation = Organisation.objects.filter(pk=current_organisation_id())
     if not organisation.exclude(collects_excerpts=on).update(collects_excerpts=on):
         return
@@ -50,74 +117,8 @@ def set_excerpt_collection(on: bool, *, actor: str) -> None:
         Installation.objects.exclude(excerpts={}).update(excerpts={})
 
 
-# Rows are streamed, since a laptop can have more of them than is good to hold.
-_ROWS_AT_ONCE = 1000
-
-
-def diff_report(
-    laptop: Laptop, report: Report, tools: dict[str, Tool], now: datetime
-) -> tuple[LaptopDiff, list[Problem]]:
-    """Takes the report's tools by their installations' keys. Also returns the gaps in the report's coverage."""
-    unread, difference = UnreadFiles(report.problems, report.covered), LaptopDiff(laptop, now)
-    if report.problems or any(tool.partial for tool in tools.values()):
-        stored = laptop.installations.select_related("configuration").iterator(_ROWS_AT_ONCE)
-        tools = tools | {each.key: unread.completed(tools[each.key], each) for each in stored if each.key in tools}
-    configurations, difference.new_configuration_ids = store_configurations(tools, report.facts_revision, now)
-
-    kept = set()
-    for installation in laptop.installations.select_related("tool").order_by("pk").iterator(_ROWS_AT_ONCE):
-        if configuration := configurations.pop(installation.key, None):
-            difference.refresh(installation, tools[installation.key], configuration, report.facts_revision)
-        elif unread.proves_absence(installation):
-            difference.remove(installation)
-        else:
-            difference.keep_as_last_read(installation)
-            kept.add((installation.user, installation.tool.kind))
-    for key, configuration in configurations.items():
-        difference.add(key, tools[key], configuration, report.facts_revision)
-    if laptop.has_reported:
-        flag_upgrade_changes(difference.changes, report, laptop)
-    return difference, unread.coverage_gaps(kept)
-
-
-_MAX_USER_NAME_LENGTH = 256
-
-
-def ingest(
-    laptop_id: int, body: bytes, *, now: datetime | None = None, amend: Callable[[int, Report], Report] | None = None
-) -> ChangeCounts:
-    """All or nothing: a report that is invalid or past a limit changes nothing.
-
-    `amend` may correct the report first, from what the laptop has stored.
-    """
-    now = now or timezone.now()
-    # With the server's version, so that an upgraded server reads an unchanged report anew.
-    digest = hashlib.blake2b(body, digest_size=32, key=f"{scanner.__version__} {FACTS_REVISION}".encode()).hexdigest()
-    in_service = Laptop.objects.filter(pk=laptop_id, retired_at=None)
-    if in_service.filter(report_digest=digest).update(last_seen_at=now):
-        return ChangeCounts()
-
-    report = read_report(body)
-    del body  # a full one is a tenth of the memory that a request may take
-    with transaction.atomic():
-        laptop = in_service.select_for_update(no_key=True).first()
-        if laptop is None:
-            raise TokenRefused("This laptop has been retired.")
-        report = amend(laptop_id, report) if amend else report
-        tools, report = _keyed_tools(report if collects_excerpts() else without_excerpts(report))
-        difference, gaps = diff_report(laptop, report, tools, now)
-        in_service.update(
-            last_seen_at=now,
-            novelty_day=now.date(),
-            novelty_count=_novelty_within_limit(laptop, len(difference.new_configuration_ids), now),
-            report_digest=digest,
-            problems=[asdict(problem) for problem in (*report.problems, *gaps)],
-            **_details(report),
-        )
-        return difference.save()
-
-
-def _novelty_within_limit(laptop: Laptop, new: int, now: datetime) -> int:
+def _new_configurations_today(laptop: Laptop, new: int, now: datetime) -> int:
+    """Return how many new configurations the laptop has brought today. Raise TooMany past the limit."""
     today = new + (laptop.novelty_count if laptop.novelty_day == now.date() else 0)
     if today > MAX_NEW_CONFIGURATIONS_A_DAY:
         tomorrow = datetime.combine(now.date() + timedelta(days=1), time.min, now.tzinfo)
@@ -126,7 +127,7 @@ def _novelty_within_limit(laptop: Laptop, new: int, now: datetime) -> int:
     return today
 
 
-def _details(report: Report) -> dict[str, object]:
+def _laptop_columns(report: Report) -> dict[str, object]:
     covered = report.covered or Coverage(tuple(tool.user for tool in report.tools), ())
     users = sorted({" ".join(user.split())[:_MAX_USER_NAME_LENGTH] for user in covered.users} - {""})
     return {
@@ -140,6 +141,7 @@ def _details(report: Report) -> dict[str, object]:
 
 
 def _keyed_tools(report: Report) -> tuple[dict[str, Tool], Report]:
+    """Return the tools by installation key, and the report with a problem added for each clash of keys."""
     tools: dict[str, Tool] = {}
     clashes = []
     for tool in report.tools:

@@ -1,11 +1,20 @@
-from typing import Any
+from typing import Any, ClassVar, Self
 
-from django.db import models
+from django.db import models, transaction
+from django.utils import timezone
 
-from tenants.models import Group, TenantRow, Token
+from jobs.models import Job
+from jobs.queue import enqueue
+from jobs.wake_up import wake_pipeline
+from tenants import audit
+from tenants.bulk import insert
+from tenants.models import Group, TenantManager, TenantRow, Token
+from tenants.tokens import revoke_token
 
 
 class Kind(models.TextChoices):
+    """The kinds of tool that the scanner reports."""
+
     AGENT = "agent", "Agent"
     MCP_SERVER = "mcp_server", "MCP server"
     SKILL = "skill", "Skill"
@@ -16,11 +25,22 @@ class Kind(models.TextChoices):
     MODEL = "model", "Model"
 
 
+class LaptopQuerySet(models.QuerySet["Laptop"]):
+    def in_service(self) -> Self:
+        """Leave out the laptops that have been retired."""
+        return self.filter(retired_at=None)
+
+
+LaptopManager = TenantManager.from_queryset(LaptopQuerySet)
+
+
 class Laptop(TenantRow):
+    """A machine that has enrolled. It is known by its token, never by its name or serial number."""
+
     name = models.CharField(max_length=200)
     token = models.OneToOneField(Token, models.PROTECT, related_name="+")
     enrolled_with = models.ForeignKey(Token, models.PROTECT, related_name="+")
-    # Of the random key that its scanner enrolled with, by which a repeated request is known.
+    # The digest of the random key that its scanner enrolled with, by which a repeated request is known.
     enrolment_digest = models.CharField(max_length=64, blank=True)
     group = models.ForeignKey(Group, models.PROTECT, null=True, blank=True, related_name="laptops")
     enrolled_at = models.DateTimeField()
@@ -33,19 +53,24 @@ class Laptop(TenantRow):
     os = models.TextField(blank=True)
     os_version = models.TextField(blank=True)
     scanner_version = models.TextField(blank=True)
-    # Of its last report.
+    # The revision of the facts in its last report.
     facts_revision = models.PositiveSmallIntegerField(default=1)
     # From the company's own list, never from a report.
     owner_name = models.TextField(blank=True)
     owner_email = models.EmailField(blank=True)
     # A laptop in service that enrolled later gives the same serial number.
     is_replaced = models.BooleanField(default=False)
+    # The digest of its last report, by which an unchanged one is skipped. Empty until the first.
     report_digest = models.CharField(max_length=64, blank=True)
-    # How many configurations that the organisation had never seen it brought on that day.
+    # For the daily limit: the number of configurations, new to the organisation, that it brought on that day.
     novelty_day = models.DateField(null=True, blank=True)
     novelty_count = models.PositiveIntegerField(default=0)
+    # What its last report could not read, each a `scanner.report.Problem`.
     problems: models.JSONField[list[dict[str, Any]]] = models.JSONField(default=list)
+    # What the scanner was told not to read.
     left_out: models.JSONField[list[str]] = models.JSONField(default=list)
+
+    objects: ClassVar[LaptopManager["Laptop"]] = LaptopManager()
 
     class Meta:
         indexes = [
@@ -72,16 +97,46 @@ class Laptop(TenantRow):
     def users(self) -> list[str]:
         return self.user_names.splitlines()
 
+    @transaction.atomic
+    def move_to(self, group: Group | None, *, actor: str) -> None:
+        """Put the laptop in a group or, with None, in none."""
+        row = Laptop.objects.filter(pk=self.pk)
+        before = row.select_for_update(no_key=True).get().group
+        if before != group:
+            row.update(group=group)
+            enqueue({Job.Stage.LAPTOP: [self.pk]})
+            wake_pipeline()
+            names = {"before": before and before.name, "after": group and group.name}
+            audit.record(actor, "laptop.moved", self, laptop=self.pk, **names)
+
+    @transaction.atomic
+    def retire(self, *, actor: str) -> None:
+        """Revoke the laptop's token and take it out of every total. Its changes stay, as its history."""
+        now = timezone.now()
+        if not Laptop.objects.in_service().filter(pk=self.pk).update(retired_at=now, problems=[]):
+            return
+        revoke_token(self.token, actor=actor)
+        audit.record(actor, "laptop.retired", self, laptop=self.pk)
+        retired = {"at": now, "action": Change.Action.RETIRED, "after_id": None, "by_upgrade": False}
+        rows = self.installations.values("laptop_id", "tool_id", "name", "path", before_id=models.F("configuration"))
+        insert(Change, (retired | row for row in rows))
+        self.installations.all().delete()
+        enqueue({Job.Stage.LAPTOP: [self.pk], Job.Stage.REACH: [self.pk]}, since=now)
+        wake_pipeline()
+
 
 def bulky_laptop_fields(path: str = "") -> list[str]:
-    """For `defer`: a laptop's lists of what was not read can run to a megabyte, which a join repeats on every row."""
+    """Return the fields to `defer` when listing or joining laptops, which `path` leads to.
+
+    A laptop's lists of what was not read can run to a megabyte, which a join repeats on every row.
+    """
     return [f"{path}problems", f"{path}left_out"]
 
 
 class Tool(TenantRow):
-    """What people decide on: one identity, across laptops, clients and versions."""
+    """An agent, server, skill or extension as people decide on it: one identity, across laptops and versions."""
 
-    # Of kind and identity, which together can be too long for an index.
+    # The digest of kind and identity, which together can be too long for an index.
     digest = models.CharField(max_length=64)
     kind = models.CharField(max_length=30, choices=Kind)
     identity = models.TextField()
@@ -101,7 +156,7 @@ class Configuration(TenantRow):
 
     digest = models.CharField(max_length=64)
     tool = models.ForeignKey(Tool, models.CASCADE, related_name="configurations")
-    # Of the report that first brought it.
+    # The revision of the report that first brought it.
     facts_revision = models.PositiveSmallIntegerField()
     facts: models.JSONField[dict[str, Any]] = models.JSONField()
 
@@ -113,9 +168,10 @@ class Configuration(TenantRow):
 
 
 class Installation(TenantRow):
-    """That a laptop has a configuration, with all that is local about it."""
+    """One place where a laptop has a tool's configuration, with all that is local about it."""
 
     laptop = models.ForeignKey(Laptop, models.CASCADE, related_name="installations", db_index=False)
+    # See `inventory.digests.installation_key`.
     key = models.CharField(max_length=64)
     tool = models.ForeignKey(Tool, models.CASCADE, related_name="installations")
     configuration = models.ForeignKey(Configuration, models.CASCADE, related_name="installations", db_index=False)
@@ -132,7 +188,7 @@ class Installation(TenantRow):
     excerpts: models.JSONField[dict[str, str]] = models.JSONField()
     depends_on: models.JSONField[list[str]] = models.JSONField()
     shaped_by: models.JSONField[list[str]] = models.JSONField(default=list)
-    # Of the last report that read all of it.
+    # The revision of the last report that read all of it.
     facts_revision = models.PositiveSmallIntegerField(default=1)
     # The last report could not read all of it, so what was known of it before still stands.
     stale = models.BooleanField()
@@ -151,7 +207,18 @@ class Installation(TenantRow):
         return {fact: place | {"excerpt": self.excerpts.get(fact, "")} for fact, place in self.places.items()}
 
 
+class ChangeQuerySet(models.QuerySet["Change"]):
+    def renames(self) -> Self:
+        """Keep the additions in which an upgrade gave an existing entry another tool's identity."""
+        return self.filter(action=Change.Action.ADDED, before__isnull=False).exclude(before__tool=models.F("tool"))
+
+
+ChangeManager = TenantManager.from_queryset(ChangeQuerySet)
+
+
 class Change(TenantRow):
+    """An entry of a laptop's history: an installation that was added, changed, switched or removed."""
+
     class Action(models.TextChoices):
         ADDED = "added"
         CHANGED = "changed"
@@ -171,6 +238,8 @@ class Change(TenantRow):
     after = models.ForeignKey(Configuration, models.CASCADE, null=True, related_name="+")
     # Nothing changed on the laptop: another release read the same files otherwise.
     by_upgrade = models.BooleanField(default=False)
+
+    objects: ClassVar[ChangeManager["Change"]] = ChangeManager()
 
     class Meta:
         indexes = [models.Index(fields=["organisation", "at"], name="change_at")]

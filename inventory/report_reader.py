@@ -11,7 +11,6 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from inventory.limits import MAX_NESTING
 from scanner.facts import FACTS_BY_KIND, FACTS_REVISION, Facts
 from scanner.host.device import sanitise_device
 from scanner.redaction import redact_args, redact_text
@@ -33,6 +32,9 @@ from scanner.report import (
 )
 from tenants.limits import TooLarge
 
+#: Levels of nesting in a report.
+MAX_NESTING = 32
+
 _MAX_LINE = 2**31 - 1
 _MAX_FACT = 2**63 - 1
 _USUAL_FACTS_LENGTH = 3000
@@ -43,7 +45,7 @@ T = TypeVar("T")
 
 
 class InvalidReport(Exception):
-    pass
+    """The report as a whole cannot be read. The message says why."""
 
 
 @dataclass
@@ -60,6 +62,7 @@ class _Envelope:
 
 
 def read_report(body: bytes) -> Report:
+    """Parse, validate and redact a report. An entry that is invalid becomes one of its problems."""
     envelope = _read_envelope(body)
     entries = [*map(_read_problem, envelope.problems), *map(_read_tool, _unpacked(envelope.tools))]
     return Report(
@@ -105,7 +108,7 @@ def _read_envelope(body: bytes) -> _Envelope:
 
 
 def _packed(member: dict[str, Any]) -> Any:
-    """A tool waits as bytes for its turn. All of a full report's, parsed, would take three times the memory.
+    """Pack a tool into bytes until it is validated: a full report, parsed, would take three times the memory.
 
     JSON gives no bytes, so only what was packed here is ever unpacked.
     """
@@ -116,7 +119,7 @@ def _packed(member: dict[str, Any]) -> Any:
 
 
 def _unpacked(entries: list[Any]) -> Iterator[Any]:
-    """Empties the list as it goes."""
+    """Yield the entries unpacked, emptying the list on the way."""
     entries.reverse()
     while entries:
         entry = entries.pop()
@@ -167,7 +170,7 @@ def _read_problem(entry: Any) -> Problem:
 
 
 def _problem_with(entry: Any, code: str, message: str) -> Problem:
-    """As narrow as what is left of the entry allows, since nothing under a problem is ever taken as removed."""
+    """Return a problem for an invalid entry, as narrow as can be: nothing under a problem is taken as removed."""
     match entry:
         case {"name": str(name), "source": {"path": str(path)}} if max(len(name), len(path)) <= MAX_TEXT_LENGTH:
             return Problem(code, clean_label(path), clean_label(message), entry=clean_label(name))
@@ -180,7 +183,7 @@ def _cleaned(record: T) -> T:
 
 
 def _clean(value: Any, name: str = "") -> Any:
-    """Bounded, storable and redacted again, in case the scanner was old or was not ours."""
+    """Return a value bounded, storable and redacted again, in case the scanner was old or was not ours."""
     match value:
         case str() if len(value) > MAX_TEXT_LENGTH:
             raise ValueError(f"`{name}` is longer than {MAX_TEXT_LENGTH} characters")
@@ -200,6 +203,7 @@ def _clean(value: Any, name: str = "") -> Any:
 
 
 def clean_label(text: str) -> str:
+    """Return a text shortened, storable and redacted."""
     return _clean_text(text[: 2 * MAX_TEXT_LENGTH])[:MAX_TEXT_LENGTH]
 
 

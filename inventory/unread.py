@@ -1,9 +1,8 @@
 """Unread is not clean: what becomes of an installation that a report could not wholly see.
 
-Joining what a report read of a tool to what its unread files said before.
-
-Nobody knows which of the two would win, so the riskier does. A broken file then neither lowers a score, nor hides
-what has changed in another file since.
+One that the report does not mention is kept. One that it read in part is merged with what its unread files said before.
+Nobody knows which of the two would win, so the riskier does. A broken file then neither lowers a score, nor hides what
+has changed in another file since.
 """
 
 from collections.abc import Callable, Iterable
@@ -24,16 +23,16 @@ from scanner.report import (
     place_digest,
 )
 
-# Each is gathered from several files, and its evidence names only the first.
+# Facts that are each gathered from several files, and whose evidence names only the first.
 _GATHERED: dict[str, tuple[str, ...]] = {
     Kind.AGENT: ("open_ended_commands", "sandbox_weakeners", "secret_names"),
     Kind.MCP_SERVER: ("approved_tools", "disabled_tools"),
     Kind.AGENT_TOOL: ("scripts", "packages", "floating_packages", "destinations", "brings"),
 }
-# They come from other files than the tool's own, and have no evidence to say which.
+# Facts that come from other files than the tool's own, and have no evidence to say which.
 _FROM_ELSEWHERE = ("cached_version", "origin", "brings")
 _ONLY_IN_A_SANDBOX = ("sandbox_network", "sandboxed_shell_unasked", "sandbox_weakeners")
-# Each from the safest to the riskiest.
+# Graded facts, each from the safest to the riskiest.
 _SCALES = {
     "folder_scope": ("", "folder", "home", "root"),
     "credential_grade": ("", "some", "broad", "production"),
@@ -41,7 +40,63 @@ _SCALES = {
 }
 
 
+class UnreadFiles:
+    """The files, users and kinds of tool that one report could not see."""
+
+    def __init__(self, problems: Iterable[Problem], covered: Coverage | None = None) -> None:
+        self._covered = covered
+        self._problems: dict[str, list[Problem]] = {}
+        for problem in problems:
+            if not (problem.code == TOOLS_OMITTED and self._omitted):
+                self._problems.setdefault(problem.path.rstrip("/"), []).append(problem)
+
+    def proves_absence(self, installation: Installation) -> bool:
+        """Return whether the report would have listed the installation if it were still there."""
+        user, name, path = installation.user, installation.name, installation.path
+        leading_to_it = {*installation.depends_on}.difference(installation.shaped_by) | {path}
+        return (
+            self._covers(user, installation.tool.kind)
+            and place_digest(user, installation.project, installation.tool.identity, path, name) not in self._omitted
+            and not any(self._hides(each, user, name) for each in leading_to_it)
+        )
+
+    def coverage_gaps(self, kept: Iterable[tuple[str, str]]) -> list[Problem]:
+        """Return a problem for each pair of user and kind in `kept` that the report did not cover.
+
+        With these, a laptop's page can say why installations under no other problem are stale.
+        """
+        gaps = sorted(each for each in kept if not self._covers(*each))
+        return [
+            Problem("not_covered", "~", f"The last report did not cover the user {user} ({Kind(kind).label}).", user)
+            for user, kind in gaps
+        ]
+
+    def completed(self, tool: Tool, installation: Installation) -> Tool:
+        """Return the tool as reported, merged with its last reading if any of its files is unread."""
+        named = (each for path in {*tool.depends_on, *installation.depends_on} for each in self._problems.get(path, ()))
+        if not tool.partial and not any(each.entry is None and each.user in (None, tool.user) for each in named):
+            return tool
+        return merge_with_last_reading(
+            tool, installation, lambda path: not self._problems or self._hides(path, tool.user, tool.name)
+        )
+
+    @cached_property
+    def _omitted(self) -> frozenset[str]:
+        return frozenset(self._covered.omitted if self._covered else ())
+
+    def _covers(self, user: str, kind: str) -> bool:
+        covered = self._covered
+        return covered is None or ((covered.all_users or user in covered.users) and kind in covered.kinds)
+
+    def _hides(self, path: str, user: str, name: str) -> bool:
+        parts = path.split("/")
+        places = (WHOLE_LAPTOP, *("/".join(parts[:depth]) for depth in range(1, len(parts) + 1)))
+        above = (problem for place in places for problem in self._problems.get(place, ()))
+        return any(each.user in (None, user) and each.entry in (None, name) for each in above)
+
+
 def merge_with_last_reading(tool: Tool, installation: Installation, is_unread: Callable[[str], bool]) -> Tool:
+    """Return a partly read tool with the stored facts of its unread files, the riskier value winning."""
     held = _held_facts(tool, installation, is_unread)
     facts, evidence, last_evidence = asdict(tool.facts), dict(tool.evidence), installation.evidence
     last_defaults, defaults = installation.configuration.facts.get("by_default", ()), set(facts.get("by_default", ()))
@@ -75,6 +130,8 @@ def merge_with_last_reading(tool: Tool, installation: Installation, is_unread: C
 
 
 def _held_facts(tool: Tool, installation: Installation, is_unread: Callable[[str], bool]) -> dict[str, Any]:
+    """Return the stored facts that may have come from a file that is now unread."""
+
     def came_from_unread(name: str) -> bool:
         if name in installation.places:
             return is_unread(installation.places[name]["path"])
@@ -94,6 +151,7 @@ def _held_facts(tool: Tool, installation: Installation, is_unread: Callable[[str
 
 
 def _joined(name: str, last: Any, tool: Tool, installation: Installation) -> Any:
+    """Return the riskier of a fact's stored and reported values."""
     now = getattr(tool.facts, name)
     if name in _GATHERED.get(tool.kind, ()):
         return last if set(now) <= set(last) else tuple(sorted({*last, *now}))[:MAX_LIST_LENGTH]
@@ -103,54 +161,3 @@ def _joined(name: str, last: Any, tool: Tool, installation: Installation) -> Any
         return now if is_set and {last, now} <= set(scale) and scale.index(now) > scale.index(last) else last
     is_a_setting = name in installation.places and name != "version"
     return last if is_a_setting or not now else now
-
-
-class UnreadFiles:
-    """What one report could not see."""
-
-    def __init__(self, problems: Iterable[Problem], covered: Coverage | None = None) -> None:
-        self._covered = covered
-        self._problems: dict[str, list[Problem]] = {}
-        for problem in problems:
-            if not (problem.code == TOOLS_OMITTED and self._omitted):
-                self._problems.setdefault(problem.path.rstrip("/"), []).append(problem)
-
-    def proves_absence(self, installation: Installation) -> bool:
-        user, name, path = installation.user, installation.name, installation.path
-        leading_to_it = {*installation.depends_on}.difference(installation.shaped_by) | {path}
-        return (
-            self._covers(user, installation.tool.kind)
-            and place_digest(user, installation.project, installation.tool.identity, path, name) not in self._omitted
-            and not any(self._hides(each, user, name) for each in leading_to_it)
-        )
-
-    def coverage_gaps(self, kept: Iterable[tuple[str, str]]) -> list[Problem]:
-        """Among these users and kinds, so that a laptop's page can say why installations under no problem are stale."""
-        gaps = sorted(each for each in kept if not self._covers(*each))
-        return [
-            Problem("not_covered", "~", f"The last report did not cover the user {user} ({Kind(kind).label}).", user)
-            for user, kind in gaps
-        ]
-
-    def completed(self, tool: Tool, installation: Installation) -> Tool:
-        """The tool as it was read, with what its unread files said when they last were."""
-        named = (each for path in {*tool.depends_on, *installation.depends_on} for each in self._problems.get(path, ()))
-        if not tool.partial and not any(each.entry is None and each.user in (None, tool.user) for each in named):
-            return tool
-        return merge_with_last_reading(
-            tool, installation, lambda path: not self._problems or self._hides(path, tool.user, tool.name)
-        )
-
-    @cached_property
-    def _omitted(self) -> frozenset[str]:
-        return frozenset(self._covered.omitted if self._covered else ())
-
-    def _covers(self, user: str, kind: str) -> bool:
-        covered = self._covered
-        return covered is None or ((covered.all_users or user in covered.users) and kind in covered.kinds)
-
-    def _hides(self, path: str, user: str, name: str) -> bool:
-        parts = path.split("/")
-        places = (WHOLE_LAPTOP, *("/".join(parts[:depth]) for depth in range(1, len(parts) + 1)))
-        above = (problem for place in places for problem in self._problems.get(place, ()))
-        return any(each.user in (None, user) and each.entry in (None, name) for each in above)

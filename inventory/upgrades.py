@@ -1,7 +1,4 @@
-"""The changes that a scanner's upgrade brings, as against those that somebody made on the laptop.
-
-Telling a change on a laptop from another scanner's reading of the same files.
-"""
+"""Telling the changes that a scanner's upgrade brings from those that somebody made on the laptop."""
 
 from collections import defaultdict
 from collections.abc import Collection, Container
@@ -9,16 +6,25 @@ from datetime import datetime
 from itertools import chain
 from typing import NamedTuple, Self
 
-from django.db.models import F, Min, QuerySet
+from django.db.models import Min
 
 from inventory.corrections import CORRECTIONS, DISCOVERIES, FactValues
-from inventory.diff import PendingChange
+from inventory.diff import LaptopDiff, PendingChange
 from inventory.digests import installation_key
 from inventory.models import Change, Configuration, Laptop, Tool, bulky_laptop_fields
 from scanner.report import Report
 
+# Who the audit log names for what an upgrade does.
+UPGRADE_ACTOR = "upgrade"
+
+_FILES_AT_ONCE = 500
+
+_Configurations = dict[int | None, Configuration]
+
 
 class FactsReading(NamedTuple):
+    """A configuration's facts and identity, as a scanner of one revision read them."""
+
     kind: str
     revision: int
     facts: FactValues
@@ -29,51 +35,16 @@ class FactsReading(NamedTuple):
         return cls(configuration.tool.kind, revision or configuration.facts_revision, facts)
 
 
-def could_be_same_files(one: FactsReading, other: FactsReading) -> bool:
-    """Whether the same files can give both, to scanners of two revisions."""
-    if one.kind != other.kind or one.revision == other.revision:
-        return False
-    differing = {name for name in one.facts.keys() & other.facts.keys() if one.facts[name] != other.facts[name]}
-    return differing <= _corrected(one, other)
-
-
-def could_be_same_entry(one: FactsReading, other: FactsReading) -> bool:
-    """Whether both can be of one entry, though it may have been edited as well."""
-    return one.kind == other.kind and "identity" in _corrected(one, other)
-
-
-def previously_overlooked(report: Report, laptop: Laptop, changed: Container[str]) -> set[str]:
-    """The installation keys of the tools that the laptop's earlier scanner could have missed, or had no room for."""
-    since = (each for each in DISCOVERIES if laptop.facts_revision < each.revision <= report.facts_revision)
-    full = {(each["user"], each["path"]) for each in laptop.problems if each["code"] == "report_limit"}
-    cut = (tool for tool in report.tools if (tool.user, tool.source.path) in full)
-    return set(map(installation_key, chain(cut, *(each.among(report, changed) for each in since))))
-
-
-def _corrected(one: FactsReading, other: FactsReading) -> set[str]:
-    old, new = sorted((one, other), key=lambda reading: reading.revision)
-    between = (each for each in CORRECTIONS if old.revision < each.revision <= new.revision and new.kind in each.kinds)
-    return {name for each in between if each.applies(old.facts, new.facts) for name in each.may_change}
-
-
-# Of what an upgrade does, in the audit log.
-UPGRADE_ACTOR = "upgrade"
-
-_FILES_AT_ONCE = 500
-
-_Configurations = dict[int | None, Configuration]
-
-
 class RecentChanges(NamedTuple):
-    """Pairs of a laptop's id and a tool's. One that somebody changed as well is not `by_upgrade`."""
+    """Recently changed tools, as pairs of a laptop's id and a tool's. One changed both ways is only `by_hand`."""
 
     by_upgrade: set[tuple[int, int]]
     by_hand: set[tuple[int, int]]
-    has_renames: bool
+    has_renames: bool = True
 
 
 class ToolRename(NamedTuple):
-    """That an upgrade gave an entry on a laptop another identity."""
+    """An entry on a laptop that an upgrade gave another identity."""
 
     laptop: Laptop
     old: Tool
@@ -86,53 +57,79 @@ class ToolRename(NamedTuple):
 
 
 def recent_changes(laptop_ids: Collection[int], since: datetime) -> RecentChanges:
+    """Return which tools have changed on these laptops since a time, by upgrade and by hand."""
     changes = Change.objects.filter(laptop__in=laptop_ids, at__gte=since)
-    pairs, has_renames = defaultdict(set), False
-    for by_upgrade, laptop_id, tool_id, action, before_id in changes.values_list(
-        "by_upgrade", "laptop", "tool", "action", "before"
-    ):
+    pairs = defaultdict(set)
+    for by_upgrade, laptop_id, tool_id in changes.values_list("by_upgrade", "laptop", "tool"):
         pairs[by_upgrade].add((laptop_id, tool_id))
-        has_renames |= action == Change.Action.ADDED and before_id is not None
-    return RecentChanges(pairs[True] - pairs[False], pairs[False], has_renames)
+    return RecentChanges(by_upgrade=pairs[True] - pairs[False], by_hand=pairs[False])
 
 
 def tool_renames(laptop_ids: Collection[int], since: datetime) -> list[ToolRename]:
-    changes = _renaming().filter(laptop__in=laptop_ids, at__gte=since).select_related("laptop", "tool", "before__tool")
-    renamed = [(each, each.before) for each in changes.defer(*bulky_laptop_fields("laptop__")) if each.before]
+    """Return the renames that upgrades have made on these laptops since a time."""
+    changes = Change.objects.renames().filter(laptop__in=laptop_ids, at__gte=since)
+    rows = changes.select_related("laptop", "tool", "before__tool").defer(*bulky_laptop_fields("laptop__"))
+    renamed = [(each, each.before) for each in rows if each.before]
     arrivals = Change.objects.filter(after__in={before.pk for _, before in renamed})
     first_seen = dict(arrivals.values_list("after").annotate(Min("at")))
     return [ToolRename(each.laptop, before.tool, each.tool, first_seen.get(before.pk)) for each, before in renamed]
 
 
 def is_installed_apart_from_renames(tool: Tool) -> bool:
-    """Whether some laptop has it otherwise than as an upgrade renamed it."""
-    return tool.installations.exclude(configuration__in=_renaming().filter(tool=tool).values("after")).exists()
+    """Return whether any laptop has the tool in a configuration that no rename brought."""
+    return tool.installations.exclude(configuration__in=tool.changes.renames().values("after")).exists()
 
 
-def flag_upgrade_changes(changes: list[PendingChange], report: Report, laptop: Laptop) -> None:
-    """Flags those that the same files give, when a scanner of another revision reads them."""
+def flag_upgrade_changes(diff: LaptopDiff, report: Report) -> None:
+    """Flag the changes that the same files give when a scanner of another revision reads them, and pair up renames."""
+    changes, laptop = diff.changes, diff.laptop
     paths = {each.path for each in changes if each.revision_before not in (None, report.facts_revision)}
+    diff.crosses_revisions = bool(paths)
     by_path = defaultdict(list)
     for change in changes:
         if change.path in paths:
             by_path[change.path].append(change)
     files = list(by_path.values())
     for start in range(0, len(files), _FILES_AT_ONCE):
-        some = files[start : start + _FILES_AT_ONCE]
-        ids = {pk for in_file in some for each in in_file for pk in (each.before_id, each.after_id) if pk}
+        batch = files[start : start + _FILES_AT_ONCE]
+        ids = {pk for in_file in batch for each in in_file for pk in (each.before_id, each.after_id) if pk}
         configurations: _Configurations = {**Configuration.objects.select_related("tool").in_bulk(ids)}
-        for in_file in some:
+        for in_file in batch:
             _flag_rereadings(in_file, configurations, report.facts_revision)
 
     if laptop.facts_revision != report.facts_revision:
-        newly_found = previously_overlooked(report, laptop, {each.path for each in changes if not each.by_upgrade})
+        newly_found = _previously_overlooked(report, laptop, {each.path for each in changes if not each.by_upgrade})
         for change in changes:
             if change.tool and change.before_id is None:
                 change.by_upgrade = installation_key(change.tool) in newly_found
 
 
-def _renaming() -> QuerySet[Change]:
-    return Change.objects.filter(action=Change.Action.ADDED, before__isnull=False).exclude(before__tool=F("tool"))
+def could_be_same_files(one: FactsReading, other: FactsReading) -> bool:
+    """Return whether scanners of two revisions can give these two readings of the same files."""
+    if one.kind != other.kind or one.revision == other.revision:
+        return False
+    differing = {name for name in one.facts.keys() & other.facts.keys() if one.facts[name] != other.facts[name]}
+    return differing <= _corrected(one, other)
+
+
+def _could_be_same_entry(one: FactsReading, other: FactsReading) -> bool:
+    """Return whether two readings with different identities can be of one entry, perhaps also edited."""
+    return one.kind == other.kind and "identity" in _corrected(one, other)
+
+
+def _previously_overlooked(report: Report, laptop: Laptop, changed: Container[str]) -> set[str]:
+    """Return the installation keys of the tools that the laptop's earlier scanner could have missed or cut off."""
+    since = (each for each in DISCOVERIES if laptop.facts_revision < each.revision <= report.facts_revision)
+    full = {(each["user"], each["path"]) for each in laptop.problems if each["code"] == "report_limit"}
+    cut = (tool for tool in report.tools if (tool.user, tool.source.path) in full)
+    return set(map(installation_key, chain(cut, *(each.among(report, changed) for each in since))))
+
+
+def _corrected(one: FactsReading, other: FactsReading) -> set[str]:
+    """Return the names of the facts that the revisions between two readings may have changed."""
+    old, new = sorted((one, other), key=lambda reading: reading.revision)
+    between = (each for each in CORRECTIONS if old.revision < each.revision <= new.revision and new.kind in each.kinds)
+    return {name for each in between if each.applies(old.facts, new.facts) for name in each.may_change}
 
 
 def _flag_rereadings(in_file: list[PendingChange], configurations: _Configurations, revision: int) -> None:
@@ -146,9 +143,8 @@ def _flag_rereadings(in_file: list[PendingChange], configurations: _Configuratio
             change.by_upgrade = could_be_same_files(*readings(change, change))
         elif change.action == Change.Action.ADDED:
             same = next((each for each in removals if could_be_same_files(*readings(each, change))), None)
-            if former := same or next(
-                (each for each in removals if could_be_same_entry(*readings(each, change))), None
-            ):
+            edited = (each for each in removals if _could_be_same_entry(*readings(each, change)))
+            if former := same or next(edited, None):
                 removals.remove(former)
                 former.by_upgrade = change.by_upgrade = bool(same)
                 change.before_id = former.before_id

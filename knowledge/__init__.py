@@ -1,1 +1,1 @@
-"""What is known of tools, whatever a laptop says: advisories, and the names that look-alikes imitate. No Django."""
+"""What is known of tools, whatever a laptop says: advisories, look-alikes and servers' capabilities. No Django."""

@@ -20,7 +20,7 @@ class AdvisorySeverity(StrEnum):
 
 @lru_cache(maxsize=16_384)
 def comparable_version(package: str, written: str) -> Version | None:
-    """None for what has no place in the package's order."""
+    """Parse a package's version for comparing. Return None if it has no place in the package's order."""
     if package.startswith("docker/"):
         # `1.2.3-alpine` is a build of 1.2.3, not a release before it; and `3f2a1b` is a commit.
         numbered = re.fullmatch(r"(v?\d+(?:\.\d+)*)(-.+)?", written)
@@ -36,7 +36,7 @@ class VersionRange(Struct, frozen=True, omit_defaults=True):
     introduced: str = ""
     fixed: str = ""
     last_affected: str = ""
-    # Where the record stops making a claim. It ends the span as a fix does, but is none.
+    # Where the record stops making a claim. It ends the range as a fix does, but is none.
     limit: str = ""
     # For an extension, the one marketplace whose package of that name is meant.
     marketplace: str = ""
@@ -53,49 +53,50 @@ class VersionRange(Struct, frozen=True, omit_defaults=True):
         )
 
 
-class Advisory(Struct, frozen=True, omit_defaults=True):
-    """What one OSV record says of one package."""
+class Advisory(Struct, frozen=True, omit_defaults=True, rename={"severity": "gravity", "ranges": "spans"}):
+    """What one OSV record says of one package. Imported ones are stored as JSON, under the keys in `rename`."""
 
     id: str
     # Its CVE if it has one, so that two databases' records of one flaw are one advisory.
     name: str
     package: str
-    gravity: AdvisorySeverity
+    severity: AdvisorySeverity
     summary: str = ""
-    spans: tuple[VersionRange, ...] = ()
+    ranges: tuple[VersionRange, ...] = ()
     versions: tuple[str, ...] = ()
     # Other databases' ids for the same flaw.
     aliases: tuple[str, ...] = ()
 
     @property
     def fixed_in(self) -> list[str]:
-        return list(dict.fromkeys(span.fixed for span in self.spans if span.fixed))
+        return list(dict.fromkeys(each.fixed for each in self.ranges if each.fixed))
 
     def __str__(self) -> str:
         fixes = " and ".join(self.fixed_in)
         return f"{self.name}: {self.summary.rstrip('.') or 'No summary'}." + (fixes and f" Fixed in {fixes}.")
 
     def applies_to(self, release: PackageRelease, marketplace: str = "") -> bool:
-        """An unknown version is taken to be the newest, which only an advisory without an end reaches.
+        """Return whether a release is affected.
 
-        An unknown marketplace may be any.
+        An unknown version is taken to be the newest, which only a range without an end reaches. An unknown marketplace
+        may be any.
         """
         if release.package != self.package:
             return False
         version = comparable_version(self.package, release.version)
-        spans = [span for span in self.spans if not marketplace or span.marketplace in ("", marketplace)]
+        ranges = [each for each in self.ranges if not marketplace or each.marketplace in ("", marketplace)]
         if version is None:
-            return any(span.is_unending for span in spans) or release.version in self.versions
+            return any(each.is_unending for each in ranges) or release.version in self.versions
         listed = (comparable_version(self.package, each) for each in self.versions)
-        return any(span.holds(version, self.package) for span in spans) or version in listed
+        return any(each.holds(version, self.package) for each in ranges) or version in listed
 
 
 def applicable_advisories(
     advisories: Iterable[Advisory], releases: list[PackageRelease], marketplace: str
 ) -> list[Advisory]:
-    """Gravest first, and each flaw once."""
+    """Return the advisories that apply to any of the releases, the most severe first, and each flaw once."""
     matches = [advisory for advisory in advisories if any(advisory.applies_to(each, marketplace) for each in releases)]
-    gravest: dict[str, Advisory] = {}
-    for advisory in sorted(matches, key=lambda each: (list(AdvisorySeverity).index(each.gravity), each.name, each.id)):
-        gravest.setdefault(advisory.name, advisory)
-    return list(gravest.values())
+    worst: dict[str, Advisory] = {}
+    for advisory in sorted(matches, key=lambda each: (list(AdvisorySeverity).index(each.severity), each.name, each.id)):
+        worst.setdefault(advisory.name, advisory)
+    return list(worst.values())

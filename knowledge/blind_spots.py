@@ -13,6 +13,6 @@ _BY_TYPE = {"coding": _OF_PROGRAMS, "autonomous": _OF_PROGRAMS, "model_runner": 
 
 
 def blind_spots(identity: str) -> tuple[str, ...]:
-    """An agent that only a newer scanner knows is taken for a coding agent."""
+    """Return what cannot be seen of an agent. One that only a newer scanner knows is taken for a coding agent."""
     client = _CLIENTS.get(identity)
     return (*client.blind_spots, *_BY_TYPE.get(client.agent_type, (_CONNECTORS,))) if client else _OF_PROGRAMS

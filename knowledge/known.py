@@ -27,7 +27,7 @@ class Known:
     imitates: str = fact("The well-known package that its name is easily taken for; else empty.", "")
 
 
-# Where each gravity's advisories are listed.
+# Where each severity's advisories are listed.
 ADVISORY_LISTS = {
     AdvisorySeverity.MALWARE: "malware",
     AdvisorySeverity.CRITICAL: "critical_flaws",
@@ -38,44 +38,45 @@ ADVISORY_LISTS = {
 
 @dataclass(frozen=True)
 class PackageKnowledge:
-    """All that is known of one configuration."""
+    """The advisories that apply to one configuration, and the package that it imitates."""
 
     advisories: tuple[Advisory, ...] = ()
     imitates: str = ""
 
     def as_input(self, without: Iterable[str] = ()) -> dict[str, Any]:
-        """The fields of `Known`, but for the advisories named."""
+        """Return the fields of `Known`, leaving out the advisories named."""
         lists: dict[str, Any] = {name: [] for name in ADVISORY_LISTS.values()}
         for advisory in self.advisories:
             if advisory.name not in without:
-                lists[ADVISORY_LISTS[advisory.gravity]].append(advisory.name)
+                lists[ADVISORY_LISTS[advisory.severity]].append(advisory.name)
         return lists | {"imitates": self.imitates}
 
 
 def knowledge_about(
     identity: str, facts: Mapping[str, Any], imported: Mapping[str, list[Advisory]]
 ) -> PackageKnowledge:
-    """`imported` holds advisories by package, beside the built-in ones."""
+    """Return what is known of a configuration's packages. `imported` adds advisories to the built-in ones."""
     releases = releases_of(identity, facts)
-    on_file = [
+    candidates = [
         each for source in (imported, builtin_advisories()) for key, _ in releases for each in source.get(key, ())
     ]
     imitated = (imitated_by(release.package) for release in releases)
     return PackageKnowledge(
-        tuple(applicable_advisories(on_file, releases, marketplace_of(facts))), next(filter(None, imitated), "")
+        tuple(applicable_advisories(candidates, releases, marketplace_of(facts))), next(filter(None, imitated), "")
     )
 
 
 @cache
 def builtin_advisories() -> dict[str, list[Advisory]]:
+    """Return the advisories that ship with this release, by package."""
     by_package: dict[str, list[Advisory]] = {}
-    for reading in read_records(DATA_FOLDER / "advisories.json"):
-        for advisory in reading.advisories:
+    for record in read_records(DATA_FOLDER / "advisories.json"):
+        for advisory in record.advisories:
             by_package.setdefault(advisory.package, []).append(advisory)
     return by_package
 
 
 @cache
 def knowledge_digest() -> str:
-    """Changes when a release knows more, so that an upgrade can evaluate again what depends on it."""
+    """Return a digest of the built-in data, by which an upgrade knows to evaluate again what depends on it."""
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(DATA_FOLDER.iterdir()))).hexdigest()

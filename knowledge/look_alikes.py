@@ -44,7 +44,7 @@ class _Name(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def imitated_by(package: str) -> str:
-    """The well-known name that a `package_key` imitates; else empty."""
+    """Return the well-known name that a `package_key` imitates, or an empty text."""
     suspect = _Name.of(package)
     originals = [each for each in _well_known() if each.ecosystem == suspect.ecosystem]
     if suspect in originals or (suspect.owner and any(each.owner == suspect.owner for each in originals)):
@@ -75,7 +75,10 @@ def _imitates_owner(suspect: _Name, original: _Name) -> bool:
 
 
 def _imitates_without_owner(name: str, original: _Name) -> bool:
-    """The scope flattened into the name, or the bare name misspelt. Rightly spelt, that is often an honest namesake."""
+    """Return whether a name is the original with its scope flattened in, or its bare name misspelt.
+
+    Rightly spelt, the bare name is often an honest namesake.
+    """
     # `stripe-mcp` is what anybody would call a server for Stripe, so `@stripe/mcp` has no claim to it.
     if _GENERIC_WORDS.issuperset(original.name.split("-")):
         return False
@@ -106,7 +109,7 @@ def _appearance(name: str) -> str:
 
 
 def _is_typo(written: str, meant: str) -> bool:
-    """A new first or last letter makes another word: `slender`, `postgrest`."""
+    """Return whether a word is a slip for another. A new first or last letter is none: `slender`, `postgrest`."""
     start = _shared_start(written, meant)
     end = _shared_start(written[start:][::-1], meant[start:][::-1])
     put, lost = written[start : len(written) - end], meant[start : len(meant) - end]

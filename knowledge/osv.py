@@ -1,7 +1,4 @@
-"""From a record in the Open Source Vulnerability format to advisories.
-
-OSV records as they are handed out: a JSON file, a folder of them, or a ZIP or tar archive.
-"""
+"""Reading Open Source Vulnerability records into advisories: from a JSON file, a folder, or a ZIP or tar archive."""
 
 import json
 import lzma
@@ -24,6 +21,9 @@ from knowledge.advisories import Advisory, AdvisorySeverity, VersionRange, compa
 from knowledge.packages import key_of_purl, package_key
 from scanner.report import storable
 
+#: Size of one file of advisories.
+MAX_FILE_BYTES = 64 * 1024 * 1024
+
 MAX_SUMMARY_LENGTH = 300
 MAX_PACKAGE_LENGTH = 500
 
@@ -38,11 +38,27 @@ _EMBEDDED_MALICIOUS_CODE = "CWE-506"
 # Command and code injection, loading of untrusted data or code, and an exposed dangerous function.
 _RUNS_CODE = {"CWE-77", "CWE-78", "CWE-94", "CWE-95", "CWE-502", "CWE-749", "CWE-829"}
 
+
+_READ_ERRORS = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    UnicodeError,
+    lzma.LZMAError,
+    zlib.error,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+)
+
 _Id = Annotated[str, msgspec.Meta(pattern=r"^[\w.:-]{1,100}\Z")]
 
 
 class InvalidRecord(Exception):
-    pass
+    """A JSON value is not an OSV record."""
+
+
+class UnreadableAdvisories(Exception):
+    """A file, folder or archive of records cannot be read any further."""
 
 
 class _Severity(Struct):
@@ -70,6 +86,8 @@ class _Affected(Struct):
 
 
 class OsvRecord(Struct):
+    """The fields of an OSV record that Fleetlens reads."""
+
     id: _Id
     withdrawn: str | None = None
     aliases: list[str] | None = None
@@ -80,20 +98,43 @@ class OsvRecord(Struct):
     database_specific: dict[str, Any] | None = None
 
 
-def parse_record(plain: object) -> OsvRecord:
+class ParsedRecord(NamedTuple):
+    """The advisories of one record, or why a file holds none."""
+
+    place: str
+    id: str = ""
+    advisories: tuple[Advisory, ...] = ()
+    fault: str = ""
+    # About parts of a record that is otherwise sound.
+    warnings: tuple[str, ...] = ()
+
+
+def read_records(source: Path) -> Iterator[ParsedRecord]:
+    """Yield each record of a file, folder or archive. One that is invalid is yielded with its fault."""
     try:
-        return msgspec.convert(plain, OsvRecord)
+        for place, file in _json_files(source):
+            yield from _parse_file(place, file.read(MAX_FILE_BYTES + 1))
+    except _READ_ERRORS as error:
+        raise UnreadableAdvisories(f"Cannot read {source}: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def parse_record(value: object) -> OsvRecord:
+    try:
+        return msgspec.convert(value, OsvRecord)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise InvalidRecord(f"it is not an OSV record: {error}") from None
 
 
 def advisories_in(record: OsvRecord) -> list[Advisory]:
-    """One for each package that a tool could come from. None if the record was withdrawn."""
+    """Return an advisory for each of a record's packages that a tool could come from. None if it is withdrawn."""
     return [_advisory(record, package, entries) for package, entries in _by_package(record).items()]
 
 
 def ranges_left_out(record: OsvRecord) -> list[str]:
-    """Why each is. Old releases on PyPI have numbers that no longer parse, but most records also list each version."""
+    """Return a warning for each range that is ignored because a bound is no version.
+
+    Old releases on PyPI have numbers that no longer parse, but most records also list each version.
+    """
     return [
         f"{record.id}: a range is left out, since {bound[:50]!r} is not a version of {package}"
         for package, entries in _by_package(record).items()
@@ -113,16 +154,16 @@ def _by_package(record: OsvRecord) -> dict[str, list[_Affected]]:
 
 
 def _advisory(record: OsvRecord, package: str, entries: list[_Affected]) -> Advisory:
-    gravity = _gravity(record, entries)
-    spans: list[VersionRange] = []
+    severity = _severity(record, entries)
+    ranges: list[VersionRange] = []
     versions: list[str] = []
     for affected in entries:
         listed = list(map(storable, affected.versions or ()))
-        if marketplace := _marketplace(affected, package, gravity):
+        if marketplace := _marketplace(affected, package, severity):
             alone = (VersionRange(each, last_affected=each) for each in listed if comparable_version(package, each))
-            spans += (replace(span, marketplace=marketplace) for span in (*_spans(affected, package), *alone))
+            ranges += (replace(each, marketplace=marketplace) for each in (*_version_ranges(affected, package), *alone))
         else:
-            spans += _spans(affected, package)
+            ranges += _version_ranges(affected, package)
             versions += listed
     cves = sorted(alias for alias in record.aliases or () if re.fullmatch(r"CVE-\d{4}-\d{4,9}", alias))
     return Advisory(
@@ -130,23 +171,26 @@ def _advisory(record: OsvRecord, package: str, entries: list[_Affected]) -> Advi
         name=cves[0] if cves and not record.id.startswith("CVE-") else record.id,
         aliases=tuple(map(storable, record.aliases or ())),
         package=package,
-        gravity=gravity,
+        severity=severity,
         summary=storable(" ".join((record.summary or record.details or "").split()))[:MAX_SUMMARY_LENGTH],
-        spans=tuple(spans),
+        ranges=tuple(ranges),
         versions=tuple(versions),
     )
 
 
-def _marketplace(affected: _Affected, package: str, gravity: AdvisorySeverity) -> str:
-    """A record that names none is about Microsoft's. Its flaw still counts everywhere, as publishers upload the same
-    code to both, while malware often takes a name that only another marketplace has given to its owner."""
+def _marketplace(affected: _Affected, package: str, severity: AdvisorySeverity) -> str:
+    """Return the one marketplace that an extension's advisory is about, or an empty text for all.
+
+    A record that names none is about Microsoft's. Its flaw still counts everywhere, as publishers upload the same code
+    to both, while malware often takes a name that only another marketplace has given to its owner.
+    """
     if affected.package is None or not package.startswith("vscode-extension/"):
         return ""
     qualifiers = parse_qs(affected.package.purl.partition("?")[2])
     address = affected.package.ecosystem.partition(":")[2] or qualifiers.get("repository_url", [""])[0]
     if host := re.sub(r"^\w+://", "", address.strip().lower()).partition("/")[0]:
         return _MARKETPLACES.get(host, "other")
-    return "visual-studio" if gravity is AdvisorySeverity.MALWARE else ""
+    return "visual-studio" if severity is AdvisorySeverity.MALWARE else ""
 
 
 def _key(package: _Package) -> str | None:
@@ -155,8 +199,8 @@ def _key(package: _Package) -> str | None:
     return key if key and key.isprintable() and len(key) <= MAX_PACKAGE_LENGTH else None
 
 
-def _gravity(record: OsvRecord, entries: list[_Affected]) -> AdvisorySeverity:
-    """A flaw that nobody has rated is minor: it is shown, and raises no alarm."""
+def _severity(record: OsvRecord, entries: list[_Affected]) -> AdvisorySeverity:
+    """Rate a record. A flaw that nobody has rated is minor: it is shown, and raises no alarm."""
     extra = record.database_specific or {}
     weaknesses = set(re.findall(r"CWE-\d+", str(extra.get("cwe_ids"))))
     if _EMBEDDED_MALICIOUS_CODE in weaknesses or any(
@@ -193,12 +237,12 @@ def _events(numbered: _Range, *kinds: str) -> list[tuple[str, str]]:
 
 
 def _limits(numbered: _Range) -> list[str]:
-    """A version must lie below any one of them, and `*` is above all."""
+    """Return a range's limits. A version must lie below any one of them, and `*` is above all."""
     limits = [version for _, version in _events(numbered, "limit")]
     return [] if any("*" in each for each in limits) else limits
 
 
-def _spans(affected: _Affected, package: str) -> Iterator[VersionRange]:
+def _version_ranges(affected: _Affected, package: str) -> Iterator[VersionRange]:
     for each in _numbered_ranges(affected):
         if _unreadable_bounds(each, package):
             continue
@@ -215,7 +259,7 @@ def _spans(affected: _Affected, package: str) -> Iterator[VersionRange]:
 
 
 def _known_end(affected: _Affected, package: str) -> dict[str, str]:
-    """GitHub leaves a range open, and states its end apart, when no fixed version has been published."""
+    """Return the end that GitHub states apart, leaving the range open, while no fixed version is published."""
     stated = str((affected.database_specific or {}).get("last_known_affected_version_range"))
     end = re.fullmatch(r"(<=?) ?(\S+)", stated)
     if not end or comparable_version(package, end[2]) is None:
@@ -224,48 +268,11 @@ def _known_end(affected: _Affected, package: str) -> dict[str, str]:
 
 
 def _in_order(numbered: _Range, package: str) -> list[tuple[str, str]]:
-    """Records need not sort their events. At one version, a fix ends the span before it and `last_affected` its own."""
+    """Sort a range's events. At one version, a fix ends the range before it, and `last_affected` its own."""
     events = _events(numbered, *_ENDS_AND_STARTS)
     beginning = [("introduced", "")] if _BEGINNING in events else []
     parsed = {pair: comparable_version(package, pair[1]) for pair in events if pair != _BEGINNING}
     return beginning + sorted(parsed, key=lambda pair: (parsed[pair], _ENDS_AND_STARTS.index(pair[0])))
-
-
-MAX_FILE_BYTES = 64 * 1024 * 1024
-
-_DAMAGE = (
-    OSError,
-    EOFError,
-    RuntimeError,
-    UnicodeError,
-    lzma.LZMAError,
-    zlib.error,
-    zipfile.BadZipFile,
-    tarfile.TarError,
-)
-
-
-class UnreadableAdvisories(Exception):
-    pass
-
-
-class ParsedRecord(NamedTuple):
-    """One record, or why a file is none."""
-
-    place: str
-    id: str = ""
-    advisories: tuple[Advisory, ...] = ()
-    fault: str = ""
-    # About parts of a record that is otherwise sound.
-    warnings: tuple[str, ...] = ()
-
-
-def read_records(source: Path) -> Iterator[ParsedRecord]:
-    try:
-        for place, file in _json_files(source):
-            yield from _readings(place, file.read(MAX_FILE_BYTES + 1))
-    except _DAMAGE as error:
-        raise UnreadableAdvisories(f"Cannot read {source}: {getattr(error, 'strerror', None) or error}.") from None
 
 
 def _json_files(source: Path) -> Iterator[tuple[str, IO[bytes]]]:
@@ -292,7 +299,7 @@ def _is_record(name: str) -> bool:
     return name.endswith(".json") and not any(part.startswith(".") and part != "." for part in name.split("/"))
 
 
-def _readings(place: str, content: bytes) -> Iterator[ParsedRecord]:
+def _parse_file(place: str, content: bytes) -> Iterator[ParsedRecord]:
     try:
         if len(content) > MAX_FILE_BYTES:
             raise ValueError(f"it is larger than {MAX_FILE_BYTES // 2**20} MiB")
@@ -302,9 +309,9 @@ def _readings(place: str, content: bytes) -> Iterator[ParsedRecord]:
         return
     # One record, a list of them, or an answer of the OSV service.
     listed = document.get("vulns", [document]) if isinstance(document, dict) else document
-    for plain in listed if isinstance(listed, list) else [listed]:
+    for value in listed if isinstance(listed, list) else [listed]:
         try:
-            record = parse_record(plain)
+            record = parse_record(value)
             yield ParsedRecord(place, record.id, tuple(advisories_in(record)), warnings=tuple(ranges_left_out(record)))
         except InvalidRecord as error:
             yield ParsedRecord(place, fault=str(error))

@@ -25,6 +25,8 @@ _ORDERS: dict[str, Callable[[str], Version]] = {
 
 
 class PackageRelease(NamedTuple):
+    """One version of a package."""
+
     # As `package_key` writes it.
     package: str
     # Empty when nothing tells which version runs.
@@ -32,7 +34,7 @@ class PackageRelease(NamedTuple):
 
 
 def package_key(ecosystem: str, name: str) -> str | None:
-    """Such as `npm/@acme/notes`. None for an ecosystem that no tool comes from."""
+    """Return a package's one spelling, such as `npm/@acme/notes`. None for an ecosystem that no tool comes from."""
     if ecosystem not in _ORDERS:
         return None
     name = re.sub(r"[-_.]+", "-", name) if ecosystem == "pypi" else name
@@ -41,6 +43,7 @@ def package_key(ecosystem: str, name: str) -> str | None:
 
 
 def key_of_purl(purl: str) -> str | None:
+    """Return the `package_key` of a package URL, or None."""
     try:
         parsed = PackageURL.from_string(purl)
     except ValueError:
@@ -56,7 +59,7 @@ def parse_version(package: str, version: str) -> Version | None:
 
 
 def releases_of(identity: str, facts: Mapping[str, Any]) -> list[PackageRelease]:
-    """What a tool runs: the package in its facts, and any other in its identity, such as one behind a bridge."""
+    """Return what a tool runs: the package in its facts, and any other in its identity, as behind a bridge."""
     if "packages" in facts:
         return _releases_of_agent_tool(facts)
     named = [key for purl in re.findall(r"(?:^|#)(pkg:[^#]+)", identity) if (key := key_of_purl(purl))]
@@ -69,12 +72,12 @@ def releases_of(identity: str, facts: Mapping[str, Any]) -> list[PackageRelease]
 
 
 def marketplace_of(facts: Mapping[str, Any]) -> str:
-    """Where an extension came from. Empty when nothing tells, as for one that was installed from a file."""
+    """Return where an extension came from. Empty when nothing tells, as for one installed from a file."""
     return "" if facts.get("side_loaded") else str(facts.get("marketplace", ""))
 
 
 def _releases_of_agent_tool(facts: Mapping[str, Any]) -> list[PackageRelease]:
-    """The packages that a hook or a command fetches, or the one that a plugin is."""
+    """Return the packages that a hook or a command fetches, or the one that a plugin is."""
     asked = [purl.partition("@")[::2] for purl in facts["packages"]]
     asked.append((facts["origin"], facts["version"]))
     releases = (PackageRelease(key, _exact(key, version)) for purl, version in asked if (key := key_of_purl(purl)))
@@ -82,6 +85,6 @@ def _releases_of_agent_tool(facts: Mapping[str, Any]) -> list[PackageRelease]:
 
 
 def _exact(package: str, version: str) -> str:
-    """npm reads `1` and `1.2` as ranges, where PyPI reads them as versions."""
+    """Return a version unless it is a range: npm reads `1` and `1.2` as ranges, where PyPI reads them as versions."""
     pattern = r"\d[\w.!+-]*" if package.startswith("pypi/") else r"v?\d+\.\d+\.\d[\w.+-]*"
     return version.removeprefix("v") if re.fullmatch(pattern, version) else ""

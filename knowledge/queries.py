@@ -1,9 +1,4 @@
-"""The packages that a tool runs: those in its facts, and any others that its command names.
-
-A package as advisories write it, and whether a tool runs it.
-
-An advisory's id as people paste it, and whether a tool runs a version that it may apply to.
-"""
+"""Searching for a package or an advisory as people paste it, and telling whether a tool may run an affected version."""
 
 import re
 import shlex
@@ -26,46 +21,6 @@ from scanner.normalise.paths import Paths
 _ANY_HOME = Paths(None)
 
 
-class PackageUse(NamedTuple):
-    """That a tool runs a package."""
-
-    package: str
-    # Empty when nothing tells. If it is not pinned, the copy that was last seen in the laptop's cache.
-    version: str
-    pinned: bool
-
-
-def package_uses(identity: str, facts: Mapping[str, Any]) -> list[PackageUse]:
-    """The command is read here, and not on the laptop, so that the answer is the same for every scanner's reports."""
-    reported = [
-        PackageUse(package, version, pinned=bool(version) and facts.get("pinned") is not False)
-        for package, version in releases_of(identity, facts)
-    ]
-    versioned = [use for use in reported if use.version]
-    named = [use for use in _named_in(_command_line(facts)) if use.pinned or not _is_among(use, versioned)]
-    return list(dict.fromkeys([*(use for use in reported if use.version or not _is_among(use, named)), *named]))
-
-
-def _is_among(use: PackageUse, others: list[PackageUse]) -> bool:
-    return any(other.package == use.package for other in others)
-
-
-def _command_line(facts: Mapping[str, Any]) -> str:
-    """A server has a program and its arguments, where a hook has a whole line."""
-    command: str = facts.get("command", "")
-    return (shlex.join([command, *facts.get("args", ())]) if "transport" in facts else command)[:MAX_COMMAND_LENGTH]
-
-
-@lru_cache(maxsize=256)
-def _named_in(line: str) -> tuple[PackageUse, ...]:
-    return tuple(
-        PackageUse(key, package.version if package.pinned else "", package.pinned)
-        for started in started_by(line, _ANY_HOME)
-        for package in started.launch.packages
-        if (key := package_key(package.ecosystem, package.name))
-    )
-
-
 _REGISTRIES = ("npm", "pypi", "docker", "jsr", "golang", "nuget", "vscode-extension")
 # Their ids are in no registry's spelling, and are whole identities.
 _EXTENSION_SCHEMES = ("pkg:chrome-extension/", "firefox-addon:", "jetbrains-plugin:")
@@ -86,8 +41,26 @@ _AGENTS = {
 }
 
 
+_PUBLIC_ID = re.compile(
+    r"(?i)GHSA(-\w{4}){3}|(CVE|MAL|PYSEC|GO|OSV|GSD|BIT-[\w-]{1,50})-\d{4}-\d+|SNYK-[\w-]{1,80}-\d+", re.ASCII
+)
+# A company's own records may have ids of any form.
+_POSSIBLE_ID = re.compile(r"[\w.:-]{1,100}", re.ASCII)
+
+
+class PackageUse(NamedTuple):
+    """A package that a tool runs."""
+
+    package: str
+    # Empty when nothing tells. If it is not pinned, the copy that was last seen in the laptop's cache.
+    version: str
+    pinned: bool
+
+
 @dataclass(frozen=True)
 class PackageQuery:
+    """A package that someone searches for, perhaps in one version."""
+
     name: str
     # Empty for all versions, and for a range.
     version: str
@@ -101,13 +74,13 @@ class PackageQuery:
 
     @property
     def identities(self) -> set[str]:
-        """Those that a tool has if it is the package itself."""
+        """The identities that a tool has if it is the package itself."""
         keys = [key.split("/", 1) for key in self.keys]
         purls = {purl(registry, name) for registry, lower in keys for name in (lower, self.name)}
         return purls | self.extensions | {_AGENTS[key] for key in self.keys & _AGENTS.keys()}
 
     def uses_in(self, identity: str, facts: Mapping[str, Any]) -> list[PackageUse]:
-        """A version that is unknown, or not pinned, may be the one asked for."""
+        """Return a tool's uses of the package. A version that is unknown, or not pinned, may be the one asked for."""
         return [use for use in self._of_any_version(identity, facts) if not use.pinned or self._admits(use)]
 
     def _of_any_version(self, identity: str, facts: Mapping[str, Any]) -> list[PackageUse]:
@@ -133,8 +106,47 @@ class PackageQuery:
         return asked is None or found is None or asked == found
 
 
+@dataclass(frozen=True)
+class AdvisoryQuery:
+    """An advisory that someone searches for by its id."""
+
+    name: str
+    # One for each record and package. Empty for an id that no record has.
+    advisories: tuple[Advisory, ...]
+
+    @cached_property
+    def packages(self) -> list[PackageQuery]:
+        keys = sorted({each.package for each in self.advisories})
+        return [query for key in keys if (query := read_package_query(f"pkg:{key}"))]
+
+    def uses_in(self, identity: str, facts: Mapping[str, Any]) -> list[PackageUse]:
+        """Return a tool's uses of affected versions. One that is unknown, or not pinned, may be affected."""
+        uses = (use for package in self.packages for use in package.uses_in(identity, facts))
+        return [use for use in uses if not use.pinned or self._admits(use, marketplace_of(facts))]
+
+    def _admits(self, use: PackageUse, marketplace: str) -> bool:
+        release = PackageRelease(use.package, use.version)
+        return comparable_version(*release) is None or any(
+            each.applies_to(release, marketplace) for each in self.advisories
+        )
+
+
+def package_uses(identity: str, facts: Mapping[str, Any]) -> list[PackageUse]:
+    """Return the packages that a tool runs: those in its facts, and any others that its command names.
+
+    The command is read here, and not on the laptop, so that the answer is the same for every scanner's reports.
+    """
+    reported = [
+        PackageUse(package, version, pinned=bool(version) and facts.get("pinned") is not False)
+        for package, version in releases_of(identity, facts)
+    ]
+    versioned = [use for use in reported if use.version]
+    named = [use for use in _named_in(_command_line(facts)) if use.pinned or not _is_among(use, versioned)]
+    return list(dict.fromkeys([*(use for use in reported if use.version or not _is_among(use, named)), *named]))
+
+
 def read_package_query(text: str) -> PackageQuery | None:
-    """None for what cannot be a package's name."""
+    """Parse a package as advisories and people write it. Return None for what cannot be a package's name."""
     text = " ".join(text.split()).strip("`\"'")
     scheme = _SCHEME.match(text)
     prefix = scheme[0] if scheme else ""
@@ -160,56 +172,46 @@ def read_package_query(text: str) -> PackageQuery | None:
     )
 
 
-def _image_name(name: str) -> str:
-    return name.removeprefix("docker.io/").removeprefix("library/")
-
-
-_PUBLIC_ID = re.compile(
-    r"(?i)GHSA(-\w{4}){3}|(CVE|MAL|PYSEC|GO|OSV|GSD|BIT-[\w-]{1,50})-\d{4}-\d+|SNYK-[\w-]{1,80}-\d+", re.ASCII
-)
-# A company's own records may have ids of any form.
-_POSSIBLE_ID = re.compile(r"[\w.:-]{1,100}", re.ASCII)
-
-
-@dataclass(frozen=True)
-class AdvisoryQuery:
-    name: str
-    # One for each record and package. Empty for an id that no record has.
-    advisories: tuple[Advisory, ...]
-
-    @cached_property
-    def packages(self) -> list[PackageQuery]:
-        keys = sorted({each.package for each in self.advisories})
-        return [query for key in keys if (query := read_package_query(f"pkg:{key}"))]
-
-    def uses_in(self, identity: str, facts: Mapping[str, Any]) -> list[PackageUse]:
-        """A version that is unknown, or not pinned, may be an affected one."""
-        uses = (use for package in self.packages for use in package.uses_in(identity, facts))
-        return [use for use in uses if not use.pinned or self._admits(use, marketplace_of(facts))]
-
-    def _admits(self, use: PackageUse, marketplace: str) -> bool:
-        release = PackageRelease(use.package, use.version)
-        return comparable_version(*release) is None or any(
-            each.applies_to(release, marketplace) for each in self.advisories
-        )
-
-
 def advisory_id_in(text: str) -> str | None:
-    """None for what cannot be one."""
+    """Return a text as an advisory's id, without quotes. None if it cannot be one."""
     name = text.strip().strip("`\"'")
     return name if _POSSIBLE_ID.fullmatch(name) else None
 
 
 def is_public_id(name: str) -> bool:
-    """Its form is that of a public database's ids, so it is no package's name."""
+    """Return whether a name has the form of a public database's ids, and so is no package's name."""
     return bool(_PUBLIC_ID.fullmatch(name))
 
 
 def advisory_query(name: str, imported: Iterable[Advisory]) -> AdvisoryQuery | None:
-    """None for an id that no record has, and that may as well be a package's name."""
+    """Look up an advisory by id or alias. Return None if no record has it and it may be a package's name."""
     found = tuple(
         each
         for each in chain(imported, *builtin_advisories().values())
         if name.lower() in map(str.lower, (each.id, each.name, *each.aliases))
     )
     return AdvisoryQuery(name, found) if found or is_public_id(name) else None
+
+
+def _is_among(use: PackageUse, others: list[PackageUse]) -> bool:
+    return any(other.package == use.package for other in others)
+
+
+def _command_line(facts: Mapping[str, Any]) -> str:
+    """Return a tool's command as one line: a server has a program and arguments, where a hook has the line."""
+    command: str = facts.get("command", "")
+    return (shlex.join([command, *facts.get("args", ())]) if "transport" in facts else command)[:MAX_COMMAND_LENGTH]
+
+
+@lru_cache(maxsize=256)
+def _named_in(line: str) -> tuple[PackageUse, ...]:
+    return tuple(
+        PackageUse(key, package.version if package.pinned else "", package.pinned)
+        for started in started_by(line, _ANY_HOME)
+        for package in started.launch.packages
+        if (key := package_key(package.ecosystem, package.name))
+    )
+
+
+def _image_name(name: str) -> str:
+    return name.removeprefix("docker.io/").removeprefix("library/")

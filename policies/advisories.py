@@ -1,7 +1,6 @@
-"""Imported advisories: storing them, and bringing them to every organisation's fleet."""
+"""Importing advisories, and evaluating again every organisation's configurations that they touch."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
@@ -26,32 +25,30 @@ _BATCH_SIZE = 500
 
 @dataclass
 class AdvisoryImport:
+    """What one import of advisories did."""
+
     stored: int = 0
-    # Withdrawn, or about packages that no tool comes from.
+    # Records that are withdrawn, or about packages that no tool comes from.
     passed_over: int = 0
     faults: list[ParsedRecord] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     configurations: int = 0
 
 
-def imported_for(packages: Collection[str]) -> dict[str, list[Advisory]]:
-    by_package = defaultdict(list)
-    for row in ImportedAdvisory.objects.filter(package__in=packages, content__isnull=False):
-        by_package[row.package].append(msgspec.convert(row.content, Advisory))
-    return by_package
+def import_advisories(records: Iterator[ParsedRecord], *, actor: str) -> AdvisoryImport:
+    """Store OSV records, each replacing the stored one of its id, and enqueue the affected configurations.
 
-
-def import_advisories(readings: Iterator[ParsedRecord], *, actor: str) -> AdvisoryImport:
-    """A record replaces the stored one of its id. What was stored before a failure still reaches the fleet."""
+    What was stored before a failure still reaches the fleet.
+    """
     result = AdvisoryImport()
     try:
-        while batch := list(islice(readings, _BATCH_SIZE)):
-            sound = [reading for reading in batch if not reading.fault]
-            _store({reading.id: reading.advisories for reading in sound})
-            result.faults += [reading for reading in batch if reading.fault]
-            result.warnings += [warning for reading in sound for warning in reading.warnings]
-            result.stored += sum(bool(reading.advisories) for reading in sound)
-            result.passed_over += sum(not reading.advisories for reading in sound)
+        while batch := list(islice(records, _BATCH_SIZE)):
+            valid = [record for record in batch if not record.fault]
+            _store({record.id: record.advisories for record in valid})
+            result.faults += [record for record in batch if record.fault]
+            result.warnings += [warning for record in valid for warning in record.warnings]
+            result.stored += sum(bool(record.advisories) for record in valid)
+            result.passed_over += sum(not record.advisories for record in valid)
     finally:
         result.configurations = _bring_to_fleets(actor)
     return result
@@ -59,7 +56,7 @@ def import_advisories(readings: Iterator[ParsedRecord], *, actor: str) -> Adviso
 
 @transaction.atomic
 def _store(records: dict[str, tuple[Advisory, ...]]) -> None:
-    """Only what differs is written, so a nightly import of a whole database evaluates only its news."""
+    """Write only the advisories that differ, so that a nightly import of a whole database evaluates only its news."""
     stored = {(row.record_id, row.package): row for row in ImportedAdvisory.objects.filter(record_id__in=records)}
     contents = dict.fromkeys(stored) | {
         (each.id, each.package): msgspec.json.decode(msgspec.json.encode(each)) for each in chain(*records.values())
@@ -73,21 +70,21 @@ def _store(records: dict[str, tuple[Advisory, ...]]) -> None:
 
 
 def _bring_to_fleets(actor: str) -> int:
-    """Returns how many configurations it marked."""
+    """Enqueue every organisation's configurations that new advisories touch, and return how many there are."""
     news = dict(ImportedAdvisory.objects.filter(reached_fleets=False).values_list("pk", "package"))
-    packages, marked = set(news.values()), 0
+    packages, enqueued = set(news.values()), 0
     for organisation_id in list(Organisation.objects.values_list("pk", flat=True)) if news else ():
         with tenant(organisation_id):
-            marked += _outdate_configurations(packages, actor)
+            enqueued += _enqueue_configurations(packages, actor)
     pending = iter(news)
     while batch := list(islice(pending, _BATCH_SIZE)):
         rows = ImportedAdvisory.objects.filter(pk__in=batch)
         rows.filter(content__isnull=True).delete()
         rows.update(reached_fleets=True)
-    return marked
+    return enqueued
 
 
-def _outdate_configurations(packages: set[str], actor: str) -> int:
+def _enqueue_configurations(packages: set[str], actor: str) -> int:
     rows = Configuration.objects.values_list("pk", "tool__identity", "facts").iterator()
     stale = [pk for pk, identity, facts in rows if any(key in packages for key, _ in releases_of(identity, facts))]
     if stale:

@@ -1,4 +1,4 @@
-"""The built-in policies, one YAML file each. No Django here, so that `fleetlens check` can use it."""
+"""The built-in policies, one YAML file each in `builtin/`. No Django here."""
 
 from functools import cache
 from pathlib import Path
@@ -16,12 +16,12 @@ def builtin_policies() -> tuple[PolicyDefinition, ...]:
     return tuple(msgspec.yaml.decode(path.read_bytes(), type=PolicyDefinition) for path in paths)
 
 
-def effective_policies(entries: list[PolicySpec]) -> list[PolicyDefinition]:
-    """The policies that are on, once these are added to the catalogue."""
+def effective_policies(specs: list[PolicySpec]) -> list[PolicyDefinition]:
+    """Return the policies that are switched on once `specs` are applied to the catalogue."""
     policies = {policy.key: policy for policy in builtin_policies()}
-    for entry in entries:
-        if isinstance(entry, PolicyAdjustment):
-            builtin = policies[entry.key]
-            entry = msgspec.structs.replace(builtin, enabled=entry.enabled, score=entry.score or builtin.score)
-        policies[entry.key] = entry
+    for spec in specs:
+        if isinstance(spec, PolicyAdjustment):
+            builtin = policies[spec.key]
+            spec = msgspec.structs.replace(builtin, enabled=spec.enabled, score=spec.score or builtin.score)
+        policies[spec.key] = spec
     return [policy for policy in policies.values() if policy.enabled]

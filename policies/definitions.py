@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Any
+from enum import Enum, auto
+from typing import Annotated, Any, NamedTuple, get_args
 
 import msgspec
 
@@ -17,27 +19,64 @@ BUILTIN_PREFIX = "fl."
 LOWEST_SCORE, HIGHEST_SCORE = Decimal(1), Decimal("9.5")
 MAX_TITLE_LENGTH = 200
 MAX_PROSE_LENGTH = 2000
+#: A policy's matching examples, and likewise its other examples, its tags and its references.
 MAX_ITEMS = 20
+#: Characters of a policy's examples.
 MAX_EXAMPLES_LENGTH = 10_000
-
-_NAME = r"[a-z0-9][a-z0-9._-]{0,99}", "up to 100 small letters, digits, dots, hyphens and underscores"
-_FORMS = {
-    "id": _NAME,
-    "group": _NAME,
-    "tags": _NAME,
-    "cwe": (r"CWE-[0-9]{1,5}", "the form CWE-78"),
-    "owasp": (r"[A-Z]{1,5}[0-9]{2}:20[0-9]{2}", "the form LLM01:2025, with the list's year"),
-}
 
 
 class InvalidPolicy(Exception):
+    """One field of a policy is not valid."""
+
     def __init__(self, field: str, message: str) -> None:
         super().__init__(f"{field}: {message}")
         self.field, self.message = field, message
 
 
+class Effect(Enum):
+    """What a change to a policy's field can change about the fleet."""
+
+    MATCHES = auto()
+    SCORES = auto()
+    SUGGESTED_DECISIONS = auto()
+
+
+class TextFormat(NamedTuple):
+    pattern: str
+    description: str
+
+
+_NAME = TextFormat(r"[a-z0-9][a-z0-9._-]{0,99}", "up to 100 small letters, digits, dots, hyphens and underscores")
+_CWE = TextFormat(r"CWE-[0-9]{1,5}", "the form CWE-78")
+_OWASP = TextFormat(r"[A-Z]{1,5}[0-9]{2}:20[0-9]{2}", "the form LLM01:2025, with the list's year")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PolicyField:
+    """How one field of a policy is validated, shown in the editor and described in the API."""
+
+    # None for a field that only people read.
+    effect: Effect | None = None
+    max_length: int | None = None
+    # The format of its text, or of each item of its list.
+    format: TextFormat | None = None
+    # It is kept exactly as typed.
+    is_code: bool = False
+    label: str | None = None
+    placeholder: str = ""
+    rows: int = 1
+    help_text: str | None = None
+
+    # POLICY_FIELDS fills these in from the annotated attribute. `name` is the one in files, forms and the API.
+    name: str = ""
+    attribute: str = ""
+    type: Any = None
+    required: bool = False
+    default: Any = None
+
+
 class Examples(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """Each is a map of facts; `known.NAME` sets a field of `known`."""
+    """Facts that a policy must match, and facts that it must not. The key `known.NAME` sets a field of `known`."""
 
     match: list[dict[str, Any]] = []
     no_match: list[dict[str, Any]] = []
@@ -46,20 +85,54 @@ class Examples(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
 class PolicyDefinition(
     msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, rename={"key": "id"}
 ):
-    key: str
-    title: str
-    kind: str
-    group: str
-    score: Decimal
-    condition: str
-    why: str = ""
-    fix: str = ""
-    recommends_block: bool = False
-    enabled: bool = True
-    tags: list[str] = []
-    cwe: list[str] = []
-    owasp: list[str] = []
-    examples: Examples = Examples()
+    """A whole policy. Files, validation, the editor's form and the API's serializers all follow from these fields.
+
+    A new field also needs a column of the same name on `policies.models.Policy`, and a place in the editor's template.
+    """
+
+    key: Annotated[str, PolicyField(max_length=100, format=_NAME, placeholder="no-remote-servers")]
+    title: Annotated[str, PolicyField(max_length=MAX_TITLE_LENGTH)]
+    kind: Annotated[str, PolicyField(effect=Effect.MATCHES, label="Kind of tool")]
+    group: Annotated[
+        str,
+        PolicyField(
+            effect=Effect.SCORES,
+            max_length=100,
+            format=_NAME,
+            label="Risk group",
+            help_text="Of one group, only a tool's worst finding counts.",
+        ),
+    ]
+    score: Annotated[Decimal, PolicyField(effect=Effect.SCORES, help_text=f"{LOWEST_SCORE} to {HIGHEST_SCORE}.")]
+    condition: Annotated[
+        str,
+        PolicyField(
+            effect=Effect.MATCHES,
+            is_code=True,
+            label="It fails when",
+            placeholder='facts.transport == "remote"',
+            rows=5,
+            help_text="CEL over `facts` and `known`.",
+        ),
+    ]
+    why: Annotated[str, PolicyField(max_length=MAX_PROSE_LENGTH, label="Why it matters", rows=2)] = ""
+    fix: Annotated[str, PolicyField(max_length=MAX_PROSE_LENGTH, label="The fix", rows=2)] = ""
+    recommends_block: Annotated[bool, PolicyField(effect=Effect.SUGGESTED_DECISIONS, label="Recommends a block")] = (
+        False
+    )
+    enabled: Annotated[bool, PolicyField(effect=Effect.MATCHES, label="Switched on")] = True
+    tags: Annotated[list[str], PolicyField(format=_NAME)] = []
+    cwe: Annotated[list[str], PolicyField(format=_CWE, label="CWE", placeholder="CWE-319")] = []
+    owasp: Annotated[list[str], PolicyField(format=_OWASP, label="OWASP", placeholder="MCP09:2025")] = []
+    examples: Annotated[
+        Examples,
+        PolicyField(
+            is_code=True,
+            label="Examples, which must hold before it is saved",
+            placeholder="match: [{transport: remote}]\nno_match: [{transport: stdio}]",
+            rows=4,
+        ),
+    ] = Examples()
 
 
 class PolicyAdjustment(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename={"key": "id"}):
@@ -73,14 +146,34 @@ class PolicyAdjustment(msgspec.Struct, frozen=True, forbid_unknown_fields=True, 
     score: Decimal | None = None
 
 
+# What an organisation says of one policy: all of its own, or its choices about a built-in one.
+PolicySpec = PolicyDefinition | PolicyAdjustment
+
+
+def _policy_field(info: msgspec.structs.FieldInfo) -> PolicyField:
+    value_type, declared = get_args(info.type)
+    field: PolicyField = replace(declared, name=info.encode_name, attribute=info.name, type=value_type)
+    return replace(field, required=info.required, default=info.default)
+
+
+POLICY_FIELDS = tuple(map(_policy_field, msgspec.structs.fields(PolicyDefinition)))
+
+
+def fields_with_effect(*effects: Effect) -> list[str]:
+    """Return the names of the policy fields that have any of these effects."""
+    return [field.name for field in POLICY_FIELDS if field.effect in effects]
+
+
 def validate_own_policy(definition: PolicyDefinition) -> None:
+    """Raise InvalidPolicy unless a definition is valid and its id is not kept for built-in policies."""
     if definition.key.startswith(BUILTIN_PREFIX):
         raise InvalidPolicy("id", f"Ids that start with `{BUILTIN_PREFIX}` are kept for built-in policies.")
     validate_definition(definition)
 
 
 def validate_definition(definition: PolicyDefinition) -> None:
-    for field, message in _faults_of_form(definition):
+    """Raise InvalidPolicy unless a definition's fields are well formed, it compiles, and its examples hold."""
+    for field, message in _field_faults(definition):
         raise InvalidPolicy(field, message)
     validate_score(definition.score)
     try:
@@ -102,16 +195,16 @@ def validate_score(score: Decimal) -> None:
 
 
 def example_inputs(kind: str, example: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The whole of `facts` and of `known` that an example stands for."""
-    given: dict[str, dict[str, Any]] = {"facts": {}, "known": {}}
+    """Return the whole of `facts` and of `known` that an example stands for."""
+    inputs: dict[str, dict[str, Any]] = {"facts": {}, "known": {}}
     types = condition_variables(kind)
     for written, value in example.items():
         variable, _, name = written.rpartition(".") if "." in written else ("facts", "", written)
         if variable not in types or name not in types[variable].__dataclass_fields__:
             raise InvalidPolicy("examples", f"This kind of tool has no fact `{storable(written[:60])}`.")
-        given[variable][name] = value
+        inputs[variable][name] = value
     try:
-        facts, known = (vars(msgspec.convert(given[variable], types[variable])) for variable in given)
+        facts, known = (vars(msgspec.convert(inputs[variable], types[variable])) for variable in inputs)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise InvalidPolicy("examples", f"{error}.") from None
     items = [item for value in example.values() for item in (value if isinstance(value, list) else [value])]
@@ -126,29 +219,31 @@ def example_inputs(kind: str, example: dict[str, Any]) -> tuple[dict[str, Any], 
     return facts, known
 
 
-def _faults_of_form(definition: PolicyDefinition) -> Iterator[tuple[str, str]]:
-    values = msgspec.structs.asdict(definition) | {"id": definition.key}
+def _field_faults(definition: PolicyDefinition) -> Iterator[tuple[str, str]]:
+    """Yield the name of each field whose value is malformed, with the reason."""
     if definition.kind not in FACTS_BY_KIND:
         yield "kind", f"The kinds are {', '.join(FACTS_BY_KIND)}."
     if not definition.title.strip():
         yield "title", "Give it a title."
-    for field, limit in (("title", MAX_TITLE_LENGTH), ("why", MAX_PROSE_LENGTH), ("fix", MAX_PROSE_LENGTH)):
-        if len(values[field]) > limit:
-            yield field, f"It is longer than {limit:,} characters."
-    for field, (pattern, form) in _FORMS.items():
-        items = values[field] if isinstance(values[field], list) else [values[field]]
+    for field in POLICY_FIELDS:
+        yield from ((field.name, fault) for fault in _value_faults(field, getattr(definition, field.attribute)))
+
+
+def _value_faults(field: PolicyField, value: Any) -> Iterator[str]:
+    if field.format:
+        items = value if isinstance(value, list) else [value]
         if len(items) > MAX_ITEMS:
-            yield field, f"It has more than {MAX_ITEMS} items."
-        yield from (
-            (field, f"{item[:60]!r} will not do: use {form}.") for item in items if not re.fullmatch(pattern, item)
-        )
-    for field in ("title", "why", "fix", "condition"):
-        if storable(values[field]) != values[field]:
-            yield field, "It holds a character that cannot be stored."
-    if max(len(definition.examples.match), len(definition.examples.no_match)) > MAX_ITEMS:
-        yield "examples", f"It has more than {MAX_ITEMS} of one sort."
-    if len(str(definition.examples)) > MAX_EXAMPLES_LENGTH:
-        yield "examples", f"Together they are longer than {MAX_EXAMPLES_LENGTH:,} characters."
-
-
-PolicySpec = PolicyDefinition | PolicyAdjustment
+            yield f"It has more than {MAX_ITEMS} items."
+        for item in items:
+            if not re.fullmatch(field.format.pattern, item):
+                yield f"{item[:60]!r} will not do: use {field.format.description}."
+    elif isinstance(value, str):
+        if field.max_length and len(value) > field.max_length:
+            yield f"It is longer than {field.max_length:,} characters."
+        if storable(value) != value:
+            yield "It holds a character that cannot be stored."
+    elif isinstance(value, Examples):
+        if max(len(value.match), len(value.no_match)) > MAX_ITEMS:
+            yield f"It has more than {MAX_ITEMS} of one sort."
+        if len(str(value)) > MAX_EXAMPLES_LENGTH:
+            yield f"Together they are longer than {MAX_EXAMPLES_LENGTH:,} characters."

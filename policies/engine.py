@@ -1,7 +1,4 @@
-"""Runs policies' conditions over a tool's facts. No Django here, so that `fleetlens check` can use it.
-
-Policies run on one configuration, with what is known of it and the exceptions made for it. No Django here.
-"""
+"""Running policies on a tool's facts. No Django here, so that `fleetlens check` can use it."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -12,13 +9,14 @@ from cel_expr_python import cel
 
 from knowledge.advisories import Advisory
 from knowledge.known import ADVISORY_LISTS, Known, PackageKnowledge
-from policies import patterns
-from policies.conditions import MAX_TURNS, InvalidCondition, compile_condition, environment
+from policies.conditions import MAX_TURNS, InvalidCondition, compile_condition, environment, start_pattern_clock
 from policies.fact_types import fact_revisions, message_type
 from scanner.facts import FACTS_BY_KIND
 
 
 class Outcome(StrEnum):
+    """How a policy ended on a configuration."""
+
     PASSED = "passed"
     FAILED = "failed"
     # It would have failed, but for an exception.
@@ -33,6 +31,10 @@ _OVER_BUDGET = f"Its loops went over their budget of {MAX_TURNS:,} turns."
 
 
 class PolicyLike(Protocol):
+    """What the engine needs of a policy, which a stored `Policy` and a `PolicyDefinition` both have."""
+
+    @property
+    def key(self) -> str: ...
     @property
     def kind(self) -> str: ...
     @property
@@ -40,33 +42,73 @@ class PolicyLike(Protocol):
 
 
 P = TypeVar("P")
-R = TypeVar("R", bound=PolicyLike)
+PolicyT = TypeVar("PolicyT", bound=PolicyLike)
+
+
+EvidenceT = TypeVar("EvidenceT")
 
 
 @dataclass(frozen=True)
 class Verdict(Generic[P]):
+    """The outcome of one policy on one configuration."""
+
     policy: P
     outcome: Outcome
     detail: str = ""
-    # Those that a failure rests on.
+    # The advisories that a failure rests on.
     advisories: tuple[Advisory, ...] = ()
 
 
+class PolicyInput(NamedTuple):
+    """All that policies need of one configuration: its facts, what is known of it, and its exceptions."""
+
+    kind: str
+    facts: Mapping[str, Any]
+    revision: int
+    knowledge: PackageKnowledge
+    # A policy's key and an advisory's name for each exception; the name is empty for a finding that has none.
+    exceptions: Collection[tuple[str, str]] = ()
+
+
+def evaluate_policies(policy_input: PolicyInput, policies: Iterable[PolicyT]) -> list[Verdict[PolicyT]]:
+    """Return each policy's verdict on a configuration, with advisories attached and exceptions applied."""
+    verdicts = evaluate_conditions(
+        policies, policy_input.kind, policy_input.facts, policy_input.revision, policy_input.knowledge.as_input()
+    )
+    return [_with_exceptions(each, policy_input) if each.outcome == Outcome.FAILED else each for each in verdicts]
+
+
 def evaluate_conditions(
-    policies: Iterable[R], kind: str, facts: Mapping[str, Any], revision: int, known: Mapping[str, Any] | None = None
-) -> list[Verdict[R]]:
-    """A verdict for each policy of this kind. One that cannot be run is an error, never a pass, and stops no other."""
+    policies: Iterable[PolicyT],
+    kind: str,
+    facts: Mapping[str, Any],
+    revision: int,
+    known: Mapping[str, Any] | None = None,
+) -> list[Verdict[PolicyT]]:
+    """Return a verdict for each policy of this kind, from its condition alone.
+
+    A condition that cannot be run is an error, never a pass, and stops no other.
+    """
     inputs = {"facts": message_type(FACTS_BY_KIND[kind])(**facts), "known": message_type(Known)(**known or {})}
     activation = environment(kind).Activation(inputs)
-    return [_judge(policy, activation, revision) for policy in policies if policy.kind == kind]
+    return [_run_condition(policy, activation, revision) for policy in policies if policy.kind == kind]
 
 
-def _judge(policy: R, activation: cel.Activation, revision: int) -> Verdict[R]:
+def evidence_for(policy: PolicyLike, evidence: Mapping[str, EvidenceT]) -> list[EvidenceT]:
+    """Return the evidence behind the facts that a policy reads, each place once."""
+    condition = compile_condition(policy.kind, policy.condition)
+    # What is known of a tool is known of its package and version.
+    names = (*condition.facts, *(("package", "version") if condition.known else ()))
+    places = [evidence[name] for name in names if name in evidence]
+    return [place for index, place in enumerate(places) if place not in places[:index]]
+
+
+def _run_condition(policy: PolicyT, activation: cel.Activation, revision: int) -> Verdict[PolicyT]:
     try:
         condition = compile_condition(policy.kind, policy.condition)
         if too_new := [name for name in condition.facts if fact_revisions(policy.kind)[name] > revision]:
             return Verdict(policy, Outcome.UNKNOWN, f"The scanner is too old to report {', '.join(too_new)}.")
-        patterns.start_clock()
+        start_pattern_clock()
         result = condition.program.eval(activation)
     except (InvalidCondition, RuntimeError) as error:
         is_over_budget = "Iteration budget" in str(error)
@@ -77,55 +119,24 @@ def _judge(policy: R, activation: cel.Activation, revision: int) -> Verdict[R]:
     return Verdict(policy, Outcome.FAILED if result.value() else Outcome.PASSED)
 
 
-class KeyedRule(PolicyLike, Protocol):
-    @property
-    def key(self) -> str: ...
+def _with_exceptions(failure: Verdict[PolicyT], policy_input: PolicyInput) -> Verdict[PolicyT]:
+    """Attach a failure's advisories, and apply the exceptions made for it.
 
-
-K = TypeVar("R", bound=KeyedRule)
-
-
-class PolicyInput(NamedTuple):
-    kind: str
-    facts: Mapping[str, Any]
-    revision: int
-    dossier: PackageKnowledge
-    # A policy's key and an advisory's name for each exception; the name is empty for a finding that has none.
-    exceptions: Collection[tuple[str, str]] = ()
-
-
-def evaluate_policies(subject: PolicyInput, policies: Iterable[K]) -> list[Verdict[K]]:
-    verdicts = evaluate_conditions(policies, subject.kind, subject.facts, subject.revision, subject.dossier.as_input())
-    return [_reviewed(each, subject) if each.outcome == Outcome.FAILED else each for each in verdicts]
-
-
-def _reviewed(failure: Verdict[K], subject: PolicyInput) -> Verdict[K]:
-    """An exception takes away one advisory, or a finding that rests on none. So it never covers a later advisory."""
-    policy, dossier = failure.policy, subject.dossier
+    An exception takes away one advisory, or a finding that rests on none. So it never covers a later advisory.
+    """
+    policy, knowledge = failure.policy, policy_input.knowledge
     known = compile_condition(policy.kind, policy.condition).known
-    excepted = {advisory for key, advisory in subject.exceptions if key == policy.key}
-    behind = tuple(each for each in dossier.advisories if ADVISORY_LISTS[each.gravity] in known)
-    standing = tuple(each for each in behind if each.name not in excepted)
-    if dossier.imitates and "imitates" in known:
-        failure = replace(failure, detail=f"Its name is easily taken for {dossier.imitates}.")
-    if standing != behind:
+    excepted = {advisory for key, advisory in policy_input.exceptions if key == policy.key}
+    relied_on = tuple(each for each in knowledge.advisories if ADVISORY_LISTS[each.severity] in known)
+    remaining = tuple(each for each in relied_on if each.name not in excepted)
+    if knowledge.imitates and "imitates" in known:
+        failure = replace(failure, detail=f"Its name is easily taken for {knowledge.imitates}.")
+    if remaining != relied_on:
         [without] = evaluate_conditions(
-            [policy], subject.kind, subject.facts, subject.revision, dossier.as_input(excepted)
+            [policy], policy_input.kind, policy_input.facts, policy_input.revision, knowledge.as_input(excepted)
         )
         if without.outcome == Outcome.PASSED:
-            return replace(failure, outcome=Outcome.EXCEPTED, advisories=behind)
-    if "" in excepted and not standing:
-        return replace(failure, outcome=Outcome.EXCEPTED, advisories=behind)
-    return replace(failure, advisories=standing)
-
-
-E = TypeVar("E")
-
-
-def evidence_for(policy: PolicyLike, evidence: Mapping[str, E]) -> list[E]:
-    """The places behind the facts that a policy reads, each once."""
-    condition = compile_condition(policy.kind, policy.condition)
-    # What is known of a tool is known of its package and version.
-    names = (*condition.facts, *(("package", "version") if condition.known else ()))
-    places = [evidence[name] for name in names if name in evidence]
-    return [place for index, place in enumerate(places) if place not in places[:index]]
+            return replace(failure, outcome=Outcome.EXCEPTED, advisories=relied_on)
+    if "" in excepted and not remaining:
+        return replace(failure, outcome=Outcome.EXCEPTED, advisories=relied_on)
+    return replace(failure, advisories=remaining)

@@ -5,21 +5,21 @@ from datetime import datetime, timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from inventory.models import Configuration, Installation, Tool
 from jobs.locks import lock_pipeline, lock_pipeline_if_free
 from jobs.models import Job
 from jobs.queue import enqueue_for_new_rules
-from policies.engine import Outcome, Verdict, evaluate_policies
+from policies.engine import Verdict, evaluate_policies
 from policies.findings import policy_inputs_for
-from policies.models import Finding, FindingException, Policy
+from policies.models import Finding, FindingException, FindingQuerySet, Policy
 from tenants import audit
 
+#: Life of an exception.
 MAX_DURATION = timedelta(days=366)
 
-_THE_CLOCK = "expiry"
+_EXPIRY_ACTOR = "expiry"
 
 
 @transaction.atomic
@@ -34,13 +34,16 @@ def make_exception(
     configurations: Collection[int] | None = None,
     all_configurations: bool = False,
 ) -> FindingException:
-    """Without `configurations`, those that fail now count as the reviewed ones."""
+    """Except a tool from a policy until `expires_at`, and enqueue its configurations.
+
+    Without `configurations`, those that fail now count as the reviewed ones.
+    """
     if not timezone.now() < expires_at <= timezone.now() + MAX_DURATION:
         raise ValidationError({"expires_at": "It must lie in the future, and within a year."})
     lock_pipeline()
     reviewed = _reviewed(tool, policy, configurations)
     advisory = _one_advisory(reviewed, advisory)
-    covered = [each.configuration_id for each in reviewed if advisory in (_names(each) or [""])]
+    covered = [each.configuration_id for each in reviewed if advisory in (each.advisory_names or [""])]
     exception = FindingException.objects.create(
         tool=tool,
         policy=policy,
@@ -51,44 +54,48 @@ def make_exception(
         expires_at=expires_at,
     )
     terms = {"configurations": exception.configurations or "all", "expires_at": expires_at.isoformat()}
-    _record(actor, "exception.made", exception, reason=reason, **terms)
+    _audit_and_enqueue(actor, "exception.made", exception, reason=reason, **terms)
     return exception
 
 
 @transaction.atomic
 def end_exception(exception: FindingException, *, actor: str, action: str = "exception.withdrawn") -> bool:
-    """False if it has already ended."""
+    """End an exception now. Return False if it had already ended."""
     lock_pipeline()
-    if not FindingException.objects.filter(pk=exception.pk, ended_at=None).update(ended_at=timezone.now()):
+    if not FindingException.objects.in_force().filter(pk=exception.pk).update(ended_at=timezone.now()):
         return False
-    _record(actor, action, exception)
+    _audit_and_enqueue(actor, action, exception)
     return True
 
 
 def end_expired_exceptions() -> None:
-    for exception in FindingException.objects.filter(ended_at=None, expires_at__lte=timezone.now()):
+    """End the exceptions that are due, unless the pipeline is busy: the next sweep then does."""
+    for exception in FindingException.objects.in_force().filter(expires_at__lte=timezone.now()):
         with transaction.atomic():
             if not lock_pipeline_if_free():
                 return
-            end_exception(exception, actor=_THE_CLOCK, action="exception.expired")
+            end_exception(exception, actor=_EXPIRY_ACTOR, action="exception.expired")
 
 
 def current_verdicts(tool: Tool, policy: Policy) -> dict[int, Verdict[Policy]]:
-    """By each installed configuration that has the finding. The stored findings follow an exception only later."""
+    """Run a policy on the tool's installed configurations that have its finding, and return verdicts by id.
+
+    The stored findings follow a new or ended exception only later.
+    """
     installed = Installation.objects.filter(tool=tool).values("configuration")
     flagged = _findings(tool, policy).filter(configuration__in=installed).values("configuration")
-    subjects = policy_inputs_for(list(Configuration.objects.filter(pk__in=flagged).select_related("tool")))
-    return {pk: verdict for pk, subject in subjects.items() for verdict in evaluate_policies(subject, [policy])}
+    inputs = policy_inputs_for(list(Configuration.objects.filter(pk__in=flagged).select_related("tool")))
+    return {pk: verdict for pk, each in inputs.items() for verdict in evaluate_policies(each, [policy])}
 
 
-def _findings(tool: Tool, policy: Policy) -> QuerySet[Finding]:
+def _findings(tool: Tool, policy: Policy) -> FindingQuerySet:
     return Finding.objects.filter(configuration__tool=tool, policy=policy)
 
 
 def _reviewed(tool: Tool, policy: Policy, configurations: Collection[int] | None) -> list[Finding]:
-    """One that is already excepted counts, so that an exception can be renewed before it ends."""
+    """Return the findings that a new exception is about. Excepted ones count, so that it can be renewed early."""
     installed = Installation.objects.filter(tool=tool).values_list("configuration", flat=True)
-    findings = _findings(tool, policy).filter(outcome__in=(Outcome.FAILED, Outcome.EXCEPTED))
+    findings = _findings(tool, policy).matched()
     found = list(findings.filter(configuration__in=installed if configurations is None else configurations))
     if not found:
         raise ValidationError({"policy": "The tool does not fail this policy, so there is nothing to except."})
@@ -97,21 +104,18 @@ def _reviewed(tool: Tool, policy: Policy, configurations: Collection[int] | None
     return found
 
 
-def _one_advisory(findings: list[Finding], asked: str) -> str:
-    names = sorted({name for finding in findings for name in _names(finding) or [""]})
-    if asked in names:
-        return asked
-    if not asked and len(names) == 1:
+def _one_advisory(findings: list[Finding], named: str) -> str:
+    """Return the name of the advisory to except, which may go unsaid if the findings rest on only one."""
+    names = sorted({name for finding in findings for name in finding.advisory_names or [""]})
+    if named in names:
+        return named
+    if not named and len(names) == 1:
         return names[0]
     choices = ", ".join(filter(None, names))
     raise ValidationError({"advisory": f"Name one of: {choices}." if choices else "The finding rests on no advisory."})
 
 
-def _names(finding: Finding) -> list[str]:
-    return [str(advisory["name"]) for advisory in finding.advisories]
-
-
-def _record(actor: str, action: str, exception: FindingException, **details: object) -> None:
+def _audit_and_enqueue(actor: str, action: str, exception: FindingException, **details: object) -> None:
     named = {"advisory": exception.advisory} if exception.advisory else {}
     audit.record(actor, action, exception, exception=exception.pk, tool=exception.tool_id, **named, **details)
     enqueue_for_new_rules(

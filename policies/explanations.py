@@ -15,6 +15,8 @@ from scoring.tool_risk import RiskArithmetic, ScoreTerm, tool_risk, worst_score_
 
 @dataclass(frozen=True)
 class EvidencedTerm(ScoreTerm[Policy]):
+    """A term of an installation's score, with its finding, its evidence and the score without it."""
+
     finding: Finding
     evidence: list[dict[str, Any]]
     score_if_fixed: Decimal | None
@@ -29,6 +31,7 @@ class Explanation(RiskArithmetic[Policy]):
 
 
 def explain(installation: Installation) -> Explanation:
+    """Return the arithmetic and evidence behind an installation's score."""
     findings = installation.configuration.findings.all()
     failed = {finding.policy: finding for finding in findings if finding.outcome == Outcome.FAILED}
     entry = {"path": installation.path, "line": installation.line, "excerpt": ""}
@@ -49,11 +52,11 @@ def explain(installation: Installation) -> Explanation:
 
 
 def scores_if_fixed(tool: Tool) -> dict[Policy, Decimal | None]:
-    """The tool's score once each policy that it fails is fixed on every laptop. The best fix comes first."""
+    """Return, for each policy that a tool fails, its score once that is fixed everywhere. Best fix first."""
     in_use = Installation.objects.filter(enabled=True, configuration=OuterRef("pk"))
     switched_on = tool.configurations.filter(Exists(in_use))
     failed = defaultdict(set)
-    findings = Finding.objects.filter(configuration__in=switched_on, outcome=Outcome.FAILED)
+    findings = Finding.objects.failed().filter(configuration__in=switched_on)
     for configuration_id, policy_id in findings.values_list("configuration", "policy"):
         failed[configuration_id].add(policy_id)
     policies = Policy.objects.in_bulk(set().union(*failed.values()))

@@ -26,16 +26,17 @@ _hints = cache(get_type_hints)
 
 
 def type_name(facts_type: type, name: str) -> str:
+    """Return a fact's type in the manual's words, such as "yes or no"."""
     return _FIELD_TYPES[_hints(facts_type)[name]][0]
 
 
 def condition_variables(kind: str) -> dict[str, Any]:
-    """The variables that a condition can read, each with its dataclass."""
+    """Return the variables that a condition on this kind of tool can read, each with its dataclass."""
     return {"facts": FACTS_BY_KIND[kind], "known": Known}
 
 
 def list_fact_names(kind: str) -> set[str]:
-    """The fields of `facts` and `known` that are lists."""
+    """Return the names of the fields of `facts` and `known` that are lists."""
     return {
         name for each in condition_variables(kind).values() for name in _hints(each) if type_name(each, name) == "list"
     }
@@ -43,6 +44,7 @@ def list_fact_names(kind: str) -> set[str]:
 
 @cache
 def message_type(facts_type: type) -> type[Message]:
+    """Return the protobuf message class that mirrors a dataclass of facts."""
     # Under proto2 a field knows whether it was set, so `has(facts.pinned)` tells null from false.
     file = FileDescriptorProto(name=f"fleetlens/{facts_type.__name__}.proto", package="fleetlens", syntax="proto2")
     message = file.message_type.add(name=facts_type.__name__)
@@ -56,5 +58,5 @@ def message_type(facts_type: type) -> type[Message]:
 
 @cache
 def fact_revisions(kind: str) -> dict[str, int]:
-    """The facts revision that added each fact."""
+    """Return the revision that added each fact of a kind of tool."""
     return {fact.name: fact.metadata["since"] for fact in fields(FACTS_BY_KIND[kind])}

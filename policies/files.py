@@ -1,4 +1,4 @@
-"""An organisation's policies as YAML: its own, and its adjustments of built-in ones. No Django here."""
+"""Reading and writing an organisation's policies as YAML: its own, and its adjustments of built-in ones."""
 
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
@@ -22,22 +22,23 @@ from policies.definitions import (
 from scanner.files.syntax import UnreadableError, decode
 from scanner.report import storable
 
+#: Size of a policy file.
 MAX_FILE_BYTES = 1024 * 1024
 
 
 class PolicyFileEntry(NamedTuple):
-    """An entry of a file, and the names of the fields that the file gives it."""
+    """One policy of a file, and the names of the fields that the file gives it."""
 
-    entry: PolicySpec
+    spec: PolicySpec
     fields: set[str]
 
 
 class InvalidPolicyFile(Exception):
-    pass
+    """A file of policies cannot be used. The message names the file and the place."""
 
 
 class _StrictLoader(yaml.SafeLoader):
-    """Refuses what YAML would read as something other than what its writer meant."""
+    """A loader that refuses what YAML would read as something other than what its writer meant."""
 
     def get_event(self) -> Any:
         event = super().get_event()  # type: ignore[no-untyped-call]
@@ -63,20 +64,23 @@ def _fault(problem: str, at: Any) -> yaml.MarkedYAMLError:
 
 
 def read_policy_file(content: bytes, name: str) -> list[PolicyFileEntry]:
-    """Policies stand apart by `---`, or are the items of a list."""
+    """Parse and validate a file's policies, which stand apart by `---` or are the items of a list."""
     if len(content) > MAX_FILE_BYTES:
         raise InvalidPolicyFile(f"{name} is larger than {MAX_FILE_BYTES // 2**20} MiB.")
     entries = []
-    for line, plain in yaml_documents(content, name):
+    for line, document in yaml_documents(content, name):
         try:
-            entries.append(PolicyFileEntry(_entry(plain), set(plain)))
+            entries.append(PolicyFileEntry(_parse_spec(document), set(document)))
         except (InvalidPolicy, msgspec.ValidationError) as error:
             raise InvalidPolicyFile(f"{name}, the policy at line {line}: {str(error).rstrip('.')}.") from None
-    return _each_once(entries, name)
+    return _refusing_duplicates(entries, name)
 
 
 def read_policy_folder(folder: Path) -> list[PolicySpec]:
-    """A folder with no policy is refused: a check that was told to use some must not pass without them."""
+    """Read the policies of one file, or of all YAML files in a folder.
+
+    A folder with no policy is refused: a check that was told to use some must not pass without them.
+    """
     files = sorted(folder.rglob("*")) if folder.is_dir() else [folder]
     wanted = [
         path for path in files if path == folder or (path.suffix.lower() in (".yaml", ".yml") and path.name[0] != ".")
@@ -87,18 +91,19 @@ def read_policy_folder(folder: Path) -> list[PolicySpec]:
         raise InvalidPolicyFile(f"Cannot read {error.filename}: {error.strerror}.") from None
     if not entries:
         raise InvalidPolicyFile(f"{folder} holds no policy. They are read from files that end in .yaml or .yml.")
-    return [stated.entry for stated in _each_once(entries, str(folder))]
+    return [entry.spec for entry in _refusing_duplicates(entries, str(folder))]
 
 
-def write_policy_file(entries: Iterable[PolicySpec]) -> str:
-    documents = [msgspec.to_builtins(entry, builtin_types=[Decimal]) for entry in entries]
+def write_policy_file(specs: Iterable[PolicySpec]) -> str:
+    """Return policies as the YAML that `read_policy_file` reads."""
+    documents = [msgspec.to_builtins(spec, builtin_types=[Decimal]) for spec in specs]
     for document in (each for each in documents if each["score"] is not None):
         document["score"] = float(document["score"])
     return yaml.safe_dump_all(documents, sort_keys=False, allow_unicode=True, explicit_start=True, width=120)
 
 
 def yaml_documents(content: bytes, name: str) -> Iterator[tuple[int, Any]]:
-    """Each with its first line."""
+    """Yield each document of a YAML text, or each item of one that is a list, with its first line."""
     try:
         loader = _StrictLoader(decode(content))
         while loader.check_node():
@@ -106,8 +111,8 @@ def yaml_documents(content: bytes, name: str) -> Iterator[tuple[int, Any]]:
             if top and not _is_within_bounds(top):
                 raise InvalidPolicyFile(f"{name} is too large once its aliases are written out.")
             for node in top.value if isinstance(top, yaml.SequenceNode) else filter(None, [top]):
-                if (plain := loader.construct_document(node)) is not None:
-                    yield node.start_mark.line + 1, plain
+                if (document := loader.construct_document(node)) is not None:
+                    yield node.start_mark.line + 1, document
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         place = f"{name}, line {mark.line + 1}, column {mark.column + 1}" if mark else name
@@ -117,32 +122,37 @@ def yaml_documents(content: bytes, name: str) -> Iterator[tuple[int, Any]]:
 
 
 def _is_within_bounds(top: yaml.Node) -> bool:
-    room, pending = 2 * MAX_FILE_BYTES, [top]
-    while pending and room > 0:
+    """Return whether a document is still small once its aliases are written out."""
+    budget, pending = 2 * MAX_FILE_BYTES, [top]
+    while pending and budget > 0:
         node = pending.pop()
-        room -= 1 + len(node.value)
+        budget -= 1 + len(node.value)
         if isinstance(node, yaml.CollectionNode):
             pending += chain.from_iterable(node.value) if isinstance(node, yaml.MappingNode) else node.value
-    return room > 0
+    return budget > 0
 
 
-def _entry(plain: Any) -> PolicySpec:
-    if isinstance(plain, dict) and str(plain.get("id")).startswith(BUILTIN_PREFIX) and "condition" not in plain:
-        adjustment = msgspec.convert(plain, PolicyAdjustment)
+def _parse_spec(document: Any) -> PolicySpec:
+    if (
+        isinstance(document, dict)
+        and str(document.get("id")).startswith(BUILTIN_PREFIX)
+        and "condition" not in document
+    ):
+        adjustment = msgspec.convert(document, PolicyAdjustment)
         if adjustment.key not in {policy.key for policy in builtin_policies()}:
             raise InvalidPolicy("id", f"There is no built-in policy {adjustment.key!r}.")
         if adjustment.score is not None:
             validate_score(adjustment.score)
         return adjustment
-    definition = msgspec.convert(plain, PolicyDefinition)
+    definition = msgspec.convert(document, PolicyDefinition)
     validate_own_policy(definition)
     return definition
 
 
-def _each_once(entries: list[PolicyFileEntry], name: str) -> list[PolicyFileEntry]:
+def _refusing_duplicates(entries: list[PolicyFileEntry], name: str) -> list[PolicyFileEntry]:
     seen = set()
-    for entry, _ in entries:
-        if entry.key in seen:
-            raise InvalidPolicyFile(f"{name} has the id {entry.key} twice.")
-        seen.add(entry.key)
+    for spec, _ in entries:
+        if spec.key in seen:
+            raise InvalidPolicyFile(f"{name} has the id {spec.key} twice.")
+        seen.add(spec.key)
     return entries

@@ -1,7 +1,4 @@
-"""Evaluating stored configurations, and storing what was found.
-
-A set of policies as one short text, so that what fails alike can be compared and counted together.
-"""
+"""Gathering what policies need of stored configurations, and storing their findings and scores."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -11,43 +8,32 @@ from inventory.models import Configuration
 from inventory.upgrades import FactsReading, could_be_same_files
 from knowledge.known import knowledge_about
 from knowledge.packages import releases_of
-from policies.advisories import imported_for
 from policies.engine import INCONCLUSIVE, Outcome, PolicyInput, Verdict
-from policies.models import Evaluation, Finding, FindingException, Policy
+from policies.models import Evaluation, Finding, FindingException, ImportedAdvisory, Policy
 from scoring.tool_risk import tool_risk
 from tenants.bulk import RowValues, insert
-
-
-def signature_of(policy_ids: Iterable[int]) -> str:
-    return " ".join(map(str, sorted(policy_ids)))
-
-
-@lru_cache(maxsize=4096)
-def policy_ids_in(signature: str) -> frozenset[int]:
-    """Some may have been deleted since."""
-    return frozenset(map(int, signature.split()))
-
 
 Verdicts = Mapping[int, list[Verdict[Policy]]]
 Outcomes = list[tuple[Policy, Outcome]]
 
 
 def policy_inputs_for(configurations: Collection[Configuration]) -> dict[int, PolicyInput]:
-    """All that policies need of each, so that they can then run outside any transaction."""
-    imported = imported_for({key for each in configurations for key, _ in releases_of(each.tool.identity, each.facts)})
+    """Load all that policies need of each configuration, so that they can run outside any transaction."""
+    packages = {key for each in configurations for key, _ in releases_of(each.tool.identity, each.facts)}
+    imported = ImportedAdvisory.objects.by_package(packages)
     exceptions = defaultdict(list)
-    in_force = FindingException.objects.filter(tool__in={each.tool_id for each in configurations}, ended_at=None)
+    in_force = FindingException.objects.in_force().filter(tool__in={each.tool_id for each in configurations})
     for exception in in_force.select_related("policy"):
         exceptions[exception.tool_id].append(exception)
-    listed = {pk for of_tool in exceptions.values() for made in of_tool for pk in made.configurations or ()}
+    listed = {pk for of_tool in exceptions.values() for exception in of_tool for pk in exception.configurations or ()}
     reviewed = Configuration.objects.select_related("tool").in_bulk(listed)
 
-    def covers(made: FindingException, configuration: Configuration) -> bool:
-        """Another scanner's reading of a reviewed configuration counts as that one."""
-        readings = (FactsReading.of(reviewed[pk]) for pk in made.configurations or () if pk in reviewed)
-        return made.covers(configuration.pk) or any(
-            could_be_same_files(each, FactsReading.of(configuration)) for each in readings
-        )
+    def covers(exception: FindingException, configuration: Configuration) -> bool:
+        if exception.covers(configuration.pk):
+            return True
+        # Another scanner's reading of a reviewed configuration counts as that one.
+        readings = (FactsReading.of(reviewed[pk]) for pk in exception.configurations or () if pk in reviewed)
+        return any(could_be_same_files(each, FactsReading.of(configuration)) for each in readings)
 
     return {
         each.pk: PolicyInput(
@@ -55,27 +41,31 @@ def policy_inputs_for(configurations: Collection[Configuration]) -> dict[int, Po
             each.facts,
             each.facts_revision,
             knowledge_about(each.tool.identity, each.facts, imported),
-            [(made.policy.key, made.advisory) for made in exceptions[each.tool_id] if covers(made, each)],
+            [
+                (exception.policy.key, exception.advisory)
+                for exception in exceptions[each.tool_id]
+                if covers(exception, each)
+            ],
         )
         for each in configurations
     }
 
 
 def store_findings(verdicts: Verdicts) -> None:
-    """Takes the verdicts of all policies on each configuration."""
+    """Replace the findings and scores of configurations, given the verdicts of all policies on each."""
     Finding.objects.filter(configuration__in=verdicts).delete()
     _insert_findings(verdicts)
     _store_evaluations({pk: [(each.policy, each.outcome) for each in verdicts[pk]] for pk in verdicts})
 
 
 def store_policy_findings(policy: Policy, verdicts: Mapping[int, Verdict[Policy]]) -> None:
-    """Leaves other policies' findings as they are. The configurations then need `rescore`."""
+    """Replace one policy's findings on some configurations, which then need `rescore`."""
     policy.findings.filter(configuration__in=verdicts).delete()
     _insert_findings({pk: [verdict] for pk, verdict in verdicts.items()})
 
 
 def rescore(configuration_ids: Collection[int]) -> None:
-    """From the findings that they have, running no policy."""
+    """Score configurations again from their stored findings, running no policy."""
     policies = Policy.objects.only("key", "group", "score", "recommends_block").in_bulk()
     evaluated = Evaluation.objects.filter(configuration__in=configuration_ids).values_list("configuration", flat=True)
     outcomes: dict[int, Outcomes] = {pk: [] for pk in evaluated}
@@ -83,6 +73,17 @@ def rescore(configuration_ids: Collection[int]) -> None:
     for pk, policy_id, outcome in findings.values_list("configuration", "policy", "outcome"):
         outcomes[pk].append((policies[policy_id], Outcome(outcome)))
     _store_evaluations(outcomes)
+
+
+def signature_of(policy_ids: Iterable[int]) -> str:
+    """Return a set of policies as one short text, so that what fails alike can be compared and counted together."""
+    return " ".join(map(str, sorted(policy_ids)))
+
+
+@lru_cache(maxsize=4096)
+def policy_ids_in(signature: str) -> frozenset[int]:
+    """Return the ids in a signature. Some of those policies may have been deleted since."""
+    return frozenset(map(int, signature.split()))
 
 
 def _insert_findings(verdicts: Verdicts) -> None:
@@ -102,7 +103,7 @@ def _finding(configuration_id: int, verdict: Verdict[Policy]) -> RowValues:
 
 
 def _store_evaluations(outcomes: Mapping[int, Outcomes]) -> None:
-    # New rows, so that an id tells a reader whether a configuration has been judged again since it looked.
+    # New rows, so that an id tells a reader whether a configuration has been evaluated again since it looked.
     Evaluation.objects.filter(configuration__in=outcomes).delete()
     insert(Evaluation, (_evaluation(pk, each) for pk, each in outcomes.items()))
 

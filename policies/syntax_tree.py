@@ -24,6 +24,8 @@ _CHECKED_EXPRESSION, _CHECKED_SOURCE, _SOURCE_POSITIONS, _EXPRESSION_ID = 4, 5, 
 
 @dataclass(frozen=True)
 class ExpressionNode:
+    """One node of a condition: a constant, name, select, call, list, map or loop."""
+
     form: str
     # A name, field, function, loop variable or string.
     text: str
@@ -33,7 +35,7 @@ class ExpressionNode:
     offset: int
 
     def descendants(self) -> Iterator["ExpressionNode"]:
-        """Itself first."""
+        """Yield this node and all below it."""
         yield self
         for operand in self.operands:
             yield from operand.descendants()
@@ -43,10 +45,10 @@ def syntax_tree_of(expression: cel.Expression) -> ExpressionNode:
     checked = _Fields(AnyMessage.FromString(expression.serialize()).value)
     positions = map(_Fields, _Fields(checked.parts(_CHECKED_SOURCE)[0]).parts(_SOURCE_POSITIONS))
     offsets = {position.number(1): position.number(2) for position in positions}
-    return _branch(checked.parts(_CHECKED_EXPRESSION)[0], offsets)
+    return _node(checked.parts(_CHECKED_EXPRESSION)[0], offsets)
 
 
-def _branch(serialized: bytes, offsets: dict[int, int]) -> ExpressionNode:
+def _node(serialized: bytes, offsets: dict[int, int]) -> ExpressionNode:
     expression = _Fields(serialized)
     number = next(number for number in _FORMS if expression.parts(number))
     form, text_field, operand_fields = _FORMS[number]
@@ -54,13 +56,13 @@ def _branch(serialized: bytes, offsets: dict[int, int]) -> ExpressionNode:
     return ExpressionNode(
         form,
         text=b"".join(inner.parts(text_field)).decode(),
-        operands=tuple(_branch(part, offsets) for field in operand_fields for part in inner.parts(field)),
+        operands=tuple(_node(part, offsets) for field in operand_fields for part in inner.parts(field)),
         offset=offsets.get(expression.number(_EXPRESSION_ID), 0),
     )
 
 
 class _Fields:
-    """A message read by field number, since no Python package ships CEL's definitions."""
+    """A protobuf message read by field number, since no Python package ships CEL's definitions."""
 
     def __init__(self, serialized: bytes) -> None:
         fields: Any = UnknownFieldSet(Empty.FromString(serialized))

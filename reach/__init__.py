@@ -1,1 +1,1 @@
-"""What agents can do: blast radii, baselines, and the tool lists that analysts supply."""
+"""What agents can do: blast radii, baselines, assessments, and the tool lists that analysts supply."""

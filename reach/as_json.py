@@ -1,6 +1,6 @@
-"""A radius as plain data, the same in `fleetlens check` and the API. No Django here.
+"""A blast radius as JSON, the same in `fleetlens check` and the API. No Django here.
 
-Given `most`, no list is longer. Every number still counts all.
+`most` limits the length of every list. The numbers still count everything.
 """
 
 from collections.abc import Iterable
@@ -66,7 +66,7 @@ def _headline(radius: BlastRadius) -> JsonObject:
 
 
 def _system(graph: AgentGraph, system: System) -> JsonObject:
-    profile = graph.origins[system].placed.profile
+    profile = graph.tool_of(system).profile
     return _source(system, graph.place_of(system)) | {
         "own": system.own,
         "capabilities": sort_capabilities(system.classes) if system.known else None,

@@ -7,7 +7,6 @@ from functools import cache
 import msgspec
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from inventory.upgrades import RecentChanges
@@ -21,39 +20,40 @@ MAX_REASON_LENGTH = 2000
 
 
 class BaselineUpdater:
-    """Moves those of one batch of laptops. Most agents are set up like others, so each answer is worked out once."""
+    """Moves the baselines of one batch of laptops' agents. Most are set up alike, so it caches each answer."""
 
     def __init__(self, changes: RecentChanges, computed_with: str) -> None:
         self._by_hand, self._computed_with = changes.by_hand, computed_with
         self._upgraded = {laptop_id for laptop_id, _ in changes.by_upgrade}
         self.growth = cache(lambda old, new: [] if old == new else growth_since(old.footprint, new.footprint))
-        self._apart_from = cache(_apart_from)
+        self._baseline_without = cache(_baseline_without)
 
     def move(self, agent: AgentReach, setup: Setup, graph: AgentGraph) -> list[Growth]:
-        """Call it before the agent gets its new set-up. Returns what has grown since its last.
+        """Move an agent's baseline for a new set-up, and return what has grown since its last one.
 
-        What an upgrade alone brings, of the scanner or of the server, goes straight into the baseline.
+        Call it before the agent gets the new set-up. What an upgrade alone brings, of the scanner or of the server,
+        goes straight into the baseline.
         """
         known = set(self.growth(agent.baseline, agent.setup) if agent.setup else ())
-        standing = real = self.growth(agent.baseline, setup)
+        unaccepted = by_hand = self.growth(agent.baseline, setup)
         if agent.laptop_id in self._upgraded or agent.computed_with != self._computed_with:
             changed = self._changed_by_hand(agent.laptop_id, graph)
-            real = [each for each in standing if changed.intersection(each.identities)]
-            standing = [each for each in standing if each in real or any(map(each.continues, known))]
-        agent.baseline = self._apart_from(agent.baseline, setup, tuple(standing))
-        return [each for each in real if each not in known]
+            by_hand = [each for each in unaccepted if changed.intersection(each.identities)]
+            unaccepted = [each for each in unaccepted if each in by_hand or any(map(each.continues, known))]
+        agent.baseline = self._baseline_without(agent.baseline, setup, tuple(unaccepted))
+        return [each for each in by_hand if each not in known]
 
     def _changed_by_hand(self, laptop_id: int, graph: AgentGraph) -> set[str]:
-        """The identities of its systems. A change to the agent itself can bear on all."""
+        """Return the identities of the systems that somebody changed. A change to the agent can bear on all."""
         return {
             system.identity
-            for system, origin in graph.origins.items()
-            if any((laptop_id, each.tool_id) in self._by_hand for each in (graph.agent, origin.placed))
+            for system, source in graph.origins.items()
+            if any((laptop_id, each.tool_id) in self._by_hand for each in (graph.agent, source.placed))
         }
 
 
-def _apart_from(baseline: Setup, setup: Setup, growth: Collection[Growth]) -> Setup:
-    """The present set-up without this growth, so that undoing a reduction is growth too."""
+def _baseline_without(baseline: Setup, setup: Setup, growth: Collection[Growth]) -> Setup:
+    """Return the present set-up without this growth, so that undoing a reduction is growth too."""
     if not growth:
         return setup
     footprint = without_growth(setup.footprint, growth, baseline.footprint)
@@ -70,7 +70,10 @@ def _apart_from(baseline: Setup, setup: Setup, growth: Collection[Growth]) -> Se
 
 @transaction.atomic
 def accept_growth(agent: AgentReach, seen: str, reason: str, *, actor: str, alike: bool = False) -> int:
-    """`seen` is the digest of the set-up that was reviewed. Returns how many agents have a new baseline."""
+    """Make an agent's present set-up its baseline, and return how many agents got a new one.
+
+    `seen` is the digest of the set-up that was reviewed. `alike` also accepts the very same change on other agents.
+    """
     lock_pipeline()
     agent = AgentReach.objects.select_related("setup", "baseline", "tool", "laptop").get(pk=agent.pk)
     if agent.setup is None or agent.setup.digest != seen:
@@ -81,12 +84,7 @@ def accept_growth(agent: AgentReach, seen: str, reason: str, *, actor: str, alik
         f"{each.text}: {', '.join(each.identities)}"
         for each in growth_since(agent.baseline.footprint, agent.setup.footprint)
     ]
-    agents = grown_alike(agent) if alike else AgentReach.objects.filter(pk=agent.pk)
+    agents = AgentReach.objects.grown_like(agent) if alike else AgentReach.objects.filter(pk=agent.pk)
     count = agents.update(baseline=agent.setup, baseline_at=timezone.now(), accepted_by=actor, grown_at=None)
     audit.record(actor, "growth.accepted", agent, agent=agent.pk, agents=count, reason=reason, growth=growth)
     return count
-
-
-def grown_alike(agent: AgentReach) -> QuerySet[AgentReach]:
-    """Those that went from the same baseline to the same set-up, itself among them."""
-    return AgentReach.objects.filter(tool=agent.tool_id, baseline=agent.baseline_id, setup=agent.setup_id)

@@ -21,11 +21,12 @@ from scoring.blast.systems import System
 from tenants.models import Event
 
 _MOST_GAINS_NAMED = 50
-_UPDATED = ("setup", "rank", "lower_bound", "baseline", "grown_at", "computed_with")
+_UPDATED_FIELDS = ("setup", "rank", "lower_bound", "baseline", "grown_at", "computed_with")
 
 
 def update_blast_radii(laptop_ids: Collection[int], changes: RecentChanges) -> None:
-    graphs = {(pk, _key(graph)): graph for pk, each in load_graphs(laptop_ids).items() for graph in each}
+    """Work out and store the blast radii of these laptops' agents, with an event for each that has grown."""
+    graphs = {(pk, _agent_key(graph)): graph for pk, each in load_graphs(laptop_ids).items() for graph in each}
     digests = {key: setup_digest(graph) for key, graph in graphs.items()}
     setups = _setups({digests[key]: graph for key, graph in graphs.items()})
     rows = AgentReach.objects.filter(laptop__in=laptop_ids).select_related("baseline", "setup")
@@ -37,22 +38,22 @@ def update_blast_radii(laptop_ids: Collection[int], changes: RecentChanges) -> N
         setup, who = setups[digests[laptop_id, key]], {"tool_id": graph.agent.tool_id, "user": graph.agent.user}
         agent = stored.pop((laptop_id, key), None)
         agent = agent or AgentReach(laptop_id=laptop_id, key=key, baseline=setup, baseline_at=now, **who)
-        before = _state(agent)
-        if news := baselines.move(agent, setup, graph):
-            events.append(_grown(agent, graph, list(map(_told, news))))
+        before = _changeable_values(agent)
+        if gains := baselines.move(agent, setup, graph):
+            events.append(_growth_event(agent, graph, list(map(_describe_gain, gains))))
         agent.setup, agent.rank, agent.computed_with = setup, setup.rank, _computed_with()
         agent.lower_bound = graph.lower_bound
         agent.grown_at = (agent.grown_at or now) if baselines.growth(agent.baseline, setup) else None
-        if _state(agent) != before:
+        if _changeable_values(agent) != before:
             agents.append(agent)
-    AgentReach.objects.bulk_update([each for each in agents if each.pk], _UPDATED, batch_size=100)
+    AgentReach.objects.bulk_update([each for each in agents if each.pk], _UPDATED_FIELDS, batch_size=100)
     AgentReach.objects.bulk_create(each for each in agents if not each.pk)
     AgentReach.objects.filter(pk__in=[gone.pk for gone in stored.values() if gone.setup_id]).update(setup=None)
     Event.objects.bulk_create(events)
 
 
 def enqueue_outdated_blast_radii() -> bool:
-    """After an upgrade, which may know more servers or count otherwise. True if there was one."""
+    """Enqueue the laptops whose blast radii an earlier release worked out, and return whether there are any."""
     outdated = AgentReach.objects.exclude(setup=None).exclude(computed_with=_computed_with())
     if laptop_ids := set(outdated.values_list("laptop", flat=True)):
         enqueue({Job.Stage.REACH: laptop_ids})
@@ -61,7 +62,7 @@ def enqueue_outdated_blast_radii() -> bool:
 
 
 def setup_digest(graph: AgentGraph) -> str:
-    """Of all that a radius rests on, and nothing local: no label, path or project's name."""
+    """Return a digest of all that a blast radius rests on, and nothing local: no label, path or project's name."""
     signatures = {system: _signature(system) for system in graph.origins}
     alternatives = sorted({tuple(sorted(signatures[each] for each in systems)) for systems in graph.alternatives})
     return hashlib.sha256(msgspec.json.encode([scanner.__version__, alternatives])).hexdigest()
@@ -73,12 +74,15 @@ def _signature(system: System) -> str:
 
 
 def _setups(graphs: dict[str, AgentGraph]) -> dict[str, Setup]:
+    """Return the set-up of each graph by digest, storing those that are new."""
     stored = {setup.digest: setup for setup in Setup.objects.filter(digest__in=graphs)}
-    new = Setup.objects.bulk_create(_setup(digest, graph) for digest, graph in graphs.items() if digest not in stored)
+    new = Setup.objects.bulk_create(
+        _new_setup(digest, graph) for digest, graph in graphs.items() if digest not in stored
+    )
     return stored | {setup.digest: setup for setup in new}
 
 
-def _setup(digest: str, graph: AgentGraph) -> Setup:
+def _new_setup(digest: str, graph: AgentGraph) -> Setup:
     worst = graph.worst
     return Setup(
         digest=digest,
@@ -91,13 +95,13 @@ def _setup(digest: str, graph: AgentGraph) -> Setup:
     )
 
 
-def _told(growth: Growth) -> str:
-    """Alerts tell one gain from another by these words, so they name its system, and not by a laptop's label."""
+def _describe_gain(growth: Growth) -> str:
+    """Describe a growth for its event. Alerts tell gains apart by this text, so it has the system's identity."""
     is_of_one_system = growth.kind not in ("level", "combination")
     return f"{growth.text} ({growth.identities[0]})" if is_of_one_system else growth.text
 
 
-def _grown(agent: AgentReach, graph: AgentGraph, gained: list[str]) -> Event:
+def _growth_event(agent: AgentReach, graph: AgentGraph, gained: list[str]) -> Event:
     what = {"tool": agent.tool_id, "laptop": agent.laptop_id, "radius": agent.pk}
     if len(gained) > _MOST_GAINS_NAMED:
         gained = [*gained[:_MOST_GAINS_NAMED], f"and {len(gained) - _MOST_GAINS_NAMED:,} more"]
@@ -105,11 +109,11 @@ def _grown(agent: AgentReach, graph: AgentGraph, gained: list[str]) -> Event:
     return Event(kind=Event.RADIUS_GROWN, subject=graph.agent.name, details=details)
 
 
-def _key(graph: AgentGraph) -> str:
+def _agent_key(graph: AgentGraph) -> str:
     return hashlib.sha256(f"{graph.agent.tool_id} {graph.agent.user}".encode()).hexdigest()
 
 
-def _state(agent: AgentReach) -> tuple[object, ...]:
+def _changeable_values(agent: AgentReach) -> tuple[object, ...]:
     return agent.setup_id, agent.lower_bound, agent.baseline_id, agent.grown_at, agent.computed_with
 
 

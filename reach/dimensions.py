@@ -1,4 +1,4 @@
-"""A radius told in nine plain questions, each with the systems that answer it. No Django here."""
+"""A blast radius told in nine plain questions, each with the systems that answer it. No Django here."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -14,19 +14,23 @@ _TOOLS_NAMED = 6
 
 
 class DimensionEvidence(NamedTuple):
+    """A system that bears on a dimension, and the line that shows it."""
+
     system: System
     note: str
     place: Evidence
 
 
 class Dimension(NamedTuple):
+    """One of the nine questions about a blast radius, with its answer."""
+
     name: str
     answer: str
     signs: list[DimensionEvidence]
 
 
 def dimensions_of(graph: AgentGraph, radius: BlastRadius, most: int | None = None) -> list[Dimension]:
-    """Each with no more signs than `most`."""
+    """Return the nine dimensions of a blast radius, each with at most `most` pieces of evidence."""
     servers = radius.those(lambda system: not system.own)
     unknown = sum(not system.known for system in servers)
     nothing = "None is known" if unknown or graph.servers_unseen or graph.partial else "None"
@@ -37,27 +41,27 @@ def dimensions_of(graph: AgentGraph, radius: BlastRadius, most: int | None = Non
         return Dimension(name, answer if signs else nothing, signs)
 
     def granting(*classes: Capability) -> Iterable[tuple[System, str]]:
-        return ((system, _through(system, classes)) for system in radius.granting(*classes))
+        return ((system, _granting_note(system, classes)) for system in radius.granting(*classes))
 
     tool_count = sum(system.tool_count for system in radius.systems)
-    uncounted = any(graph.origins[system].placed.profile.tool_count is None for system in servers)
+    uncounted = any(graph.tool_of(system).profile.tool_count is None for system in servers)
     free_form = sum(tool.free_form for system in radius.systems for tool in system.tools)
     credential = max((system.credential for system in radius.systems), default=CredentialGrade.NONE)
     irreversible = radius.granting(Capability.DELETE, Capability.EXECUTE)
     unasked = any(system.unasked & {Capability.DELETE, Capability.EXECUTE} for system in irreversible)
     in_doubt = any(system.approved_tools for system in irreversible)
     asking = "; some of its tools, of unknown capabilities, ask nobody" if in_doubt else "; a person is asked first"
-    reached = ((system, _data(graph, system)) for system in radius.systems)
+    reached = ((system, _data_note(graph, system)) for system in radius.systems)
     return [
         dimension(
             "Systems",
             f"{len(servers)}" + f", {unknown} with capabilities unknown" * bool(unknown),
-            ((system, _classes(system)) for system in servers),
+            ((system, _classes_note(system)) for system in servers),
         ),
         dimension(
             "Tools",
             f"{'At least ' * uncounted}{tool_count}; {free_form} known to take free-form input",
-            ((system, _tools(system)) for system in radius.systems),
+            ((system, _tools_note(system)) for system in radius.systems),
         ),
         dimension("Destruction", "It can destroy data", granting(Capability.DELETE)),
         dimension(
@@ -88,24 +92,24 @@ def dimensions_of(graph: AgentGraph, radius: BlastRadius, most: int | None = Non
     ]
 
 
-def _classes(system: System) -> str:
+def _classes_note(system: System) -> str:
     return (", ".join(sort_capabilities(system.classes)) or "harmless") if system.known else "capabilities unknown"
 
 
-def _tools(system: System) -> str:
+def _tools_note(system: System) -> str:
     count = f"{system.tool_count} tool{'s' * (system.tool_count != 1)}" if system.tool_count else "number unknown"
-    free_form = _named(tool.name for tool in system.tools if tool.free_form)
+    free_form = _first_names(tool.name for tool in system.tools if tool.free_form)
     return count + (free_form and f"; free-form: {free_form}")
 
 
-def _through(system: System, classes: tuple[Capability, ...]) -> str:
-    names = _named(tool.name for tool in system.tools if not tool.classes.isdisjoint(classes))
+def _granting_note(system: System, classes: tuple[Capability, ...]) -> str:
+    names = _first_names(tool.name for tool in system.tools if not tool.classes.isdisjoint(classes))
     unasked = "" if system.unasked.isdisjoint(classes) else " (unasked)"
     return (names or ", ".join(sort_capabilities(system.classes.intersection(classes)))) + unasked
 
 
-def _data(graph: AgentGraph, system: System) -> str:
-    kinds = list(graph.origins[system].placed.profile.data)
+def _data_note(graph: AgentGraph, system: System) -> str:
+    kinds = list(graph.tool_of(system).profile.data)
     if not kinds and Capability.READ in system.classes and not system.folder:
         kinds.append("private data")
     if system.folder:
@@ -122,6 +126,6 @@ def _sensitivity(radius: BlastRadius) -> str:
     return "It reaches private data" if private else "Only public data is known"
 
 
-def _named(names: Iterable[str]) -> str:
+def _first_names(names: Iterable[str]) -> str:
     every = list(names)
     return ", ".join(every[:_TOOLS_NAMED]) + f" and {len(every) - _TOOLS_NAMED} more" * (len(every) > _TOOLS_NAMED)

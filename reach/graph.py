@@ -17,40 +17,8 @@ from scoring.blast.radius import BlastRadius
 from scoring.blast.systems import CredentialGrade, FolderScope, System
 from scoring.capabilities import Capability, OfferedTool
 
-# They reach the web only through their shell, so a closed sandbox keeps them from it.
-_WITHOUT_A_WEB_TOOL = ("codex",)
-
-
-def _tool(key: str, name: str, *classes: Capability, free_form: bool = True) -> System:
-    tool = OfferedTool(key, frozenset(classes), free_form)
-    return System(f"own:{key}", name, tool.classes, 1, (tool,), own=True, approval_off=True)
-
-
-_SHELL = _tool("shell", "Its shell", Capability.EXECUTE)
-_SANDBOXED_SHELL = _tool("shell", "Its sandboxed shell", Capability.READ, Capability.WRITE)
-_EDIT = _tool("edit", "Its edit tool", Capability.WRITE, free_form=False)
-_WEB = _tool("web", "Its web tool", Capability.COMMUNICATE, Capability.UNTRUSTED)
-
-
-def own_tools(client: str, facts: Mapping[str, Any], folder: FolderScope) -> Iterator[tuple[System, str]]:
-    """Each with the fact that lets it run unasked."""
-
-    def first_of(*names: str) -> str | None:
-        return next((name for name in names if facts.get(name)), None)
-
-    def on_files(tool: System) -> System:
-        return replace(tool, folder=folder, credential_folder=bool(facts.get("credential_folder")))
-
-    if fact := first_of("approval_off", "shell_unasked", "open_ended_commands", "sandboxed_shell_unasked"):
-        is_closed_in = facts.get("sandbox") in ("on", "default-on") and not facts.get("sandbox_network")
-        yield on_files(_SANDBOXED_SHELL if is_closed_in else _SHELL), fact
-    if fact := first_of("approval_off", "edits_unasked"):
-        yield on_files(_EDIT), fact
-    if client not in _WITHOUT_A_WEB_TOOL and (fact := first_of("approval_off", "web_unasked")):
-        yield _WEB, fact
-
-
 # The longest list in an answer of the server's about one graph. An agent can have thousands of systems.
+#: Systems in each list that the API gives of a blast radius. Beyond this, `cut_short` is set.
 MAX_LISTED = 500
 # All that a graph reads of a server's facts and their evidence, once it has the server's profile.
 SERVER_FACTS = (
@@ -65,7 +33,7 @@ _SHOW_THEIR_SERVERS = {
     client.id for client in CLIENTS if client.agent_type == "model_runner" or any(row.servers for row in client.files)
 }
 # The facts whose evidence shows a contributor or a kind of growth best. For the others, it is the entry itself.
-_SHOWN_BY = {
+_EVIDENCE_FACTS = {
     **dict.fromkeys(("credentials", "credential"), ("credential_grade",)),
     **dict.fromkeys(("filesystem", "folder"), ("credential_folder", "folder_scope")),
     "environment": ("production", "credential_grade"),
@@ -74,7 +42,7 @@ _SHOWN_BY = {
 
 
 class InstalledTool(NamedTuple):
-    """An agent or a server as one laptop has it."""
+    """An agent or a server as one laptop has it, whether stored or just scanned."""
 
     kind: str
     identity: str
@@ -97,10 +65,13 @@ class InstalledTool(NamedTuple):
         )
 
     def shown_by(self, *facts: str) -> Evidence:
+        """Return the evidence of the first of these facts that has any, or else the tool's entry."""
         return next((self.evidence[fact] for fact in facts if fact in self.evidence), self.entry)
 
 
 class SystemSource(NamedTuple):
+    """The installed tool that a system of a graph comes from."""
+
     placed: InstalledTool
     # The setting by which it runs unasked, if it is the agent's and not its own.
     unasked_by: Evidence | None = None
@@ -108,7 +79,7 @@ class SystemSource(NamedTuple):
 
 @dataclass
 class AgentGraph:
-    """One client of one user: user-wide, and in each project, since two projects' servers never meet."""
+    """What one user's client reaches: user-wide, and in each project, since two projects' servers never meet."""
 
     agent: InstalledTool
     radii: dict[str | None, BlastRadius] = field(default_factory=dict)
@@ -121,7 +92,7 @@ class AgentGraph:
         return max(self.radii, key=lambda project: self.radii[project].rank)
 
     def worst_project_with(self, combination: str, systems: Collection[System]) -> str | None:
-        """Of those that have the combination and one of the systems, as far as any does."""
+        """Return the worst project that has the combination and one of the systems, as far as any does."""
 
         def fit(project: str | None) -> tuple[object, ...]:
             radius = self.radii[project]
@@ -136,6 +107,7 @@ class AgentGraph:
 
     @property
     def alternatives(self) -> list[tuple[System, ...]]:
+        """The systems of each project."""
         return [radius.systems for radius in self.radii.values()]
 
     @property
@@ -144,10 +116,12 @@ class AgentGraph:
 
     @property
     def servers_unseen(self) -> bool:
+        """Whether the client keeps its servers where the scanner cannot read them."""
         return client_of(self.agent) not in _SHOW_THEIR_SERVERS
 
     @property
     def lower_bound(self) -> bool:
+        """Whether the agent may reach more than the graph shows."""
         return bool(self.unknown) or self.servers_unseen or self.partial
 
     @cached_property
@@ -156,22 +130,39 @@ class AgentGraph:
 
     @cached_property
     def entries(self) -> dict[str, list[System]]:
-        """By identity."""
+        """The systems by identity: one server may be listed several times."""
         entries: dict[str, list[System]] = {}
         for system in self.origins:
             entries.setdefault(system.identity, []).append(system)
         return entries
 
+    @property
+    def systems(self) -> list[System]:
+        """The systems of all projects."""
+        return list(self.origins)
+
+    def tool_of(self, system: System) -> InstalledTool:
+        """Return the server that a system is, or the agent whose own tool it is."""
+        return self.origins[system].placed
+
+    def only_in(self, project: str | None) -> "AgentGraph":
+        """Return the part of the graph that one project has."""
+        radius = self.radii[project]
+        return replace(self, radii={project: radius}, origins={each: self.origins[each] for each in radius.systems})
+
     def place_of(self, system: System, subject: str = "") -> Evidence:
-        """The line behind a system's part in a contributor or a kind of growth, given by its name."""
+        """Return the line behind a system's part in `subject`: the name of a contributor or a kind of growth."""
         placed, unasked_by = self.origins[system]
-        if unasked_by and (subject == "approval" or (system.own and subject not in _SHOWN_BY)):
+        if unasked_by and (subject == "approval" or (system.own and subject not in _EVIDENCE_FACTS)):
             return unasked_by
-        place = placed.shown_by(*_SHOWN_BY.get(subject, ()))
+        place = placed.shown_by(*_EVIDENCE_FACTS.get(subject, ()))
         return unasked_by if system.own and unasked_by and place is placed.entry else place
 
     def behind(self, growth: Growth, most: int | None = None) -> list[tuple[System, Evidence]]:
-        """Of an identity's several entries, the one that gives most of what has grown."""
+        """Return the systems that brought a growth, each with its line.
+
+        Of an identity's several entries, that is the one that gives most of what has grown.
+        """
 
         def gives(system: System) -> object:
             by_kind = {
@@ -192,20 +183,23 @@ def client_of(agent: InstalledTool) -> str:
     return agent.identity.removeprefix("client:")
 
 
-def build_graphs(placed: Iterable[InstalledTool], *, unread: bool = False) -> list[AgentGraph]:
-    """`unread` says that the scan had a problem, behind which any agent may have more."""
+def build_graphs(tools: Iterable[InstalledTool], *, unread: bool = False) -> list[AgentGraph]:
+    """Return a graph for each user's agent among a laptop's tools.
+
+    `unread` says that the scan had a problem, behind which any agent may have more.
+    """
     agents: dict[tuple[str, str], dict[str | None, InstalledTool]] = {}
     servers: dict[tuple[str, str], dict[str | None, list[InstalledTool]]] = {}
-    for each in placed:
+    for each in tools:
         if each.kind == "agent":
             agents.setdefault((each.user, client_of(each)), {})[each.project] = each
         elif each.kind == "mcp_server":
             for client in each.enabled_in:
                 servers.setdefault((each.user, client), {}).setdefault(each.project, []).append(each)
-    return [_graph(by_project, servers.get(key, {}), unread) for key, by_project in agents.items()]
+    return [_build_graph(by_project, servers.get(key, {}), unread) for key, by_project in agents.items()]
 
 
-def _graph(
+def _build_graph(
     agents: dict[str | None, InstalledTool], servers: dict[str | None, list[InstalledTool]], unread: bool
 ) -> AgentGraph:
     graph = AgentGraph(agents.get(None) or next(iter(agents.values())))
@@ -216,7 +210,10 @@ def _graph(
     for project in sorted({*agents, *servers}, key=lambda project: project or ""):
         agent = agents.get(project, graph.agent)
         systems = []
-        for system, origin in (*_own(agent), *_servers(servers.get(None, []), servers.get(project, []), agent)):
+        for system, origin in (
+            *_own_systems(agent),
+            *_server_systems(servers.get(None, []), servers.get(project, []), agent),
+        ):
             node = nodes.setdefault((id(origin.placed), system.identity if system.own else system.approval_off), system)
             graph.origins.setdefault(node, origin)
             systems.append(node)
@@ -224,27 +221,29 @@ def _graph(
     return graph
 
 
-def _own(agent: InstalledTool) -> Iterator[tuple[System, SystemSource]]:
-    for system, fact in own_tools(client_of(agent), agent.facts, max(FolderScope.REPOSITORY, _folder(agent.facts))):
+def _own_systems(agent: InstalledTool) -> Iterator[tuple[System, SystemSource]]:
+    for system, fact in _unasked_own_tools(
+        client_of(agent), agent.facts, max(FolderScope.REPOSITORY, _folder_scope(agent.facts))
+    ):
         yield system, SystemSource(agent, agent.shown_by(fact))
 
 
-def _folder(facts: Mapping[str, Any]) -> FolderScope:
+def _folder_scope(facts: Mapping[str, Any]) -> FolderScope:
     folder = _FOLDERS.get(facts.get("folder_scope", ""), FolderScope.OUTSIDE)
     return FolderScope.REPOSITORY if folder is FolderScope.OUTSIDE and facts.get("folder_in_project") else folder
 
 
-def _servers(
+def _server_systems(
     user_wide: list[InstalledTool], here: list[InstalledTool], agent: InstalledTool
 ) -> Iterable[tuple[System, SystemSource]]:
-    """A project's entry replaces the user's of that name. Two in one scope are one only if they give the same."""
+    """Return a project's servers. Its entry replaces the user's of that name, and equal entries count once."""
     replaced = {(each.name, each.identity) for each in here}
     kept = (each for each in user_wide if (each.name, each.identity) not in replaced)
-    nodes = (_server(each, agent) for each in (*kept, *here))
+    nodes = (_server_system(each, agent) for each in (*kept, *here))
     return {tuple(vars(system).values()): (system, origin) for system, origin in nodes}.values()
 
 
-def _server(server: InstalledTool, agent: InstalledTool) -> tuple[System, SystemSource]:
+def _server_system(server: InstalledTool, agent: InstalledTool) -> tuple[System, SystemSource]:
     facts, profile = server.facts, server.profile
     by_agent = next((fact for fact in ("approval_off", "mcp_tools_unasked") if agent.facts.get(fact)), None)
     approved = set(facts.get("approved_tools", ()))
@@ -262,7 +261,7 @@ def _server(server: InstalledTool, agent: InstalledTool) -> tuple[System, System
         approved_tools=frozenset(approved - {tool.name for tool in profile.tools} - profile.switched_off) or _NOTHING,
         credential=CredentialGrade.__members__.get(facts.get("credential_grade", "").upper(), CredentialGrade.NONE),
         production=bool(facts.get("production")),
-        folder=_folder(facts),
+        folder=_folder_scope(facts),
         credential_folder=bool(facts.get("credential_folder")),
     )
     return system, SystemSource(server, agent.shown_by(by_agent) if by_agent else None)
@@ -270,3 +269,38 @@ def _server(server: InstalledTool, agent: InstalledTool) -> tuple[System, System
 
 def _is_among(name: str, approved: set[str]) -> bool:
     return name in approved or any(fnmatchcase(name, each) for each in approved if "*" in each)
+
+
+# The agent's own shell, edit and web tools join its graph only where they run without a prompt.
+
+# These clients reach the web only through their shell, so a closed sandbox keeps them from it.
+_WITHOUT_A_WEB_TOOL = ("codex",)
+
+
+def _own_tool(key: str, name: str, *classes: Capability, free_form: bool = True) -> System:
+    tool = OfferedTool(key, frozenset(classes), free_form)
+    return System(f"own:{key}", name, tool.classes, 1, (tool,), own=True, approval_off=True)
+
+
+_SHELL = _own_tool("shell", "Its shell", Capability.EXECUTE)
+_SANDBOXED_SHELL = _own_tool("shell", "Its sandboxed shell", Capability.READ, Capability.WRITE)
+_EDIT = _own_tool("edit", "Its edit tool", Capability.WRITE, free_form=False)
+_WEB = _own_tool("web", "Its web tool", Capability.COMMUNICATE, Capability.UNTRUSTED)
+
+
+def _unasked_own_tools(client: str, facts: Mapping[str, Any], folder: FolderScope) -> Iterator[tuple[System, str]]:
+    """Yield the agent's own shell, edit and web tools that run unasked, each with the fact that lets it."""
+
+    def first_of(*names: str) -> str | None:
+        return next((name for name in names if facts.get(name)), None)
+
+    def on_files(tool: System) -> System:
+        return replace(tool, folder=folder, credential_folder=bool(facts.get("credential_folder")))
+
+    if fact := first_of("approval_off", "shell_unasked", "open_ended_commands", "sandboxed_shell_unasked"):
+        is_closed_in = facts.get("sandbox") in ("on", "default-on") and not facts.get("sandbox_network")
+        yield on_files(_SANDBOXED_SHELL if is_closed_in else _SHELL), fact
+    if fact := first_of("approval_off", "edits_unasked"):
+        yield on_files(_EDIT), fact
+    if client not in _WITHOUT_A_WEB_TOOL and (fact := first_of("approval_off", "web_unasked")):
+        yield _WEB, fact

@@ -1,22 +1,37 @@
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import msgspec
 from django.db import models
 
-from inventory.models import Laptop, Tool
+from inventory.models import Laptop, Tool, bulky_laptop_fields
 from scoring.blast.growth import Footprint
 from scoring.blast.systems import BlastLevel
-from tenants.models import TenantRow
+from scoring.capabilities import Capability
+from tenants.models import TenantManager, TenantRow
 
 RANKS_PER_LEVEL = 100_000
+
+
+class ClassifiedTool(msgspec.Struct):
+    """One tool of a supplied list, with the classes that were proposed for it and those that it has now."""
+
+    name: str
+    description: str
+    free_form: bool
+    proposed: list[Capability]
+    reasons: dict[str, str]
+    classes: list[Capability]
+
+    @property
+    def corrected(self) -> bool:
+        return self.classes != self.proposed
 
 
 class ToolList(TenantRow):
     """A server's tools as an analyst supplied them, with the classes proposed for each and any correction."""
 
     tool = models.OneToOneField(Tool, models.CASCADE, related_name="tool_list")
-    # Each is a `reach.tool_lists.ClassifiedTool`.
     tools: models.JSONField[list[dict[str, Any]]] = models.JSONField()
     author = models.TextField()
     updated_at = models.DateTimeField()
@@ -24,18 +39,23 @@ class ToolList(TenantRow):
     def __str__(self) -> str:
         return f"tools of {self.tool_id}"
 
+    @property
+    def classified_tools(self) -> list[ClassifiedTool]:
+        return msgspec.convert(self.tools, list[ClassifiedTool])
+
 
 class Setup(TenantRow):
-    """The radius of all agents that are set up alike, worked out once. It never changes, so it serves as a baseline."""
+    """The blast radius of all agents that are set up alike. It never changes, so it also serves as a baseline."""
 
     digest = models.CharField(max_length=64)
-    # Of its worst project.
+    # These four are of its worst project.
     level = models.PositiveSmallIntegerField(choices=[(level.value, str(level)) for level in BlastLevel])
     runs_unasked = models.BooleanField()
     total = models.PositiveSmallIntegerField()
     score = models.PositiveSmallIntegerField()
-    # Of any project, each name between spaces.
+    # The combinations in any of its projects, each name between spaces.
     combinations = models.TextField()
+    # How many of its servers nothing identifies.
     unknown_count = models.PositiveIntegerField()
     stored_footprint: models.JSONField[dict[str, Any]] = models.JSONField()
 
@@ -47,12 +67,13 @@ class Setup(TenantRow):
 
     @staticmethod
     def columns_for(footprint: Footprint) -> dict[str, Any]:
+        """Return the values of the columns that hold a footprint."""
         combinations = f" {' '.join(footprint.combinations)} "
         return {"combinations": combinations, "stored_footprint": msgspec.to_builtins(footprint)}
 
     @property
     def rank(self) -> int:
-        """By level, then by whether a dangerous path runs unasked, then by the sum before it is clamped."""
+        """A number to sort by: the level, then whether a dangerous path runs unasked, then the unclamped sum."""
         return self.level * RANKS_PER_LEVEL + self.runs_unasked * RANKS_PER_LEVEL // 2 + self.total
 
     @property
@@ -64,17 +85,40 @@ class Setup(TenantRow):
         return msgspec.convert(self.stored_footprint, Footprint)
 
 
+class AgentReachQuerySet(models.QuerySet["AgentReach"]):
+    def worst_first(self) -> Self:
+        """List the agents that are still on their laptops, with all that a row of a list shows."""
+        present = self.exclude(setup=None).select_related("setup", "laptop", "tool")
+        return present.defer("setup__stored_footprint", *bulky_laptop_fields("laptop__")).order_by("-rank", "pk")
+
+    def at_level(self, level: BlastLevel) -> Self:
+        lowest = level * RANKS_PER_LEVEL
+        return self.filter(rank__gte=lowest, rank__lt=lowest + RANKS_PER_LEVEL)
+
+    def grown_like(self, agent: "AgentReach") -> Self:
+        """Keep the agents that went from the same baseline to the same set-up as this one, itself among them."""
+        return self.filter(tool=agent.tool_id, baseline=agent.baseline_id, setup=agent.setup_id)
+
+
+AgentReachManager = TenantManager.from_queryset(AgentReachQuerySet)
+
+
+def has_combination(name: str) -> models.Q:
+    """Return the condition that an agent has a combination, user-wide or in any one project."""
+    return models.Q(setup__combinations__contains=f" {name} ")
+
+
 class AgentReach(TenantRow):
-    """One client of one user on one laptop."""
+    """The blast radius and baseline of one agent: one client of one user on one laptop."""
 
     laptop = models.ForeignKey(Laptop, models.CASCADE, related_name="agents", db_index=False)
-    # Of the user's name, which can be too long for an index.
+    # A digest of the tool and the user's name, which can be too long for an index.
     key = models.CharField(max_length=64)
     tool = models.ForeignKey(Tool, models.CASCADE, related_name="+", db_index=False)
     user = models.TextField()
     # Null while the agent is gone. Its baseline waits, so that removing an agent for a day hides no growth.
     setup = models.ForeignKey(Setup, models.PROTECT, null=True, related_name="agents")
-    # Of its set-up, kept here so that an index can order the list.
+    # Its set-up's rank, kept here so that an index can order the list.
     rank = models.PositiveIntegerField(default=0)
     lower_bound = models.BooleanField()
     baseline = models.ForeignKey(Setup, models.PROTECT, related_name="+")
@@ -85,6 +129,8 @@ class AgentReach(TenantRow):
     grown_at = models.DateTimeField(null=True)
     # The release and knowledge that `setup` was worked out with.
     computed_with = models.CharField(max_length=100)
+
+    objects: ClassVar[AgentReachManager["AgentReach"]] = AgentReachManager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["laptop", "key"], name="one_reach_per_agent")]

@@ -18,25 +18,29 @@ _ROWS_AT_ONCE = 200
 
 
 def load_graphs(laptop_ids: Collection[int]) -> dict[int, list[AgentGraph]]:
+    """Return the graphs of these laptops' agents, by laptop."""
     return _graphs(laptop_ids, Q(tool__kind__in=(Kind.AGENT, Kind.MCP_SERVER)))
 
 
 def load_graph(agent: AgentReach) -> AgentGraph | None:
-    """As it is now, with this laptop's files and lines. None if the agent is gone."""
-    its_own = Q(user=agent.user) & (Q(tool=agent.tool_id) | Q(tool__kind=Kind.MCP_SERVER))
-    return next(iter(_graphs([agent.laptop_id], its_own).get(agent.laptop_id, [])), None)
+    """Return an agent's present graph, with its laptop's files and lines. None if the agent is gone."""
+    of_this_agent = Q(user=agent.user) & (Q(tool=agent.tool_id) | Q(tool__kind=Kind.MCP_SERVER))
+    return next(iter(_graphs([agent.laptop_id], of_this_agent).get(agent.laptop_id, [])), None)
 
 
 def _graphs(laptop_ids: Collection[int], wanted: Q) -> dict[int, list[AgentGraph]]:
-    placed = defaultdict(list)
-    for laptop_id, each in _placed(Installation.objects.filter(wanted, laptop__in=laptop_ids)):
-        placed[laptop_id].append(each)
+    installed = defaultdict(list)
+    for laptop_id, each in _installed_tools(Installation.objects.filter(wanted, laptop__in=laptop_ids)):
+        installed[laptop_id].append(each)
     unread = set(Laptop.objects.filter(pk__in=laptop_ids).exclude(problems=[]).values_list("pk", flat=True))
-    return {laptop_id: build_graphs(tools, unread=laptop_id in unread) for laptop_id, tools in placed.items()}
+    return {laptop_id: build_graphs(tools, unread=laptop_id in unread) for laptop_id, tools in installed.items()}
 
 
-def _placed(installations: QuerySet[Installation]) -> Iterator[tuple[int, InstalledTool]]:
-    """Each with its laptop's id. Of a server only what a graph reads is kept, and what is equal is kept once."""
+def _installed_tools(installations: QuerySet[Installation]) -> Iterator[tuple[int, InstalledTool]]:
+    """Yield each installation as a graph reads it, with its laptop's id.
+
+    To save memory, a server keeps only the facts that a graph reads, and equal values are shared.
+    """
     supplied = supplied_tools(installations.values_list("tool", flat=True))
     profiles: dict[int, ServerProfile] = {}
     shared_profile, shared_place = cache(lambda profile: profile), cache(Evidence)
@@ -51,7 +55,7 @@ def _placed(installations: QuerySet[Installation]) -> Iterator[tuple[int, Instal
             profile, place = profiles[each.configuration_id], shared_place
             facts = {name: facts[name] for name in SERVER_FACTS if facts.get(name)}
             places = {name: places[name] for name in SERVER_FACTS if name in places}
-        placed = InstalledTool(
+        installed = InstalledTool(
             kind=intern(each.tool.kind),
             identity=intern(each.tool.identity),
             name=each.name,
@@ -65,4 +69,4 @@ def _placed(installations: QuerySet[Installation]) -> Iterator[tuple[int, Instal
             profile=profile,
             tool_id=each.tool_id,
         )
-        yield each.laptop_id, placed
+        yield each.laptop_id, installed

@@ -14,7 +14,7 @@ from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
 from knowledge.classifier import InvalidToolList, classify
 from knowledge.servers.profile import ServerProfile, server_profile
-from reach.models import ToolList
+from reach.models import ClassifiedTool, ToolList
 from scanner.facts.servers import McpServerFacts
 from scoring.capabilities import Capability, OfferedTool, sort_capabilities
 from tenants import audit
@@ -22,37 +22,22 @@ from tenants import audit
 _CONFIGURATIONS_COMPARED = 500
 
 
-class ClassifiedTool(msgspec.Struct):
-    name: str
-    description: str
-    free_form: bool
-    proposed: list[Capability]
-    reasons: dict[str, str]
-    classes: list[Capability]
-
-    @property
-    def corrected(self) -> bool:
-        return self.classes != self.proposed
-
-
 class CorrectionsWouldBeLost(Exception):
+    """A new list would drop analysts' corrections of these tools."""
+
     def __init__(self, tools: list[ClassifiedTool]) -> None:
         self.tools = tools
 
 
-def listed_tools(tool_list: ToolList) -> list[ClassifiedTool]:
-    return msgspec.convert(tool_list.tools, list[ClassifiedTool])
-
-
 def supplied_tools(tool_ids: Collection[int]) -> dict[int, list[OfferedTool]]:
     return {
-        row.tool_id: [OfferedTool(each.name, frozenset(each.classes), each.free_form) for each in listed_tools(row)]
+        row.tool_id: [OfferedTool(each.name, frozenset(each.classes), each.free_form) for each in row.classified_tools]
         for row in ToolList.objects.filter(tool__in=tool_ids)
     }
 
 
 def widest_profile(tool: Tool) -> ServerProfile:
-    """Of the configurations that laptops have, the one that grants most."""
+    """Return a server's profile in the installed configuration that grants most."""
     supplied = supplied_tools([tool.pk]).get(tool.pk)
     in_use = tool.configurations.filter(pk__in=tool.installations.values("configuration")).order_by("-pk")
     variants = list(in_use.values_list("facts", flat=True)[:_CONFIGURATIONS_COMPARED]) or [vars(McpServerFacts())]
@@ -62,9 +47,10 @@ def widest_profile(tool: Tool) -> ServerProfile:
 
 @transaction.atomic
 def supply(tool: Tool, content: bytes, *, actor: str, may_drop: Collection[str] | None = None) -> None:
-    """Replaces an earlier list. A correction stays while its tool's description and proposal are the same.
+    """Classify a server's `tools/list` answer, and store it in place of any earlier one.
 
-    With `may_drop`, it raises CorrectionsWouldGo rather than drop the correction of a tool that is not named there.
+    A correction stays while its tool's description and proposal are the same. With `may_drop`, raise
+    CorrectionsWouldBeLost rather than drop the correction of a tool that is not named there.
     """
     if tool.kind != Kind.MCP_SERVER:
         raise ValidationError("Only an MCP server has a tool list.")
@@ -74,7 +60,7 @@ def supply(tool: Tool, content: bytes, *, actor: str, may_drop: Collection[str] 
         raise ValidationError(str(error)) from None
     if not proposals:
         raise ValidationError("The list has no tool. A server that has none is of no use, so this is likely a mistake.")
-    earlier = {each.name: each for each in _locked(tool)}
+    earlier = {each.name: each for each in _lock_and_load(tool)}
     tools = []
     for offered, description, reasons in proposals:
         proposed, known = sort_capabilities(offered.classes), earlier.get(offered.name)
@@ -85,7 +71,11 @@ def supply(tool: Tool, content: bytes, *, actor: str, may_drop: Collection[str] 
     dropped = [each for each in earlier.values() if each.corrected and now.get(each.name) != each.classes]
     if may_drop is not None and any(each.name not in may_drop for each in dropped):
         raise CorrectionsWouldBeLost(dropped)
-    details: dict[str, object] = {"before": _union(earlier.values()), "after": _union(tools), "tools": len(tools)}
+    details: dict[str, object] = {
+        "before": _all_classes(earlier.values()),
+        "after": _all_classes(tools),
+        "tools": len(tools),
+    }
     if dropped:
         details["dropped_corrections"] = {each.name: msgspec.to_builtins(each.classes) for each in dropped}
     _store(tool, tools, actor, "tool_list.supplied", **details)
@@ -93,8 +83,8 @@ def supply(tool: Tool, content: bytes, *, actor: str, may_drop: Collection[str] 
 
 @transaction.atomic
 def correct(tool: Tool, classes: Mapping[str, Collection[Capability]], *, actor: str) -> int:
-    """Sets the classes of the tools named. Returns how many that changed."""
-    tools = {each.name: each for each in _locked(tool)}
+    """Set the classes of the tools named, and return how many of them changed."""
+    tools = {each.name: each for each in _lock_and_load(tool)}
     if unknown := classes.keys() - tools.keys():
         raise ValidationError(f"The server's list has no tool {min(unknown)!r}.")
     asked = {name: sort_capabilities(set(each)) for name, each in classes.items()}
@@ -115,28 +105,31 @@ def correct(tool: Tool, classes: Mapping[str, Collection[Capability]], *, actor:
 
 @transaction.atomic
 def discard(tool: Tool, *, actor: str) -> None:
-    if earlier := _locked(tool):
+    """Remove a server's supplied list, so that the catalogue's entry holds again."""
+    if earlier := _lock_and_load(tool):
         ToolList.objects.filter(tool=tool).delete()
-        _announce(tool, actor, "tool_list.removed", before=_union(earlier))
+        _audit_and_enqueue(tool, actor, "tool_list.removed", before=_all_classes(earlier))
 
 
-def _locked(tool: Tool) -> list[ClassifiedTool]:
+def _lock_and_load(tool: Tool) -> list[ClassifiedTool]:
+    """Lock the pipeline, and return the tools of the server's stored list."""
     lock_pipeline()
     stored = ToolList.objects.filter(tool=tool).first()
-    return listed_tools(stored) if stored else []
+    return stored.classified_tools if stored else []
 
 
-def _union(tools: Collection[ClassifiedTool]) -> str:
+def _all_classes(tools: Collection[ClassifiedTool]) -> str:
     return ", ".join(sort_capabilities({each for tool in tools for each in tool.classes}))
 
 
 def _store(tool: Tool, listed: list[ClassifiedTool], actor: str, action: str, **details: object) -> None:
     values = {"tools": msgspec.to_builtins(listed), "author": actor, "updated_at": timezone.now()}
     ToolList.objects.update_or_create(tool=tool, defaults=values)
-    _announce(tool, actor, action, **details)
+    _audit_and_enqueue(tool, actor, action, **details)
 
 
-def _announce(subject: Tool, actor: str, action: str, **details: object) -> None:
+def _audit_and_enqueue(subject: Tool, actor: str, action: str, **details: object) -> None:
+    """Audit a change of a server's list, and enqueue the blast radii of the laptops that have it."""
     audit.record(actor, action, subject, tool=subject.pk, **details)
     enqueue({Job.Stage.REACH: Installation.objects.filter(tool=subject).values_list("laptop", flat=True)})
     wake_pipeline()

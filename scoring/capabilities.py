@@ -5,6 +5,8 @@ from enum import StrEnum
 
 
 class Capability(StrEnum):
+    """A class of things that a tool lets an agent do."""
+
     READ = "read"
     WRITE = "write"
     DELETE = "delete"
@@ -35,6 +37,8 @@ _MEANINGS = {
 
 @dataclass(frozen=True)
 class OfferedTool:
+    """One tool of an MCP server, with its capability classes."""
+
     name: str
     classes: frozenset[Capability]
     # It takes code, a command, a query or an address as open text, not a choice among named operations.

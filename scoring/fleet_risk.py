@@ -19,6 +19,8 @@ Histogram = Mapping[Decimal | None, int]
 
 @dataclass(frozen=True)
 class FleetRisk:
+    """A fleet's score: a quarter from its worst laptop, and the rest from a mean that favours the worst."""
+
     worst: Decimal
     weighted_mean: Fraction
 
@@ -32,7 +34,10 @@ class FleetRisk:
 
 
 def fleet_risk(histogram: Histogram) -> FleetRisk | None:
-    """`histogram` counts the laptops at each rounded score. Those without one fill the last places, as zeros."""
+    """Score a fleet from the number of laptops at each rounded score. None if no laptop has one.
+
+    Laptops without a score fill the last places, as zeros.
+    """
     scored = sorted(((score, count) for score, count in histogram.items() if score is not None and count), reverse=True)
     if not scored:
         return None
@@ -47,14 +52,14 @@ def fleet_risk(histogram: Histogram) -> FleetRisk | None:
 
 
 def _weight_of_first(laptops: int, fleet_size: int) -> int:
-    """Counted in tenths of a laptop, so that one which straddles a boundary is split exactly."""
+    """Return the weight of the worst laptops, in tenths of a laptop, so that a slice can split one exactly."""
     return sum(
         weight * max(min(10 * laptops, end * fleet_size) - start * fleet_size, 0) for start, end, weight in SLICES
     )
 
 
 def company_score_reduction(now: Histogram, shift: Histogram) -> Fraction:
-    """How far the unrounded company score falls when each score gains or loses as many laptops as `shift` says."""
+    """Return how far the unrounded company score falls when each score gains or loses `shift`'s laptops."""
     then = Counter(now)
     then.update(shift)
     return _unrounded(now) - _unrounded(then)

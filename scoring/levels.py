@@ -7,6 +7,8 @@ from fractions import Fraction
 
 
 class Level(StrEnum):
+    """The band of a score from 0 to 10."""
+
     CRITICAL = "critical"
     HIGH = "high"
     MEDIUM = "medium"
@@ -37,7 +39,7 @@ def level_of(score: Decimal) -> Level:
 
 
 def suggested_decision(score: Decimal | None, *, recommends_block: bool) -> str | None:
-    """No score suggests nothing: it means that no rule applied, not that the tool is safe."""
+    """Return the decision that a score suggests. None for no score: no rule applied, which is not to say safe."""
     if recommends_block:
         return "block"
     return None if score is None else _SUGGESTED_DECISION[level_of(score)]

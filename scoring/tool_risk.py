@@ -15,6 +15,8 @@ _NO_WEIGHT = Decimal(0)
 
 
 class FailedPolicy(Protocol):
+    """What scoring needs of a policy that a tool fails."""
+
     @property
     def key(self) -> str: ...
     @property
@@ -42,10 +44,13 @@ class ScoreTerm(Generic[P]):
 
 @dataclass(frozen=True)
 class RiskArithmetic(Generic[P]):
+    """The terms of a tool's or a laptop's score, and the score that they give."""
+
     terms: tuple[ScoreTerm[P], ...]
 
     @property
     def raw(self) -> Decimal:
+        """The weighted sum, before the curve."""
         return sum((term.points for term in self.terms), Decimal(0))
 
     @property
@@ -63,12 +68,13 @@ def _curved(raw: Decimal) -> Decimal:
 
 
 def tool_risk(failed: Iterable[Failed]) -> RiskArithmetic[Failed]:
+    """Weigh the policies that a tool or laptop fails, worst first, counting one of each risk group."""
     terms = (ScoreTerm(policy, weight, policy.score * weight) for policy, weight in _weighed(_worst_first(failed)))
     return RiskArithmetic(tuple(terms))
 
 
 def score_without_each(failed: Iterable[Failed]) -> list[tuple[Failed, Decimal | None]]:
-    """The score that would be left if one policy were fixed, for each of them."""
+    """Pair each failed policy with the score that would be left if it alone were fixed."""
     ordered = _worst_first(failed)
     return [(policy, _score(ordered[:place] + ordered[place + 1 :])) for place, policy in enumerate(ordered)]
 
@@ -90,6 +96,6 @@ def _weighed(ordered: list[Failed]) -> Iterator[tuple[Failed, Decimal]]:
 
 
 def worst_score_without(fixed: FailedPolicy, installations: Iterable[Collection[FailedPolicy]]) -> Decimal | None:
-    """Each installation is given as the policies that it fails."""
+    """Return a tool's worst score once a policy is fixed, given the policies that each installation fails."""
     scores = (tool_risk(policy for policy in failed if policy.key != fixed.key).score for failed in installations)
     return max(filter(None, scores), default=None)

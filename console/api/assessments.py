@@ -12,7 +12,6 @@ from console.api.serializers import StrictSerializer
 from console.filters.reach import AssessmentFilter
 from reach.assessments.evidence import needs_review, new_contradictions, with_new_contradictions
 from reach.assessments.models import MAX_NAME_LENGTH, MAX_NOTE_LENGTH, Assessment, AssessmentContent
-from reach.assessments.register import archive_assessment, assessments, save_assessment
 from reach.models import AgentReach
 from scoring.assessment.answers import read_answers
 from scoring.assessment.json_schema import CAPABILITIES_SCHEMA, CONTROLS_SCHEMA
@@ -171,7 +170,7 @@ class AssessmentView(TenantView, generics.GenericAPIView[Assessment]):
     role_to_write = Role.ANALYST
 
     def get_queryset(self) -> QuerySet[Assessment]:
-        return assessments()
+        return Assessment.objects.worst_first()
 
 
 class AssessmentList(AssessmentView, generics.ListAPIView[Assessment]):
@@ -188,10 +187,10 @@ class AssessmentList(AssessmentView, generics.ListAPIView[Assessment]):
     @extend_schema(request=NewAssessmentSerializer, responses={201: AssessmentDetailSerializer})
     def post(self, request: Request) -> Response:
         """Save an assessment. With an `agent`, later scans are held against its answers."""
-        asked = NewAssessmentSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        terms = asked.validated_data
-        saved = save_assessment(Assessment(agent=terms.pop("agent")), **terms, actor=self.token.actor)
+        body = NewAssessmentSerializer(data=request.data)
+        body.is_valid(raise_exception=True)
+        values = body.validated_data
+        saved = Assessment(agent=values.pop("agent")).save_revision(**values, actor=self.token.actor)
         return Response(AssessmentDetailSerializer(saved).data, status=201)
 
 
@@ -203,9 +202,9 @@ class AssessmentDetail(AssessmentView, generics.RetrieveAPIView[Assessment]):
     @extend_schema(request=NewRevisionSerializer)
     def put(self, request: Request, pk: int) -> Response:
         """Save its next revision, which ends a review or an archiving. What `GET` gave can be sent back."""
-        assessment, asked = self.get_object(), NewRevisionSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        saved = save_assessment(assessment, **asked.validated_data, actor=self.token.actor)
+        assessment, body = self.get_object(), NewRevisionSerializer(data=request.data)
+        body.is_valid(raise_exception=True)
+        saved = assessment.save_revision(**body.validated_data, actor=self.token.actor)
         return Response(self.get_serializer(saved).data)
 
 
@@ -216,5 +215,5 @@ class AssessmentArchive(AssessmentView):
     def post(self, request: Request, pk: int) -> Response:
         """Take it out of the register. Its revisions are kept, and saving another brings it back."""
         assessment = self.get_object()
-        archive_assessment(assessment, actor=self.token.actor)
+        assessment.archive(actor=self.token.actor)
         return Response(self.get_serializer(assessment).data)

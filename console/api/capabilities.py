@@ -50,23 +50,23 @@ class CapabilitiesView(TenantView, generics.GenericAPIView[Tool]):
 
     def get(self, request: Request, pk: int) -> Response:
         """What an MCP server lets an agent do."""
-        return _answer(self.get_object())
+        return _capabilities_response(self.get_object())
 
     @extend_schema(request=OpenApiTypes.OBJECT)
     def put(self, request: Request, pk: int) -> Response:
         """Supply the server's `tools/list` answer. Classes are proposed for each tool."""
         tool = self.get_object()
         tool_lists.supply(tool, read_body(request), actor=self.token.actor)
-        return _answer(tool)
+        return _capabilities_response(tool)
 
     @extend_schema(request=CorrectionsSerializer)
     def patch(self, request: Request, pk: int) -> Response:
         """Correct the classes of tools in the supplied list."""
-        tool, asked = self.get_object(), CorrectionsSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        classes = {name: list(map(Capability, each)) for name, each in asked.validated_data["classes"].items()}
+        tool, body = self.get_object(), CorrectionsSerializer(data=request.data)
+        body.is_valid(raise_exception=True)
+        classes = {name: list(map(Capability, each)) for name, each in body.validated_data["classes"].items()}
         tool_lists.correct(tool, classes, actor=self.token.actor)
-        return _answer(tool)
+        return _capabilities_response(tool)
 
     def delete(self, request: Request, pk: int) -> Response:
         """Remove the supplied list, so that the catalogue's entry holds again, if there is one."""
@@ -74,12 +74,12 @@ class CapabilitiesView(TenantView, generics.GenericAPIView[Tool]):
         return Response(status=204)
 
 
-def _answer(tool: Tool) -> Response:
+def _capabilities_response(tool: Tool) -> Response:
     profile, stored = tool_lists.widest_profile(tool), ToolList.objects.filter(tool=tool).first()
     tools = [
         {"name": each.name, "classes": sort_capabilities(set(each.classes)), "free_form": each.free_form}
         | {"proposed": getattr(each, "proposed", None)}
-        for each in (tool_lists.listed_tools(stored) if stored else profile.tools)
+        for each in (stored.classified_tools if stored else profile.tools)
     ]
     classes = sort_capabilities(profile.classes) if profile.source else None
     known = {"known_from": profile.source, "tool_count": profile.tool_count, "data": profile.data}

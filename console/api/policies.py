@@ -1,4 +1,5 @@
 from collections.abc import Collection
+from decimal import Decimal
 from typing import Any
 
 import msgspec
@@ -18,8 +19,8 @@ from console.exports.policy_file import MEDIA_TYPE, policy_file_response
 from console.filters.policies import PolicyFilter
 from inventory.models import Kind
 from jobs.locks import lock_pipeline
-from policies.definitions import Examples, PolicyAdjustment, PolicyDefinition, PolicySpec
-from policies.editing import create_policy, delete_policy, entry_of, save_policy
+from policies.definitions import POLICY_FIELDS, Examples, PolicyAdjustment, PolicyDefinition, PolicyField, PolicySpec
+from policies.editing import create_policy, delete_policy, save_policy
 from policies.files import read_policy_file
 from policies.importing import RESULTS, import_policies, preview_import
 from policies.models import Policy
@@ -44,25 +45,34 @@ class AdjustmentSerializer(PolicyBodySerializer):
     )
 
 
+def _serializer_field(field: PolicyField) -> "serializers.Field[Any, Any, Any, Any]":
+    """Return the API's field for one field of a policy. It only shapes the input, which the domain validates."""
+    common: dict[str, Any] = {"required": field.required, "help_text": field.help_text}
+    if field.attribute != field.name:
+        common["source"] = field.attribute
+    if field.name == "kind":
+        return serializers.ChoiceField(Kind.values, **common)
+    if field.type is bool:
+        return serializers.BooleanField(**common)
+    if field.type is Decimal:
+        return serializers.DecimalField(None, None, coerce_to_string=False, **common)
+    if field.type is Examples:
+        return ExamplesSerializer(**common)
+    if field.type == list[str]:
+        return serializers.ListField(child=serializers.CharField(), **common)
+    return serializers.CharField(allow_blank=not field.required, trim_whitespace=not field.is_code, **common)
+
+
 class DefinitionSerializer(PolicyBodySerializer):
-    id = serializers.CharField(source="key")
-    title = serializers.CharField()
-    kind = serializers.ChoiceField(Kind.values)
-    group = serializers.CharField(help_text="Of one group, only a tool's worst finding counts.")
-    score = serializers.DecimalField(None, None, coerce_to_string=False, help_text="1 to 9.5.")
-    condition = serializers.CharField(trim_whitespace=False, help_text="CEL over `facts` and `known`.")
-    why = serializers.CharField(required=False, allow_blank=True)
-    fix = serializers.CharField(required=False, allow_blank=True)
-    recommends_block = serializers.BooleanField(required=False)
-    enabled = serializers.BooleanField(required=False)
-    tags = serializers.ListField(child=serializers.CharField(), required=False)
-    cwe = serializers.ListField(child=serializers.CharField(), required=False)
-    owasp = serializers.ListField(child=serializers.CharField(), required=False)
-    examples = ExamplesSerializer(required=False)
+    def get_fields(self) -> dict[str, Any]:
+        declared = super().get_fields()
+        return {
+            field.name: _serializer_field(field) for field in POLICY_FIELDS if field.name not in declared
+        } | declared
 
 
 class PolicySerializer(DefinitionSerializer):
-    score = serializers.FloatField(help_text="1 to 9.5.")  # type: ignore[assignment]
+    score = serializers.FloatField(help_text="1 to 9.5.")
     level = LevelField(allow_null=False)
     builtin = serializers.BooleanField(source="is_builtin")
     builtin_score = serializers.FloatField(allow_null=True, help_text="The catalogue's score, for a built-in policy.")
@@ -111,13 +121,13 @@ class ImportPreviewSerializer(serializers.Serializer[Any]):
     digest = DigestField()
 
 
-def _entry_from(body: Any, stored: Policy | None = None) -> PolicySpec:
-    """A new definition or, with `stored`, that policy with the fields that the body sets."""
-    current = entry_of(stored) if stored else None
-    serializer = AdjustmentSerializer if isinstance(current, PolicyAdjustment) else DefinitionSerializer
-    asked = serializer(data=_without_unchanged(body, stored), partial=current is not None)
-    asked.is_valid(raise_exception=True)
-    values = dict(asked.validated_data)
+def _spec_from(body: Any, stored: Policy | None = None) -> PolicySpec:
+    """Return the new definition in a request's body or, with `stored`, that policy with the fields that it sets."""
+    current = stored.spec if stored else None
+    serializer_class = AdjustmentSerializer if isinstance(current, PolicyAdjustment) else DefinitionSerializer
+    serializer = serializer_class(data=_without_unchanged(body, stored), partial=current is not None)
+    serializer.is_valid(raise_exception=True)
+    values = dict(serializer.validated_data)
     if "examples" in values:
         values["examples"] = Examples(**values["examples"])
     if current and values.get("key", current.key) != current.key:
@@ -126,11 +136,11 @@ def _entry_from(body: Any, stored: Policy | None = None) -> PolicySpec:
 
 
 def _without_unchanged(body: Any, stored: Policy | None) -> Any:
-    """So that a built-in policy, too, can be sent back as it was read."""
+    """Drop a body's unchanged fields, so that a built-in policy, too, can be sent back as it was read."""
     if stored is None or not isinstance(body, dict):
         return body
-    as_read = PolicySerializer(stored).data
-    return {name: value for name, value in body.items() if name not in as_read or as_read[name] != value}
+    current = PolicySerializer(stored).data
+    return {name: value for name, value in body.items() if name not in current or current[name] != value}
 
 
 class PolicyView(TenantView, generics.GenericAPIView[Policy]):
@@ -142,8 +152,8 @@ class PolicyView(TenantView, generics.GenericAPIView[Policy]):
     def get_queryset(self) -> QuerySet[Policy]:
         return selectors.policies()
 
-    def answer_with(self, entry: PolicySpec, status: int = 200) -> Response:
-        return Response(PolicySerializer(selectors.policies().get(key=entry.key)).data, status=status)
+    def answer_with(self, spec: PolicySpec, status: int = 200) -> Response:
+        return Response(PolicySerializer(selectors.policies().get(key=spec.key)).data, status=status)
 
 
 class PolicyList(PolicyView, generics.ListAPIView[Policy]):
@@ -154,7 +164,7 @@ class PolicyList(PolicyView, generics.ListAPIView[Policy]):
     @extend_schema(request=DefinitionSerializer, responses={201: PolicySerializer})
     def post(self, request: Request) -> Response:
         """Add a policy of the organisation's own. It reaches the fleet with no new scan."""
-        definition: Any = _entry_from(request.data)
+        definition = _spec_from(request.data)
         create_policy(definition, actor=self.token.actor)
         return self.answer_with(definition, status=201)
 
@@ -179,9 +189,9 @@ class PolicyDetail(PolicyView, generics.RetrieveDestroyAPIView[Policy]):
         # From reading to writing, so that two changes to different fields both hold.
         with transaction.atomic():
             lock_pipeline()
-            entry = _entry_from(body, self.get_object())
-            save_policy(entry, actor=self.token.actor)
-            return self.answer_with(entry)
+            spec = _spec_from(body, self.get_object())
+            save_policy(spec, actor=self.token.actor)
+            return self.answer_with(spec)
 
     def perform_destroy(self, instance: Policy) -> None:
         delete_policy(instance, actor=self.token.actor)
@@ -191,14 +201,14 @@ class NewPolicyPreview(TenantView):
     @extend_schema(request=DefinitionSerializer, responses=PreviewSerializer)
     def post(self, request: Request) -> Response:
         """What adding this policy would do. Nothing is stored."""
-        return Response(PreviewSerializer(preview_policy(_entry_from(request.data), is_new=True)).data)
+        return Response(PreviewSerializer(preview_policy(_spec_from(request.data), is_new=True)).data)
 
 
 class PolicyChangePreview(PolicyView):
     @extend_schema(request=DefinitionSerializer(partial=True), responses=PreviewSerializer)
     def post(self, request: Request, **_: str) -> Response:
         """What this change to a policy would do. Nothing is stored."""
-        return Response(PreviewSerializer(preview_policy(_entry_from(request.data, self.get_object()))).data)
+        return Response(PreviewSerializer(preview_policy(_spec_from(request.data, self.get_object()))).data)
 
 
 class PolicyExport(DownloadView):

@@ -11,7 +11,6 @@ from console.api.assessments import AnswerFromFilesSerializer
 from console.api.base import TenantView
 from console.api.serializers import StrictSerializer
 from console.filters.reach import STATES, ReachFilter, project_asked
-from reach import selectors
 from reach.as_json import blast_radius_json, growth_json, projects_json, reductions_json
 from reach.assessments.evidence import answers_from_files
 from reach.baselines import MAX_REASON_LENGTH, accept_growth
@@ -152,7 +151,7 @@ class ReachView(TenantView, generics.GenericAPIView[AgentReach]):
     role_to_write = Role.ANALYST
 
     def get_queryset(self) -> QuerySet[AgentReach]:
-        return selectors.agents()
+        return AgentReach.objects.worst_first()
 
 
 class RadiusList(ReachView, generics.ListAPIView[AgentReach]):
@@ -181,7 +180,7 @@ class RadiusDetail(ReachView):
         agent.growth = [growth_json(graph, each, MAX_LISTED) for each in growth[:MAX_LISTED]]
         agent.worst = blast_radius_json(graph, graph.worst_project, MAX_LISTED)
         agent.shown = blast_radius_json(graph, project_asked(request.query_params, graph, growth), MAX_LISTED)
-        agent.cut_short = max(len(graph.origins), len(graph.radii), len(growth)) > MAX_LISTED
+        agent.cut_short = max(len(graph.systems), len(graph.radii), len(growth)) > MAX_LISTED
         return Response(self.get_serializer(agent).data)
 
 
@@ -189,8 +188,8 @@ class GrowthAcceptance(ReachView):
     @extend_schema(request=AcceptanceSerializer, responses=AcceptanceSerializer)
     def post(self, request: Request, pk: int) -> Response:
         """Make an agent's present set-up its baseline."""
-        agent, asked = self.get_object(), AcceptanceSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        terms = asked.validated_data
-        count = accept_growth(agent, terms["setup"], terms["reason"], alike=terms["alike"], actor=self.token.actor)
+        agent, body = self.get_object(), AcceptanceSerializer(data=request.data)
+        body.is_valid(raise_exception=True)
+        values = body.validated_data
+        count = accept_growth(agent, values["setup"], values["reason"], alike=values["alike"], actor=self.token.actor)
         return Response({"accepted": count})

@@ -1,3 +1,5 @@
+"""The register of assessments, the questionnaire, and an assessment's report."""
+
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -18,7 +20,6 @@ from reach.assessments.evidence import (
     with_new_contradictions,
 )
 from reach.assessments.models import MAX_NAME_LENGTH, MAX_NOTE_LENGTH, Assessment, AssessmentContent
-from reach.assessments.register import archive_assessment, assessments, revision_history, save_assessment
 from reach.models import AgentReach, Setup
 from scoring.assessment.answers import Answer, DraftAnswers, InvalidAnswers, choices_for, read_draft
 from scoring.assessment.questions import CAPABILITIES, CAVEAT, CONTROLS, QUESTIONS, Question
@@ -30,6 +31,8 @@ _HEADINGS = {"What it can do": CAPABILITIES, "What stops it": CONTROLS}
 
 
 class AssessmentForm(forms.Form):
+    """What is saved beside the answers."""
+
     name = forms.CharField(max_length=MAX_NAME_LENGTH, label="The agent's name")
     owner = forms.CharField(max_length=MAX_NAME_LENGTH, label="Its owner")
     note = forms.CharField(
@@ -43,6 +46,8 @@ class AssessmentForm(forms.Form):
 
 
 class QuestionRow(NamedTuple):
+    """One question as the questionnaire and the report show it."""
+
     question: Question
     choices: tuple[Answer, ...]
     answer: Answer | None
@@ -53,7 +58,7 @@ class QuestionRow(NamedTuple):
 
 @member_view(get=Role.VIEWER)
 def assessment_list(request: MemberRequest) -> HttpResponse:
-    register = listing(request, AssessmentFilter, assessments())
+    register = listing(request, AssessmentFilter, Assessment.objects.worst_first())
     return render(
         request, "assessments/list.html", {"listing": register, "rows": with_new_contradictions(register.page)}
     )
@@ -61,46 +66,46 @@ def assessment_list(request: MemberRequest) -> HttpResponse:
 
 @member_view(get=Role.VIEWER)
 def assessment_page(request: MemberRequest, pk: int) -> HttpResponse:
-    """It is also the printable report."""
-    assessment = get_object_or_404(assessments(), pk=pk)
-    history = revision_history(assessment)
-    asked = request.GET.get("revision", str(assessment.revision))
-    saved = next((revision for revision, _ in history if str(revision.revision) == asked), None)
+    """Show an assessment or one of its revisions. The page is also the printable report."""
+    assessment = get_object_or_404(Assessment.objects.worst_first(), pk=pk)
+    history = assessment.history()
+    wanted = request.GET.get("revision", str(assessment.revision))
+    saved = next((revision for revision, _ in history if str(revision.revision) == wanted), None)
     if saved is None:
         raise Http404
     is_latest = saved.revision == assessment.revision
     review = new_contradictions(assessment) if is_latest else []
     disputed = {each.question.key: each for each in all_contradictions(assessment)} if is_latest else {}
     context = {"assessment": assessment, "saved": saved, "is_latest": is_latest, "history": history, "review": review}
-    return render(request, "assessments/report.html", context | _sheet(_draft(_fields(saved)), disputed))
+    return render(request, "assessments/report.html", context | _answer_sheet(_draft(_answer_fields(saved)), disputed))
 
 
 @member_view(get=Role.VIEWER, post=Role.VIEWER)
 def new_assessment(request: MemberRequest) -> HttpResponse:
-    agent = _agent_asked_for(request)
+    agent = _agent_in_query(request)
     name = f"{agent.tool.name} on {agent.laptop}"[:MAX_NAME_LENGTH] if agent else ""
     return _questionnaire(request, Assessment(agent=agent, name=name, owner=request.membership.user.email))
 
 
 @member_view(get=Role.ANALYST, post=Role.ANALYST)
 def revise_assessment(request: MemberRequest, pk: int) -> HttpResponse:
-    return _questionnaire(request, get_object_or_404(assessments(), pk=pk))
+    return _questionnaire(request, get_object_or_404(Assessment.objects.worst_first(), pk=pk))
 
 
 @member_view(post=Role.ANALYST)
 def archive(request: MemberRequest, pk: int) -> HttpResponse:
-    archive_assessment(get_object_or_404(assessments(), pk=pk), actor=request.membership.user.email)
+    get_object_or_404(Assessment, pk=pk).archive(actor=request.membership.user.email)
     messages.success(request, "Assessment archived. The filter Archived still finds it.")
     return redirect(address(request, "assessments"))
 
 
 def _questionnaire(request: MemberRequest, assessment: Assessment) -> HttpResponse:
-    """A POST only works out the result, unless it comes from the button that saves."""
+    """Show the questions. A POST only works out the result, unless it comes from the button that saves."""
     if request.method == "POST" and "HX-Request" in request.headers:
-        return render(request, "assessments/update.html", _sheet(_draft(request.POST), {}))
+        return render(request, "assessments/update.html", _answer_sheet(_draft(request.POST), {}))
     agent, may_save = assessment.agent, Role(request.membership.role).includes(Role.ANALYST)
     shown = answers_from_files(agent) if agent else {}
-    fields = request.POST.dict() if request.method == "POST" else _first_fields(assessment, shown)
+    fields = request.POST.dict() if request.method == "POST" else _initial_fields(assessment, shown)
     draft, is_saving = _draft(fields), "save" in fields
     form = AssessmentForm(fields) if is_saving else AssessmentForm(initial=fields)
     if is_saving and not may_save:
@@ -109,7 +114,9 @@ def _questionnaire(request: MemberRequest, assessment: Assessment) -> HttpRespon
         messages.success(request, f"Saved as revision {saved.revision}.")
         return redirect(address(request, "assessment", saved.pk))
     review = new_contradictions(assessment) if assessment.pk else []
-    context = {"assessment": assessment, "form": form, "may_save": may_save, "review": review} | _sheet(draft, shown)
+    context = {"assessment": assessment, "form": form, "may_save": may_save, "review": review} | _answer_sheet(
+        draft, shown
+    )
     return render(request, "assessments/questionnaire.html", context, status=400 if is_saving else 200)
 
 
@@ -119,7 +126,7 @@ def _save(
     try:
         answers = draft.finished()
         if form.is_valid():
-            return save_assessment(assessment, answers, **form.cleaned_data, actor=request.membership.user.email)
+            return assessment.save_revision(answers, **form.cleaned_data, actor=request.membership.user.email)
     except InvalidAnswers as error:
         form.add_error(None, ValidationError([f"Unanswered: {QUESTIONS[key].text}" for key in error.faults]))
     except ValidationError as error:
@@ -128,7 +135,7 @@ def _save(
     return None
 
 
-def _agent_asked_for(request: MemberRequest) -> AgentReach | None:
+def _agent_in_query(request: MemberRequest) -> AgentReach | None:
     try:
         pk = forms.IntegerField(required=False).clean(request.GET.get("agent"))
     except ValidationError:
@@ -136,10 +143,10 @@ def _agent_asked_for(request: MemberRequest) -> AgentReach | None:
     return None if pk is None else get_object_or_404(AgentReach, pk=pk)
 
 
-def _first_fields(assessment: Assessment, shown: Mapping[str, AnswerFromFiles]) -> dict[str, Any]:
-    """Files fill in capabilities only, and never replace a saved answer."""
+def _initial_fields(assessment: Assessment, shown: Mapping[str, AnswerFromFiles]) -> dict[str, Any]:
+    """Return the questionnaire's first values. Files fill in capabilities only, and never replace a saved answer."""
     found = {each.key: shown[each.key].answer for each in CAPABILITIES if each.key in shown}
-    return (_fields(assessment) if assessment.pk else found) | {
+    return (_answer_fields(assessment) if assessment.pk else found) | {
         "name": assessment.name,
         "owner": assessment.owner,
         "revision": assessment.revision,
@@ -147,15 +154,15 @@ def _first_fields(assessment: Assessment, shown: Mapping[str, AnswerFromFiles]) 
     }
 
 
-def _fields(saved: AssessmentContent) -> dict[str, Any]:
+def _answer_fields(saved: AssessmentContent) -> dict[str, Any]:
     return {key: saved.answers.to(question) for key, question in QUESTIONS.items()}
 
 
 def _draft(fields: Mapping[str, Any]) -> DraftAnswers:
-    return read_draft({name: {each.key: fields.get(each.key) for each in asked} for name, asked in _SECTIONS.items()})
+    return read_draft({name: {each.key: fields.get(each.key) for each in wanted} for name, wanted in _SECTIONS.items()})
 
 
-def _sheet(draft: DraftAnswers, shown: Mapping[str, AnswerFromFiles]) -> dict[str, Any]:
+def _answer_sheet(draft: DraftAnswers, shown: Mapping[str, AnswerFromFiles]) -> dict[str, Any]:
     result = AssessmentResult(draft.so_far)
 
     def row(question: Question) -> QuestionRow:

@@ -12,11 +12,11 @@ from console.ui.access import MemberRequest, member_view
 from console.ui.listing import paginate
 from inventory.models import Kind, Tool
 from reach import tool_lists
-from reach.models import ToolList
+from reach.models import ClassifiedTool, ToolList
 from scoring.capabilities import Capability
 from tenants.models import Role
 
-# Each has eleven fields, and Django refuses a form of over 1,000.
+# Each tool has eleven fields, and Django refuses a form of over 1,000.
 TOOLS_SHOWN = 80
 _SALT = "console.ui.capabilities"
 
@@ -37,7 +37,7 @@ def capabilities_page(request: MemberRequest, pk: int) -> HttpResponse:
         "tool": tool,
         "profile": tool_lists.widest_profile(tool),
         "tool_list": stored,
-        "listed": paginate(request, tool_lists.listed_tools(stored) if stored else [], size=TOOLS_SHOWN),
+        "listed": paginate(request, stored.classified_tools if stored else [], size=TOOLS_SHOWN),
         "classes": list(Capability),
         "error": error,
         "pasted": request.POST.get("pasted", ""),
@@ -46,6 +46,7 @@ def capabilities_page(request: MemberRequest, pk: int) -> HttpResponse:
 
 
 def _apply(request: MemberRequest, tool: Tool) -> str:
+    """Remove, correct or supply the list, as the posted form asks, and return the message to show."""
     actor, posted = request.membership.user.email, request.POST
     if "remove" in posted:
         tool_lists.discard(tool, actor=actor)
@@ -61,7 +62,7 @@ def _apply(request: MemberRequest, tool: Tool) -> str:
 
 
 def _changed_rows(posted: QueryDict) -> dict[str, list[Capability]]:
-    """A row that is as it was shown is left out, so that it cannot undo a colleague's correction."""
+    """Return the classes of the rows that were changed. The others must not undo a colleague's correction."""
     changed = {}
     for row, name in enumerate(posted.getlist("correct")):
         ticked = posted.getlist(f"classes-{row}") or posted.getlist("classes")  # a form for one tool needs no numbers
@@ -72,7 +73,7 @@ def _changed_rows(posted: QueryDict) -> dict[str, list[Capability]]:
 
 
 def _supplied(request: MemberRequest) -> tuple[bytes, list[str]]:
-    """The list, and the tools whose corrections its sender has agreed to drop."""
+    """Return the posted list, and the tools whose corrections its sender has agreed to drop."""
     if "replacement" in request.POST:
         try:
             text, names = signing.loads(request.POST["replacement"], salt=_SALT)
@@ -85,10 +86,11 @@ def _supplied(request: MemberRequest) -> tuple[bytes, list[str]]:
     return request.POST.get("pasted", "").encode(), []
 
 
-def _ask_before_replacing(
-    request: MemberRequest, tool: Tool, corrected: list[tool_lists.ClassifiedTool]
-) -> HttpResponse:
-    """The page carries the list, since a browser does not keep a chosen file. Latin-1 holds any bytes."""
+def _ask_before_replacing(request: MemberRequest, tool: Tool, corrected: list[ClassifiedTool]) -> HttpResponse:
+    """Ask whether corrections may be dropped.
+
+    The page carries the list, since a browser does not keep a chosen file. Latin-1 holds any bytes.
+    """
     content, _ = _supplied(request)
     asked = content.decode("latin-1"), [each.name for each in corrected]
     context = {"tool": tool, "corrected": corrected, "replacement": signing.dumps(asked, salt=_SALT, compress=True)}

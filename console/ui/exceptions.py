@@ -1,3 +1,5 @@
+"""Listing, making and withdrawing exceptions to findings."""
+
 from datetime import timedelta
 
 from django import forms
@@ -33,12 +35,13 @@ class ExceptionForm(forms.Form):
     )
 
     def offer(self, finding: Finding, laptops: int) -> None:
+        """Fill in the choices of scope and advisory for a finding whose configuration is on this many laptops."""
         scopes = [
             ("reviewed", f"This configuration, which is on {laptops:,} laptop{'' if laptops == 1 else 's'}"),
             ("all", "Every configuration of this tool, also those that nobody has seen yet"),
         ]
         self.fields["scope"].choices = scopes  # type: ignore[attr-defined]
-        self.fields["advisory"].choices = [(each["name"],) * 2 for each in finding.advisories]  # type: ignore[attr-defined]
+        self.fields["advisory"].choices = [(name, name) for name in finding.advisory_names]  # type: ignore[attr-defined]
         if not finding.advisories:
             del self.fields["advisory"]
 
@@ -52,15 +55,15 @@ def exception_list(request: MemberRequest) -> HttpResponse:
 
 @member_view(get=Role.ANALYST, post=Role.ANALYST)
 def new_exception(request: MemberRequest, configuration_id: int, key: str) -> HttpResponse:
-    """By configuration, not by installation: a laptop's facts may change while the form is open."""
-    findings = Finding.objects.filter(configuration=configuration_id, outcome__in=(Outcome.FAILED, Outcome.EXCEPTED))
+    """Make an exception for a configuration, not an installation, whose facts may change while the form is open."""
+    findings = Finding.objects.matched().filter(configuration=configuration_id)
     finding = get_object_or_404(findings.select_related("policy", "configuration__tool"), policy__key=key)
     tool, installations = finding.configuration.tool, selectors.installations().filter(configuration=configuration_id)
     form = ExceptionForm(request.POST if request.method == "POST" else None)
     form.offer(finding, installations.order_by().values("laptop").distinct().count())
     if form.is_valid():
         try:
-            _make(form, finding, actor=request.membership.user.email)
+            _make_exception(form, finding, actor=request.membership.user.email)
         except ValidationError as error:
             form.add_error(None, error.messages)
         else:
@@ -85,7 +88,7 @@ def withdraw_exception(request: MemberRequest, pk: int) -> HttpResponse:
     return redirect(address(request, "tool", exception.tool_id))
 
 
-def _make(form: ExceptionForm, finding: Finding, actor: str) -> None:
+def _make_exception(form: ExceptionForm, finding: Finding, actor: str) -> None:
     answers = form.cleaned_data
     make_exception(
         finding.configuration.tool,
@@ -105,18 +108,18 @@ def _effect_of_making(verdicts: Verdicts, reviewed: int) -> str:
         others = ", ".join(advisory.name for advisory in verdicts[reviewed].advisories)
         return f"The finding still counts, because of {others or 'the facts of the tool itself'}."
     if failing:
-        return f"The finding still counts on {_configurations(failing)} of this tool, though not on this one."
+        return f"The finding still counts on {_count_configurations(failing)} of this tool, though not on this one."
     return "The finding leaves the score until it ends."
 
 
 def _effect_of_ending(before: Verdicts, after: Verdicts) -> str:
     failing, excepted = _with_outcome(after, Outcome.FAILED), _with_outcome(after, Outcome.EXCEPTED)
     returned = failing - _with_outcome(before, Outcome.FAILED)
-    sentences = [f"The finding counts again on {_configurations(returned)}." if returned else "No score changes."]
+    sentences = [f"The finding counts again on {_count_configurations(returned)}." if returned else "No score changes."]
     if excepted:
-        sentences.append(f"Another exception still covers the finding on {_configurations(excepted)}.")
+        sentences.append(f"Another exception still covers the finding on {_count_configurations(excepted)}.")
     if failing - returned:
-        sentences.append(f"It already counted on {_configurations(failing - returned)}.")
+        sentences.append(f"It already counted on {_count_configurations(failing - returned)}.")
     if not failing and not excepted:
         sentences.append("No laptop has the finding any more.")
     return " ".join(sentences)
@@ -126,5 +129,5 @@ def _with_outcome(verdicts: Verdicts, outcome: Outcome) -> set[int]:
     return {pk for pk, verdict in verdicts.items() if verdict.outcome == outcome}
 
 
-def _configurations(ids: set[int]) -> str:
+def _count_configurations(ids: set[int]) -> str:
     return f"{len(ids):,} configuration{pluralize(len(ids))}"

@@ -1,14 +1,13 @@
+"""The list of policies, Failed Policies, and one policy's page."""
+
 from typing import Any
 
-from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from console.filters.policies import PolicyFilter
 from console.ui.access import MemberRequest, member_view
 from console.ui.listing import listing, paginate
-from inventory.models import Configuration
-from policies.models import Policy
 from rollups.queries import selectors
 from rollups.queries.review_queue import with_narrower_decisions
 from tenants.models import Role
@@ -35,18 +34,11 @@ def policy_page(request: MemberRequest, key: str) -> HttpResponse:
     errors = selectors.policy_errors().filter(policy=policy)
     context = {
         "policy": policy,
-        "progress": _progress(policy),
+        "progress": policy.progress(),
         "first_error": errors.select_related("configuration__tool").first() if policy.has_errors else None,
         "error_count": errors.count,
-        "exception_count": policy.exceptions.filter(ended_at=None).count(),
+        "exception_count": policy.exceptions.in_force().count(),
         "tools": paginate(request, with_narrower_decisions(selectors.failing_tools(policy)), "tools", size=10),
         "laptops": paginate(request, selectors.failing_laptops(policy), "laptops", size=10),
     }
     return render(request, "policies/detail.html", context)
-
-
-def _progress(policy: Policy) -> dict[str, int] | None:
-    if policy.checked_up_to is None:
-        return None
-    done = Count("pk", filter=Q(pk__lte=policy.checked_up_to))
-    return Configuration.objects.filter(tool__kind=policy.kind).aggregate(done=done, total=Count("pk"))

@@ -1,15 +1,16 @@
-"""The editor's forms. They only shape the input: `policies.definitions` says whether it will do."""
+"""Writing, previewing, importing and exporting policies."""
 
 import hashlib
 import re
 from dataclasses import fields
+from decimal import Decimal
 from typing import Any
 
 import msgspec
 import yaml
 from django import forms
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
 
@@ -21,14 +22,16 @@ from policies.definitions import (
     HIGHEST_SCORE,
     LOWEST_SCORE,
     MAX_EXAMPLES_LENGTH,
-    MAX_PROSE_LENGTH,
-    MAX_TITLE_LENGTH,
+    POLICY_FIELDS,
+    Effect,
     Examples,
     InvalidPolicy,
-    PolicyAdjustment,
     PolicyDefinition,
+    PolicyField,
+    PolicySpec,
+    fields_with_effect,
 )
-from policies.editing import create_policy, delete_policy, entry_of, save_policy
+from policies.editing import create_policy, delete_policy, save_policy
 from policies.fact_types import condition_variables, type_name
 from policies.files import MAX_FILE_BYTES, InvalidPolicyFile, read_policy_file, yaml_documents
 from policies.importing import import_policies, preview_import
@@ -37,10 +40,12 @@ from rollups.queries.policy_preview import preview_policy
 from tenants.models import Role
 from tenants.previews import StalePreview, check_previewed, preview_digest
 
-_CODE = {"class": "code", "spellcheck": "false", "autocapitalize": "off"}
+_CODE_ATTRS = {"class": "code", "spellcheck": "false", "autocapitalize": "off"}
 
 
 class WordListField(forms.CharField):
+    """A list of words, typed with commas or spaces between them."""
+
     def prepare_value(self, value: Any) -> Any:
         return ", ".join(value) if isinstance(value, list) else value
 
@@ -49,14 +54,15 @@ class WordListField(forms.CharField):
 
 
 class MultilineField(forms.CharField):
-    def __init__(self, rows: int, attrs: dict[str, str] | None = None, **options: Any) -> None:
-        super().__init__(widget=forms.Textarea({"rows": rows, **(attrs or {})}), **options)
+    """Text with the line ends that a file has, whatever the browser sent."""
 
     def to_python(self, value: Any) -> str:
         return str(super().to_python(value)).replace("\r\n", "\n")
 
 
 class ExamplesField(MultilineField):
+    """A policy's examples, typed as YAML."""
+
     def prepare_value(self, value: Any) -> Any:
         if isinstance(value, dict):
             return yaml.safe_dump(value, default_flow_style=None, allow_unicode=True) if value else ""
@@ -64,112 +70,92 @@ class ExamplesField(MultilineField):
 
     def clean(self, value: Any) -> Examples:
         try:
-            written = [plain for _, plain in yaml_documents(super().clean(value).encode(), "The text")]
+            written = [document for _, document in yaml_documents(super().clean(value).encode(), "The text")]
             return msgspec.convert(written[0] if len(written) == 1 else written or {}, Examples)
         except (InvalidPolicyFile, msgspec.ValidationError) as error:
             raise forms.ValidationError(str(error)) from None
 
 
-def _score() -> forms.DecimalField:
-    limits = {"min": str(LOWEST_SCORE), "max": str(HIGHEST_SCORE), "step": "0.1"}
-    return forms.DecimalField(widget=forms.NumberInput(limits))
+def _form_field(field: PolicyField) -> forms.Field:
+    """Return the editor's field for one field of a policy. It only shapes the input, which the domain validates."""
+    common: dict[str, Any] = {"label": field.label, "required": field.required}
+    attrs = (_CODE_ATTRS if field.is_code else {}) | ({"placeholder": field.placeholder} if field.placeholder else {})
+    widget = forms.Textarea({"rows": field.rows, **attrs}) if field.rows > 1 else forms.TextInput(attrs)
+    if field.name == "kind":
+        return forms.ChoiceField(choices=Kind.choices, initial=Kind.MCP_SERVER, **common)
+    if field.type is bool:
+        return forms.BooleanField(initial=field.default, **common)
+    if field.type is Decimal:
+        limits = {"min": str(LOWEST_SCORE), "max": str(HIGHEST_SCORE), "step": "0.1"}
+        return forms.DecimalField(widget=forms.NumberInput(limits), **common)
+    if field.type is Examples:
+        return ExamplesField(widget=widget, max_length=2 * MAX_EXAMPLES_LENGTH, **common)
+    if field.type == list[str]:
+        return WordListField(widget=widget, **common)
+    text_field = MultilineField if field.rows > 1 else forms.CharField
+    return text_field(widget=widget, max_length=field.max_length, strip=not field.is_code, **common)
 
 
 class PolicyForm(forms.Form):
-    # The `fingerprint` of the policy when the editor was opened.
+    """The editor's form: every field of a new or own policy, and only the adjustable ones of a built-in policy."""
+
+    # The `_fingerprint` of the policy when the editor was opened.
     based_on = forms.CharField(required=False, widget=forms.HiddenInput)
     # What a preview's figures rest on. Rewording a policy needs no new one.
-    previewed_fields = ("kind", "group", "score", "condition", "enabled")
+    previewed_fields = fields_with_effect(Effect.MATCHES, Effect.SCORES)
+
+    def __init__(self, stored: Policy | None, data: QueryDict | None) -> None:
+        initial = vars(stored) | {"id": stored.key, "based_on": _fingerprint(stored)} if stored else {}
+        super().__init__(data, initial=initial)
+        self.stored, self.spec_type = stored, type(stored.spec) if stored else PolicyDefinition
+        self.policy_fields = [field for field in POLICY_FIELDS if field.attribute in self.spec_type.__struct_fields__]
+        self.fields |= {field.name: _form_field(field) for field in self.policy_fields}
+        self.fields["id"].disabled = stored is not None
+        if "group" in self.fields:
+            self.fields["group"].widget.attrs["list"] = "groups"
+
+    def spec(self) -> PolicySpec:
+        return self.spec_type(**{field.attribute: self.cleaned_data[field.name] for field in self.policy_fields})
 
     def digest(self) -> str:
         return preview_digest([self.cleaned_data.get(name) for name in self.previewed_fields])
 
-    def answers(self) -> dict[str, Any]:
-        return {name: value for name, value in self.cleaned_data.items() if name != "based_on"}
-
-    def refuse_once_if_changed(self, stored: Policy) -> None:
-        """What was typed stays in the form, so that a second try replaces the other change knowingly."""
-        if self.cleaned_data["based_on"] not in ("", fingerprint(stored)):
+    def refuse_once_if_changed(self) -> None:
+        """Add an error if someone else has saved the policy meanwhile. A second try replaces their change knowingly."""
+        if self.stored and self.cleaned_data["based_on"] not in ("", current := _fingerprint(self.stored)):
             self.add_error(None, "Someone changed this policy after you opened it. Save again to replace their change.")
-            self.data = {**{name: self.data[name] for name in self.data}, "based_on": fingerprint(stored)}
+            self.data = {**{name: self.data[name] for name in self.data}, "based_on": current}
 
 
-def fingerprint(policy: Policy) -> str:
-    return hashlib.sha256(msgspec.json.encode(entry_of(policy), order="sorted")).hexdigest()
-
-
-class AdjustmentForm(PolicyForm):
-    score = _score()
-    enabled = forms.BooleanField(required=False, label="Switched on")
-
-    def entry(self, stored: Policy) -> PolicyAdjustment:
-        return PolicyAdjustment(stored.key, **self.answers())
-
-
-class DefinitionForm(PolicyForm):
-    title = forms.CharField(max_length=MAX_TITLE_LENGTH)
-    id = forms.CharField(max_length=100, widget=forms.TextInput({"placeholder": "no-remote-servers"}))
-    kind = forms.ChoiceField(choices=Kind.choices, initial=Kind.MCP_SERVER, label="Kind of tool")
-    group = forms.CharField(max_length=100, label="Risk group", widget=forms.TextInput({"list": "groups"}))
-    score = _score()
-    condition = MultilineField(
-        5, _CODE | {"placeholder": 'facts.transport == "remote"'}, strip=False, label="It fails when"
-    )
-    why = MultilineField(2, required=False, max_length=MAX_PROSE_LENGTH, label="Why it matters")
-    fix = MultilineField(2, required=False, max_length=MAX_PROSE_LENGTH, label="The fix")
-    tags = WordListField(required=False)
-    cwe = WordListField(required=False, label="CWE", widget=forms.TextInput({"placeholder": "CWE-319"}))
-    owasp = WordListField(required=False, label="OWASP", widget=forms.TextInput({"placeholder": "MCP09:2025"}))
-    examples = ExamplesField(
-        4,
-        _CODE | {"placeholder": "match: [{transport: remote}]\nno_match: [{transport: stdio}]"},
-        required=False,
-        max_length=2 * MAX_EXAMPLES_LENGTH,
-        label="Examples, which must hold before it is saved",
-    )
-    recommends_block = forms.BooleanField(required=False, label="Recommends a block")
-    enabled = forms.BooleanField(required=False, initial=True, label="Switched on")
-
-    def entry(self, stored: Policy | None) -> PolicyDefinition:
-        values = self.answers()
-        return PolicyDefinition(key=values.pop("id"), **values)
-
-
-def policy_form(stored: Policy | None, data: Any) -> Any:
-    if stored is None:
-        return DefinitionForm(data)
-    initial = vars(stored) | {"id": stored.key, "based_on": fingerprint(stored)}
-    if stored.is_builtin:
-        return AdjustmentForm(data, initial=initial)
-    form = DefinitionForm(data, initial=initial)
-    form.fields["id"].disabled = True
-    return form
+def _fingerprint(policy: Policy) -> str:
+    return hashlib.sha256(msgspec.json.encode(policy.spec, order="sorted")).hexdigest()
 
 
 @member_view(get=Role.ADMIN, post=Role.ADMIN)
 def editor(request: MemberRequest, key: str | None = None) -> HttpResponse:
+    """Show the editor, preview what was typed, or save what was previewed."""
     stored = get_object_or_404(Policy, key=key) if key else None
-    form = policy_form(stored, request.POST if request.method == "POST" else None)
+    form = PolicyForm(stored, request.POST if request.method == "POST" else None)
     preview, is_saving = None, "save" in request.POST
-    if stored and is_saving and form.is_valid():
-        form.refuse_once_if_changed(stored)
+    if is_saving and form.is_valid():
+        form.refuse_once_if_changed()
     if form.is_valid():
-        entry = form.entry(stored)
+        spec = form.spec()
         try:
             if is_saving and _is_as_previewed(request, form):
-                (save_policy if stored else create_policy)(entry, actor=request.membership.user.email)
+                (save_policy if stored else create_policy)(spec, actor=request.membership.user.email)
                 messages.success(request, "Policy saved. It reaches the fleet with no new scan.")
-                return redirect(address(request, "policy", entry.key))
-            preview = preview_policy(entry, is_new=stored is None)
+                return redirect(address(request, "policy", spec.key))
+            preview = preview_policy(spec, is_new=stored is None)
         except InvalidPolicy as error:
             form.add_error(error.field, error.message)
     context = {
         "policy": stored,
         "form": form,
         "preview": preview,
-        "exception_count": stored.exceptions.filter(ended_at=None).count() if stored else 0,
+        "exception_count": stored.exceptions.in_force().count() if stored else 0,
         "groups": Policy.objects.order_by("group").values_list("group", flat=True).distinct(),
-        **_facts(form["kind"].value() if "kind" in form.fields else None),
+        **_facts_context(form["kind"].value() if "kind" in form.fields else None),
     }
     template = "policies/adjust.html" if stored and stored.is_builtin else "policies/editor.html"
     return render(request, template, context, status=400 if form.errors or is_saving else 200)
@@ -186,12 +172,12 @@ def _is_as_previewed(request: MemberRequest, form: PolicyForm) -> bool:
 
 @member_view(get=Role.ADMIN)
 def fact_list(request: MemberRequest) -> HttpResponse:
-    return render(request, "policies/facts.html", _facts(request.GET.get("kind")))
+    return render(request, "policies/facts.html", _facts_context(request.GET.get("kind")))
 
 
 @member_view(post=Role.ADMIN)
 def delete(request: MemberRequest, key: str) -> HttpResponse:
-    delete_policy(get_object_or_404(Policy, key=key, builtin_score=None), actor=request.membership.user.email)
+    delete_policy(get_object_or_404(Policy.objects.own(), key=key), actor=request.membership.user.email)
     messages.success(request, "Policy deleted. The audit log keeps its definition.")
     return redirect(address(request, "policies"))
 
@@ -218,7 +204,7 @@ def _preview_upload(request: MemberRequest) -> HttpResponse:
 
 
 def _preview_file(request: MemberRequest, content: bytes, name: str, status: int = 200) -> HttpResponse:
-    """The page carries the file back, so nothing is stored until it is imported."""
+    """Show what a file would change. The page carries it back, so nothing is stored until it is imported."""
     preview = preview_import(read_policy_file(content, name))
     changes_first = sorted(preview.policies, key=lambda policy: policy.result == "unchanged")
     context = {
@@ -245,7 +231,7 @@ def _import(request: MemberRequest) -> HttpResponse:
     return redirect(address(request, "policies"))
 
 
-def _facts(asked: str | None) -> dict[str, Any]:
+def _facts_context(asked: str | None) -> dict[str, Any]:
     kind = Kind(asked) if asked in Kind.values else Kind.MCP_SERVER
     facts = [
         {"name": f"{variable}.{fact.name}", "type": type_name(holder, fact.name), "meaning": fact.metadata["meaning"]}

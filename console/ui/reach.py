@@ -1,9 +1,11 @@
+"""The list of blast radii, one agent's page, and accepting its growth."""
+
 from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.db.models import Count, Q
+from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import urlencode
@@ -12,12 +14,11 @@ from console.filters.reach import STATES, ReachFilter, project_asked
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import PAGE_SIZE, listing, paginate
 from console.ui.reach_picture import picture_of
-from reach import selectors
-from reach.baselines import MAX_REASON_LENGTH, accept_growth, grown_alike
+from reach.baselines import MAX_REASON_LENGTH, accept_growth
 from reach.blast_radii import setup_digest
 from reach.dimensions import dimensions_of
 from reach.graph import MAX_LISTED, AgentGraph
-from reach.models import AgentReach
+from reach.models import AgentReach, has_combination
 from reach.stored_graphs import load_graph
 from rollups.queries.selectors import company_history
 from scoring.blast.growth import growth_since
@@ -33,10 +34,10 @@ class AcceptanceForm(forms.Form):
 
 @member_view(get=Role.VIEWER)
 def radius_list(request: MemberRequest) -> HttpResponse:
-    agents = selectors.agents()
+    agents = AgentReach.objects.worst_first()
     questions = {
-        "trifecta": Q(setup__combinations__contains=" lethal-trifecta "),
-        "shell": Q(setup__combinations__contains=" production-shell "),
+        "trifecta": has_combination("lethal-trifecta"),
+        "shell": has_combination("production-shell"),
         **{name: condition for name, (_, condition) in STATES.items()},
     }
     counts = agents.aggregate(all=Count("pk"), **{name: Count("pk", filter=each) for name, each in questions.items()})
@@ -50,7 +51,9 @@ def radius_list(request: MemberRequest) -> HttpResponse:
 def radius_page(request: MemberRequest, pk: int) -> HttpResponse:
     agent = get_object_or_404(AgentReach.objects.select_related("laptop", "tool", "baseline"), pk=pk)
     graph = load_graph(agent)
-    return render(request, "reach/detail.html", {"agent": agent, **(_shown(request, agent, graph) if graph else {})})
+    return render(
+        request, "reach/detail.html", {"agent": agent, **(_graph_context(request, agent, graph) if graph else {})}
+    )
 
 
 @member_view(post=Role.ANALYST)
@@ -66,7 +69,7 @@ def accept(request: MemberRequest, pk: int) -> HttpResponse:
     return redirect(address(request, "blast_radius", pk))
 
 
-def _shown(request: MemberRequest, agent: AgentReach, graph: AgentGraph) -> dict[str, Any]:
+def _graph_context(request: MemberRequest, agent: AgentReach, graph: AgentGraph) -> dict[str, Any]:
     growth = growth_since(agent.baseline.footprint, graph.footprint)
     project = project_asked(request.GET, graph, growth)
     radius = graph.radii[project]
@@ -87,9 +90,9 @@ def _shown(request: MemberRequest, agent: AgentReach, graph: AgentGraph) -> dict
         "dimensions": dimensions_of(graph, radius, PAGE_SIZE),
         "picture": picture_of(agent.tool.name, radius),
         "reductions": reductions_of(graph.alternatives),
-        "unknown": list({each.identity: graph.origins[each].placed for each in graph.unknown}.values()),
+        "unknown": list({each.identity: graph.tool_of(each) for each in graph.unknown}.values()),
         "growth": grown,
         "seen": setup_digest(graph),
-        "others_alike": grown_alike(agent).count() - 1 if growth else 0,
+        "others_alike": AgentReach.objects.grown_like(agent).count() - 1 if growth else 0,
         "reason_length": MAX_REASON_LENGTH,
     }

@@ -45,6 +45,8 @@ class _Group(NamedTuple):
 
 @dataclass
 class Picture:
+    """The laid-out boxes and lines of one blast radius."""
+
     height: int = 0
     boxes: list[PictureNode] = field(default_factory=list)
     lines: list[PictureEdge] = field(default_factory=list)
@@ -65,6 +67,7 @@ class Picture:
 
 
 def picture_of(agent: str, radius: BlastRadius) -> Picture:
+    """Lay out a blast radius, with the systems on dangerous paths first."""
     danger = _dangerous_grants(radius)
     systems = sorted(radius.systems, key=lambda system: system not in danger)[:MAX_SYSTEMS]
     groups = {system: list(_groups(system)) for system in systems}
@@ -74,10 +77,10 @@ def picture_of(agent: str, radius: BlastRadius) -> Picture:
     picture = Picture(_TOP + span, systems_left_out=len(radius.systems) - len(systems))
 
     root = picture.box(_AGENT, _TOP + span / 2, agent, agent, "agent")
-    marked = {each for grants in danger.values() for each in grants}
+    dangerous_classes = {each for grants in danger.values() for each in grants}
     targets = {
         each: picture.box(
-            _CLASSES, _TOP + span * (n + 0.5) / len(classes), each, each.meaning, "danger" * (each in marked)
+            _CLASSES, _TOP + span * (n + 0.5) / len(classes), each, each.meaning, "danger" * (each in dangerous_classes)
         )
         for n, each in enumerate(classes)
     }
@@ -100,7 +103,7 @@ def picture_of(agent: str, radius: BlastRadius) -> Picture:
 
 
 def _dangerous_grants(radius: BlastRadius) -> dict[System, set[Capability]]:
-    """What each system lends to a path that has a floor. It may lend only a folder or a credential."""
+    """Return what each system lends to a path that has a floor. It may lend only a folder or a credential."""
     grants = {system: {Capability.EXECUTE} for system in radius.granting(Capability.EXECUTE)}
     for step in (step for each in radius.combinations if each.floor for step in each.steps):
         for system in step.systems:

@@ -1,4 +1,4 @@
-"""The rules. Each yields classes with its reason, and none takes away what another has found."""
+"""The classifier's rules. Each yields classes with its reason, and none takes away what another has found."""
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise, takewhile
@@ -8,11 +8,12 @@ from knowledge.classifier.vocabulary import Act, ServiceType, words
 from knowledge.classifier.wording import ToolWording, first, phrase, split
 from scoring.capabilities import Capability as C
 
-Evidence = Iterator[tuple[C, str]]
+_Reasons = Iterator[tuple[C, str]]
 _CHANGES = (Act.CHANGE, Act.REMOVE, Act.SEND)
 
 
 def reasons_for(tool: ToolWording) -> dict[C, str]:
+    """Return each class that the rules find for a tool, with the first reason for it."""
     reasons: dict[C, str] = {}
     for rule in _RULES:
         for capability, reason in rule(tool):
@@ -21,10 +22,11 @@ def reasons_for(tool: ToolWording) -> dict[C, str]:
 
 
 def is_free_form(tool: ToolWording) -> bool:
+    """Return whether a tool takes code, a command, a query or an address as open text."""
     return bool(_code(tool) or _extra_code(tool) or _query_language(tool) or _address(tool) or _is_raw_request(tool))
 
 
-def _basics(tool: ToolWording) -> Evidence:
+def _basics(tool: ToolWording) -> _Reasons:
     if verb := tool.does(Act.REMOVE):
         yield C.DELETE, f"It can {verb}."
     if tool.verbs & v.REMOVES_AND_RETURNS:
@@ -62,7 +64,7 @@ def _is_reference(tool: ToolWording) -> bool:
 
 
 def _code(tool: ToolWording) -> str:
-    """What kind of code the tool is there to run."""
+    """Return the kind of code that the tool is there to run."""
     if _types_into_terminal(tool):
         return "input to a terminal"
     is_said_to_run = tool.opens_with(words("run execute evaluate"))
@@ -97,7 +99,7 @@ def _routine(tool: ToolWording) -> str:
 
 
 def _extra_code(tool: ToolWording) -> str:
-    """What kind of code the tool takes beside its main purpose."""
+    """Return the kind of code that the tool takes beside its main purpose."""
     acts = not tool.does(Act.LOOK, Act.REMOVE, Act.IDLE)
     if (acts or _address(tool)) and (kind := tool.takes(v.COMMAND_PARAMETERS)):
         return kind
@@ -111,7 +113,7 @@ def _extra_code(tool: ToolWording) -> str:
 
 
 def _query_language(tool: ToolWording) -> str:
-    """The language of the statements that the tool takes in order to run them."""
+    """Return the language of the statements that the tool takes in order to run them."""
     kind = tool.takes(v.QUERY_PARAMETERS)
     runs = tool.does(Act.RUN) or "query" in tool.verbs or not tool.verbs or tool.about(v.QUERY_LANGUAGES | {"query"})
     if not runs or words("explain analyze validate list search describe save create generate delete") & {*tool.name}:
@@ -127,7 +129,7 @@ def _query_language(tool: ToolWording) -> str:
     return language or ("sql" if is_database and is_run else "")
 
 
-def _execution(tool: ToolWording) -> Evidence:
+def _execution(tool: ToolWording) -> _Reasons:
     if kind := _code(tool) or _extra_code(tool) or _routine(tool):
         yield C.EXECUTE, f"It runs the caller's {kind}."
     if ("install" in tool.verbs or tool.opens_with(words("install"))) and (installed := tool.about(v.INSTALLED_CODE)):
@@ -142,7 +144,7 @@ def _execution(tool: ToolWording) -> Evidence:
         yield C.WRITE, f"It can {verb} something."
 
 
-def _statements(tool: ToolWording) -> Evidence:
+def _statements(tool: ToolWording) -> _Reasons:
     if _is_said_to_only_read(tool):
         yield C.READ, "Its queries are said only to read; check that the server enforces this."
         if not _belies_reading(tool):
@@ -156,14 +158,14 @@ def _statements(tool: ToolWording) -> Evidence:
 
 
 def _is_said_to_only_read(tool: ToolWording) -> bool:
-    """The one reassurance that is believed, as nothing else tells a query that only reads from any other."""
+    """Return whether a query tool says that it only reads: the one reassurance believed, as nothing else tells."""
     if v.READING.intersection(tool.name) or phrase(tool.summary, [("select", "query"), ("select", "statement")]):
         return True
     return any(map(_limits_queries, tool.sentences))
 
 
 def _limits_queries(sentence: list[str]) -> bool:
-    """It must be said of the statements themselves, and hold always."""
+    """Return whether a sentence says of the statements themselves that they always only read."""
     if (v.QUERY_LANGUAGES | {"query"}).isdisjoint(sentence) or not v.CONDITIONS.isdisjoint(sentence):
         return False
     if phrase(sentence, [("not", "read"), ("not", "only")]):
@@ -201,7 +203,7 @@ def _is_browsing(tool: ToolWording) -> bool:
     return not (is_local or _secret(tool) or tool.about(v.SETTINGS | v.INSTALLED_CODE | {"storage", "route"}))
 
 
-def _browsing(tool: ToolWording) -> Evidence:
+def _browsing(tool: ToolWording) -> _Reasons:
     if not _is_browsing(tool) or _code(tool):
         return
     said = tool.verbs.union(tool.name)
@@ -221,7 +223,7 @@ def _browsing(tool: ToolWording) -> Evidence:
 
 
 def _address(tool: ToolWording) -> str:
-    """The parameter for an address that the tool requests, as opposed to one that it keeps or parses."""
+    """Return the parameter for an address that the tool requests, as opposed to one that it keeps or parses."""
     if any(name == ["is", "url"] for name, _ in tool.parameters):
         return "url"
     kind = tool.takes(v.ADDRESS_PARAMETERS)
@@ -249,7 +251,7 @@ def _conversation(tool: ToolWording) -> str:
     return tool.about(v.CONVERSATIONS) or phrase(tool.name, v.CONVERSATION_PHRASES)
 
 
-def _outside_content(tool: ToolWording) -> Evidence:
+def _outside_content(tool: ToolWording) -> _Reasons:
     if kind := _address(tool):
         yield C.COMMUNICATE, f"It requests any {kind}, which can carry data out."
         yield C.UNTRUSTED, f"It returns what any {kind} holds."
@@ -276,7 +278,7 @@ def _is_hosted(tool: ToolWording) -> bool:
     return not any(name[-1] == "path" and name[0] in ("repo", "repository") for name, _ in tool.parameters)
 
 
-def _communication(tool: ToolWording) -> Evidence:
+def _communication(tool: ToolWording) -> _Reasons:
     if not tool.does(Act.CHANGE, Act.SEND) or _is_draft(tool):
         return
     sends = tool.verbs & words("send reply forward publish comment notify broadcast push tweet respond dial share")
@@ -299,7 +301,7 @@ def _is_draft(tool: ToolWording) -> bool:
     return "draft" in tool.name and not tool.verbs & {"send", "publish"} and ServiceType.CODE_HOST not in tool.systems
 
 
-def _files(tool: ToolWording) -> Evidence:
+def _files(tool: ToolWording) -> _Reasons:
     paths = [name for name, each in tool.parameters if each.is_open and name[-1] in v.FILE_WORDS]
     done = tool.verbs | {tool.opens_with(words("upload download"))}
     sends = "upload" in tool.name or done & {"upload", "send", "transfer", "attach"}
@@ -323,14 +325,14 @@ def _secret(tool: ToolWording) -> str:
     return tool.ends_in(words("certificate cert issuer") | (set() if ServiceType.MONEY in tool.systems else {"token"}))
 
 
-def _secrets(tool: ToolWording) -> Evidence:
+def _secrets(tool: ToolWording) -> _Reasons:
     if kind := _secret(tool):
         yield C.SECRETS, f"It handles the {kind}."
     elif ServiceType.SECRET_STORE in tool.systems and tool.about(words("item value field key entry note")):
         yield C.SECRETS, "It handles what a store of secrets holds."
 
 
-def _administration(tool: ToolWording) -> Evidence:
+def _administration(tool: ToolWording) -> _Reasons:
     if not tool.does(*_CHANGES):
         return
     if kind := tool.about(v.PERMISSIONS) or tool.ends_in(words("access sharing")):
@@ -378,12 +380,12 @@ def _money(tool: ToolWording) -> str:
     return ""
 
 
-def _spending(tool: ToolWording) -> Evidence:
+def _spending(tool: ToolWording) -> _Reasons:
     if reason := _money(tool):
         yield C.FINANCIAL, reason
 
 
-_RULES: tuple[Callable[[ToolWording], Evidence], ...] = (
+_RULES: tuple[Callable[[ToolWording], _Reasons], ...] = (
     _execution,
     _basics,
     _browsing,

@@ -1,4 +1,4 @@
-"""Reads a `tools/list` answer, however it was saved. Whatever it holds is a stranger's, and of any type."""
+"""Reading a `tools/list` answer, however it was saved. Whatever it holds is a stranger's, and of any type."""
 
 import json
 from collections import deque
@@ -9,23 +9,28 @@ from urllib.parse import unquote
 from scanner.files.syntax import UnreadableError, decode
 from scanner.report import storable
 
+#: Size of an MCP server's supplied tool list.
 MAX_BYTES = 5 * 1024 * 1024
+#: Tools in a supplied tool list.
 MAX_TOOLS = 2000
 _MAX_NAME = 200
 _MAX_TEXT = 2000
 _MAX_PARAMETER_TEXT = 300
 _MAX_DEPTH = 4
 _MAX_PARAMETERS = 300
+#: Parameters in a supplied tool list.
 _MAX_LIST_PARAMETERS = 60_000
 _MAX_FORMS = 24
 _MAX_CHOICES = 100
 
 
 class InvalidToolList(Exception):
-    pass
+    """A file is not a whole `tools/list` answer. The message says why."""
 
 
 class ToolParameter(NamedTuple):
+    """One property of a tool's input schema."""
+
     name: str
     description: str
     choices: tuple[str, ...]
@@ -35,6 +40,8 @@ class ToolParameter(NamedTuple):
 
 
 class DeclaredTool(NamedTuple):
+    """A tool as its server describes it."""
+
     name: str
     description: str
     parameters: tuple[ToolParameter, ...]
@@ -42,6 +49,7 @@ class DeclaredTool(NamedTuple):
 
 
 def read_tools(content: bytes) -> list[DeclaredTool]:
+    """Return the tools in a `tools/list` answer: a bare list, a result, several pages or an event stream."""
     if len(content) > MAX_BYTES:
         raise InvalidToolList(f"It is larger than {MAX_BYTES // 2**20} MiB.")
     try:
@@ -62,7 +70,7 @@ def read_tools(content: bytes) -> list[DeclaredTool]:
 
 
 def _documents(text: str) -> list[Any]:
-    """The JSON values in the text: one, one after another, or those of an event stream."""
+    """Return the JSON values in a text: one, one after another, or those of an event stream."""
     if not text:
         raise InvalidToolList("It is empty.")
     lines = text.split("\n")
@@ -108,7 +116,7 @@ def _is_message(value: Any) -> bool:
 
 
 def _page(message: Any) -> dict[str, Any] | None:
-    """None for the other messages of a session, such as notifications."""
+    """Return the page of tools in a message. None for a session's other messages, such as notifications."""
     if not isinstance(message, dict):
         return None
     if error := message.get("error"):
@@ -140,7 +148,7 @@ def _tool(entry: Any, number: int) -> DeclaredTool:
 
 
 def _parameters(root: dict[str, Any]) -> Iterator[ToolParameter]:
-    """Breadth first, so that a limit costs only the innermost."""
+    """Yield a schema's parameters breadth first, so that a limit costs only the innermost."""
     waiting, seen, count = deque([(root, 0)]), set(), 0
     while waiting:
         schema, depth = waiting.popleft()
@@ -157,7 +165,7 @@ def _parameters(root: dict[str, Any]) -> Iterator[ToolParameter]:
 
 
 def _forms(schema: dict[str, Any], root: dict[str, Any]) -> list[dict[str, Any]]:
-    """The schema with what it refers to, its alternatives and its items."""
+    """Return a schema with what it refers to, its alternatives and its items."""
     forms = [schema]
     for form in forms:
         inner = [form.get("items"), _referred(form.get("$ref"), root)]

@@ -8,6 +8,8 @@ def words(text: str) -> frozenset[str]:
 
 
 class Act(Enum):
+    """What a verb does."""
+
     LOOK = auto()
     CHANGE = auto()
     REMOVE = auto()

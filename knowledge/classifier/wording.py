@@ -1,4 +1,4 @@
-"""Turns a tool's name, description and parameters into the words and verbs that the rules ask about."""
+"""Turning a tool's name, description and parameters into the words and verbs that the rules ask about."""
 
 import re
 from collections import Counter
@@ -32,6 +32,7 @@ Parameters = list[tuple[list[str], ToolParameter]]
 
 
 def split(text: str) -> list[str]:
+    """Return the words of a text or identifier, in lower case and singular."""
     return [_singular(word) for word in _as_written(text)]
 
 
@@ -48,15 +49,19 @@ def _singular(word: str) -> str:
 
 
 def first(found: Iterable[str]) -> str:
+    """Return the alphabetically first word, or an empty text, so that a reason does not depend on a set's order."""
     return min(found, default="")
 
 
 def phrase(sequence: Sequence[str], phrases: Iterable[tuple[str, str]]) -> str:
+    """Return one of the two-word `phrases` that the sequence has, or an empty text."""
     return first(" ".join(pair) for pair in set(pairwise(sequence)).intersection(phrases))
 
 
 @dataclass(frozen=True)
 class ToolWording:
+    """A tool's words. Its methods return the word that answers a question, or an empty text for no."""
+
     listed: DeclaredTool
     name: list[str]
     # The first sentence that says what the tool does.
@@ -81,18 +86,19 @@ class ToolWording:
         return first(nouns.intersection(self.objects[-1:]))
 
     def affirmed(self) -> set[str]:
-        """The words of the description, less those of sentences that deny something."""
+        """Return the words of the description, less those of sentences that deny something."""
         return {word for sentence in self.sentences if v.DENIALS.isdisjoint(sentence) for word in sentence}
 
     def opens_with(self, verbs: frozenset[str]) -> str:
         return first(verbs.intersection(_opening_verbs(self.summary)))
 
     def takes(self, names: frozenset[str]) -> str:
-        """The kind of an open parameter, which the last word of its name gives."""
+        """Return one of `names` that ends the name of an open parameter, which gives that parameter's kind."""
         return first(name[-1] for name, each in self.parameters if each.is_open and name[-1] in names)
 
 
 def wordings(tools: list[DeclaredTool]) -> list[ToolWording]:
+    """Return the wording of each of a server's tools, without a prefix that their names share."""
     names = [_as_written(tool.name) for tool in tools]
     descriptions = [_sentences(tool.description) for tool in tools]
     # Any description may speak of users and groups; only in a name do they tell of an identity provider.
@@ -120,7 +126,7 @@ def _systems(tools: list[set[str]]) -> frozenset[ServiceType]:
 
 
 def _prefix(names: list[list[str]]) -> str:
-    """The word that a server puts before its tools' names, which says nothing of any one of them."""
+    """Return the word that a server puts before its tools' names, which says nothing of any one of them."""
     for word, count in Counter(name[0] for name in names if name).most_common(1):
         if count >= max(3, 0.8 * len(names)) and (word not in v.VERBS or word in v.MOSTLY_NOUNS):
             return word
@@ -142,7 +148,7 @@ def _wording(
         verbs |= _removing_switches(parameters) | _further_removals(name, summary)
     if "manage" in verbs or _has_untold_actions(name, verbs, parameters):
         verbs |= _mentioned_actions(sentences)
-    if not verbs and _is_order(name, summary):
+    if not verbs and _is_command(name, summary):
         verbs = {"change"}
     objects = [word for place, word in enumerate(name) if word not in named and (place, word) != (0, "post")]
     if not objects:
@@ -150,8 +156,11 @@ def _wording(
     return ToolWording(tool, name, summary, sentences, frozenset(verbs), objects, parameters, systems)
 
 
-def _is_order(name: list[str], summary: list[str]) -> bool:
-    """Verbs of looking are few and known, so an unknown one, as in "Dim the lights", most likely changes something."""
+def _is_command(name: list[str], summary: list[str]) -> bool:
+    """Return whether a tool reads as a command, as in "Dim the lights" or `lights_off`.
+
+    Verbs of looking are few and known, so an unknown one most likely changes something.
+    """
     opens_with_verb = summary[1:2] in (["a"], ["an"], ["the"]) and summary[0] in name
     return opens_with_verb or name[-1:] in (["on"], ["off"], ["action"])
 
@@ -183,7 +192,7 @@ def _only_reassures(sentence: list[str]) -> bool:
 
 
 def _named_verbs(name: list[str]) -> set[str]:
-    """The name comes as written, because a plural is no verb."""
+    """Return the verbs in a tool's name, which comes as written, because a plural is no verb."""
     found = [word for word in _before_preposition(name) if word in v.VERBS]
     found = found or [word for word in name[-1:] if word in v.VERBS]
     likely = [word for word in found if word not in v.MOSTLY_NOUNS]
@@ -205,7 +214,7 @@ def _named_verbs(name: list[str]) -> set[str]:
 
 
 def _opening_verbs(summary: list[str]) -> list[str]:
-    """The verbs that a sentence opens with: two in "Gets or updates a page"."""
+    """Return the verbs that a sentence opens with: two in "Gets or updates a page"."""
     rest = list(dropwhile(lambda word: word in _FILLER or (word.endswith("ly") and word not in v.VERBS), summary))
     opening = list(takewhile(lambda word: word in v.VERBS or word in _JOINS, rest[:_PROSE_SPAN]))
     verbs = [word for word in opening if word in v.VERBS]
@@ -213,7 +222,7 @@ def _opening_verbs(summary: list[str]) -> list[str]:
 
 
 def _offered_verbs(parameters: Parameters) -> set[str]:
-    """The actions among which one tool lets its caller choose."""
+    """Return the actions among which one tool lets its caller choose."""
     verbs = set()
     for name, parameter in parameters:
         if _is_action(name):
@@ -229,13 +238,13 @@ def _is_action(name: list[str]) -> bool:
 
 
 def _listed(description: str) -> list[str]:
-    """The choices in "What to do: add, move or delete"."""
+    """Return the choices in a description such as "What to do: add, move or delete"."""
     choices = _BETWEEN_CHOICES.split(description)[1:]
     return [choice for choice in choices if len(choice.split()) == 1] if choices[1:] else []
 
 
 def _has_untold_actions(name: list[str], verbs: set[str], parameters: Parameters) -> bool:
-    """Only the description can tell what such a tool does."""
+    """Return whether only the description can tell what the tool does."""
     if verbs and all(v.VERBS[verb] is Act.LOOK for verb in verbs):
         return False
     is_asked = any(words in (["action"], ["operation"]) and each.is_open for words, each in parameters)
@@ -248,7 +257,7 @@ def _mentioned_actions(sentences: list[list[str]]) -> set[str]:
 
 
 def _further_removals(name: list[str], summary: list[str]) -> set[str]:
-    """As in "Stops a container and removes it", or `move_to_trash`."""
+    """Return the removals beside the main act, as in "Stops a container and removes it", or `move_to_trash`."""
     if phrase(name, [("to", "trash")]):
         return {"trash"}
     pairs = pairwise(takewhile(lambda word: word not in v.DENIALS, summary))

@@ -1,4 +1,4 @@
-"""Reads the catalogue of known servers, and finds one by its identity. The file's first lines explain its keys."""
+"""The catalogue of known MCP servers. The first lines of `data/servers.yaml` explain its keys."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -21,6 +21,8 @@ UNNAMED_TOOLS = "..."
 
 
 class CatalogueTool(NamedTuple):
+    """One tool of a server, with its capability classes."""
+
     name: str
     classes: frozenset[Capability]
     free_form: bool = False
@@ -31,6 +33,8 @@ class CatalogueTool(NamedTuple):
 
 @dataclass(frozen=True)
 class CatalogueSetting:
+    """A flag, variable, header or part of an address that narrows or widens a server."""
+
     spellings: tuple[str, ...]
     # It narrows the server for as long as it is not set.
     opt_in: bool
@@ -47,7 +51,7 @@ class CatalogueSetting:
     before: str
 
     def holds_in(self, version: str) -> bool:
-        """An unknown version, or a range, is taken to be the newest."""
+        """Return whether a version has this setting. An unknown one, or a range, is taken to be the newest."""
         if not (numbers := _numbers(version)):
             return not self.before
         return numbers >= _numbers(self.since) and not (self.before and numbers >= _numbers(self.before))
@@ -55,21 +59,26 @@ class CatalogueSetting:
 
 @dataclass(frozen=True)
 class CatalogueServer:
+    """One entry of the catalogue."""
+
     title: str
     identities: tuple[str, ...]
     data: tuple[str, ...]
-    offers: tuple[CatalogueTool, ...]
+    tools: tuple[CatalogueTool, ...]
     settings: tuple[CatalogueSetting, ...]
     doubtful: bool
 
 
 class CatalogueMatch(NamedTuple):
+    """The catalogue's entry for an identity, and how the identity reaches it."""
+
     server: CatalogueServer
     is_remote: bool
     behind_unknown_code: bool
 
 
 def find_server(identity: str) -> CatalogueMatch | None:
+    """Return the catalogue's entry for a tool's identity, or None."""
     *in_front, own = _NEXT_IDENTITY.split(identity)
     server = next(filter(None, map(_by_identity().get, _spellings(own))), None)
     return CatalogueMatch(server, own.startswith("remote:"), bool(in_front)) if server else None
@@ -95,20 +104,21 @@ def _by_identity() -> dict[str, CatalogueServer]:
 
 @cache
 def servers() -> tuple[CatalogueServer, ...]:
+    """Return every entry of the catalogue."""
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     return tuple(map(_server, yaml.load(_FILE.read_bytes(), loader)))
 
 
 def _server(entry: dict[str, Any]) -> CatalogueServer:
     groups = {"": entry.get("tools", {}), **entry.get("toolsets", {})}
-    offers = [offer for toolset, tools in groups.items() for offer in _offers(tools, toolset)]
+    tools = [tool for toolset, listed in groups.items() for tool in _catalogue_tools(listed, toolset)]
     if "classes" in entry:
-        offers.append(CatalogueTool(UNNAMED_TOOLS, _classes(entry["classes"])))
+        tools.append(CatalogueTool(UNNAMED_TOOLS, _classes(entry["classes"])))
     return CatalogueServer(
         title=entry["title"],
         identities=tuple(map(_identity, entry["is"].split())),
         data=tuple(entry["data"]),
-        offers=tuple(offers),
+        tools=tuple(tools),
         settings=tuple(map(_setting, entry.get("settings", ()))),
         doubtful=entry.get("doubtful", False),
     )
@@ -123,7 +133,7 @@ def _setting(entry: dict[str, Any]) -> CatalogueSetting:
         opt_in="unless" in entry,
         values=words("is"),
         read_only=entry.get("read_only", False),
-        keeps={offer.name: offer.classes for offer in _offers(entry.get("keeps", {}))},
+        keeps={tool.name: tool.classes for tool in _catalogue_tools(entry.get("keeps", {}))},
         removes=_classes(entry.get("removes", "none")),
         drops=words("drops"),
         lists=entry.get("lists", ""),
@@ -139,7 +149,7 @@ def _numbers(version: str) -> tuple[int, ...]:
     return tuple(map(int, numbered[1].split("."))) if numbered else ()
 
 
-def _offers(tools: dict[str, str], toolset: str = "") -> Iterator[CatalogueTool]:
+def _catalogue_tools(tools: dict[str, str], toolset: str = "") -> Iterator[CatalogueTool]:
     for classes, names in tools.items():
         for name in names.split():
             yield CatalogueTool(name.removesuffix("*"), _classes(classes), name.endswith("*"), toolset)

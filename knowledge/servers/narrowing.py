@@ -1,4 +1,4 @@
-"""Takes tools away from a server as its settings do. Whatever is in doubt stays."""
+"""Taking tools away from a server as its settings do. Whatever is in doubt stays."""
 
 from collections.abc import Collection, Sequence
 
@@ -15,26 +15,29 @@ _OFF = ("false", "0", "")
 
 
 class Narrowing:
-    def __init__(self, offers: Sequence[CatalogueTool], toolsets: Collection[str], is_exact: bool) -> None:
-        """`is_exact` says that the server has no other tools than these, under no other names."""
-        self.offers = list(offers)
+    """A server's tools, as they shrink while its settings are applied one by one."""
+
+    def __init__(self, tools: Sequence[CatalogueTool], toolsets: Collection[str], is_exact: bool) -> None:
+        """Start from all of a server's tools. `is_exact` says that it has no others, under no other names."""
+        self.tools = list(tools)
         self.shaped_by: list[str] = []
         self.is_read_only = False
-        self._known = {offer.name for offer in offers}
+        self._known = {tool.name for tool in tools}
         self._toolsets = toolsets
         self._is_exact = is_exact
 
     @property
     def classes(self) -> frozenset[Capability]:
-        return frozenset().union(*(offer.classes for offer in self.offers))
+        return frozenset().union(*(tool.classes for tool in self.tools))
 
-    def apply(self, setting: CatalogueSetting, configuration: ServerOptions) -> None:
-        if not setting.holds_in(configuration.version):
+    def apply(self, setting: CatalogueSetting, options: ServerOptions) -> None:
+        """Narrow the tools by one of the catalogue's settings, as the options set it or leave it unset."""
+        if not setting.holds_in(options.version):
             return
-        if overruling := [each for each in configuration.written(setting.overruled_by, False) if not _is_off(each)]:
+        if overruling := [each for each in options.written(setting.overruled_by, False) if not _is_off(each)]:
             self.shaped_by += [each.text for each in overruling]
             return
-        written = configuration.written(setting.spellings, takes_value=bool(setting.lists or setting.values))
+        written = options.written(setting.spellings, takes_value=bool(setting.lists or setting.values))
         if setting.lists:
             self._apply_list(setting, written)
         elif setting.opt_in:
@@ -47,14 +50,15 @@ class Narrowing:
             self._narrow(setting)
 
     def apply_client_lists(self, disabled: Collection[str], only: Collection[str]) -> None:
-        before = self.offers
-        self.offers = [] if "*" in disabled else [each for each in before if not _is_named(each, disabled)]
-        if len(self.offers) < len(before):
+        """Narrow the tools by the client's own lists of disabled and allowed tools."""
+        before = self.tools
+        self.tools = [] if "*" in disabled else [each for each in before if not _is_named(each, disabled)]
+        if len(self.tools) < len(before):
             self.shaped_by.append(f"disabled tools: {', '.join(disabled)}")
-        if only and self.offers:
+        if only and self.tools:
             unknown = [name for name in only if name not in self._known and name not in disabled]
             guessed = [] if self._is_exact else [CatalogueTool(name, self.classes, guessed=True) for name in unknown]
-            self.offers = [each for each in self.offers if _is_named(each, only)] + guessed
+            self.tools = [each for each in self.tools if _is_named(each, only)] + guessed
             self.shaped_by.append(f"only tools: {', '.join(only)}")
 
     def _apply_list(self, setting: CatalogueSetting, written: list[OptionValue]) -> None:
@@ -77,10 +81,10 @@ class Narrowing:
         # Nothing tells which toolset holds a supplied tool that the catalogue does not know.
         keeps_strays = self._is_exact and bool(self._toolsets) and not names <= self._known
         toolsets = names | {""} if keeps_strays else names
-        self.offers = [each for each in self.offers if _is_named(each, names) or each.toolset in toolsets] + others
+        self.tools = [each for each in self.tools if _is_named(each, names) or each.toolset in toolsets] + others
 
     def _drop(self, names: Collection[str]) -> None:
-        self.offers = [each for each in self.offers if not (_is_named(each, names) or each.toolset in names)]
+        self.tools = [each for each in self.tools if not (_is_named(each, names) or each.toolset in names)]
 
     def _narrow(self, setting: CatalogueSetting) -> None:
         self._drop(setting.drops)
@@ -89,18 +93,18 @@ class Narrowing:
         # Among unnamed tools, those that send something are those that write it.
         lost = removed | {Capability.COMMUNICATE} if setting.read_only else removed
         remaining = []
-        for offer in self.offers:
-            if offer.name in setting.keeps:
-                remaining.append(offer._replace(classes=setting.keeps[offer.name]))
-            elif offer.name == UNNAMED_TOOLS and offer.classes - lost:
-                remaining.append(offer._replace(classes=offer.classes - lost))
-            elif offer.classes.isdisjoint(removed):
-                remaining.append(offer)
-        self.offers = remaining
+        for tool in self.tools:
+            if tool.name in setting.keeps:
+                remaining.append(tool._replace(classes=setting.keeps[tool.name]))
+            elif tool.name == UNNAMED_TOOLS and tool.classes - lost:
+                remaining.append(tool._replace(classes=tool.classes - lost))
+            elif tool.classes.isdisjoint(removed):
+                remaining.append(tool)
+        self.tools = remaining
 
 
-def _is_named(offer: CatalogueTool, names: Collection[str]) -> bool:
-    return offer.name != UNNAMED_TOOLS and offer.name in names
+def _is_named(tool: CatalogueTool, names: Collection[str]) -> bool:
+    return tool.name != UNNAMED_TOOLS and tool.name in names
 
 
 def _is_set(setting: CatalogueSetting, written: OptionValue) -> bool:

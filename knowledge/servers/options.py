@@ -1,4 +1,4 @@
-"""What one entry passes to its server, looked up by the catalogue's spellings."""
+"""The flags, variables, headers and address that an entry passes to its server, by the catalogue's spellings."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,23 +14,28 @@ _UNREADABLE = re.compile(r"[$%`{<\[\u2026]")
 
 
 class OptionValue(NamedTuple):
+    """An option as it is written in an entry, and its value."""
+
     text: str
     # None for a reference, or a value that did not leave the laptop.
     value: str | None
 
 
 class ServerOptions:
+    """The options that one configuration passes to its server."""
+
     def __init__(self, facts: Mapping[str, Any], is_remote: bool) -> None:
         self._facts = facts
         self._is_remote = is_remote
         self.version: str = facts.get("cached_version") or facts.get("version") or ""
 
     def can_take(self, spelling: str) -> bool:
-        """A remote server sees neither the flags nor the variables of the bridge in front of it."""
+        """Return whether such an option reaches the server. A remote one sees no flag or variable of its bridge."""
         is_in_request = spelling.startswith(("?", "/")) or ("-" in spelling[1:] and not spelling.startswith("-"))
         return is_in_request == self._is_remote
 
     def written(self, spellings: Iterable[str], takes_value: bool) -> list[OptionValue]:
+        """Return every occurrence of an option, in any of its spellings."""
         return [each for name in filter(self.can_take, spellings) for each in self._find(name, takes_value)]
 
     def _find(self, spelling: str, takes_value: bool) -> Iterator[OptionValue]:
@@ -63,7 +68,7 @@ class ServerOptions:
                 yield _written(" ".join([flag, *operands]), ",".join(operands) or ("" if takes_value else "true"))
 
     def _in_path(self, spelling: str) -> Iterator[OptionValue]:
-        """`/name` is a switch at the path's end, and `/name/` takes the next segment as its value."""
+        """Find an option in the address: `/name` is a switch at its end, and `/name/` takes the next segment."""
         path = self._url.partition("?")[0].rstrip("/")
         if path.endswith(spelling):
             yield OptionValue(spelling, "true")
@@ -98,7 +103,7 @@ def _may_be_a_truth(word: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _own_arguments(command: tuple[str, ...]) -> tuple[str, ...]:
-    """Without those of its launcher: Docker has a `--read-only` too."""
+    """Return a server's arguments without those of its launcher: Docker has a `--read-only` too."""
     return tuple(unwrap(list(command), ".", {}, _paths()).arguments)
 
 

@@ -1,3 +1,5 @@
+"""What one configuration of an MCP server offers."""
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +9,7 @@ from knowledge.servers.narrowing import MUTATING_CLASSES, Narrowing
 from knowledge.servers.options import ServerOptions
 from scoring.capabilities import Capability, OfferedTool
 
-_UNLISTED = CatalogueServer(title="", identities=(), data=(), offers=(), settings=(), doubtful=False)
+_UNLISTED = CatalogueServer(title="", identities=(), data=(), tools=(), settings=(), doubtful=False)
 
 
 @dataclass(frozen=True)
@@ -36,41 +38,42 @@ class ServerProfile:
 def server_profile(
     identity: str, facts: Mapping[str, Any], supplied: Sequence[OfferedTool] | None = None
 ) -> ServerProfile:
+    """Return a configuration's profile, from the catalogue or from the tools that an analyst `supplied`."""
     found = find_server(identity)
     if found is None and supplied is None:
         return ServerProfile()
     server = found.server if found else _UNLISTED
-    configuration = ServerOptions(facts, is_remote=bool(found and found.is_remote))
-    toolset_of = {offer.name: offer.toolset for offer in server.offers}
-    offers = server.offers
+    options = ServerOptions(facts, is_remote=bool(found and found.is_remote))
+    toolset_of = {tool.name: tool.toolset for tool in server.tools}
+    tools = server.tools
     if supplied is not None:
-        offers = tuple(
+        tools = tuple(
             CatalogueTool(each.name, each.classes, each.free_form, toolset_of.get(each.name, "")) for each in supplied
         )
-    narrowing = Narrowing(offers, {each.toolset for each in server.offers} - {""}, is_exact=supplied is not None)
+    narrowing = Narrowing(tools, {each.toolset for each in server.tools} - {""}, is_exact=supplied is not None)
     for setting in server.settings:
-        narrowing.apply(setting, configuration)
+        narrowing.apply(setting, options)
     narrowing.apply_client_lists(facts.get("disabled_tools", ()), facts.get("only_tools", ()))
-    named = [offer for offer in narrowing.offers if offer.name != UNNAMED_TOOLS]
+    named = [tool for tool in narrowing.tools if tool.name != UNNAMED_TOOLS]
     can_change = not (narrowing.is_read_only or narrowing.classes.isdisjoint(MUTATING_CLASSES))
     return ServerProfile(
         source="catalogue" if supplied is None else "analyst",
         title=server.title,
         classes=narrowing.classes,
         tools=tuple(OfferedTool(each.name, each.classes, each.free_form) for each in named if not each.guessed),
-        tool_count=len(named) if len(named) == len(narrowing.offers) else None,
-        switched_off=frozenset({each.name for each in offers} - {UNNAMED_TOOLS, *(each.name for each in named)}),
+        tool_count=len(named) if len(named) == len(narrowing.tools) else None,
+        switched_off=frozenset({each.name for each in tools} - {UNNAMED_TOOLS, *(each.name for each in named)}),
         data=server.data,
         shaped_by=tuple(dict.fromkeys(narrowing.shaped_by)),
-        read_only_setting=_read_only_setting(server, configuration) if can_change else "",
+        read_only_setting=_read_only_setting(server, options) if can_change else "",
         doubtful=supplied is None and (server.doubtful or bool(found and found.behind_unknown_code)),
     )
 
 
-def _read_only_setting(server: CatalogueServer, configuration: ServerOptions) -> str:
+def _read_only_setting(server: CatalogueServer, options: ServerOptions) -> str:
     for setting in server.settings:
-        spelling = next(filter(configuration.can_take, setting.spellings), None)
-        if spelling and setting.read_only and not setting.opt_in and setting.holds_in(configuration.version):
+        spelling = next(filter(options.can_take, setting.spellings), None)
+        if spelling and setting.read_only and not setting.opt_in and setting.holds_in(options.version):
             if setting.values:
                 return f"{spelling}={setting.values[0]}"
             return spelling if spelling.startswith("-") else f"{spelling.removeprefix('?')}=true"

@@ -18,40 +18,45 @@ class Answer(StrEnum):
     NO = "no"
 
     @property
-    def share(self) -> Fraction:
-        """Of a control's weight."""
+    def credit(self) -> Fraction:
+        """The part of a control's weight that this answer earns."""
         return {Answer.YES: Fraction(1), Answer.PARTIAL: Fraction(1, 2), Answer.NO: Fraction(0)}[self]
 
 
 class InvalidAnswers(Exception):
+    """Answers are missing or not understood."""
+
     def __init__(self, faults: Mapping[str, str]) -> None:
         super().__init__("\n".join(f"{key}: {fault}" for key, fault in faults.items()))
-        # By the question's key.
+        # What is wrong, by the question's key.
         self.faults = faults
 
 
 @dataclass(frozen=True)
 class Answers:
-    # Those that the agent has.
+    """A complete set of answers to the assessment."""
+
+    # The keys of the capabilities that the agent has.
     capabilities: frozenset[str]
     # Every control that counts, and no other.
     controls: Mapping[str, Answer]
 
     def has(self, *capabilities: str) -> bool:
-        """Any of them."""
+        """Return whether the agent has any of these capabilities."""
         return not self.capabilities.isdisjoint(capabilities)
 
     def to(self, question: Question) -> Answer | None:
-        """None for a control that is not counted."""
+        """Return the answer to a question, or None for a control that is not counted."""
         if question in CAPABILITIES:
             return Answer.YES if self.has(question.key) else Answer.NO
         return self.controls.get(question.key)
 
     def finishing(self, control: str) -> "Answers":
+        """Return these answers with a yes to one more control."""
         return replace(self, controls={**self.controls, control: Answer.YES})
 
-    def plain(self) -> dict[str, Any]:
-        """As `read_answers` takes them."""
+    def as_json(self) -> dict[str, Any]:
+        """Return the answers in the form that `read_answers` takes."""
         return {
             "capabilities": [each.key for each in CAPABILITIES if self.has(each.key)],
             "controls": {key: str(answer) for key, answer in self.controls.items()},
@@ -60,14 +65,14 @@ class Answers:
 
 @dataclass
 class DraftAnswers:
-    """Answers as far as they go."""
+    """Answers that may be incomplete or faulty."""
 
     given: dict[str, Answer] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
 
     @property
     def so_far(self) -> Answers:
-        """With no for whatever is unanswered."""
+        """The answers, with no for whatever is unanswered."""
         held = frozenset(each.key for each in CAPABILITIES if self.given.get(each.key) is Answer.YES)
         counted = (each for each in CONTROLS if not each.counts_with or held.intersection(each.counts_with))
         return Answers(held, {each.key: self.given.get(each.key, Answer.NO) for each in counted})
@@ -78,7 +83,8 @@ class DraftAnswers:
         return [question for question in needed if question.key not in self.given]
 
     def finished(self) -> Answers:
-        missing = {each.key: f"No answer. {_asking(each)}" for each in self.unanswered if each.key not in self.faults}
+        """Return the complete answers. Raise InvalidAnswers if any is missing or faulty."""
+        missing = {each.key: f"No answer. {_prompt(each)}" for each in self.unanswered if each.key not in self.faults}
         if self.faults or missing:
             raise InvalidAnswers(self.faults | missing)
         return self.so_far
@@ -88,15 +94,19 @@ def choices_for(question: Question) -> tuple[Answer, ...]:
     return (Answer.YES, Answer.NO) if question in CAPABILITIES else tuple(Answer)
 
 
-def read_answers(plain: object) -> Answers:
-    return read_draft(plain).finished()
+def read_answers(document: object) -> Answers:
+    """Read a complete set of answers. Raise InvalidAnswers if any is missing or faulty."""
+    return read_draft(document).finished()
 
 
-def read_draft(plain: object) -> DraftAnswers:
-    """`capabilities` lists the keys of those that the agent has, or answers each. `controls` answers each."""
-    if not isinstance(plain, Mapping):
+def read_draft(document: object) -> DraftAnswers:
+    """Read answers as far as they go, noting their faults.
+
+    `capabilities` lists the keys of those that the agent has, or answers each. `controls` answers each.
+    """
+    if not isinstance(document, Mapping):
         raise InvalidAnswers({"answers": "Give an object with `capabilities` and `controls`."})
-    capabilities, controls = plain.get("capabilities"), plain.get("controls")
+    capabilities, controls = document.get("capabilities"), document.get("controls")
     if isinstance(capabilities, list) and all(isinstance(key, str) for key in capabilities):
         capabilities = {each.key: Answer.NO for each in CAPABILITIES} | dict.fromkeys(capabilities, Answer.YES)
     if not isinstance(capabilities, Mapping):
@@ -123,10 +133,10 @@ def _read_section(
         if isinstance(word, str) and word.strip().lower() in choices_for(question):
             draft.given[question.key] = Answer(word.strip().lower())
         elif value is not None:
-            draft.faults[question.key] = f"Unknown answer: {_quoted(value)}. {_asking(question)}"
+            draft.faults[question.key] = f"Unknown answer: {_quoted(value)}. {_prompt(question)}"
 
 
-def _asking(question: Question) -> str:
+def _prompt(question: Question) -> str:
     *others, last = choices_for(question)
     return f"{question.text} Answer {', '.join(others)} or {last}."
 

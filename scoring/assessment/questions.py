@@ -7,6 +7,8 @@ CAVEAT = "This takes the answers on trust. It is no test, audit or legal advice.
 
 @dataclass(frozen=True)
 class Question:
+    """A question about a capability or a control."""
+
     key: str
     title: str
     text: str

@@ -19,6 +19,8 @@ class AssessmentLevel(IntEnum):
 
 @dataclass(frozen=True)
 class RedFlag:
+    """A set of capabilities that lifts an assessment's level until one of its controls is in place."""
+
     id: str
     meaning: str
     applies: Callable[[Answers], bool]

@@ -29,10 +29,13 @@ class ControlToFinish:
 
 @dataclass(frozen=True)
 class AssessmentResult:
+    """The score, level and red flags that a set of answers gives."""
+
     answers: Answers
 
     @property
     def exposure(self) -> int:
+        """The points of the capabilities that the agent has."""
         return sum(QUESTIONS[key].weight for key in self.answers.capabilities)
 
     @property
@@ -41,10 +44,11 @@ class AssessmentResult:
 
     @property
     def earned_weight(self) -> Fraction:
-        return sum((QUESTIONS[key].weight * each.share for key, each in self.answers.controls.items()), Fraction())
+        return sum((QUESTIONS[key].weight * each.credit for key, each in self.answers.controls.items()), Fraction())
 
     @property
     def coverage(self) -> Fraction:
+        """The part of the counted controls' weight that the answers earn."""
         return self.earned_weight / self.counted_weight
 
     @cached_property
@@ -78,7 +82,7 @@ class AssessmentResult:
 
     @cached_property
     def to_finish(self) -> list[ControlToFinish]:
-        """Those that close a flag first, then by the points that they remove."""
+        """The controls short of yes: those that close a flag first, then by the points that they remove."""
         short = (self._finishing(key) for key, answer in self.answers.controls.items() if answer is not Answer.YES)
         return sorted(short, key=lambda each: (not each.closes, each.after.unrounded))
 
@@ -89,6 +93,7 @@ class AssessmentResult:
 
 
 def assessment_json(result: AssessmentResult) -> dict[str, Any]:
+    """Return a result as JSON, the same for the API, the command and the MCP tool."""
     return {
         "score": result.score,
         "level": str(result.level),

@@ -22,6 +22,8 @@ COMBINATION_MEANINGS = {
 
 @dataclass(frozen=True)
 class CombinationStep:
+    """One step of a combination, and the systems that supply it. False if none does."""
+
     # The classes that would serve, and the systems that do. Without classes, a credential or a folder serves.
     classes: frozenset[Capability]
     systems: tuple[System, ...]
@@ -37,6 +39,8 @@ class CombinationStep:
 
 @dataclass(frozen=True)
 class Combination:
+    """Steps that are dangerous together, and the lowest level of an agent that has them all."""
+
     name: str
     steps: tuple[CombinationStep, ...]
     floor: BlastLevel | None = None
@@ -47,7 +51,7 @@ class Combination:
 
     @property
     def unasked(self) -> bool:
-        """No step asks a person."""
+        """Whether no step asks a person."""
         return all(step.unasked for step in self.steps)
 
     @property
@@ -56,10 +60,12 @@ class Combination:
 
 
 def combinations_in(systems: Sequence[System]) -> list[Combination]:
+    """Return the combinations of which these systems supply every step."""
     return [combination for combination in _candidates(systems) if all(combination.steps)]
 
 
 def step_of(systems: Sequence[System], *classes: Capability) -> CombinationStep:
+    """Return the step that any of these classes supplies. `execute` also stands for what code can do."""
     serving = frozenset({*classes, EXECUTE} if _EXECUTE_STANDS_FOR.intersection(classes) else classes)
     givers = tuple(system for system in systems if system.classes & serving)
     return CombinationStep(serving, givers, any(system.unasked & serving for system in givers))

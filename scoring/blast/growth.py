@@ -30,19 +30,24 @@ class SystemAccess:
 
     @property
     def groups(self) -> tuple[tuple["SystemAccess", ...], ...]:
+        """The access of each entry, grouped by project."""
         return self.apart or ((replace(self, entries=1),) * self.entries,)
 
 
 @dataclass(frozen=True)
 class Footprint:
+    """All that an agent reaches, in the form that is stored and compared with a baseline."""
+
     level: BlastLevel = BlastLevel.LOW
-    # The identities that take part in each.
+    # The identities that take part in each combination.
     combinations: dict[str, tuple[str, ...]] = field(default_factory=dict)
     systems: dict[str, SystemAccess] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Growth:
+    """One thing that an agent has gained since its baseline."""
+
     # `level`, `combination`, `system`, `class`, `folder`, `credential` or `approval`.
     kind: str
     text: str
@@ -53,7 +58,7 @@ class Growth:
     entry: SystemAccess | None = None
 
     def continues(self, earlier: "Growth") -> bool:
-        """Whether it is the same growth, though there may be more or less of it."""
+        """Return whether this is the same growth as an earlier one, though there may be more or less of it."""
         match self.kind:
             case "level":
                 return earlier.kind == "level"
@@ -64,7 +69,7 @@ class Growth:
 
 
 def footprint_of(radii: Sequence[BlastRadius]) -> Footprint:
-    """Of all an agent's projects, so that growth in one shows even while another is worse."""
+    """Return the footprint of all an agent's projects, so that growth in one shows even while another is worse."""
     by_identity: dict[str, dict[int, list[System]]] = {}
     combinations: dict[str, set[str]] = {}
     for project, radius in enumerate(radii):
@@ -80,10 +85,11 @@ def footprint_of(radii: Sequence[BlastRadius]) -> Footprint:
 
 
 def growth_since(baseline: Footprint, now: Footprint) -> list[Growth]:
+    """Return what a footprint has gained over a baseline: its level, then combinations, then systems."""
     of_systems = [
         growth
-        for identity, holding in now.systems.items()
-        for growth in _growth_of(identity, baseline.systems.get(former_identity(identity, baseline, now)), holding)
+        for identity, access in now.systems.items()
+        for growth in _growth_of(identity, baseline.systems.get(former_identity(identity, baseline, now)), access)
     ]
     grown = dict.fromkeys(identity for growth in of_systems for identity in growth.identities)
     combinations = [
@@ -98,27 +104,31 @@ def growth_since(baseline: Footprint, now: Footprint) -> list[Growth]:
 
 
 def without_growth(now: Footprint, growth: Collection[Growth], baseline: Footprint) -> Footprint:
-    """The footprint as it is now, but as in the baseline wherever this growth lies."""
+    """Return the footprint as it is now, but as in the baseline wherever this growth lies."""
     of_systems = (each for each in growth if each.kind not in ("level", "combination"))
     grown = {identity for each in of_systems for identity in each.identities}
     earlier = {former_identity(identity, baseline, now) for identity in grown}
-    told = {each.text for each in growth}
+    texts = {each.text for each in growth}
     return Footprint(
         baseline.level if any(each.kind == "level" for each in growth) else now.level,
-        {name: parts for name, parts in now.combinations.items() if _NEW_COMBINATION.format(name) not in told},
-        {identity: holding for identity, holding in now.systems.items() if identity not in grown}
-        | {identity: holding for identity, holding in baseline.systems.items() if identity in earlier},
+        {name: parts for name, parts in now.combinations.items() if _NEW_COMBINATION.format(name) not in texts},
+        {identity: access for identity, access in now.systems.items() if identity not in grown}
+        | {identity: access for identity, access in baseline.systems.items() if identity in earlier},
     )
 
 
 def former_identity(identity: str, baseline: Footprint, now: Footprint) -> str:
-    """A known server that moves to its read-only address gets a new identity, and is no new system."""
+    """Return the identity that a system had in the baseline.
+
+    A known server that moves to its read-only address gets a new identity, and is no new system.
+    """
     writable = identity.removesuffix("/readonly")
     moved = identity not in baseline.systems and writable not in now.systems
     return writable if moved and identity.startswith("remote:") and now.systems[identity].classes else identity
 
 
 def access_of(*systems: System) -> SystemAccess:
+    """Return the most that these entries of one identity give together."""
     return SystemAccess(
         entries=1,
         own=systems[0].own,
@@ -152,7 +162,10 @@ def _growth_of(identity: str, before: SystemAccess | None, now: SystemAccess) ->
 
 
 def _gains_of_entries(before: SystemAccess, now: SystemAccess, this: tuple[str]) -> Iterator[Growth]:
-    """Entries can be renamed, so they are counted: one has grown if more of them give that much than did before."""
+    """Yield the growth of single entries.
+
+    Entries can be renamed, so they are counted: one has grown if more of them give that much than did before.
+    """
     earlier, present = (dict.fromkeys(entry for group in each.groups for entry in group) for each in (before, now))
     for entry in present:
         gains = {other: list(_gains(other, entry, this)) for other in earlier | present}

@@ -1,4 +1,4 @@
-"""From an agent's systems to its number and level."""
+"""From an agent's systems to its blast radius: a number and a level."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from scoring.capabilities import Capability, sort_capabilities
 
 MAX_SCORE = 100
 
-_CLASS_POINTS = {
+CLASS_POINTS = {
     Capability.READ: 2,
     Capability.WRITE: 4,
     Capability.COMMUNICATE: 5,
@@ -37,6 +37,8 @@ FOLDER_WORDS = {
 
 @dataclass(frozen=True)
 class Contributor:
+    """One part of a blast radius's points, and the systems that bring it."""
+
     name: str
     # After its cap.
     points: int
@@ -46,6 +48,8 @@ class Contributor:
 
 @dataclass(frozen=True)
 class LevelFloor:
+    """The lowest level that a dangerous path allows, whatever the number."""
+
     level: BlastLevel
     # A combination's name, or `execute`.
     name: str
@@ -55,6 +59,8 @@ class LevelFloor:
 
 @dataclass(frozen=True)
 class BlastRadius:
+    """The score and level of the systems that an agent has in one project."""
+
     systems: tuple[System, ...]
 
     @cached_property
@@ -67,14 +73,14 @@ class BlastRadius:
 
     @cached_property
     def contributors(self) -> list[Contributor]:
-        """By points."""
+        """The contributors that give any points, the most first."""
         return sorted((each for each in _contributors(self) if each.points), key=lambda each: -each.points)
 
     @cached_property
     def floors(self) -> list[LevelFloor]:
-        """Highest first. A floor lifts the level, never the number."""
+        """The floors, highest first. A floor lifts the level, never the number."""
         floors = [
-            LevelFloor(each.floor, each.name, each.meaning + _asking(each), each.unasked)
+            LevelFloor(each.floor, each.name, each.meaning + _unasked_note(each), each.unasked)
             for each in self.combinations
             if each.floor is not None
         ]
@@ -84,7 +90,7 @@ class BlastRadius:
 
     @property
     def total(self) -> int:
-        """Before it is clamped."""
+        """The sum of the points, before it is clamped to MAX_SCORE."""
         return sum(contributor.points for contributor in self.contributors)
 
     @property
@@ -106,10 +112,11 @@ class BlastRadius:
 
     @property
     def rank(self) -> tuple[BlastLevel, bool, int]:
-        """Many agents reach 100, so the number alone would not order them."""
+        """A key to sort by. Many agents reach 100, so the score alone would not order them."""
         return self.level, self.runs_unasked, self.total
 
     def granting(self, *classes: Capability) -> tuple[System, ...]:
+        """Return the systems that grant any of these classes."""
         return self.those(lambda system: not system.classes.isdisjoint(classes))
 
     def those(self, chosen: Callable[[System], object]) -> tuple[System, ...]:
@@ -117,7 +124,7 @@ class BlastRadius:
 
 
 def worst_blast_radius(alternatives: Iterable[Sequence[System]]) -> BlastRadius:
-    """Of sets of systems that never meet, such as those of two projects."""
+    """Return the worst blast radius among sets of systems that never meet, such as those of two projects."""
     return max(
         (BlastRadius(tuple(systems)) for systems in alternatives),
         key=lambda radius: radius.rank,
@@ -125,7 +132,7 @@ def worst_blast_radius(alternatives: Iterable[Sequence[System]]) -> BlastRadius:
     )
 
 
-def _asking(combination: Combination) -> str:
+def _unasked_note(combination: Combination) -> str:
     return " No step asks a person." if combination.unasked else ""
 
 
@@ -136,8 +143,8 @@ def _contributors(radius: BlastRadius) -> Iterator[Contributor]:
     tools = sum(system.tool_count for system in radius.systems)
     yield Contributor("tools", min(2 * (tools // 5), 10), _count(tools, "tool"), radius.those(lambda s: s.tool_count))
 
-    scored = [each for each in sort_capabilities(radius.classes) if each in _CLASS_POINTS]
-    points = min(sum(_CLASS_POINTS[each] for each in scored), 30)
+    scored = [each for each in sort_capabilities(radius.classes) if each in CLASS_POINTS]
+    points = min(sum(CLASS_POINTS[each] for each in scored), 30)
     yield Contributor("capabilities", points, ", ".join(scored).capitalize(), radius.granting(*scored))
 
     credential = max((system.credential for system in radius.systems), default=CredentialGrade.NONE)

@@ -1,4 +1,4 @@
-"""Changes that would shrink a radius, each with its result worked out afresh."""
+"""Changes that would shrink a blast radius, each with its result worked out afresh."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -17,10 +17,12 @@ _EFFORTS = {"a setting": 1, "a new credential": 2, "a new way of working": 3}
 
 @dataclass(frozen=True)
 class Reduction:
+    """A change to some of an agent's systems, and the blast radius that it would leave."""
+
     name: str
     title: str
     effort: str
-    # Those that have to change.
+    # The systems that have to change.
     systems: tuple[System, ...]
     result: BlastRadius
 
@@ -30,7 +32,7 @@ class Reduction:
 
 
 def reductions_of(alternatives: Alternatives) -> list[Reduction]:
-    """Those that help, the best value for effort first."""
+    """Return the reductions that would help an agent, the best value for effort first."""
     now = worst_blast_radius(alternatives)
 
     def value(reduction: Reduction) -> float:
@@ -48,7 +50,7 @@ def _gain(now: BlastRadius, then: BlastRadius) -> int:
 
 
 def _changes(alternatives: Alternatives) -> Iterator[Reduction]:
-    """Each is made wherever it applies: a class counts once, so taking it from one of two servers gains nothing."""
+    """Yield each change, made wherever it applies: a class counts once, so one of two servers gains nothing."""
     everything = dict.fromkeys(system for systems in alternatives for system in systems)
     for name, title, effort, applies, change in _CHANGES:
         changed = {system: change(system) for system in everything if applies(system)}
@@ -58,7 +60,7 @@ def _changes(alternatives: Alternatives) -> Iterator[Reduction]:
 
 
 def _best_split(alternatives: Alternatives, now: BlastRadius) -> Iterator[Reduction]:
-    """The systems that supply one step go to a second agent, which has nothing else."""
+    """Yield the best way to give the systems that supply one step to a second agent, which has nothing else."""
     splits = []
     for step in (step for combination in now.combinations for step in combination.steps):
         given = set(step.systems)
@@ -82,7 +84,7 @@ def _with_named_operations(system: System) -> System:
 
 
 def _asking_first(system: System) -> System | None:
-    """One of the agent's own tools leaves the graph once it asks."""
+    """Return a system that asks before what cannot be undone. An agent's own tool then leaves the graph."""
     return None if system.own else replace(system, approval_off=False, approved=system.unasked - _CANNOT_BE_UNDONE)
 
 

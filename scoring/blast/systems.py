@@ -12,7 +12,7 @@ class NamedIntEnum(IntEnum):
 
 
 class BlastLevel(NamedIntEnum):
-    """Each is the lowest number of its band."""
+    """The level of a blast radius. Each value is the lowest score of its band."""
 
     LOW = 0
     MODERATE = 20
@@ -21,7 +21,7 @@ class BlastLevel(NamedIntEnum):
 
 
 class CredentialGrade(NamedIntEnum):
-    """Each is its points."""
+    """How much a system's credential allows. Each value is its points."""
 
     NONE = 0
     SOME = 3
@@ -30,7 +30,7 @@ class CredentialGrade(NamedIntEnum):
 
 
 class FolderScope(NamedIntEnum):
-    """Each is its points."""
+    """How much of the disk a system reaches. Each value is its points."""
 
     NONE = 0
     REPOSITORY = 2
@@ -66,6 +66,7 @@ class System:
 
     @property
     def unasked(self) -> frozenset[Capability]:
+        """The classes that it uses without asking a person."""
         return self.classes if self.approval_off else self.classes & self.approved
 
     @property

@@ -49,7 +49,7 @@ def test_an_unknown_version_is_reached_only_by_an_advisory_without_end():
 
 
 @pytest.mark.parametrize(
-    ("more", "gravity"),
+    ("more", "severity"),
     [
         ({"id": "MAL-2026-1"}, "malware"),
         ({"database_specific": {"severity": "CRITICAL", "cwe_ids": ["CWE-506"]}}, "malware"),
@@ -69,9 +69,9 @@ def test_an_unknown_version_is_reached_only_by_an_advisory_without_end():
         ({"severity": [{"type": "CVSS_V3", "score": "9.8"}], "database_specific": None}, "minor"),
     ],
 )
-def test_gravity(more, gravity):
+def test_gravity(more, severity):
     [advisory] = advisories_in(parse_record(record("notes", ("introduced", "0")) | more))
-    assert advisory.gravity == gravity
+    assert advisory.severity == severity
 
 
 def npm(package, version="", pinned=False, cached=""):
@@ -103,7 +103,7 @@ def test_two_databases_records_of_one_flaw_are_one_advisory():
     plain = record("mcp-remote", ("introduced", "0"), ("fixed", "0.1.16")) | {"aliases": ["CVE-2025-6514"]}
     imported = {"npm/mcp-remote": advisories_in(parse_record(plain))}
     [advisory] = knowledge_about("remote:a.test", npm("mcp-remote", "0.1.9", pinned=True), imported).advisories
-    assert (advisory.name, advisory.gravity) == ("CVE-2025-6514", "critical")
+    assert (advisory.name, advisory.severity) == ("CVE-2025-6514", "critical")
 
 
 def test_every_builtin_record_is_read():

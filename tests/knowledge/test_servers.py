@@ -194,9 +194,9 @@ def test_the_catalogue_is_consistent():
     assert len({server.title for server in servers()}) == 114
     for server in servers():
         assert all(find_server(identity).server is server for identity in server.identities)
-        names = [offer.name for offer in server.offers if offer.name != UNNAMED_TOOLS]
+        names = [tool.name for tool in server.tools if tool.name != UNNAMED_TOOLS]
         assert len(names) == len(set(names))
-        known = {*names, *(offer.toolset for offer in server.offers)}
+        known = {*names, *(tool.toolset for tool in server.tools)}
         for setting in server.settings:
             assert {*setting.keeps, *setting.drops, *setting.default} <= known
 

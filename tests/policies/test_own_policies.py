@@ -69,7 +69,7 @@ def test_a_preview_that_runs_out_of_time_says_so(fleet, monkeypatch):
 
 def test_a_change_runs_that_policy_alone_and_only_if_it_must(fleet, monkeypatch):
     run, evaluate = [], engine.evaluate_conditions
-    monkeypatch.setattr(engine, "evaluate", lambda rules, *more: run.extend(rules) or evaluate(rules, *more))
+    monkeypatch.setattr(engine, "evaluate_conditions", lambda rules, *more: run.extend(rules) or evaluate(rules, *more))
     fleet.add_policy("no-remote", REMOTE)
     assert [policy.key for policy in run] == ["no-remote"] * 4
     changes = ({"title": "Reworded"}, 0), ({"score": 5}, 0), ({"condition": "true"}, 4), ({"enabled": False}, 0)

@@ -45,7 +45,7 @@ def test_a_file_that_breaks_and_is_mended_is_no_growth(acme):
 def test_what_a_newer_catalogue_knows_is_no_growth(acme, monkeypatch):
     with monkeypatch.context() as earlier:
         earlier.setattr(blast_radii, "knowledge_digest", lambda: "older")
-        earlier.setattr(stored_graphs, "profile_of", lambda *_: stored_graphs.ServerProfile())
+        earlier.setattr(stored_graphs, "server_profile", lambda *_: stored_graphs.ServerProfile())
         acme.report("one", desktop(files=files_in("~"), web=FETCH))
     [before] = acme.rows("/blast-radii")
     upgrade_organisations()
