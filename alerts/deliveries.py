@@ -14,7 +14,9 @@ from tenants import audit
 from tenants.events import EventType
 from tenants.limits import TooMany
 
+#: Waits between the attempts at delivering an alert.
 RETRY_WAITS = [timedelta(minutes=minutes) for minutes in (0.5, 2, 10, 60, 4 * 60, 12 * 60)]
+#: Test alerts in an hour.
 MAX_TESTS_AN_HOUR = 20
 _LEASE = timedelta(minutes=2)
 _LONGEST_REST = timedelta(minutes=5)

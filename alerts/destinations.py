@@ -22,6 +22,7 @@ from tenants.events import ALERT_RULES, EventType
 from tenants.outbound import DestinationRefused, is_allowed
 from tenants.sealing import seal
 
+#: Alert destinations of one organisation.
 MAX_DESTINATIONS = 20
 
 

@@ -26,12 +26,17 @@ from tenants.models import Event
 _MAX_TITLE_LENGTH, _MAX_TEXT_LENGTH = 160, 400
 _FACTS_AT_ONCE = 5000
 # Long enough for a rollout to show as one, and for a tool that passes High on its way to Critical to alert once.
+#: Time that alerts gather before they are sent.
 GATHERING_TIME = timedelta(seconds=30)
+#: Usual wait after a digest of alerts.
 TIME_BETWEEN_DIGESTS = timedelta(minutes=15)
+#: Separate alerts sent to a destination at once. More become a digest.
 MAX_SINGLES_AT_ONCE = 3
+#: Separate alerts sent to a destination in an hour. More become a digest.
 MAX_SINGLES_AN_HOUR = 10
 # A Critical alert ends the wait after a digest, until a destination has had this many messages in an hour.
 MAX_MESSAGES_TO_HURRY = 20
+#: Alerts listed in one digest.
 MAX_LISTED = 20
 
 logger = logging.getLogger(__name__)

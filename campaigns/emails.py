@@ -28,9 +28,12 @@ from tenants.context import current_organisation_id, tenant
 from tenants.mail import MAIL_FAULTS, describe_mail_fault, one_line, plain_email, reply_code
 from tenants.models import Organisation
 
+#: Attempts at sending a campaign's email.
 MAX_ATTEMPTS = 8
 FIRST_RETRY_AFTER = timedelta(minutes=2)
+#: Pause in an organisation's campaign emails after the mail server fails.
 PAUSE_AFTER_SERVER_FAULT = timedelta(minutes=5)
+#: Laptops that one owner's campaign email names.
 MOST_LAPTOPS_NAMED = 100
 
 

@@ -17,6 +17,7 @@ from tenants import audit
 from tenants.events import EventType
 from tenants.previews import check_previewed, preview_digest
 
+#: Time until a fix campaign is due.
 LONGEST_NOTICE = timedelta(days=90)
 
 

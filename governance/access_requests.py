@@ -19,6 +19,7 @@ from scanner.decisions import ALLOW, BLOCK, LaptopDecision
 from tenants import audit
 from tenants.events import EventType
 
+#: Access requests from one laptop in 24 hours.
 DAILY_LIMIT = 10
 _GRANT_REASON = "Access was asked for, and granted."
 

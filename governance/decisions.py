@@ -19,6 +19,7 @@ from tenants import audit
 from tenants.events import EventType
 from tenants.models import Group
 
+#: Tools decided on at once.
 MAX_TOOLS = 200
 
 

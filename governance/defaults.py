@@ -18,6 +18,7 @@ from tenants import audit
 from tenants.events import EventType
 
 MILDEST_FIRST = (None, Decision.Action.WARN.value, Decision.Action.BLOCK.value)
+#: Installations that the Defaults page counts at each level. Beyond this, the counts are lower bounds.
 MOST_COUNTED = 10_000
 
 

@@ -10,6 +10,7 @@ from inventory.models import Laptop
 from roster.keys import release_number
 from roster.models import Coverage, Row
 
+#: Time without a report after which a laptop is silent.
 SILENT_AFTER = timedelta(days=7)
 
 

@@ -32,6 +32,7 @@ from tenants.groups import group_named
 from tenants.models import Group
 from tenants.previews import StalePreview, check_previewed, preview_digest
 
+#: Groups named in an imported roster.
 MAX_GROUPS = 1_000
 
 _BATCH_SIZE = 2_000

@@ -12,6 +12,7 @@ from inventory.models import Laptop, bulky_laptop_fields
 from roster.keys import serial_key
 from tenants.models import TenantManager, TenantRow
 
+#: Time in which the preview of a roster can be applied.
 PREVIEW_LASTS = timedelta(days=1)
 
 # Filters for the rows that would change their laptop.

@@ -15,6 +15,7 @@ from scanner.report import Device
 from tenants.groups import clean_group_name
 from tenants.limits import TooLarge
 
+#: Rows of an imported roster.
 MAX_ROWS = 100_000
 
 

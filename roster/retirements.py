@@ -20,6 +20,7 @@ from tenants.previews import check_previewed, preview_digest
 
 MIN_SILENT_DAYS = SILENT_AFTER.days
 MAX_SILENT_DAYS = 3650
+#: Laptops ticked for one retirement.
 MAX_SELECTED = 500
 RULE_ACTOR = "the rule for silent laptops"
 

@@ -12,6 +12,7 @@ from roster.retirements import retire_next_batch, run_rule
 from tenants.context import tenant
 
 _SECONDS_PER_ORGANISATION = 3
+#: Longest delay before a silent laptop shows in the roster's count of those reporting.
 _RECOUNT_EVERY = timedelta(minutes=15)
 
 

@@ -15,6 +15,7 @@ from inventory.models import Kind, Laptop, Tool, bulky_laptop_fields
 from scoring.levels import Level
 from tenants.models import Group, TenantManager, TenantRow
 
+#: Characters of a decision's reason.
 MAX_REASON_LENGTH = 1000
 
 _WINNER_FIRST = (
