@@ -1,8 +1,7 @@
 from django_filters import rest_framework as filters
 
 from console.filters.fields import TextSearch
-from tenants.models import Role
-from tenants.tokens import ISSUED_BY_HAND
+from tenants.models import Role, Token
 
 
 class MemberFilter(filters.FilterSet):
@@ -11,4 +10,4 @@ class MemberFilter(filters.FilterSet):
 
 
 class TokenFilter(filters.FilterSet):
-    kind = filters.ChoiceFilter(label="Kind", choices=[(kind.value, kind.label) for kind in ISSUED_BY_HAND])
+    kind = filters.ChoiceFilter(label="Kind", choices=[(kind.value, kind.label) for kind in Token.ISSUED_BY_HAND])

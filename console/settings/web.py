@@ -35,7 +35,13 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "console.ui.access.navigation",
             ],
-            "builtins": ["console.ui.tags", "django.contrib.humanize.templatetags.humanize"],
+            "builtins": [
+                "console.templatetags.badges",
+                "console.templatetags.navigation",
+                "console.templatetags.text",
+                "console.templatetags.widgets",
+                "django.contrib.humanize.templatetags.humanize",
+            ],
         },
     }
 ]

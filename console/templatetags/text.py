@@ -14,6 +14,7 @@ from django.utils.safestring import SafeString
 from console.names import readable_clients, readable_identity
 from inventory.models import Laptop, Tool
 from policies.models import FindingException
+from rollups.models import UNSCORED
 from scanner.terminal import printable
 from scoring.capabilities import sort_capabilities
 
@@ -60,6 +61,12 @@ def day(at: datetime | None) -> str:
 @register.filter
 def moment(at: datetime | None) -> str:
     return date(at, r"j M Y, H:i \U\T\C")
+
+
+@register.filter
+def as_label(key: str) -> str:
+    """Write a key, such as a level's name, as a heading."""
+    return "No score" if key == UNSCORED else key.replace("_", " ").capitalize()
 
 
 @register.filter

@@ -13,7 +13,6 @@ from console.sign_in.redirects import to_second_factor, to_sign_in
 from console.sign_in.sessions import is_granted, memberships
 from console.web.errors import method_not_allowed
 from jobs.models import Backlog, Job
-from tenants.accounts import has_second_factor
 from tenants.context import tenant
 from tenants.models import Membership, Role
 
@@ -61,7 +60,7 @@ def _further_step(request: HttpRequest, membership: Membership, page: str) -> Ht
         return None
     if membership.organisation.requires_sso or not membership.accepts_password:
         return to_sign_in(request, page, "sso")
-    if membership.organisation.requires_totp and not has_second_factor(membership.user):
+    if membership.organisation.requires_totp and not membership.user.has_second_factor():
         return to_second_factor(request)
     return None
 

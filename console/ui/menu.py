@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from governance.models import AccessRequest
 from rollups.queries import selectors
+from rollups.queries.review_queue import awaiting_decision
 from tenants.models import Role
 
 # Every page shows these counts, so counting stops here.
@@ -48,7 +49,7 @@ class MenuEntry:
 
 
 def _tools_to_review() -> QuerySet[Any]:
-    return selectors.awaiting_decision(selectors.installed_tools())
+    return awaiting_decision(selectors.installed_tools())
 
 
 def _open_requests() -> QuerySet[AccessRequest]:

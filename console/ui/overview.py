@@ -14,7 +14,6 @@ from roster.coverage import coverage
 from tenants.models import Role
 
 ROWS_SHOWN = 6
-MOST_TOOLS_COUNTED = 500
 
 
 @member_view(get=Role.VIEWER)
@@ -32,8 +31,6 @@ def overview(request: MemberRequest) -> HttpResponse:
         "still_running": still_running()[:ROWS_SHOWN],
         "enforcement_is_on": enforcement_is_on(),
         "awaiting": list(awaiting[:ROWS_SHOWN]),
-        "awaiting_count": awaiting.order_by().values("pk")[: MOST_TOOLS_COUNTED + 1].count(),
-        "most_tools_counted": MOST_TOOLS_COUNTED,
         "failed_policies": selectors.failed_policies()[:ROWS_SHOWN],
         "failed_policy_count": selectors.failed_policies().count(),
     }
@@ -42,7 +39,7 @@ def overview(request: MemberRequest) -> HttpResponse:
 
 @member_view(get=Role.VIEWER)
 def freshness(request: MemberRequest) -> HttpResponse:
-    """Polled by a page that was drawn with work pending. An empty one reloads; any other only offers to."""
+    """Answer the poll of a page drawn with work pending. An empty page then reloads, and any other offers to."""
     if "reload" in request.GET and not request.backlog.pending:
         return HttpResponseClientRefresh()
     return render(request, "parts/freshness.html", {"polled": True, "reload": "reload" in request.GET})

@@ -70,8 +70,19 @@ def tool_page(request: MemberRequest, pk: int) -> HttpResponse:
 
 
 def tool_address(request: MemberRequest, pk: int) -> str:
-    """Of a tool's page, within the queue that the request came from."""
+    """Return the address of a tool's page, within the queue that the request came from."""
     return address(request, "tool", pk) + _from_queue(request)
+
+
+def queue_address(request: MemberRequest) -> str | None:
+    """Return the address of the review queue, with its filters, if the request came from there."""
+    if "queue" not in request.GET:
+        return None
+    return f"{address(request, 'reviews')}?{_queue_filters(request).urlencode()}".removesuffix("?")
+
+
+def _queue_filters(request: MemberRequest) -> QueryDict:
+    return QueryDict(request.GET.get("queue", "")[:MAX_QUEUE_QUERY])
 
 
 def _from_queue(request: MemberRequest) -> str:
@@ -80,7 +91,7 @@ def _from_queue(request: MemberRequest) -> str:
 
 def _place_in_queue(request: MemberRequest, tool: Tool) -> dict[str, Any]:
     """`queue` in the address holds the queue's own query. Whoever came another way is offered its worst tool."""
-    asked = QueryDict(request.GET.get("queue", "")[:MAX_QUEUE_QUERY])
+    asked = _queue_filters(request)
     queue = QueueFilter(asked, queryset=selectors.installed_tools()).qs
     return {
         "queue_query": asked.urlencode(),

@@ -47,13 +47,6 @@ for (const moment of ["input", "change"]) {
   });
 }
 
-const here = document.querySelector(".sidebar [aria-current]");
-if (here) {
-  // Not scrollIntoView, which would also move the place from which Tab starts.
-  const [link, list] = [here.getBoundingClientRect(), here.parentElement.getBoundingClientRect()];
-  here.parentElement.scrollBy(Math.max(link.right - list.right + 40, 0), Math.max(link.bottom - list.bottom + 40, 0));
-}
-
 for (const button of document.querySelectorAll("[data-print]")) {
   button.hidden = false;
   button.addEventListener("click", () => print());

@@ -1,4 +1,4 @@
-// The keys of the review queue and of a tool's page. Each only follows a link or focuses a field that is on the page.
+// The keys of the review queue and of a tool's page. Each only follows a link, ticks a box or focuses a field.
 // People type on while a page loads. Their letters must all reach the reason, and must not be taken for these keys.
 {
   const TYPING = "textarea, select, input:not([type=radio], [type=checkbox])";
@@ -85,7 +85,7 @@
     else if (choice) {
       choice.click();
       startReason();
-    } else if (control?.href) control.click();
+    } else if (control?.matches("a, [type=checkbox]")) control.click();
     else if (control) control.focus();
     else return "jk".includes(key) || startReason();
     event.preventDefault();
