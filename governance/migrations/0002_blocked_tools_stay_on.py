@@ -15,8 +15,7 @@ LAPTOP_STAGE, REACH_STAGE = 3, 5
 
 
 def switch_back_on(apps: Apps, schema_editor: BaseDatabaseSchemaEditor | None) -> None:
-    Change = apps.get_model("inventory", "Change")
-    Mark = apps.get_model("inventory", "Mark")  # type: ignore[misc]  # since moved
+    Change, Mark = apps.get_model("inventory", "Change"), apps.get_model("inventory", "Mark")
     proofs = apps.get_model("governance", "Proof").objects.select_related("tool")
     now, laptops = timezone.now(), set()
     for proof in proofs.filter(action="block", state__in=("enforced", "overridden"), client__in=CLIENTS).iterator():

@@ -18,7 +18,7 @@ def mark_past_deletions(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> 
     """Deleting a laptop retires it first, so the audit log has each, on its day."""
     retired = apps.get_model("tenants", "AuditEvent").objects.filter(action="laptop.retired")
     by_day = retired.values_list("organisation", TruncDate("at", tzinfo=UTC)).annotate(Count("pk")).order_by()
-    marks = apps.get_model("trends", "TrendMark").objects  # type: ignore[misc]  # since renamed
+    marks = apps.get_model("trends", "TrendMark").objects
     for organisation, day, count in by_day:
         marks.update_or_create(organisation_id=organisation, day=day, kind="retirements", defaults={"count": count})
 
