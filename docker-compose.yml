@@ -13,7 +13,7 @@ x-app: &app
     PGPASSFILE: /secrets/pgpass
     REDIS_URL: redis://redis/0
     FLEETLENS_LOG_FORMAT: json
-    # From your shell, or a .env file beside this one. docs/running.md explains them.
+    # From your shell, or a .env file beside this one. docs/reference/settings.md explains them.
     FLEETLENS_URL: ${FLEETLENS_URL:-}
     FLEETLENS_PROXY_COUNT: ${FLEETLENS_PROXY_COUNT:-}
     FLEETLENS_SECRET_KEY: ${FLEETLENS_SECRET_KEY:-}

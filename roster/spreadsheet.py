@@ -14,14 +14,16 @@ from django.core.exceptions import ValidationError
 
 from tenants.limits import TooLarge
 
+#: Size of an imported roster.
 MAX_BYTES = 64 * 1024 * 1024
 
+#: Lines above the header of an imported roster.
 _MAX_LINES_ABOVE_HEADER = 50
 _SEPARATORS = ",;\t|"
 # A list has too few accents to tell code pages apart: offered more, the detector takes Muñoz for Polish.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 # In lower case and without punctuation. Where a file has several, the first that is filled in counts.
-_HEADINGS = {
+HEADINGS = {
     "serial_number": "serialnumber serial serialno serialnr sn servicetag deviceserialnumber hardwareserialnumber",
     "host_name": "hostname computername devicename machinename laptopname host computer laptop device",
     "owner_name": "ownername owner fullname primaryuserdisplayname userdisplayname realname employeename employee "
@@ -59,7 +61,7 @@ class SheetHeader(SheetRow):
 
     def values(self, line: SheetRow) -> dict[str, str]:
         cells = dict(enumerate(line.cells))
-        return {field: next(filter(None, map(cells.get, self.columns.get(field, []))), "") for field in _HEADINGS}
+        return {field: next(filter(None, map(cells.get, self.columns.get(field, []))), "") for field in HEADINGS}
 
 
 def read_table(file: Readable) -> tuple[SheetHeader, Iterator[SheetRow]]:
@@ -107,7 +109,7 @@ def _columns(cells: list[str]) -> dict[str, list[int]]:
     bare = ["".join(filter(str.isalnum, cell.casefold())) for cell in cells]
     columns = {
         field: [bare.index(heading) for heading in headings.split() if heading in bare]
-        for field, headings in _HEADINGS.items()
+        for field, headings in HEADINGS.items()
     }
     # Beside a better heading for the person and none for the machine, "Name" is the machine's.
     if "name" in bare and not columns["host_name"] and len(columns["owner_name"]) > 1:

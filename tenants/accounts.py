@@ -6,6 +6,7 @@ from django.utils.crypto import get_random_string
 
 from tenants import audit
 from tenants.context import tenant
+from tenants.events import EventType
 from tenants.models import User
 
 _UNMISTAKABLE_CHARACTERS = "abcdefghjkmnpqrstuvwxyz23456789"
@@ -33,7 +34,7 @@ def issue_password(user: User) -> str:
 def reset_password(email: str, *, actor: str) -> str:
     user = _existing_account(email)
     user.memberships.update(accepts_password=True)
-    record_for_account(user, actor, "member.password_reset")
+    record_for_account(user, actor, EventType.MEMBER_PASSWORD_RESET)
     return issue_password(user)
 
 
@@ -44,11 +45,11 @@ def reset_second_factor(email: str, *, actor: str) -> None:
         raise ValidationError(f"{user.email} has no second factor.")
     user.remove_second_factor()
     user.end_sessions()
-    record_for_account(user, actor, "member.totp_reset", before={"totp": True}, after={"totp": False})
+    record_for_account(user, actor, EventType.MEMBER_TOTP_RESET, before={"totp": True}, after={"totp": False})
 
 
 @transaction.atomic
-def record_for_account(user: User, actor: str, action: str, **details: object) -> None:
+def record_for_account(user: User, actor: str, action: EventType, **details: object) -> None:
     """Record an action in the audit log of each organisation that knows the person by their password."""
     for membership in user.memberships.filter(accepts_password=True):
         with tenant(membership.organisation_id):
@@ -60,6 +61,3 @@ def _existing_account(email: str) -> User:
     if user is None:
         raise ValidationError(f"Nobody has the address {email}.")
     return user
-
-
-has_second_factor = User.has_second_factor

@@ -4,6 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from tenants import audit
+from tenants.events import EventType
 from tenants.models import Group
 
 
@@ -13,7 +14,7 @@ def group_named(name: str, *, actor: str) -> Group:
     name = clean_group_name(name)
     group, is_new = Group.objects.get_or_create(key=name.casefold(), defaults={"name": name})
     if is_new:
-        audit.record(actor, "group.created", group, group=group.pk)
+        audit.record(actor, EventType.GROUP_CREATED, group, group=group.pk)
     return group
 
 

@@ -16,11 +16,14 @@ from django.utils import timezone
 
 from tenants import audit
 from tenants.accounts import clean_email
+from tenants.events import EventType
 from tenants.mail import MAIL_FAULTS, describe_mail_fault, one_line, plain_email
 from tenants.models import Invitation, Membership, Organisation, User
 from tenants.tokens import digest_of
 
+#: Life of an invitation.
 LIFETIME = timedelta(days=7)
+#: Invitations from one organisation in 24 hours.
 MOST_A_DAY = 200
 PATH = "invitation/"
 
@@ -58,7 +61,7 @@ def invite(email: str, role: str, *, server_url: str, actor: str) -> IssuedInvit
         created_by=actor,
         expires_at=now + LIFETIME,
     )
-    audit.record(actor, "invitation.created", email, after={"role": role, "delivery": invitation.delivery})
+    audit.record(actor, EventType.INVITATION_CREATED, email, after={"role": role, "delivery": invitation.delivery})
     link = f"{server_url}/{PATH}{secret}"
     if not settings.EMAIL_URL:
         return IssuedInvitation(invitation, link)
@@ -70,7 +73,7 @@ def invite(email: str, role: str, *, server_url: str, actor: str) -> IssuedInvit
 def revoke_invitations(invitations: QuerySet[Invitation], *, actor: str) -> None:
     for invitation in invitations:
         if invitation.end():
-            audit.record(actor, "invitation.revoked", invitation, before={"role": invitation.role})
+            audit.record(actor, EventType.INVITATION_REVOKED, invitation, before={"role": invitation.role})
 
 
 def find_invitation(secret: str) -> Invitation | None:
@@ -116,7 +119,9 @@ def accept_invitation(invitation: Invitation, user: User, *, accepts_password: b
     membership = Membership.objects.create(
         organisation_id=invitation.organisation_id, user=user, role=invitation.role, accepts_password=accepts_password
     )
-    audit.record(user.email, "member.added", user.email, after={"role": invitation.role}, by=invitation.created_by)
+    audit.record(
+        user.email, EventType.MEMBER_ADDED, user.email, after={"role": invitation.role}, by=invitation.created_by
+    )
     return membership
 
 

@@ -6,6 +6,7 @@ from django.db import transaction
 from tenants import audit
 from tenants.accounts import clean_email, issue_password
 from tenants.context import current_organisation_id
+from tenants.events import EventType
 from tenants.invitations import revoke_invitations
 from tenants.models import Invitation, Membership, Role, Token, User
 from tenants.tokens import revoke_token
@@ -21,7 +22,7 @@ def add_member(email: str, role: str, *, actor: str) -> str | None:
     if not joined:
         raise ValidationError(f"{user.email} is already a member, as {membership.role}.")
     revoke_invitations(Invitation.objects.open().filter(email=user.email), actor=actor)
-    audit.record(actor, "member.added", user.email, after={"role": role})
+    audit.record(actor, EventType.MEMBER_ADDED, user.email, after={"role": role})
     return None if user.is_verified else issue_password(user)
 
 
@@ -31,7 +32,7 @@ def change_role(email: str, role: str, *, actor: str) -> None:
     if membership.role == role:
         return
     email = membership.user.email
-    audit.record(actor, "member.role_changed", email, before={"role": membership.role}, after={"role": role})
+    audit.record(actor, EventType.MEMBER_ROLE_CHANGED, email, before={"role": membership.role}, after={"role": role})
     membership.role = role
     membership.save(update_fields=["role"])
     if role != Role.ADMIN:
@@ -41,7 +42,7 @@ def change_role(email: str, role: str, *, actor: str) -> None:
 @transaction.atomic
 def remove_member(email: str, *, actor: str) -> None:
     membership = _membership_to_change(email, stays_admin=False)
-    audit.record(actor, "member.removed", membership.user.email, before={"role": membership.role})
+    audit.record(actor, EventType.MEMBER_REMOVED, membership.user.email, before={"role": membership.role})
     _revoke_credentials(membership.user.email, None, actor)
     membership.delete()
 

@@ -18,6 +18,7 @@ from urllib3 import HTTPConnectionPool
 from urllib3.util import parse_url
 
 MAX_SECONDS = 10
+#: Size of the answer to an outbound request, such as a webhook's.
 MAX_RESPONSE_BYTES = 1024 * 1024
 
 _GLOBAL_UNICAST = ip_network("2000::/3")

@@ -12,6 +12,7 @@ from django.db import transaction
 from django.views.decorators.debug import sensitive_variables
 
 from tenants import audit
+from tenants.events import EventType
 from tenants.invitations import accept_invitation
 from tenants.models import IdentityProvider, Invitation, Membership, Organisation, User
 from tenants.sealing import seal
@@ -48,7 +49,9 @@ def set_provider(
     if client_secret or _for_the_log(provider) != before:
         provider.save()
         secret = "replaced" if client_secret else "kept"
-        audit.record(actor, "provider.set", provider, before=before, after=_for_the_log(provider), secret=secret)
+        audit.record(
+            actor, EventType.PROVIDER_SET, provider, before=before, after=_for_the_log(provider), secret=secret
+        )
     return provider
 
 
@@ -57,7 +60,7 @@ def remove_provider(*, actor: str) -> None:
     organisation = Organisation.objects.lock_current()
     if provider := IdentityProvider.objects.first():
         _unlink_members(organisation)
-        audit.record(actor, "provider.removed", provider, before=_for_the_log(provider))
+        audit.record(actor, EventType.PROVIDER_REMOVED, provider, before=_for_the_log(provider))
         provider.delete()
 
 
@@ -71,7 +74,7 @@ def change_requirements(*, requires_sso: bool | None = None, requires_totp: bool
         raise ValidationError({"requires_sso": "An admin must first sign in through the provider, to show it works."})
     if after != before:
         Organisation.objects.filter(pk=organisation.pk).update(**after)
-        audit.record(actor, "sign_in.changed", "Sign-in requirements", before=before, after=after)
+        audit.record(actor, EventType.SIGN_IN_CHANGED, "Sign-in requirements", before=before, after=after)
 
 
 def provider_is_verified() -> bool:
@@ -126,7 +129,7 @@ def authenticate_member(provider: IdentityProvider, identity: ProviderIdentity) 
     membership = Membership.objects.in_tenant().filter(sso_subject=subject).first() or _link(identity, subject)
     if not membership.user.is_active:
         raise ValidationError("This account has been switched off.")
-    audit.record(membership.user.email, "member.signed_in", membership.user.email, method="single sign-on")
+    audit.record(membership.user.email, EventType.MEMBER_SIGNED_IN, membership.user.email, method="single sign-on")
     return membership
 
 
@@ -144,7 +147,7 @@ def _link(identity: ProviderIdentity, subject: str) -> Membership:
         )
     membership.sso_subject = subject
     membership.save(update_fields=["sso_subject"])
-    audit.record(email, "member.linked_to_provider", email, before={"sso": False}, after={"sso": True})
+    audit.record(email, EventType.MEMBER_LINKED_TO_PROVIDER, email, before={"sso": False}, after={"sso": True})
     return membership
 
 

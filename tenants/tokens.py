@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from tenants import audit
 from tenants.context import current_organisation_id
+from tenants.events import EventType
 from tenants.models import Group, Role, Token
 
 MAX_LAPTOP_LIMIT = 10_000_000
@@ -70,7 +71,9 @@ def issue_token(
             "laptop_limit": laptop_limit,
             "group": group and group.name,
         }
-        audit.record(actor, "token.created", issued.token, **{name: value for name, value in terms.items() if value})
+        audit.record(
+            actor, EventType.TOKEN_CREATED, issued.token, **{name: value for name, value in terms.items() if value}
+        )
     return issued
 
 
@@ -121,13 +124,9 @@ def spend_enrolment(token: Token) -> None:
 @transaction.atomic
 def revoke_token(token: Token, *, actor: str) -> None:
     if Token.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now()):
-        audit.record(actor, "token.revoked", token, kind=token.kind)
+        audit.record(actor, EventType.TOKEN_REVOKED, token, kind=token.kind)
 
 
 def digest_of(secret: str) -> str:
     # 192 random bits cannot be guessed, so a slow password hash would add nothing.
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
-
-
-ISSUED_BY_HAND = Token.ISSUED_BY_HAND
-tokens_issued_by_hand = Token.objects.issued_by_hand

@@ -12,8 +12,16 @@ from console.api.base import TenantView
 from console.api.groups import GroupField
 from console.api.serializers import StrictSerializer
 from console.filters.administration import TokenFilter
-from console.rollout import install_scripts as script_settings
-from console.rollout.install_scripts import InstallScript, enrolment_commands, install_scripts, uninstall_scripts
+from console.rollout.install_scripts import (
+    MAX_CERTIFICATES_LENGTH,
+    MAX_PROXY_LENGTH,
+    InstallScript,
+    checked_certificates,
+    checked_proxy,
+    enrolment_commands,
+    install_scripts,
+    uninstall_scripts,
+)
 from console.web.links import server_url
 from tenants.models import Role, Token
 from tenants.tokens import digest_of, issue_token, revoke_token
@@ -75,9 +83,9 @@ class TokenRevocation(TokenView, generics.DestroyAPIView[Token]):
 
 class ScriptSettingsSerializer(StrictSerializer):
     token = serializers.CharField(help_text="The secret of an enrolment token, which the server does not keep.")
-    proxy = serializers.CharField(max_length=script_settings.MAX_PROXY_LENGTH, allow_blank=True, default="")
+    proxy = serializers.CharField(max_length=MAX_PROXY_LENGTH, allow_blank=True, default="")
     certificates = serializers.CharField(
-        max_length=script_settings.MAX_CERTIFICATES_LENGTH,
+        max_length=MAX_CERTIFICATES_LENGTH,
         allow_blank=True,
         default="",
         help_text="The company's certificate authority, as PEM.",
@@ -92,10 +100,10 @@ class ScriptSettingsSerializer(StrictSerializer):
         return secret
 
     def validate_proxy(self, proxy: str) -> str:
-        return script_settings.checked_proxy(proxy)
+        return checked_proxy(proxy)
 
     def validate_certificates(self, pasted: str) -> str:
-        return script_settings.checked_certificates(pasted)
+        return checked_certificates(pasted)
 
 
 class ScriptSerializer(serializers.Serializer[Any]):

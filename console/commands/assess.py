@@ -16,6 +16,7 @@ from scoring.assessment.answers import InvalidAnswers, read_answers
 from scoring.assessment.questions import CAVEAT, QUESTIONS
 from scoring.assessment.result import AssessmentResult, assessment_json
 
+#: Size of a file of answers for `fleetlens assess`.
 _MAX_BYTES = 64 * 1024
 
 

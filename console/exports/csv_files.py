@@ -35,6 +35,7 @@ _BYTE_ORDER_MARK = "\ufeff"
 _ID = array("q")
 _MOST_BYTES_IN_MEMORY = 2**20
 # Excel holds 32,767 UTF-16 units in a cell, and spills the rest into another, where it could begin a formula.
+#: Characters in a cell of a CSV export, which is near Excel's limit. Longer text is cut.
 _MOST_UNITS = 32_000
 _CUT = "… [cut]"
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")

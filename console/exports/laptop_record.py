@@ -15,15 +15,16 @@ from policies.explanations import EvidencedTerm, explain
 from policies.models import Finding
 from reach.models import AgentReach, Setup
 from rollups.queries import selectors
-from roster.coverage import listed
+from roster.models import Row
 from scoring.blast.combinations import COMBINATION_MEANINGS
+from tenants.events import EventType
 from tenants.models import AuditEvent
 
 PlainData = dict[str, Any]
 
 _LISTED = ("serial_number", "host_name", "owner_name", "owner_email", "group_name")
 # Other details stay out: a change of owner names other people.
-_GROUPS_OF_EVENT = {"laptop.enrolled": ("group",), "laptop.moved": ("before", "after")}
+_GROUPS_OF_EVENT = {EventType.LAPTOP_ENROLLED: ("group",), EventType.LAPTOP_MOVED: ("before", "after")}
 
 
 def present_record(laptop: Laptop) -> PlainData:
@@ -39,7 +40,7 @@ def present_record(laptop: Laptop) -> PlainData:
             **_fields(laptop, "owner_name owner_email is_replaced"),
             **_fields(laptop, "enrolled_at last_seen_at score incomplete problems left_out"),
             "group": laptop.group.name if laptop.group else None,
-            "listed_as": listed().filter(laptop=laptop).values(*_LISTED).first(),
+            "listed_as": Row.objects.listed().filter(laptop=laptop).values(*_LISTED).first(),
         },
         "installations": LazyList(selectors.installations().filter(laptop=laptop), _installation),
         "agents": LazyList(agents, partial(_agent, names)),

@@ -8,6 +8,7 @@ from console.settings.environment import data_folder, secret_key
 django_stubs_ext.monkeypatch()
 
 DATA_FOLDER = data_folder()
+#: A key of 50 characters or more in place of the generated one, for servers that share no data folder.
 CHOSEN_SECRET_KEY = environment.text("FLEETLENS_SECRET_KEY", ".{50,}", "50 characters or more")
 SECRET_KEY = CHOSEN_SECRET_KEY or secret_key(DATA_FOLDER)
 

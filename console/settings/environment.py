@@ -42,6 +42,8 @@ def networks(name: str) -> list[IPv4Network | IPv6Network]:
 
 def data_folder() -> Path:
     """Return the folder for the secret key and the embedded database, and make it if it is missing."""
+    #: The folder for the secret key and the SQLite database. Default: `data/` in a checkout, and otherwise
+    #: `~/.local/share/fleetlens`.
     if chosen := os.environ.get("FLEETLENS_DATA"):
         folder = Path(chosen).expanduser().resolve()
     elif (_CHECKOUT / "manage.py").exists():

@@ -1,6 +1,7 @@
 from console.settings import environment
 from console.settings.base import DATA_FOLDER
 
+#: `redis://host/0`. With it, `fleetlens serve` starts no worker, so run Celery's worker and beat.
 REDIS_URL = environment.url("REDIS_URL", r"(rediss?|redis\+socket)://.+", "redis://host:6379/0")
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}

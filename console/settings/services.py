@@ -9,7 +9,9 @@ from console.settings import environment
 from console.settings.base import DATA_FOLDER, SECRET_KEY
 from console.settings.jobs import REDIS_URL
 
+#: `postgresql://user:password@host/name`, to use PostgreSQL in place of SQLite.
 DATABASE_URL = environment.url("DATABASE_URL", r"postgres(ql)?://.*", "postgresql://user:password@host/name")
+#: The restricted PostgreSQL role. Give each installation in one cluster its own. Default: `fleetlens_app`.
 DATABASE_ROLE = environment.text("FLEETLENS_DATABASE_ROLE", r"[a-z_][a-z0-9_]*", "a lower-case name", "fleetlens_app")
 WEB_THREADS = 4
 
@@ -48,6 +50,7 @@ CACHES = {
 }
 
 
+#: The mail server, as `smtp+tls://user:password@host:587`, `smtp+ssl://` or `smtp://`. Without it, no email is sent.
 EMAIL_URL = environment.url("FLEETLENS_EMAIL_URL", r"smtp(\+tls|\+ssl)?://.+", "smtp+tls://user:password@host:587")
 if EMAIL_URL:
     _mail = environ.Env.email_url_config(EMAIL_URL)
@@ -55,14 +58,19 @@ if EMAIL_URL:
     EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _mail["EMAIL_HOST_USER"] or "", _mail["EMAIL_HOST_PASSWORD"] or ""
     EMAIL_USE_TLS, EMAIL_USE_SSL = _mail.get("EMAIL_USE_TLS", False), _mail.get("EMAIL_USE_SSL", False)
 EMAIL_TIMEOUT = 10
+#: The sender of email. Default: `fleetlens@localhost`.
 DEFAULT_FROM_EMAIL = environment.text("FLEETLENS_EMAIL_FROM", ".+@.+", "an email address", "fleetlens@localhost")
 
 # Private and link-local destinations are refused, except in these.
+#: Private networks that webhooks and identity providers may be in, such as `10.1.0.0/16, 127.0.0.1`. Default: none.
 ALLOWED_NETWORKS = environment.networks("FLEETLENS_ALLOWED_NETWORKS")
 
 
+#: A token of 32 characters or more. It switches on `/metrics`, for whoever sends it as a bearer token.
 METRICS_TOKEN = environment.text("FLEETLENS_METRICS_TOKEN", "[!-~]{32,}", "32 ASCII characters or more, with no space")
+#: `text` or `json`. Default: `text`.
 LOG_FORMAT = environment.text("FLEETLENS_LOG_FORMAT", "text|json", "text or json", "text")
+#: `error`, `warning`, or `info`, which adds a line for each request and task. Default: `warning`.
 _level = environment.text("FLEETLENS_LOG_LEVEL", "(?i)info|warning|error", "info, warning or error", "warning").upper()
 
 _passwords = [unquote(urlsplit(url).password or "") for url in (DATABASE_URL, REDIS_URL, EMAIL_URL)]

@@ -20,6 +20,7 @@ MFA_ALLOW_UNVERIFIED_EMAIL = True  # nobody signs themselves up, and `issue_pass
 MFA_RECOVERY_CODES_SHOW_ONCE = True
 MFA_TOTP_ISSUER = "Fleetlens"
 MFA_TOTP_TOLERANCE = 1
+#: How many proxies add to `X-Forwarded-For`, so that sign-in limits go by the client's address. Default: 0.
 ALLAUTH_TRUSTED_PROXY_COUNT = int(environment.text("FLEETLENS_PROXY_COUNT", "[0-9]{1,2}", "a whole number", "0"))
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"

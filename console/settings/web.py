@@ -8,6 +8,8 @@ from django.http.request import split_domain_port
 import scanner
 from console.settings import environment
 
+#: The public address, such as `https://fleetlens.example.com`. Without it, only loopback host names are answered. With
+#: `https`, plain HTTP is redirected, except for `/healthz` and `/metrics`.
 PUBLIC_URL = environment.url("FLEETLENS_URL", r"https?://[\w.:\[\]-]+/?", "https://fleetlens.example.com").rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
@@ -66,7 +68,9 @@ CONTENT_SECURITY_POLICY = {
 }
 
 
+#: Size of a request's body other than a report or a file, as sent and once decompressed.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 5 * 1024 * 1024
+#: A whole number that multiplies the limits on request rates, or `off`. Default: 1.
 _rate_factor = environment.text("FLEETLENS_RATE_FACTOR", "off|[1-9][0-9]{0,5}", "a whole number from 1, or off", "1")
 RATE_FACTOR = None if _rate_factor == "off" else int(_rate_factor)
 REST_FRAMEWORK = {

@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 
 from console.sign_in.redirects import warn_of_unsaved_form
 from tenants.accounts import record_for_account
+from tenants.events import EventType
 from tenants.models import User
 from tenants.sealing import seal, unseal
 
@@ -22,12 +23,12 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         super().login(request, user)
         warn_of_unsaved_form(request)
         method = "password and second factor" if user.has_second_factor() else "password"
-        record_for_account(user, user.email, "member.signed_in", method=method)
+        record_for_account(user, user.email, EventType.MEMBER_SIGNED_IN, method=method)
 
     def set_password(self, user: User, password: str) -> None:
         user.set_password(password)
         user.save(update_fields=["password"])
-        record_for_account(user, user.email, "member.password_changed")
+        record_for_account(user, user.email, EventType.MEMBER_PASSWORD_CHANGED)
 
     def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
         # allauth's own includes the Host header, so each port that a guesser names there would start a fresh count.

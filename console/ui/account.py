@@ -23,6 +23,7 @@ from console.sign_in.sessions import memberships
 from inventory.models import Laptop
 from tenants.accounts import record_for_account
 from tenants.context import tenant
+from tenants.events import EventType
 from tenants.invitations import find_invitation, join_requirements, join_with_password
 from tenants.models import IdentityProvider, Invitation, Organisation, User
 
@@ -70,7 +71,7 @@ class ActivateTotp(totp.ActivateTOTPView):  # type: ignore[misc]
         user: User = self.request.user
         user.end_sessions()
         update_session_auth_hash(self.request, user)
-        record_for_account(user, user.email, "member.totp_added", before={"totp": False}, after={"totp": True})
+        record_for_account(user, user.email, EventType.MEMBER_TOTP_ADDED, before={"totp": False}, after={"totp": True})
         return _show_recovery_codes(self.request) if self.did_generate_recovery_codes else response
 
 
@@ -78,14 +79,16 @@ class DeactivateTotp(totp.DeactivateTOTPView):  # type: ignore[misc]
     @transaction.atomic
     def form_valid(self, form: Form) -> HttpResponse:
         user: User = self.request.user
-        record_for_account(user, user.email, "member.totp_removed", before={"totp": True}, after={"totp": False})
+        record_for_account(
+            user, user.email, EventType.MEMBER_TOTP_REMOVED, before={"totp": True}, after={"totp": False}
+        )
         return cast(HttpResponse, super().form_valid(form))
 
 
 class ReplaceRecoveryCodes(recovery_codes.GenerateRecoveryCodesView):  # type: ignore[misc]
     @transaction.atomic
     def form_valid(self, form: Form) -> HttpResponse:
-        record_for_account(self.request.user, self.request.user.email, "member.recovery_codes_replaced")
+        record_for_account(self.request.user, self.request.user.email, EventType.MEMBER_RECOVERY_CODES_REPLACED)
         super().form_valid(form)
         return _show_recovery_codes(self.request)
 
@@ -145,7 +148,7 @@ def invitation_page(request: HttpRequest, secret: str) -> HttpResponse:
 def _join(request: HttpRequest, invitation: Invitation, new_password: str) -> HttpResponse:
     if new_password and isinstance(request.user, User) and request.user.email == invitation.email:
         # Before joining, so only in the organisations that the old password opened.
-        record_for_account(request.user, invitation.email, "member.password_changed")
+        record_for_account(request.user, invitation.email, EventType.MEMBER_PASSWORD_CHANGED)
     with tenant(invitation.organisation_id):
         join_with_password(invitation, signed_in_as=request.user.pk, new_password=new_password)
     overview = reverse("overview", args=[invitation.organisation.slug])

@@ -10,8 +10,15 @@ from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
-from console.rollout import install_scripts as script_settings
-from console.rollout.install_scripts import enrolment_commands, install_scripts, uninstall_scripts
+from console.rollout.install_scripts import (
+    MAX_CERTIFICATES_LENGTH,
+    MAX_PROXY_LENGTH,
+    checked_certificates,
+    checked_proxy,
+    enrolment_commands,
+    install_scripts,
+    uninstall_scripts,
+)
 from console.rollout.zipapp import FILE_NAME, checksum
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.groups import GroupNameField, chosen_group
@@ -78,10 +85,10 @@ class EnrolmentForm(TokenForm):
     group = GroupNameField()
     laptop_limit = forms.IntegerField(min_value=1, max_value=MAX_LAPTOP_LIMIT, required=False, label="Most laptops")
     laptop_limit.widget.attrs["placeholder"] = "No limit"
-    proxy = forms.CharField(max_length=script_settings.MAX_PROXY_LENGTH, required=False)
+    proxy = forms.CharField(max_length=MAX_PROXY_LENGTH, required=False)
     proxy.widget.attrs |= {"placeholder": "http://proxy.example.com:3128", "autocomplete": "off"}
     certificates = forms.CharField(
-        max_length=script_settings.MAX_CERTIFICATES_LENGTH,
+        max_length=MAX_CERTIFICATES_LENGTH,
         required=False,
         label="Company certificate authority, as PEM",
         widget=forms.Textarea,
@@ -92,10 +99,10 @@ class EnrolmentForm(TokenForm):
     script_fields = ("proxy", "certificates", "enforce")
 
     def clean_proxy(self) -> str:
-        return script_settings.checked_proxy(self.cleaned_data["proxy"])
+        return checked_proxy(self.cleaned_data["proxy"])
 
     def clean_certificates(self) -> str:
-        return script_settings.checked_certificates(self.cleaned_data["certificates"])
+        return checked_certificates(self.cleaned_data["certificates"])
 
     def terms(self, actor: str) -> dict[str, Any]:
         terms = {name: value for name, value in self.cleaned_data.items() if name not in self.script_fields}

@@ -21,11 +21,13 @@ class Rate(NamedTuple):
     per_minute: int
 
 
+#: Requests to each web process, multiplied by `FLEETLENS_RATE_FACTOR`.
 TOKEN_RATES: dict[str, Rate] = {
     Token.Kind.LAPTOP: Rate("A laptop", 120),
     Token.Kind.ENROL: Rate("An enrolment token", 10_000),
     Token.Kind.API: Rate("An API token", 3_000),
 }
+#: Requests to each web process for one employee's page, multiplied likewise.
 EMPLOYEE_RATE = Rate("A laptop's page", 120)
 
 

@@ -9,7 +9,7 @@ from reach.assessments.models import Assessment
 from rollups.queries import selectors
 from rollups.trends.models import Period
 from rollups.trends.selectors import trend_over
-from roster.coverage import coverage
+from roster.models import Coverage
 from scanner.clients import CLIENTS
 from tenants.context import tenant
 from tenants.models import Organisation
@@ -34,7 +34,7 @@ def test_the_demo_is_a_varied_fleet_with_a_real_month_behind_it(db, monkeypatch,
         assert {each.facts["agent_type"] for each in agents} == {client.agent_type for client in CLIENTS}
         assert selectors.governed(selectors.tools()).exists()
         assert EnforcementResult.objects.filter(state=EnforcementResult.State.ENFORCED).exists()
-        assert coverage().reporting > 30
+        assert Coverage.objects.first().reporting > 30
         campaign = Campaign.objects.get()
         assert campaign.laptop_count == campaign.targets.count() > 0
         assert (campaign.emails_sent, due_for_mail().exists()) == (0, False)

@@ -12,7 +12,7 @@ CHECKOUT = Path(__file__).parents[2]
 def test_every_setting_is_in_the_manual_and_reaches_the_containers():
     source = "".join(path.read_text() for path in (CHECKOUT / "console/settings").glob("*.py"))
     variables = set(re.findall(r'environment\.\w+\(\s*"(\w+)"', source))
-    in_manual = set(re.findall(r"(?m)^\| `([A-Z_]+)` \|", (CHECKOUT / "docs/running.md").read_text()))
+    in_manual = set(re.findall(r"(?m)^\| `([A-Z_]+)` \|", (CHECKOUT / "docs/reference/settings.md").read_text()))
     assert variables | {"FLEETLENS_DATA"} == in_manual
     # The bundled PostgreSQL serves this installation alone, so its role needs no other name.
     assert variables - SERVICES["worker"]["environment"].keys() == {"FLEETLENS_DATABASE_ROLE"}

@@ -8,10 +8,11 @@ from django.db import DatabaseError, connection, transaction
 from django.utils import timezone
 
 from alerts.messages import compose_due_messages, process_next_events
-from alerts.models import Alert, AlertKind, Destination
+from alerts.models import Alert, Destination
 from campaigns.models import Campaign
 from console.commands.administration import delete_org
 from console.operations.retention.organisations import delete_organisation
+from tenants.events import ALERT_RULES
 from tenants.groups import group_named
 from tenants.models import AuditEvent, Membership, Organisation, User
 from tests.support.assessments import SAVED_ASSISTANT
@@ -22,7 +23,7 @@ from tests.support.people import member, member_path
 
 def give_a_history(company, laptop, user):
     with company.inside():
-        Destination.objects.create(name="Team", channel="email", kinds=AlertKind.values, created_by="test")
+        Destination.objects.create(name="Team", channel="email", kinds=list(ALERT_RULES), created_by="test")
         group = group_named("Sales", actor="test")
         campaign = Campaign.objects.create(due_on=timezone.now().date())
     company.new_token("enrol", group=group)

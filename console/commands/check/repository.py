@@ -52,7 +52,7 @@ def _projects(top: Path, disk: Disk, ignored: set[Path] | None) -> Iterator[Path
         for entry in (entry for entry in entries if entry.is_symlink() or is_folder(entry)):
             child = Path(entry)
             is_foreign = child.name in _DEPENDENCIES if ignored is None else child in ignored
-            if is_foreign or child.name == ".git" or disk.reach.leaves_out(child):
+            if is_foreign or child.name == ".git" or disk.bounds.leaves_out(child):
                 continue
             if not entry.is_symlink():
                 pending.append(child)

@@ -13,7 +13,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from alerts.feed import lock_feed
-from alerts.models import Alert, AlertKind, Delivery
+from alerts.models import Alert, Delivery
 from campaigns.models import Email, Target
 from console.operations.retention.batches import next_ids
 from governance.models import Decision
@@ -26,6 +26,7 @@ from reach.assessments.models import Assessment
 from rollups.stages.laptops import process_laptops
 from rollups.totals.company import score_company
 from tenants import audit
+from tenants.events import ALERT_RULES, EventType
 from tenants.models import Event, Token
 
 LAPTOPS_PER_BATCH = 100
@@ -44,7 +45,7 @@ def delete_laptop(laptop: Laptop, *, actor: str) -> None:
     retire(laptop, actor=actor)
     # The trend's annotations count it by these once its row has gone.
     dates = Laptop.objects.values("enrolled_at", "retired_at").get(pk=laptop.pk)
-    audit.record(actor, "laptop.deleted", laptop, laptop=laptop.pk, **msgspec.to_builtins(dates))
+    audit.record(actor, EventType.LAPTOP_DELETED, laptop, laptop=laptop.pk, **msgspec.to_builtins(dates))
     _delete_retired([laptop.pk])
     # At once, since the company's row may have named this laptop as its worst.
     enqueue(score_company(timezone.now().date()))
@@ -104,7 +105,7 @@ def _erase_mentions(laptop: Laptop, event_ids: Collection[int]) -> None:
             event.actor = _placeholder_name(laptop)
         event.subject, event.details = _placeholder_name(laptop), {"laptop": laptop.pk}
     Event.objects.bulk_update(events, ["actor", "subject", "details"], batch_size=100)
-    if alerting := {event.position: event for event in events if event.kind in AlertKind.values}:
+    if alerting := {event.position: event for event in events if event.kind in ALERT_RULES}:
         _erase_from_alerts(alerting)
 
 
@@ -131,5 +132,5 @@ def _erase_from_alerts(events: dict[int | None, Event]) -> None:
 
 def _requote(content: dict[str, Any], events: dict[int | None, Event]) -> None:
     event = events[content["event"]["position"]]
-    content |= {"title": AlertKind(event.kind).label, "text": f"It was about the {event.subject}."}
+    content |= {"title": ALERT_RULES[event.kind].when, "text": f"It was about the {event.subject}."}
     content["event"] |= {"actor": event.actor, "subject": event.subject, "details": event.details}

@@ -13,6 +13,7 @@ from jobs.locks import lock_pipeline
 from jobs.models import Job
 from tenants import audit
 from tenants.context import tenant
+from tenants.events import EventType
 from tenants.isolation import allow_append_only_deletes
 from tenants.models import AuditEvent, Membership, Organisation, Token, User
 
@@ -25,7 +26,7 @@ def delete_organisation(organisation: Organisation, *, actor: str, progress: Pro
         Token.objects.filter(organisation=organisation, revoked_at=None).update(revoked_at=timezone.now())
         _remove_people(organisation)
         # It explains a half-empty organisation to whoever finds one.
-        audit.record(actor, "organisation.deletion_begun", organisation.slug)
+        audit.record(actor, EventType.ORGANISATION_DELETION_BEGUN, organisation.slug)
     # Jobs first, since without them the pipeline stops writing.
     tables: list[type[Model]] = [Job, *_dependants_first()]
     for model in tables:
@@ -41,7 +42,7 @@ def delete_organisation(organisation: Organisation, *, actor: str, progress: Pro
 
 def _remove_people(organisation: Organisation) -> None:
     elsewhere = Membership.objects.exclude(organisation=organisation).values("user")
-    removed_earlier = AuditEvent.objects.filter(action="member.removed").values("subject")
+    removed_earlier = AuditEvent.objects.filter(action=EventType.MEMBER_REMOVED).values("subject")
     own = Q(memberships__organisation=organisation) | Q(email__in=removed_earlier)
     User.objects.filter(own).exclude(pk__in=elsewhere).delete()
     Membership.objects.filter(organisation=organisation).delete()

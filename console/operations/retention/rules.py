@@ -13,7 +13,6 @@ from django.utils import timezone
 from campaigns.models import Campaign, Email, GroupTally, Target
 from console.operations.retention.batches import delete_without_cascade, foreign_keys_to, next_ids, unreferenced
 from governance.models import AccessRequest, Decision, Review
-from governance.resolution import in_force, naming
 from inventory.models import Change, Configuration, Installation, Tool
 from jobs.locks import lock_pipeline
 from jobs.models import Job
@@ -23,6 +22,7 @@ from rollups.models import CompanyRisk, ToolWord
 from roster.models import Retirement
 from tenants import audit
 from tenants.context import current_organisation_id
+from tenants.events import EventType
 from tenants.models import Event, Organisation, TenantRow
 
 MIN_DAYS = 30
@@ -44,7 +44,9 @@ def keep_history_for(days: int, *, actor: str) -> None:
         raise ValidationError({"history_days": f"History is kept for {MIN_DAYS} to {MAX_DAYS:,} days."})
     organisation = Organisation.objects.lock_current()
     if organisation.history_days != days:
-        audit.record(actor, "retention.changed", organisation.slug, before=organisation.history_days, after=days)
+        audit.record(
+            actor, EventType.RETENTION_CHANGED, organisation.slug, before=organisation.history_days, after=days
+        )
         organisation.history_days = days
         organisation.save(update_fields=["history_days"])
 
@@ -86,8 +88,7 @@ class RetentionRule:
 
 
 def _changes(begins: datetime) -> Q:
-    on_its_tool = naming(OuterRef("tool__kind"), OuterRef("tool__identity"), OuterRef("tool__digest"))
-    is_blocked = Exists(in_force().filter(on_its_tool, action=Decision.Action.BLOCK))
+    is_blocked = Exists(Decision.objects.in_force().for_outer_tool("tool__").filter(action=Decision.Action.BLOCK))
     # A laptop that has dropped a blocked extension is still sent the block, because of this row.
     upholds_a_block = Q(is_blocked, action=Change.Action.REMOVED, laptop__retired_at=None)
     # Until an entry is evaluated, its default goes by the score that it had before.
@@ -112,7 +113,7 @@ def _configurations(_: datetime) -> Q:
 
 def _tools(_: datetime) -> Q:
     """Match the tools that no decision names: a block by prefix reaches device policies through those seen under it."""
-    decided = Exists(Decision.objects.filter(naming(OuterRef("kind"), OuterRef("identity"), OuterRef("digest"))))
+    decided = Exists(Decision.objects.for_outer_tool())
     return Q(~decided)
 
 
