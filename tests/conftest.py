@@ -13,6 +13,12 @@ settings.load_profile("seeded")
 gc.set_threshold(50_000, 20, 20)
 
 
+def pytest_itemcollected(item):
+    """Mark the tests that are worth running on PostgreSQL as well."""
+    if item.get_closest_marker("django_db") or {"migrated", "fleetlens", "services"}.intersection(item.fixturenames):
+        item.add_marker("database")
+
+
 @pytest.fixture(scope="session")
 def migrated(tmp_path_factory):
     """A deployment with empty tables for others to copy, since making them takes longer than most tests."""

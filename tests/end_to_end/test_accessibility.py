@@ -1,7 +1,10 @@
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from tests.end_to_end.test_journey import sign_in
+from tests.end_to_end.browsing import sign_in
 from tests.support.homes import AUTO_APPROVED, ENCODED_SERVER, SECRET, desktop, npx, scan_home
+
+pytestmark = pytest.mark.sqlite_is_enough
 
 PAGES = ["", "reviews", "tools/{tool}", "laptops", "search?q=notes", "trends", "blast-radii", "enforcement", "members"]
 # The narrow window is also the dark one. Only these rules depend on width or colour.

@@ -1,9 +1,12 @@
+import pytest
 from playwright.sync_api import expect
 
 from scoring.assessment.answers import read_answers
 from scoring.assessment.questions import QUESTIONS
-from tests.end_to_end.test_journey import follow, go_to, sign_in
+from tests.end_to_end.browsing import follow, go_to, sign_in
 from tests.support.assessments import SUPPORT_ASSISTANT
+
+pytestmark = pytest.mark.sqlite_is_enough
 
 
 def choice(page, key, answer):
@@ -12,7 +15,7 @@ def choice(page, key, answer):
 
 def test_an_assessment_is_filled_in_saved_and_revised(page, server, password):
     sign_in(page, server, password)
-    go_to(page, "Assessments")
+    go_to(page, "Blast radius", "Assessments")
     follow(page.get_by_role("link", name="Assess an agent"))
     result, answers = page.get_by_role("region", name="Result"), read_answers(SUPPORT_ASSISTANT)
     expect(result).to_contain_text("No score yet")

@@ -7,8 +7,8 @@ from threading import Barrier
 import requests
 from playwright.sync_api import expect
 
+from tests.end_to_end.browsing import follow, go_to, sign_in
 from tests.end_to_end.test_assessment import choice
-from tests.end_to_end.test_journey import follow, go_to, sign_in
 from tests.support.people import PASSWORD, totp_code
 
 PRESSES = 3
@@ -66,7 +66,7 @@ def test_presses_that_overlap_are_acted_on_once(fleetlens):
 
 def test_back_keeps_a_draft(page, server, password):
     sign_in(page, server, password)
-    go_to(page, "Assessments")
+    go_to(page, "Blast radius", "Assessments")
     follow(page.get_by_role("link", name="Assess an agent"))
     choice(page, "pays", "yes").check()
     page.get_by_label("The agent's name").fill("Buyer")

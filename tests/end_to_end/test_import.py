@@ -1,6 +1,9 @@
+import pytest
 from playwright.sync_api import expect
 
-from tests.end_to_end.test_journey import follow, go_to, sign_in
+from tests.end_to_end.browsing import follow, go_to, sign_in
+
+pytestmark = pytest.mark.sqlite_is_enough
 
 SAVED_BY_EXCEL = (
     "Laptops, December;;;\r\n"
@@ -17,8 +20,7 @@ def test_a_spreadsheet_is_previewed_and_gives_a_laptop_its_owner(page, server, p
     server.call("/api/v1/reports", server.enrol(server.token("enrol"), "mac-1"), report)
     server.settled(server.token("api"))
 
-    go_to(page, "Laptops")
-    follow(page.get_by_role("main").get_by_role("link", name="Owners and groups"))
+    go_to(page, "Laptops", "Roster")
     follow(page.get_by_role("link", name="Import a spreadsheet"))
     page.get_by_label("File").set_input_files({"name": "list.csv", "mimeType": "text/csv", "buffer": SAVED_BY_EXCEL})
     follow(page.get_by_role("button", name="Preview"))

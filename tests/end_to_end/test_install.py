@@ -19,7 +19,10 @@ from tests.end_to_end.deployment import free_port
 from tests.support.homes import desktop, npx, write_home
 from tests.support.network import company_authority, proxy_to, tls_in_front_of
 
-pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="the scripts run only as root")
+pytestmark = [
+    pytest.mark.skipif(os.geteuid() != 0, reason="the scripts run only as root"),
+    pytest.mark.sqlite_is_enough,
+]
 
 NOWHERE = f"http://127.0.0.1:{free_port()}"
 LAYOUTS = {

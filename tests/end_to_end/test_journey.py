@@ -3,26 +3,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.end_to_end.browsing import follow, go_to, sign_in
 from tests.support.homes import AUTO_APPROVED, SECRET, desktop, npx
-
-expect.set_options(timeout=60_000)
-
-
-def sign_in(page, fleetlens, password):
-    page.goto(fleetlens.url)
-    page.get_by_label("Email").fill("admin@localhost")
-    page.get_by_label("Password").fill(password)
-    follow(page.get_by_role("button", name="Sign in"))
-
-
-def follow(link):
-    """Until the next page has loaded its scripts, which a click alone does not wait for."""
-    with link.page.expect_navigation():
-        link.click()
-
-
-def go_to(page, name):
-    follow(page.get_by_role("navigation").get_by_role("link", name=name, exact=True))
 
 
 @pytest.mark.without_tables
@@ -54,7 +36,7 @@ def test_from_a_laptops_files_to_a_block_and_the_companys_risk(page, fleetlens):
     assert SECRET not in page.content()
     assert "It starts through a shell." in fleetlens.run("python3", "fleetlens-scan.pyz", *flags).stdout
 
-    go_to(page, "API tokens")
+    go_to(page, "Settings", "API tokens")
     follow(page.get_by_role("button", name="Make the token"))
     request = page.get_by_role("group", name="Example request").inner_text()
     assert '"score":7.8,"level":"high"' in fleetlens.run("sh", "-c", request).stdout

@@ -1,6 +1,9 @@
+import pytest
 from playwright.sync_api import expect
 
-from tests.end_to_end.test_journey import follow, sign_in
+from tests.end_to_end.browsing import follow, sign_in
+
+pytestmark = pytest.mark.sqlite_is_enough
 
 
 def test_a_policys_preview_leaves_when_its_condition_changes_and_a_file_is_previewed(page, server, password):

@@ -1,10 +1,13 @@
-from oidc_provider_mock import User, run_server_in_thread
+import pytest
 from playwright.sync_api import expect
 
+from tests.support.identity_provider import mock_provider
 from tests.support.people import totp_code
 
+pytestmark = pytest.mark.sqlite_is_enough
 
-def test_a_password_a_second_factor_and_single_sign_on(fleetlens, page, monkeypatch):
+
+def test_a_password_a_second_factor_and_single_sign_on(fleetlens, page):
     password = fleetlens.start(FLEETLENS_ALLOWED_NETWORKS="127.0.0.1/32").split("Password:")[1].split()[0]
     console = f"{fleetlens.url}/o/my-company"
 
@@ -32,21 +35,10 @@ def test_a_password_a_second_factor_and_single_sign_on(fleetlens, page, monkeypa
     submit("Make a link", email="ana@example.test")
     link = page.get_by_role("group", name="Invitation link").inner_text()
 
-    monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
-    with run_server_in_thread(user_claims=[User(sub="ana", claims={"email": "ana@example.test"})]) as provider:
-        issuer = f"http://127.0.0.1:{provider.server_port}"
-        # The mock's own page would load its style from the internet. It posts the same form without it.
-        form = '<link rel="icon" href="data:,"><form method="post"><input name="sub"><button>Authorize</button></form>'
-        page.route(
-            f"{issuer}/oauth2/authorize?*",
-            lambda route: (
-                route.fulfill(body=form, content_type="text/html")
-                if route.request.method == "GET"
-                else route.fallback()
-            ),
-        )
+    with mock_provider() as provider:
+        provider.users["ana"] = {"email": "ana@example.test"}
         page.goto(f"{console}/sign-in-rules")
-        submit("Save the provider", issuer=issuer, client_id="fleetlens", client_secret="s3cret")
+        submit("Save the provider", **provider.register(f"{fleetlens.url}/sso/my-company/callback"))
         sign_out()
         page.goto(link)
         submit("Accept with single sign-on")

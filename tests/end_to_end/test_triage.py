@@ -1,9 +1,12 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.end_to_end.test_journey import follow, go_to, sign_in
+from tests.end_to_end.browsing import follow, go_to, sign_in
 from tests.support.homes import ENCODED_SERVER, SECRET, desktop, npx, scan_home
+
+pytestmark = pytest.mark.sqlite_is_enough
 
 # As in triage.js: an earlier letter counts as typing.
 REACTION_TIME = 500

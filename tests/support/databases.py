@@ -45,7 +45,7 @@ def migrate(deployment):
             if server.execute("SELECT to_regrole(%s)", [settings.DATABASE_ROLE]).fetchone() == (None,):
                 # The first migration makes the role, and two workers must not both try.
                 server.execute("SELECT pg_advisory_lock(hashtext('fleetlens.tests'))")
-            deployment.run("django-admin", "migrate")
+            deployment.run("django-admin", "migrate", "--skip-checks")
         return
     cached = CACHE / f"{_digest_of_migrations()}.sqlite3"
     if cached.exists():
@@ -53,7 +53,7 @@ def migrate(deployment):
         deployment.database_file.touch(0o600)
         deployment.database_file.write_bytes(cached.read_bytes())
     else:
-        deployment.run("django-admin", "migrate", umask=0o077)
+        deployment.run("django-admin", "migrate", "--skip-checks", umask=0o077)
         CACHE.mkdir(parents=True, exist_ok=True)
         unfinished = cached.with_suffix(f".{os.getpid()}")
         with closing(sqlite3.connect(unfinished)) as copy:
