@@ -22,13 +22,6 @@ class StoredConfiguration(NamedTuple):
     tool_id: int
 
 
-class StoredConfigurations(NamedTuple):
-    # By installation key.
-    by_key: dict[str, StoredConfiguration]
-    # The ids of those that the organisation had never seen.
-    new_ids: list[int]
-
-
 @dataclass(frozen=True)
 class ChangeCounts:
     """How many installations a report added, changed and removed, apart from those that an upgrade explains."""
@@ -163,8 +156,13 @@ def _installation_columns(tool: report.Tool, configuration: StoredConfiguration)
     }
 
 
-def store_configurations(tools: Mapping[str, report.Tool], revision: int, now: datetime) -> StoredConfigurations:
-    """Store each tool and configuration that is new to the organisation, and return the ids of all."""
+def store_configurations(
+    tools: Mapping[str, report.Tool], revision: int, now: datetime
+) -> tuple[dict[str, StoredConfiguration], list[int]]:
+    """Store the tools and configurations that are new to the organisation.
+
+    Return every configuration under its key in `tools`, and the ids of the new ones.
+    """
     digests = {key: configuration_digest(tool, revision) for key, tool in tools.items()}
     stored = _configurations_by_digest(set(digests.values()))
     if new := {digest: tools[key] for key, digest in digests.items() if digest not in stored}:
@@ -182,7 +180,7 @@ def store_configurations(tools: Mapping[str, report.Tool], revision: int, now: d
         insert(Configuration, rows, skip_existing=True)
         stored |= _configurations_by_digest(new.keys())
     by_key = {key: stored[digest] for key, digest in digests.items()}
-    return StoredConfigurations(by_key, [stored[digest].pk for digest in new])
+    return by_key, [stored[digest].pk for digest in new]
 
 
 def _configurations_by_digest(digests: Collection[str]) -> dict[str, StoredConfiguration]:

@@ -10,6 +10,7 @@ from jobs.models import Job
 from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
 from tenants import audit
+from tenants.events import EventType
 from tenants.models import Group, Token
 from tenants.tokens import create_token, digest_of, rotate_secret, spend_enrolment
 
@@ -37,7 +38,7 @@ def enrol(enrolment_token: Token, name: str, *, key: str = "", now: datetime | N
         last_seen_at=now,
     )
     joined = {"group": laptop.group.name} if laptop.group else {}
-    audit.record(actor, "laptop.enrolled", laptop, laptop=laptop.pk, **joined)
+    audit.record(actor, EventType.LAPTOP_ENROLLED, laptop, laptop=laptop.pk, **joined)
     enqueue({Job.Stage.LAPTOP: [laptop.pk]})
     wake_pipeline()
     return laptop, secret

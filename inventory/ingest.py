@@ -20,6 +20,7 @@ from scanner.facts import FACTS_REVISION
 from scanner.report import MAX_LIST_LENGTH, Coverage, Device, Problem, Report, Tool, without_excerpts
 from tenants import audit
 from tenants.context import current_organisation_id
+from tenants.events import EventType
 from tenants.limits import TooMany
 from tenants.models import Organisation
 from tenants.tokens import TokenRefused
@@ -29,8 +30,6 @@ MAX_NEW_CONFIGURATIONS_A_DAY = 60_000
 
 # Rows are streamed, since a laptop can have more of them than is good to hold.
 _ROWS_AT_ONCE = 1000
-
-
 _MAX_USER_NAME_LENGTH = 256
 
 
@@ -56,7 +55,7 @@ def ingest(
             raise TokenRefused("This laptop has been retired.")
         report = amend(laptop_id, report) if amend else report
         tools, report = _keyed_tools(report if collects_excerpts() else without_excerpts(report))
-        diff, gaps = diff_report(laptop, report, tools, now)
+        diff, gaps = _diff_report(laptop, report, tools, now)
         in_service.update(
             last_seen_at=now,
             novelty_day=now.date(),
@@ -68,7 +67,7 @@ def ingest(
         return diff.save()
 
 
-def diff_report(
+def _diff_report(
     laptop: Laptop, report: Report, tools: dict[str, Tool], now: datetime
 ) -> tuple[LaptopDiff, list[Problem]]:
     """Compare a report with what is stored of its laptop, and return the diff and the gaps in its coverage.
@@ -108,7 +107,8 @@ def set_excerpt_collection(on: bool, *, actor: str) -> None:
     organisation = Organisation.objects.filter(pk=current_organisation_id())
     if not organisation.exclude(collects_excerpts=on).update(collects_excerpts=on):
         return
-    audit.record(actor, "excerpts.switched_on" if on else "excerpts.switched_off", organisation.get().slug)
+    action = EventType.EXCERPTS_SWITCHED_ON if on else EventType.EXCERPTS_SWITCHED_OFF
+    audit.record(actor, action, organisation.get().slug)
     # Ingest reads the switch under its laptop's lock, so a report in flight either ends first or sees the change.
     list(Laptop.objects.select_for_update(no_key=True).order_by("pk").values_list("pk"))
     # The same report is now stored differently, so none may be skipped as unchanged.

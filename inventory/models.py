@@ -8,6 +8,7 @@ from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
 from tenants import audit
 from tenants.bulk import insert
+from tenants.events import EventType
 from tenants.models import Group, TenantManager, TenantRow, Token
 from tenants.tokens import revoke_token
 
@@ -107,7 +108,7 @@ class Laptop(TenantRow):
             enqueue({Job.Stage.LAPTOP: [self.pk]})
             wake_pipeline()
             names = {"before": before and before.name, "after": group and group.name}
-            audit.record(actor, "laptop.moved", self, laptop=self.pk, **names)
+            audit.record(actor, EventType.LAPTOP_MOVED, self, laptop=self.pk, **names)
 
     @transaction.atomic
     def retire(self, *, actor: str) -> None:
@@ -116,7 +117,7 @@ class Laptop(TenantRow):
         if not Laptop.objects.in_service().filter(pk=self.pk).update(retired_at=now, problems=[]):
             return
         revoke_token(self.token, actor=actor)
-        audit.record(actor, "laptop.retired", self, laptop=self.pk)
+        audit.record(actor, EventType.LAPTOP_RETIRED, self, laptop=self.pk)
         retired = {"at": now, "action": Change.Action.RETIRED, "after_id": None, "by_upgrade": False}
         rows = self.installations.values("laptop_id", "tool_id", "name", "path", before_id=models.F("configuration"))
         insert(Change, (retired | row for row in rows))

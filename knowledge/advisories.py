@@ -12,6 +12,8 @@ from knowledge.packages import PackageRelease, parse_version
 
 
 class AdvisorySeverity(StrEnum):
+    """How bad an advisory is, worst first."""
+
     MALWARE = "malware"
     CRITICAL = "critical"
     SERIOUS = "serious"

@@ -37,8 +37,6 @@ _RATINGS = ("critical", "high", "moderate", "medium", "low")
 _EMBEDDED_MALICIOUS_CODE = "CWE-506"
 # Command and code injection, loading of untrusted data or code, and an exposed dangerous function.
 _RUNS_CODE = {"CWE-77", "CWE-78", "CWE-94", "CWE-95", "CWE-502", "CWE-749", "CWE-829"}
-
-
 _READ_ERRORS = (
     OSError,
     EOFError,

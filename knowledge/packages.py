@@ -52,6 +52,7 @@ def key_of_purl(purl: str) -> str | None:
 
 
 def parse_version(package: str, version: str) -> Version | None:
+    """Parse a version by the rules of its package's ecosystem. Return None if it is none."""
     try:
         return _ORDERS[package.partition("/")[0]](version)
     except (ValueError, InvalidNuGetVersion):

@@ -17,6 +17,7 @@ from knowledge.packages import releases_of
 from policies.models import ImportedAdvisory
 from tenants import audit
 from tenants.context import tenant
+from tenants.events import EventType
 from tenants.models import Organisation
 
 # Each batch is a transaction of its own, so that reports are not held up by a large import.
@@ -89,7 +90,7 @@ def _enqueue_configurations(packages: set[str], actor: str) -> int:
     stale = [pk for pk, identity, facts in rows if any(key in packages for key, _ in releases_of(identity, facts))]
     if stale:
         with transaction.atomic():
-            audit.record(actor, "advisories.imported", f"{len(packages):,} packages", configurations=len(stale))
+            audit.record(actor, EventType.ADVISORIES_IMPORTED, f"{len(packages):,} packages", configurations=len(stale))
             enqueue({Job.Stage.CONFIGURATION: stale})
             wake_pipeline()
     return len(stale)

@@ -21,10 +21,10 @@ from scanner.report import MAX_LIST_LENGTH
 MAX_LENGTH = 2000
 #: Nested loops in a condition.
 MAX_NESTED_LOOPS = 2
-# In the worst case, with every list at its longest. The library counts turns, but not what each turn does.
-#: Steps that a condition may take in the worst case.
+# The library counts turns, but not what each turn does.
+#: Steps that a condition may take with every list at its longest.
 MAX_STEPS = 20_000
-# The library's own budget, for all loops together.
+# The library enforces this one itself.
 #: Turns of all the loops in a condition.
 MAX_TURNS = 10_000
 #: Memory for one compiled regular expression.

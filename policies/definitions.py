@@ -42,6 +42,8 @@ class Effect(Enum):
 
 
 class TextFormat(NamedTuple):
+    """A regular expression that a text must match, and how to say so to its author."""
+
     pattern: str
     description: str
 

@@ -25,6 +25,7 @@ from policies.definitions import (
 )
 from policies.models import Policy
 from tenants import audit
+from tenants.events import EventType
 
 #: An organisation's own policies.
 MAX_OWN_POLICIES = 200
@@ -56,9 +57,9 @@ def save_policy(spec: PolicySpec, *, actor: str) -> None:
         return
     after = audit_values({name: values[name] for name in before})
     if is_new:
-        audit.record(actor, "policy.created", policy, after=after)
+        audit.record(actor, EventType.POLICY_CREATED, policy, after=after)
     else:
-        audit.record(actor, "policy.changed", policy, before=audit_values(before), after=after)
+        audit.record(actor, EventType.POLICY_CHANGED, policy, before=audit_values(before), after=after)
 
 
 @transaction.atomic
@@ -67,7 +68,7 @@ def delete_policy(policy: Policy, *, actor: str) -> None:
     if policy.is_builtin:
         raise InvalidPolicy("id", "A built-in policy cannot be deleted. Switch it off instead.")
     lock_pipeline()
-    audit.record(actor, "policy.deleted", policy, before=audit_values(_columns(policy.definition)))
+    audit.record(actor, EventType.POLICY_DELETED, policy, before=audit_values(_columns(policy.definition)))
     _delete(policy)
 
 
@@ -139,7 +140,7 @@ def _columns(definition: PolicyDefinition) -> dict[str, Any]:
 
 
 def _update(policy: Policy, values: dict[str, Any]) -> dict[str, Any]:
-    """Save a policy with new values, and return the earlier value of each that changed. Hold the pipeline's lock."""
+    """Save new values on a policy, under the pipeline's lock, and return the earlier value of each that changed."""
     is_new = policy.pk is None
     before = {name: getattr(policy, name) for name, value in values.items() if getattr(policy, name) != value}
     if not before:

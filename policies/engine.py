@@ -43,8 +43,6 @@ class PolicyLike(Protocol):
 
 P = TypeVar("P")
 PolicyT = TypeVar("PolicyT", bound=PolicyLike)
-
-
 EvidenceT = TypeVar("EvidenceT")
 
 
@@ -72,9 +70,8 @@ class PolicyInput(NamedTuple):
 
 def evaluate_policies(policy_input: PolicyInput, policies: Iterable[PolicyT]) -> list[Verdict[PolicyT]]:
     """Return each policy's verdict on a configuration, with advisories attached and exceptions applied."""
-    verdicts = evaluate_conditions(
-        policies, policy_input.kind, policy_input.facts, policy_input.revision, policy_input.knowledge.as_input()
-    )
+    kind, facts, revision, knowledge, _ = policy_input
+    verdicts = evaluate_conditions(policies, kind, facts, revision, knowledge.as_input())
     return [_with_exceptions(each, policy_input) if each.outcome == Outcome.FAILED else each for each in verdicts]
 
 
@@ -124,17 +121,16 @@ def _with_exceptions(failure: Verdict[PolicyT], policy_input: PolicyInput) -> Ve
 
     An exception takes away one advisory, or a finding that rests on none. So it never covers a later advisory.
     """
-    policy, knowledge = failure.policy, policy_input.knowledge
+    policy = failure.policy
+    kind, facts, revision, knowledge, exceptions = policy_input
     known = compile_condition(policy.kind, policy.condition).known
-    excepted = {advisory for key, advisory in policy_input.exceptions if key == policy.key}
+    excepted = {advisory for key, advisory in exceptions if key == policy.key}
     relied_on = tuple(each for each in knowledge.advisories if ADVISORY_LISTS[each.severity] in known)
     remaining = tuple(each for each in relied_on if each.name not in excepted)
     if knowledge.imitates and "imitates" in known:
         failure = replace(failure, detail=f"Its name is easily taken for {knowledge.imitates}.")
     if remaining != relied_on:
-        [without] = evaluate_conditions(
-            [policy], policy_input.kind, policy_input.facts, policy_input.revision, knowledge.as_input(excepted)
-        )
+        [without] = evaluate_conditions([policy], kind, facts, revision, knowledge.as_input(excepted))
         if without.outcome == Outcome.PASSED:
             return replace(failure, outcome=Outcome.EXCEPTED, advisories=relied_on)
     if "" in excepted and not remaining:

@@ -15,6 +15,7 @@ from policies.engine import Verdict, evaluate_policies
 from policies.findings import policy_inputs_for
 from policies.models import Finding, FindingException, FindingQuerySet, Policy
 from tenants import audit
+from tenants.events import EventType
 
 #: Life of an exception.
 MAX_DURATION = timedelta(days=366)
@@ -54,12 +55,14 @@ def make_exception(
         expires_at=expires_at,
     )
     terms = {"configurations": exception.configurations or "all", "expires_at": expires_at.isoformat()}
-    _audit_and_enqueue(actor, "exception.made", exception, reason=reason, **terms)
+    _audit_and_enqueue(actor, EventType.EXCEPTION_MADE, exception, reason=reason, **terms)
     return exception
 
 
 @transaction.atomic
-def end_exception(exception: FindingException, *, actor: str, action: str = "exception.withdrawn") -> bool:
+def end_exception(
+    exception: FindingException, *, actor: str, action: EventType = EventType.EXCEPTION_WITHDRAWN
+) -> bool:
     """End an exception now. Return False if it had already ended."""
     lock_pipeline()
     if not FindingException.objects.in_force().filter(pk=exception.pk).update(ended_at=timezone.now()):
@@ -74,7 +77,7 @@ def end_expired_exceptions() -> None:
         with transaction.atomic():
             if not lock_pipeline_if_free():
                 return
-            end_exception(exception, actor=_EXPIRY_ACTOR, action="exception.expired")
+            end_exception(exception, actor=_EXPIRY_ACTOR, action=EventType.EXCEPTION_EXPIRED)
 
 
 def current_verdicts(tool: Tool, policy: Policy) -> dict[int, Verdict[Policy]]:
@@ -115,7 +118,7 @@ def _one_advisory(findings: list[Finding], named: str) -> str:
     raise ValidationError({"advisory": f"Name one of: {choices}." if choices else "The finding rests on no advisory."})
 
 
-def _audit_and_enqueue(actor: str, action: str, exception: FindingException, **details: object) -> None:
+def _audit_and_enqueue(actor: str, action: EventType, exception: FindingException, **details: object) -> None:
     named = {"advisory": exception.advisory} if exception.advisory else {}
     audit.record(actor, action, exception, exception=exception.pk, tool=exception.tool_id, **named, **details)
     enqueue_for_new_rules(

@@ -6,7 +6,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from reach.dimensions import dimensions_of
+from reach.dimensions import Dimension, dimensions_of
 from reach.graph import AgentGraph
 from scanner.report import Evidence
 from scoring.blast.growth import Growth
@@ -19,6 +19,7 @@ JsonObject = dict[str, Any]
 
 
 def blast_radius_json(graph: AgentGraph, project: str | None, most: int | None = None) -> JsonObject:
+    """Return one project's blast radius with its evidence. The project None is the user-wide set."""
     radius = graph.radii[project]
     return _headline(radius) | {
         "project": project,
@@ -30,14 +31,12 @@ def blast_radius_json(graph: AgentGraph, project: str | None, most: int | None =
         ],
         "floors": [{"level": str(each.level), "name": each.name, "reason": each.reason} for each in radius.floors],
         "systems": [_system(graph, system) for system in radius.systems[:most]],
-        "dimensions": [
-            {"name": name, "answer": answer, "sources": [_source(s.system, s.place) | {"note": s.note} for s in signs]}
-            for name, answer, signs in dimensions_of(graph, radius, most)
-        ],
+        "dimensions": [_dimension(each) for each in dimensions_of(graph, radius, most)],
     }
 
 
 def projects_json(graph: AgentGraph, most: int | None = None) -> list[JsonObject]:
+    """Return the score and level of each of an agent's projects, worst first."""
     worst_first = sorted(graph.radii.items(), key=lambda pair: pair[1].rank, reverse=True)
     return [_headline(radius) | {"project": project} for project, radius in worst_first[:most]]
 
@@ -63,6 +62,11 @@ def _headline(radius: BlastRadius) -> JsonObject:
         "runs_unasked": radius.runs_unasked,
         "combinations": [each.name for each in radius.combinations],
     }
+
+
+def _dimension(dimension: Dimension) -> JsonObject:
+    sources = [_source(each.system, each.place) | {"note": each.note} for each in dimension.evidence]
+    return {"name": dimension.name, "answer": dimension.answer, "sources": sources}
 
 
 def _system(graph: AgentGraph, system: System) -> JsonObject:

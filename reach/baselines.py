@@ -15,6 +15,7 @@ from reach.graph import AgentGraph
 from reach.models import AgentReach, Setup
 from scoring.blast.growth import Growth, growth_since, without_growth
 from tenants import audit
+from tenants.events import EventType
 
 MAX_REASON_LENGTH = 2000
 
@@ -47,8 +48,8 @@ class BaselineUpdater:
         """Return the identities of the systems that somebody changed. A change to the agent can bear on all."""
         return {
             system.identity
-            for system, source in graph.origins.items()
-            if any((laptop_id, each.tool_id) in self._by_hand for each in (graph.agent, source.placed))
+            for system in graph.systems
+            if any((laptop_id, each.tool_id) in self._by_hand for each in (graph.agent, graph.tool_of(system)))
         }
 
 
@@ -86,5 +87,5 @@ def accept_growth(agent: AgentReach, seen: str, reason: str, *, actor: str, alik
     ]
     agents = AgentReach.objects.grown_like(agent) if alike else AgentReach.objects.filter(pk=agent.pk)
     count = agents.update(baseline=agent.setup, baseline_at=timezone.now(), accepted_by=actor, grown_at=None)
-    audit.record(actor, "growth.accepted", agent, agent=agent.pk, agents=count, reason=reason, growth=growth)
+    audit.record(actor, EventType.GROWTH_ACCEPTED, agent, agent=agent.pk, agents=count, reason=reason, growth=growth)
     return count

@@ -18,6 +18,7 @@ from reach.models import AgentReach, Setup
 from reach.stored_graphs import load_graphs
 from scoring.blast.growth import Growth
 from scoring.blast.systems import System
+from tenants.events import EventType
 from tenants.models import Event
 
 _MOST_GAINS_NAMED = 50
@@ -106,7 +107,7 @@ def _growth_event(agent: AgentReach, graph: AgentGraph, gained: list[str]) -> Ev
     if len(gained) > _MOST_GAINS_NAMED:
         gained = [*gained[:_MOST_GAINS_NAMED], f"and {len(gained) - _MOST_GAINS_NAMED:,} more"]
     details = what | {"level": str(graph.worst.level).lower(), "gained": gained}
-    return Event(kind=Event.RADIUS_GROWN, subject=graph.agent.name, details=details)
+    return Event(kind=EventType.BLAST_RADIUS_GROWN, subject=graph.agent.name, details=details)
 
 
 def _agent_key(graph: AgentGraph) -> str:

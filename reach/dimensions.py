@@ -26,7 +26,11 @@ class Dimension(NamedTuple):
 
     name: str
     answer: str
-    signs: list[DimensionEvidence]
+    evidence: list[DimensionEvidence]
+
+    @property
+    def signs(self) -> list[DimensionEvidence]:
+        return self.evidence
 
 
 def dimensions_of(graph: AgentGraph, radius: BlastRadius, most: int | None = None) -> list[Dimension]:
@@ -37,8 +41,8 @@ def dimensions_of(graph: AgentGraph, radius: BlastRadius, most: int | None = Non
 
     def dimension(name: str, answer: str, notes: Iterable[tuple[System, str]], subject: str = "") -> Dimension:
         every = (DimensionEvidence(system, note, graph.place_of(system, subject)) for system, note in notes if note)
-        signs = list(islice(every, most))
-        return Dimension(name, answer if signs else nothing, signs)
+        evidence = list(islice(every, most))
+        return Dimension(name, answer if evidence else nothing, evidence)
 
     def granting(*classes: Capability) -> Iterable[tuple[System, str]]:
         return ((system, _granting_note(system, classes)) for system in radius.granting(*classes))

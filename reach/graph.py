@@ -1,7 +1,4 @@
-"""From a laptop's agents and servers to each agent's graph. No Django here, so that `fleetlens check` can use it.
-
-An agent's own shell, edit and web tools. They join its graph only where they run without a prompt.
-"""
+"""From a laptop's agents and servers to each agent's graph. No Django here, so that `fleetlens check` can use it."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -17,7 +14,7 @@ from scoring.blast.radius import BlastRadius
 from scoring.blast.systems import CredentialGrade, FolderScope, System
 from scoring.capabilities import Capability, OfferedTool
 
-# The longest list in an answer of the server's about one graph. An agent can have thousands of systems.
+# An agent can have thousands of systems.
 #: Systems in each list that the API gives of a blast radius. Beyond this, `cut_short` is set.
 MAX_LISTED = 500
 # All that a graph reads of a server's facts and their evidence, once it has the server's profile.
@@ -60,9 +57,8 @@ class InstalledTool(NamedTuple):
     @classmethod
     def of(cls, tool: Tool, profile: ServerProfile) -> "InstalledTool":
         where = (tool.kind, tool.identity, tool.name, tool.user, tool.project, tool.enabled_in)
-        return cls(
-            *where, vars(tool.facts), Evidence(tool.source.path, tool.source.line), tool.evidence, tool.partial, profile
-        )
+        entry = Evidence(tool.source.path, tool.source.line)
+        return cls(*where, vars(tool.facts), entry, tool.evidence, tool.partial, profile)
 
     def shown_by(self, *facts: str) -> Evidence:
         """Return the evidence of the first of these facts that has any, or else the tool's entry."""
@@ -170,8 +166,8 @@ class AgentGraph:
                 "credential": system.credential,
                 "approval": (system.approval_off, len(system.unasked), len(system.approved_tools)),
             }
-            most = by_kind.get(growth.kind, len(system.classes.intersection(growth.classes)))
-            return access_of(system) == growth.entry, most
+            amount = by_kind.get(growth.kind, len(system.classes.intersection(growth.classes)))
+            return access_of(system) == growth.entry, amount
 
         # Reversed, so that of equals the later entry is taken: additions usually come last.
         entries = (self.entries.get(key, [])[::-1] for key in growth.identities[:most])
@@ -180,6 +176,7 @@ class AgentGraph:
 
 
 def client_of(agent: InstalledTool) -> str:
+    """Return the id of an agent's client, as in `scanner.clients`."""
     return agent.identity.removeprefix("client:")
 
 
@@ -210,21 +207,18 @@ def _build_graph(
     for project in sorted({*agents, *servers}, key=lambda project: project or ""):
         agent = agents.get(project, graph.agent)
         systems = []
-        for system, origin in (
-            *_own_systems(agent),
-            *_server_systems(servers.get(None, []), servers.get(project, []), agent),
-        ):
-            node = nodes.setdefault((id(origin.placed), system.identity if system.own else system.approval_off), system)
-            graph.origins.setdefault(node, origin)
+        user_wide, here = servers.get(None, []), servers.get(project, [])
+        for system, source in (*_own_systems(agent), *_server_systems(user_wide, here, agent)):
+            node = nodes.setdefault((id(source.placed), system.identity if system.own else system.approval_off), system)
+            graph.origins.setdefault(node, source)
             systems.append(node)
         graph.radii[project] = BlastRadius(tuple(systems))
     return graph
 
 
 def _own_systems(agent: InstalledTool) -> Iterator[tuple[System, SystemSource]]:
-    for system, fact in _unasked_own_tools(
-        client_of(agent), agent.facts, max(FolderScope.REPOSITORY, _folder_scope(agent.facts))
-    ):
+    folder = max(FolderScope.REPOSITORY, _folder_scope(agent.facts))
+    for system, fact in _unasked_own_tools(client_of(agent), agent.facts, folder):
         yield system, SystemSource(agent, agent.shown_by(fact))
 
 
@@ -240,7 +234,7 @@ def _server_systems(
     replaced = {(each.name, each.identity) for each in here}
     kept = (each for each in user_wide if (each.name, each.identity) not in replaced)
     nodes = (_server_system(each, agent) for each in (*kept, *here))
-    return {tuple(vars(system).values()): (system, origin) for system, origin in nodes}.values()
+    return {tuple(vars(system).values()): (system, source) for system, source in nodes}.values()
 
 
 def _server_system(server: InstalledTool, agent: InstalledTool) -> tuple[System, SystemSource]:
@@ -271,8 +265,6 @@ def _is_among(name: str, approved: set[str]) -> bool:
     return name in approved or any(fnmatchcase(name, each) for each in approved if "*" in each)
 
 
-# The agent's own shell, edit and web tools join its graph only where they run without a prompt.
-
 # These clients reach the web only through their shell, so a closed sandbox keeps them from it.
 _WITHOUT_A_WEB_TOOL = ("codex",)
 
@@ -289,7 +281,7 @@ _WEB = _own_tool("web", "Its web tool", Capability.COMMUNICATE, Capability.UNTRU
 
 
 def _unasked_own_tools(client: str, facts: Mapping[str, Any], folder: FolderScope) -> Iterator[tuple[System, str]]:
-    """Yield the agent's own shell, edit and web tools that run unasked, each with the fact that lets it."""
+    """Yield those of the agent's own shell, edit and web tools that run unasked, each with the fact that lets it."""
 
     def first_of(*names: str) -> str | None:
         return next((name for name in names if facts.get(name)), None)

@@ -18,6 +18,7 @@ from reach.models import ClassifiedTool, ToolList
 from scanner.facts.servers import McpServerFacts
 from scoring.capabilities import Capability, OfferedTool, sort_capabilities
 from tenants import audit
+from tenants.events import EventType
 
 _CONFIGURATIONS_COMPARED = 500
 
@@ -30,6 +31,7 @@ class CorrectionsWouldBeLost(Exception):
 
 
 def supplied_tools(tool_ids: Collection[int]) -> dict[int, list[OfferedTool]]:
+    """Return the tools in the lists that analysts have supplied for these servers, by the server's id."""
     return {
         row.tool_id: [OfferedTool(each.name, frozenset(each.classes), each.free_form) for each in row.classified_tools]
         for row in ToolList.objects.filter(tool__in=tool_ids)
@@ -78,7 +80,7 @@ def supply(tool: Tool, content: bytes, *, actor: str, may_drop: Collection[str] 
     }
     if dropped:
         details["dropped_corrections"] = {each.name: msgspec.to_builtins(each.classes) for each in dropped}
-    _store(tool, tools, actor, "tool_list.supplied", **details)
+    _store(tool, tools, actor, EventType.TOOL_LIST_SUPPLIED, **details)
 
 
 @transaction.atomic
@@ -97,7 +99,7 @@ def correct(tool: Tool, classes: Mapping[str, Collection[Capability]], *, actor:
             tool,
             list(tools.values()),
             actor,
-            "tool_list.corrected",
+            EventType.TOOL_LIST_CORRECTED,
             **msgspec.to_builtins({"before": before, "after": after}),
         )
     return len(after)
@@ -108,7 +110,7 @@ def discard(tool: Tool, *, actor: str) -> None:
     """Remove a server's supplied list, so that the catalogue's entry holds again."""
     if earlier := _lock_and_load(tool):
         ToolList.objects.filter(tool=tool).delete()
-        _audit_and_enqueue(tool, actor, "tool_list.removed", before=_all_classes(earlier))
+        _audit_and_enqueue(tool, actor, EventType.TOOL_LIST_REMOVED, before=_all_classes(earlier))
 
 
 def _lock_and_load(tool: Tool) -> list[ClassifiedTool]:
@@ -122,13 +124,13 @@ def _all_classes(tools: Collection[ClassifiedTool]) -> str:
     return ", ".join(sort_capabilities({each for tool in tools for each in tool.classes}))
 
 
-def _store(tool: Tool, listed: list[ClassifiedTool], actor: str, action: str, **details: object) -> None:
+def _store(tool: Tool, listed: list[ClassifiedTool], actor: str, action: EventType, **details: object) -> None:
     values = {"tools": msgspec.to_builtins(listed), "author": actor, "updated_at": timezone.now()}
     ToolList.objects.update_or_create(tool=tool, defaults=values)
     _audit_and_enqueue(tool, actor, action, **details)
 
 
-def _audit_and_enqueue(subject: Tool, actor: str, action: str, **details: object) -> None:
+def _audit_and_enqueue(subject: Tool, actor: str, action: EventType, **details: object) -> None:
     """Audit a change of a server's list, and enqueue the blast radii of the laptops that have it."""
     audit.record(actor, action, subject, tool=subject.pk, **details)
     enqueue({Job.Stage.REACH: Installation.objects.filter(tool=subject).values_list("laptop", flat=True)})

@@ -46,4 +46,5 @@ class OfferedTool:
 
 
 def sort_capabilities(classes: frozenset[Capability] | set[Capability]) -> list[Capability]:
+    """Return classes in the order in which `Capability` declares them."""
     return [each for each in Capability if each in classes]

@@ -31,6 +31,8 @@ class PictureNode(NamedTuple):
 
 
 class PictureEdge(NamedTuple):
+    """A curve between two nodes, as an SVG path."""
+
     path: str
     style: str
 

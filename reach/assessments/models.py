@@ -13,6 +13,7 @@ from scoring.assessment.questions import QUESTIONS
 from scoring.assessment.red_flags import AssessmentLevel
 from scoring.assessment.result import AssessmentResult
 from tenants import audit
+from tenants.events import EventType
 from tenants.models import TenantManager, TenantRow
 
 MAX_NAME_LENGTH = 200
@@ -115,7 +116,7 @@ class Assessment(AssessmentContent):
         details = {"revision": saved.revision, "owner": owner, "score": str(result.score), "level": str(result.level)}
         if latest and latest.archived_at:
             details |= {"before": {"archived": True}, "after": {"archived": False}}
-        action = "assessment.revised" if latest else "assessment.saved"
+        action = EventType.ASSESSMENT_REVISED if latest else EventType.ASSESSMENT_SAVED
         audit.record(actor, action, saved, assessment=saved.pk, **details)
         return saved
 
@@ -123,7 +124,7 @@ class Assessment(AssessmentContent):
     def archive(self, *, actor: str) -> None:
         """Take the assessment out of the register, unless it already is. Its revisions are kept."""
         if Assessment.objects.filter(pk=self.pk, archived_at=None).update(archived_at=timezone.now()):
-            audit.record(actor, "assessment.archived", self, assessment=self.pk, revision=self.revision)
+            audit.record(actor, EventType.ASSESSMENT_ARCHIVED, self, assessment=self.pk, revision=self.revision)
         self.refresh_from_db(fields=["archived_at"])
 
     def history(self) -> list[tuple["Revision", list[RevisionChange]]]:

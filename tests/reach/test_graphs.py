@@ -122,7 +122,7 @@ def test_agents_are_alike_whatever_their_labels_and_paths(graph):
 )
 def test_an_agents_extra_folder_is_graded_as_a_servers_is(graph, added, folder, holds_credentials):
     settings = {"permissions": {"defaultMode": "acceptEdits", "additionalDirectories": [added]}}
-    (edit_tool,) = graph({"code/shop/.claude/settings.json": settings}).origins
+    (edit_tool,) = graph({"code/shop/.claude/settings.json": settings}).systems
     assert (edit_tool.folder, edit_tool.credential_folder) == (folder, holds_credentials)
 
 
@@ -130,5 +130,5 @@ def test_an_agents_extra_folder_is_graded_as_a_servers_is(graph, added, folder, 
 def test_an_approval_by_a_partial_wildcard_covers_the_tools_that_it_matches(graph, rule, unasked):
     files = servers(disk=npx("@modelcontextprotocol/server-filesystem"))
     allowed = {"permissions": {"allow": [f"mcp__disk__{rule}"]}}
-    (server,) = graph({".claude.json": files, ".claude/settings.json": allowed}).origins
+    (server,) = graph({".claude.json": files, ".claude/settings.json": allowed}).systems
     assert set(map(str, server.unasked)) == unasked
