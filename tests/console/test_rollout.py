@@ -119,6 +119,7 @@ def leaves(record, prefix=""):
 
 
 def test_the_manual_lists_every_field_of_a_report_and_no_other():
-    section = (Path(__file__).parents[2] / "docs/privacy.md").read_text().split("## The report")[1].split("\n## ")[0]
+    page = (Path(__file__).parents[2] / "docs/reference/report.md").read_text()
+    section = page.split("## The report")[1].split("\n## ")[0]
     listed = [name for cell in re.findall(r"(?m)^\| (`.*?) \|", section) for name in re.findall("`(.*?)`", cell)]
     assert sorted(listed) == sorted(leaves(Report))

@@ -1,9 +1,10 @@
-"""Writes the pages of the manual that follow from the product's own data."""
+"""The pages on what is found and checked: the clients, their tools' facts and the built-in policies."""
 
+import inspect
 from collections.abc import Iterable
 from dataclasses import fields
-from pathlib import Path
 
+from docs.generate.markdown import code, section, table
 from knowledge.known import Known
 from policies.catalogue import builtin_policies
 from policies.fact_types import type_name
@@ -15,20 +16,18 @@ from scanner.finders.content.memory import SERVER_MEMORY
 from scanner.finders.extensions.hosts import HOSTS
 from scanner.finders.models.stores import STORES
 
-FOLDER = Path(__file__).parent
-
 _FACTS = """\
 # Facts
 
-What the scanner can say about a tool. A policy's condition reads them as `facts.NAME`, and tells null from false or
-empty with `has(facts.NAME)`. *Since* is the facts revision that added each. `generate.py` writes this page.
+What the scanner can say about each kind of tool. A [policy's](../using/policies.md) condition reads a fact as
+`facts.NAME`, and tells null from false or empty with `has(facts.NAME)`. *Since* is the facts revision that added it.
 """
 _COVERAGE = """\
 # Coverage
 
-What the scanner looks for, from its own rows; `generate.py` writes this page. The places come from vendors'
-documentation and source, from other tools that read the same files, or, for a few, from general knowledge.
-None was tried against a running client, and the macOS and Windows ones only as folders on Linux.
+The clients that the scanner looks for, and where. The places come from vendors' documentation and source, from other
+tools that read the same files, or, for a few, from general knowledge. None was tried against a running client, and the
+macOS and Windows ones only as folders on Linux.
 """
 _PLACES = """\
 `~` is the home, `.` a project and `/` the system. `APP` is `~/.config`, `~/Library/Application Support` or
@@ -36,16 +35,11 @@ _PLACES = """\
 counts only when neither `--home` nor `--all-users` is given. Of each file's places, the first is shown.
 """
 _CATALOGUE = """\
-# Catalogue
+# Built-in policies
 
-The {count} built-in policies; `generate.py` writes this page. [Scoring](scoring.md#policies) says what a score means.
-Each one's page in the console has its condition, why it matters and the fix. **Block** marks those that recommend one.
+There are {count} built-in policies. [Scores](../using/scores.md#policy-scores) says what a score means. Each policy's
+page in the console has its condition, why it matters and the fix. **Block** marks those that recommend one.
 """
-
-
-def pages() -> dict[str, str]:
-    writers = {"facts.md": _facts, "coverage.md": _coverage, "catalogue.md": _catalogue}
-    return {name: "\n".join(write()) for name, write in writers.items()}
 
 
 def _catalogue() -> Iterable[str]:
@@ -62,7 +56,7 @@ def _catalogue() -> Iterable[str]:
             )
             for each in policies
         )
-        yield from _section(f"`{kind}`", ("Score", "Policy", "Id", "Risk group", "References"), rows)
+        yield from section(f"`{kind}`", ("Score", "Policy", "Id", "Risk group", "References"), rows)
 
 
 def _facts() -> Iterable[str]:
@@ -72,22 +66,23 @@ def _facts() -> Iterable[str]:
             (f"`{fact.name}`", type_name(facts, fact.name), str(fact.metadata["since"]), fact.metadata["meaning"])
             for fact in fields(facts)
         )
-        yield from (f"## `{kind}`", "", facts.__doc__ or "", "", *_table(("Fact", "Type", "Since", "Meaning"), rows))
+        yield from (f"## `{kind}`", "", inspect.getdoc(facts) or "", "")
+        yield from table(("Fact", "Type", "Since", "Meaning"), rows)
 
 
 def _coverage() -> Iterable[str]:
     yield _COVERAGE
     clients = sorted(CLIENTS, key=lambda client: (client.agent_type, client.name.lower()))
     rows = [(each.name, f"`{each.id}`", each.agent_type, _what_is_read(each)) for each in clients]
-    yield from _section(f"{len(clients)} agents", ("Agent", "Id", "Type", "Read, beside its installation"), rows)
+    yield from section(f"{len(clients)} agents", ("Agent", "Id", "Type", "Read, beside its installation"), rows)
     hosts = [(each.name, ", ".join(os for os in ("linux", "macos", "windows") if each.folders(os))) for each in HOSTS]
-    yield from _section("Other hosts of extensions", ("Browser or IDE", "Layouts"), hosts)
+    yield from section("Other hosts of extensions", ("Browser or IDE", "Layouts"), hosts)
     yield from ("## Places", "", _PLACES)
-    files = [(each.name, _code(row.paths[0] for row in each.files)) for each in clients if each.files]
-    yield from _table(("Agent", "Settings"), files)
-    yield from _table(("Model store", "Folders"), [(store.name, _code(store.folders)) for store in STORES])
-    stores = [(f"`memory:{each.owner}/{each.role}`", _code(each.paths[:1])) for each in SERVER_MEMORY]
-    yield from _table(("Memory server's store", "Place"), stores)
+    files = [(each.name, code(row.paths[0] for row in each.files)) for each in clients if each.files]
+    yield from table(("Agent", "Settings"), files)
+    yield from table(("Model store", "Folders"), [(store.name, code(store.folders)) for store in STORES])
+    stores = [(f"`memory:{each.owner}/{each.role}`", code(each.paths[:1])) for each in SERVER_MEMORY]
+    yield from table(("Memory server's store", "Place"), stores)
 
 
 def _what_is_read(client: Client) -> str:
@@ -106,19 +101,4 @@ def _what_is_read(client: Client) -> str:
     return ", ".join(name for name, is_read in parts.items() if is_read)
 
 
-def _code(texts: Iterable[str]) -> str:
-    return ", ".join(f"`{text}`" for text in dict.fromkeys(texts))
-
-
-def _section(title: str, header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> list[str]:
-    return [f"## {title}", "", *_table(header, rows)]
-
-
-def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> list[str]:
-    lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in (header, *rows)]
-    return [lines[0], "|" + "---|" * len(header), *lines[1:], ""]
-
-
-if __name__ == "__main__":
-    for name, text in pages().items():
-        (FOLDER / name).write_text(text)
+PAGES = {"catalogue.md": _catalogue, "coverage.md": _coverage, "facts.md": _facts}

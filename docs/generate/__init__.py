@@ -1,0 +1,1 @@
+"""Writes docs/reference/ from the code's own declarations. Run it as `python -m docs.generate`."""
