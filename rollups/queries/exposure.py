@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-import msgspec
 from django.db.models import Prefetch, Q, QuerySet
 
 from inventory.digests import tool_digest
 from inventory.models import Change, Configuration, Installation, Kind, Laptop, Tool
-from knowledge.advisories import Advisory
 from knowledge.queries import (
     AdvisoryQuery,
     PackageQuery,
@@ -88,8 +86,7 @@ def read_advisory_query(text: str) -> AdvisoryQuery | None:
     # Aliases have no index, so only a public id is worth reading every record for. It holds no quote, so its quoted
     # text is a whole value.
     naming = Q(content__icontains=f'"{name}"') if is_public_id(name) else Q(record_id__in=[name, name.upper()])
-    imported = ImportedAdvisory.objects.filter(naming, content__isnull=False).values_list("content", flat=True)
-    return advisory_query(name, (msgspec.convert(each, Advisory) for each in imported))
+    return advisory_query(name, ImportedAdvisory.objects.filter(naming).advisories())
 
 
 def tools_exposed(tools: QuerySet[Tool], query: ExposureQuery) -> QuerySet[Tool]:

@@ -71,11 +71,10 @@ def review_tools(tool_ids: Collection[int]) -> NewJobs:
 
 def _follow_upgrades(laptop_ids: Collection[int], since: datetime) -> LaptopTools:
     """Extend decisions to what a newer scanner reads in the same files, and return where it did."""
-    changes = recent_changes(laptop_ids, since)
-    if changes.has_renames:
-        carry_over_renames(laptop_ids, since)
-    cover_upgrades(changes.by_upgrade)
-    return changes.by_upgrade
+    upgraded = recent_changes(laptop_ids, since).by_upgrade
+    carry_over_renames(laptop_ids, since)
+    cover_upgrades(upgraded)
+    return upgraded
 
 
 def _changed_tools(changes: Mapping[int, ContributionChange], apart_from: LaptopTools) -> set[int]:

@@ -1,7 +1,6 @@
 import html
 import re
 
-from inventory import enrolment
 from inventory.models import Laptop
 from tenants.models import AuditEvent, Group
 from tests.support.company import call
@@ -20,7 +19,7 @@ def renames_and_deletions(company):
 
 def move(company, laptop, group):
     with company.inside():
-        enrolment.move(Laptop.objects.get(name=laptop), Group.objects.get(pk=group), actor="test")
+        Laptop.objects.get(name=laptop).move_to(Group.objects.get(pk=group), actor="test")
     company.settle()
 
 

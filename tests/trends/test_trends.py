@@ -7,7 +7,6 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from inventory.enrolment import retire
 from inventory.models import Laptop
 from rollups.trends import recording, spans
 from rollups.trends.models import ScoreSpan, TrendAnnotation
@@ -48,7 +47,7 @@ def same_laptops(trend):
 
 def retire_laptop(company, name):
     with company.inside():
-        retire(Laptop.objects.get(name=name), actor="test")
+        Laptop.objects.get(name=name).retire(actor="test")
 
 
 def test_enrolling_and_retiring_move_the_score_but_not_that_of_the_same_laptops(wait, acme, rival, monkeypatch):
