@@ -1,10 +1,13 @@
+"""The filters of members and tokens."""
+
 from django_filters import rest_framework as filters
 
+from console.filters.base import ListFilter
 from console.filters.fields import TextSearch
 from tenants.models import Role, Token
 
 
-class MemberFilter(filters.FilterSet):
+class MemberFilter(ListFilter):
     q = TextSearch("user__email")
     role = filters.ChoiceFilter(choices=Role.choices, label="Role")
 

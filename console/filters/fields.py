@@ -1,16 +1,16 @@
+"""The kinds of filter that several lists use."""
+
 import re
 from collections.abc import Callable
 from typing import Any
 
 from django import forms
 from django.db.models import Exists, F, Q, QuerySet
-from django.utils.choices import CallableChoiceIterator
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema_field
 
-from inventory.models import Installation
 from policies.models import Policy
-from rollups.models import UNSCORED
+from rollups.models import UNSCORED, GroupTotal, LaptopRisk
 from scanner.clients import CLIENTS
 from scanner.finders.extensions.hosts import HOSTS
 from scanner.finders.models.stores import STORES
@@ -19,6 +19,7 @@ from scoring.levels import SCORE_RANGES, Level
 from tenants.models import Group
 
 Rows = QuerySet[Any]
+Choices = list[tuple[str, str]]
 
 LEVELS = [(level.value, level.title()) for level in Level]
 
@@ -59,8 +60,14 @@ class ByGroup(filters.Filter):
 
     field_class = forms.ChoiceField
 
-    def offer(self, groups: QuerySet[Group]) -> None:
-        self.field.choices = [("", "All"), ("none", "No group"), *groups.values_list("pk", "name")]
+    def accept(self, groups: QuerySet[Group]) -> None:
+        self.field.choices = [("", "All"), ("none", "No group"), *((str(each.pk), each.name) for each in groups)]
+
+    def in_use(self) -> Choices:
+        """List the groups, with "No group" only if it tells some laptops from others."""
+        everything, no_group, *groups = self.field.choices
+        ungrouped = GroupTotal.objects.filter(group_id=GroupTotal.NO_GROUP, laptop_count__gt=0)
+        return [everything, no_group, *groups] if groups and ungrouped.exists() else [everything, *groups]
 
     def filter(self, qs: Rows, value: str) -> Rows:
         return qs.filter(**{self.field_name: None if value == "none" else value}) if value else qs
@@ -82,6 +89,11 @@ class ByClient(filters.ChoiceFilter):
             field_name, label="Client", choices=choices, help_text="The client, browser or editor that has it."
         )
 
+    def in_use(self) -> Choices:
+        """List the clients on some laptop, from the laptops' totals."""
+        found = {client for each in LaptopRisk.objects.values_list("clients", flat=True).distinct() for client in each}
+        return [(value, label) for value, label in self.field.choices if not value or value in found]
+
     def filter(self, qs: Rows, value: str) -> Rows:
         # SQLite cannot look into JSON lists. An id holds no quote, so its quoted text is a whole item.
         return qs.filter(**{f"{self.field_name}__icontains": f'"{value}"'}) if value else qs
@@ -99,52 +111,26 @@ class ByReference(filters.CharFilter):
         self, name: str, failing: Callable[[list[int]], Q | Exists] = lambda ids: Q(pk__in=ids), **options: Any
     ) -> None:
         label, example = self.LISTS[name]
-        menu = forms.Select(choices=CallableChoiceIterator(lambda: _menu_of(name)))
-        usual = {"label": label, "widget": menu, "max_length": 200, "help_text": f"A policy's, such as `{example}`."}
+        usual = {
+            "label": label,
+            "widget": forms.Select,
+            "max_length": 200,
+            "help_text": f"A policy's, such as `{example}`.",
+        }
         super().__init__(name, **usual | options)
         self.failing = failing
+
+    def in_use(self, policies: QuerySet[Policy]) -> Choices:
+        """List these policies' items, with the numbers in them sorted by value."""
+        items = {item for each in policies.values_list(self.field_name, flat=True) for item in each}
+        ordered = sorted(items, key=lambda item: re.sub(r"\d+", lambda number: number[0].zfill(9), item.casefold()))
+        return [("", "All"), *((item, printable(item)) for item in ordered)]
 
     def filter(self, qs: Rows, value: str) -> Rows:
         if not value:
             return qs
         lists = Policy.objects.values_list("pk", self.field_name)
         return qs.filter(self.failing([pk for pk, items in lists if value.lower() in map(str.lower, items)]))
-
-
-def _menu_of(name: str) -> list[tuple[str, str]]:
-    items = {item for each in Policy.objects.values_list(name, flat=True) for item in each}
-    in_order = sorted(items, key=lambda item: re.sub(r"\d+", lambda number: number[0].zfill(9), item.casefold()))
-    return [("", "All"), *((item, printable(item)) for item in in_order)]
-
-
-class WithGroups(filters.FilterSet):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        for each in self.filters.values():
-            if isinstance(each, ByGroup):
-                each.offer(Group.objects.all())
-
-
-class ThroughInstallations(WithGroups):
-    """The filters named in `of_installations` must all hold for one and the same installation of a row."""
-
-    of_installations: tuple[str, ...]
-
-    def installations(self) -> QuerySet[Installation]:
-        """Those of the row that `OuterRef("pk")` names."""
-        raise NotImplementedError
-
-    def filter_queryset(self, queryset: Rows) -> Any:
-        return self.narrow(queryset, self.form.cleaned_data)
-
-    def narrow(self, rows: Rows, asked: dict[str, Any]) -> Rows:
-        installations = self.installations()
-        for name, value in asked.items():
-            if name in self.of_installations:
-                installations = self.filters[name].filter(installations, value)
-            else:
-                rows = self.filters[name].filter(rows, value)
-        return rows.filter(Exists(installations)) if any(map(asked.get, self.of_installations)) else rows
 
 
 class Ordering(filters.ChoiceFilter):

@@ -1,9 +1,10 @@
-"""The filters of the list of decisions, for its page and the API alike."""
+"""The filters of decisions, enforcement statuses and access requests."""
 
 from django.db.models import QuerySet
 from django_filters import rest_framework as filters
 
-from console.filters.fields import ByGroup, ById, InForce, Rows, TextSearch, WithGroups
+from console.filters.base import ListFilter
+from console.filters.fields import ByGroup, ById, InForce, Rows, TextSearch
 from governance.models import AccessRequest, Decision, EnforcementResult
 from governance.resolution import in_force, naming
 from inventory.models import Kind, Tool
@@ -18,7 +19,7 @@ class StillInForce(InForce):
         return qs.filter(pk__in=in_force()) if value else qs.exclude(pk__in=in_force())
 
 
-class DecisionFilter(WithGroups):
+class DecisionFilter(ListFilter):
     q = TextSearch("identity", "tool_name", "reason", "author")
     action = filters.ChoiceFilter(label="Decision", choices=Decision.Action.choices)
     kind = filters.ChoiceFilter(label="Kind", choices=Kind.choices)
@@ -32,13 +33,16 @@ class DecisionFilter(WithGroups):
         return decisions.filter(naming(tool.kind, tool.identity, tool.digest)) if tool else decisions.none()
 
 
-class StatusFilter(filters.FilterSet):
+class StatusFilter(ListFilter):
     q = TextSearch("name", "user_names")
     action = filters.ChoiceFilter(label="Decision", choices=Decision.Action.choices[1:])
     state = filters.ChoiceFilter(label="State", choices=EnforcementResult.State.choices)
 
+    # A status is worked out from each installation of the tool.
+    always_offered = ("action", "state")
 
-class AccessRequestFilter(filters.FilterSet):
+
+class AccessRequestFilter(ListFilter):
     q = TextSearch("name", "identity", "reason", "laptop__name")
     state = filters.ChoiceFilter(label="State", choices=AccessRequest.State.choices)
     laptop = ById("laptop__id", label="Laptop")

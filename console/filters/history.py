@@ -1,25 +1,31 @@
+"""The filters of the audit log, events, deliveries of alerts and daily totals."""
+
 import json
 from datetime import UTC, date, datetime, time
 
+from django import forms
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from django_filters import rest_framework as filters
 
 from alerts.models import Delivery
+from console.filters.base import ListFilter
 from console.filters.fields import ById, Rows, TextSearch
 from rollups.models import CompanyRisk
 from rollups.trends.models import Period
 from rollups.trends.selectors import days_within
 
+_DAY = forms.DateInput({"type": "date"})
 
-class AuditFilter(filters.FilterSet):
+
+class AuditFilter(ListFilter):
     q = filters.CharFilter(
         method="search", label="Search", max_length=200, help_text="Part of the actor, action, subject or details."
     )
     actor = filters.CharFilter(label="Who", max_length=300)
     action = filters.CharFilter(label="Action", max_length=50)
-    since = filters.DateFilter(method="between", label="Since", help_text="The first day, in UTC.")
-    until = filters.DateFilter(method="between", label="Until", help_text="The last day, in UTC.")
+    since = filters.DateFilter(widget=_DAY, method="between", label="Since", help_text="The first day, in UTC.")
+    until = filters.DateFilter(widget=_DAY, method="between", label="Until", help_text="The last day, in UTC.")
 
     def search(self, rows: Rows, name: str, text: str) -> Rows:
         # The details are searched as JSON, in which SQLite escapes what is not ASCII and PostgreSQL does not.
@@ -39,7 +45,7 @@ class EventFilter(filters.FilterSet):
     ordering = filters.OrderingFilter(fields=["position"], help_text="Default: oldest first.")
 
 
-class DeliveryFilter(filters.FilterSet):
+class DeliveryFilter(ListFilter):
     q = TextSearch("summary", "error")
     state = filters.ChoiceFilter(choices=Delivery.State.choices, label="State")
     destination = ById("destination__id", label="Destination")

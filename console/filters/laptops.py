@@ -1,3 +1,5 @@
+"""The filters of laptops, exposures to a package and the roster."""
+
 from typing import Any
 
 from django import forms
@@ -5,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django_filters import rest_framework as filters
 
+from console.filters.base import ListFilter
 from console.filters.fields import (
     ByClient,
     ByGroup,
@@ -13,7 +16,6 @@ from console.filters.fields import (
     Ordering,
     Rows,
     TextSearch,
-    WithGroups,
 )
 from inventory.models import Laptop
 from knowledge.queries import AdvisoryQuery
@@ -26,13 +28,14 @@ from roster.models import Row
 
 # Each has a risk from the moment it enrols. Saying so lets the database read them in the order of its index.
 _IN_SERVICE = Q(retired_at=None, risk__isnull=False)
+_RETIRED = Q(retired_at__isnull=False)
 
 
 def _failing(policy_ids: list[int]) -> Exists:
     return Exists(LaptopFailure.objects.filter(laptop=OuterRef("pk"), policy__in=policy_ids))
 
 
-class LaptopFilter(WithGroups):
+class LaptopFilter(ListFilter):
     q = filters.CharFilter(
         label="Search",
         method="by_words",
@@ -61,11 +64,14 @@ class LaptopFilter(WithGroups):
     policy = filters.CharFilter("failures__policy__key", label="Fails", help_text="The id of a policy that it fails.")
     ordering = Ordering("score", "tool_count", id="id", name="name", last_seen_at="last_seen_at")
 
+    grows_with_fleet = True
+
+    def rows_with(self, name: str, value: str) -> Rows:
+        return super().rows_with(name, value).filter(_RETIRED if value == "retired" else _IN_SERVICE)
+
     def filter_queryset(self, queryset: QuerySet[Laptop]) -> Rows:
         in_service = self.form.cleaned_data.get("state") != "retired"
-        laptops: Rows = super().filter_queryset(
-            queryset.filter(_IN_SERVICE if in_service else Q(retired_at__isnull=False))
-        )
+        laptops: Rows = super().filter_queryset(queryset.filter(_IN_SERVICE if in_service else _RETIRED))
         return laptops
 
     def by_words(self, laptops: QuerySet[Laptop], name: str, value: str) -> QuerySet[Laptop]:
@@ -104,7 +110,7 @@ class ByPackage(filters.CharFilter):
         return laptops_exposed(qs, value)
 
 
-class ExposureFilter(WithGroups):
+class ExposureFilter(ListFilter):
     q = ByPackage(
         label="Package",
         required=True,
@@ -114,12 +120,16 @@ class ExposureFilter(WithGroups):
     state = filters.ChoiceFilter(label="State", method="by_state", choices=[("has", "Has it"), ("had", "Had it")])
     group = ByGroup(label="Group", help_text="A group's id, or `none`.")
 
+    always_offered = ("state",)
+
     def by_state(self, laptops: QuerySet[Laptop], name: str, value: str) -> QuerySet[Laptop]:
         return laptops.filter(Q(has_it=value == "has"))
 
 
-class RowFilter(filters.FilterSet):
+class RowFilter(ListFilter):
     q = TextSearch("serial_number", "host_name", "owner_name", "owner_email", "group_name")
+
+    grows_with_fleet = True
 
 
 class ListedRowFilter(RowFilter):

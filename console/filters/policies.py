@@ -1,4 +1,4 @@
-"""The filters of campaigns and of their laptops, for pages and the API alike."""
+"""The filters of policies, exceptions and fix campaigns."""
 
 from django.db.models import OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce, TruncDate
@@ -7,6 +7,7 @@ from django_filters import rest_framework as filters
 
 from campaigns.models import SET_ASIDE, UNFIXED, Campaign, TargetStanding, TargetState
 from campaigns.selectors import DELIVERIES
+from console.filters.base import ListFilter, ThroughInstallations
 from console.filters.fields import (
     LEVELS,
     ByClient,
@@ -18,8 +19,6 @@ from console.filters.fields import (
     Ordering,
     Rows,
     TextSearch,
-    ThroughInstallations,
-    WithGroups,
 )
 from inventory.models import Installation, Kind
 from policies.engine import Outcome
@@ -49,6 +48,11 @@ class PolicyFilter(ThroughInstallations):
     ordering = Ordering("title", "score", "tool_count", "laptop_count", "score_reduction")
 
     of_installations = ("client", "laptop_group")
+    grows_with_fleet = True
+
+    def referenced_policies(self) -> QuerySet[Policy]:
+        policies: QuerySet[Policy] = self.queryset
+        return policies
 
     def installations(self) -> QuerySet[Installation]:
         return Installation.objects.filter(
@@ -70,14 +74,14 @@ class PolicyFilter(ThroughInstallations):
         return policies.filter(conditions[value])
 
 
-class ExceptionFilter(filters.FilterSet):
+class ExceptionFilter(ListFilter):
     q = TextSearch("tool__name", "reason", "advisory")
     in_force = InForce()
     tool = ById("tool__id", label="Tool")
     policy = filters.CharFilter("policy__key", label="Policy")
 
 
-class CampaignFilter(filters.FilterSet):
+class CampaignFilter(ListFilter):
     q = TextSearch("title", "policy_key")
     state = filters.ChoiceFilter(label="State", method="by_state", choices=[("open", "Open"), ("closed", "Closed")])
     policy = filters.CharFilter("policy_key", label="Policy")
@@ -86,11 +90,13 @@ class CampaignFilter(filters.FilterSet):
         return campaigns.filter(closed_at__isnull=value == "open")
 
 
-class TargetFilter(WithGroups):
+class TargetFilter(ListFilter):
     q = TextSearch("laptop__name", "owner_email")
     state = filters.ChoiceFilter(label="State", method="by_state", choices=TargetState.choices)
     group = ByGroup("laptop__group", label="Group", help_text="A group's id, or `none`.")
     email = filters.ChoiceFilter("delivery", label="Email", choices=list(DELIVERIES.items()))
+
+    grows_with_fleet = True
 
     def by_state(self, targets: Rows, name: str, value: str) -> Rows:
         past_due = Campaign.objects.filter(due_on__lt=Coalesce(TruncDate("closed_at"), timezone.now().date()))

@@ -1,7 +1,4 @@
-"""The filters of the list of blast radii, for its page and the API.
-
-The filters of the register of assessments, for its page and the API.
-"""
+"""The filters of blast radii and assessments."""
 
 from typing import Any
 
@@ -9,7 +6,8 @@ from django.db.models import Q
 from django.http import QueryDict
 from django_filters import rest_framework as filters
 
-from console.filters.fields import ByGroup, ById, Rows, TextSearch, WithGroups
+from console.filters.base import ListFilter
+from console.filters.fields import ByGroup, ById, Rows, TextSearch
 from reach.assessments.evidence import needs_review
 from reach.graph import AgentGraph
 from reach.models import RANKS_PER_LEVEL
@@ -25,7 +23,7 @@ STATES = {
 }
 
 
-class ReachFilter(WithGroups):
+class ReachFilter(ListFilter):
     q = TextSearch("tool__name", "laptop__name", "user")
     level = filters.ChoiceFilter(
         label="Level", method="by_level", choices=[(str(each), each.name.title()) for each in reversed(BlastLevel)]
@@ -42,6 +40,8 @@ class ReachFilter(WithGroups):
     group = ByGroup("laptop__group", label="Group", help_text="A group's id, or `none`.")
     tool = ById("tool__id", label="Agent", help_text="The id of the agent's tool.")
     laptop = ById("laptop__id", label="Laptop")
+
+    grows_with_fleet = True
 
     def by_level(self, agents: Rows, name: str, value: str) -> Rows:
         lowest = BlastLevel[value.upper()] * RANKS_PER_LEVEL
@@ -62,7 +62,7 @@ def project_asked(query: QueryDict, graph: AgentGraph, growth: list[Growth]) -> 
     return graph.worst_project_with(query.get("combination", ""), set(behind_state.get(query.get("state", ""), ())))
 
 
-class AssessmentFilter(filters.FilterSet):
+class AssessmentFilter(ListFilter):
     q = TextSearch("name", "owner")
     level = filters.ChoiceFilter(
         label="Level", method="by_level", choices=[(str(each), each.name.title()) for each in reversed(AssessmentLevel)]
@@ -77,6 +77,9 @@ class AssessmentFilter(filters.FilterSet):
         choices=[("true", "Yes"), ("false", "No")],
         help_text="Lists the archived ones, which are otherwise left out.",
     )
+
+    # Whether one needs review is worked out from its agent's files.
+    always_offered = ("needs_review",)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -1,3 +1,5 @@
+"""The filters of tools, the review queue, installations and changes."""
+
 from datetime import timedelta
 from typing import Any
 
@@ -5,6 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django_filters import rest_framework as filters
 
+from console.filters.base import ListFilter, ThroughInstallations
 from console.filters.fields import (
     LEVELS,
     ByClient,
@@ -16,11 +19,9 @@ from console.filters.fields import (
     Ordering,
     Rows,
     TextSearch,
-    ThroughInstallations,
-    WithGroups,
 )
 from governance.models import Decision
-from governance.resolution import decided_tools
+from governance.resolution import decided_tools, in_force
 from governance.reviews import reopened
 from inventory.models import Change, Installation, Kind, Laptop, Tool
 from policies.engine import Outcome
@@ -64,6 +65,15 @@ class ToolFilter(ThroughInstallations):
     ordering: Ordering | None = Ordering("name", "score", id="id", laptop_count="risk__laptop_count")
 
     of_installations = ("client", "group")
+    grows_with_fleet = True
+
+    def rows_with(self, name: str, value: str) -> Rows:
+        """Look for decisions among the decisions: a prefix would have every tool read to find that none matches."""
+        if name != "decision" or value in ("needed", "none", "reopened"):
+            return super().rows_with(name, value)
+        for_company = Q(group=None, laptop=None)
+        conditions = {"any": for_company, "partial": ~for_company}
+        return in_force().filter(conditions.get(value, for_company & Q(action=value)))
 
     def installations(self) -> QuerySet[Installation]:
         return Installation.objects.filter(tool=OuterRef("pk"))
@@ -114,7 +124,7 @@ def _installation_fails(policy_ids: list[int]) -> Exists:
     return Exists(findings.filter(outcome=Outcome.FAILED))
 
 
-class ToolAndLaptopFilter(WithGroups):
+class ToolAndLaptopFilter(ListFilter):
     tool = ById("tool__id", label="Tool")
     laptop = ById("laptop__id", label="Laptop")
     kind = filters.ChoiceFilter("tool__kind", label="Kind", choices=Kind.choices)
@@ -163,6 +173,8 @@ class FeedFilter(ToolFilter):
     )
     group = ByGroup(label="Group", help_text="On the laptops of the group with this id, or of `none`.")
     ordering = None
+
+    always_offered = ("days",)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -1,6 +1,6 @@
 """One pattern for every list: filters, order and page, all held in the address."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,8 +9,8 @@ from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.forms import BoundField, ChoiceField, Form
 from django.http import HttpRequest
-from django_filters import FilterSet
 
+from console.filters.base import ListFilter
 from console.ui.exports import export_link
 
 MOST_COUNTED = 10_000
@@ -48,23 +48,32 @@ PAGE_SIZE = 50
 
 @dataclass(frozen=True)
 class Chip:
+    """An active filter, as a page shows it."""
+
     text: str
     query_without_it: str
 
 
 @dataclass(frozen=True)
 class Listing:
+    """One page of a filtered list, as `list.html` draws it."""
+
     form: Form
+    # Lazy, so a page that draws no menus does not look for their values.
+    menus: Iterable[BoundField]
     page: Page[Any]
     chips: list[Chip]
     export_link: str | None
 
 
-def listing(request: HttpRequest, filter_class: type[FilterSet], rows: QuerySet[Any]) -> Listing:
+def listing(request: HttpRequest, filter_class: type[ListFilter], rows: QuerySet[Any]) -> Listing:
     filters = filter_class(request.GET, queryset=rows)
     page = paginate(request, filters.qs)
     active = [field for field in filters.form if field.name != "ordering" and filters.form.cleaned_data.get(field.name)]
-    return Listing(filters.form, page, [_chip(request, field) for field in active], export_link(request, filters))
+    # While someone types, htmx takes only the results from the page.
+    menus = () if request.headers.get("HX-Target") == "results" else filters.menus(request.path)
+    chips = [_chip(request, field) for field in active]
+    return Listing(filters.form, menus, page, chips, export_link(request, filters))
 
 
 def paginate(
@@ -74,7 +83,7 @@ def paginate(
 
 
 def query_with(request: HttpRequest, changes: Mapping[str, str | None]) -> str:
-    """This page's query string with some parameters set, or for None removed."""
+    """Return this page's query string with some parameters set, or for None removed."""
     query = request.GET.copy()
     for name, value in changes.items():
         if value is None:
