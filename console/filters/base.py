@@ -26,6 +26,8 @@ _recent_choices = LocMemCache("filter-menus", {"TIMEOUT": 300})
 
 
 class ListFilter(filters.FilterSet):
+    """The filters of a list that a page shows."""
+
     # Filters that offer all their values, because those are not the organisation's or are dear to look for.
     always_offered: tuple[str, ...] = ()
     grows_with_fleet = False
@@ -99,12 +101,12 @@ class ListFilter(filters.FilterSet):
 
 
 class ThroughInstallations(ListFilter):
-    """The filters named in `of_installations` must all hold for one and the same installation of a row."""
+    """Filters of which those in `of_installations` must all hold for one and the same installation of a row."""
 
     of_installations: tuple[str, ...]
 
     def installations(self) -> QuerySet[Installation]:
-        """Those of the row that `OuterRef("pk")` names."""
+        """Select the installations of the row that `OuterRef("pk")` names."""
         raise NotImplementedError
 
     def filter_queryset(self, queryset: Rows) -> Any:

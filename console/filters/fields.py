@@ -44,7 +44,7 @@ class ByLevel(filters.ChoiceFilter):
 
 
 class ByStoredLevel(filters.ChoiceFilter):
-    """Of tools or laptops, whose totals name it."""
+    """The risk level of tools or laptops, as their totals store it."""
 
     def __init__(self) -> None:
         super().__init__("risk__level_name", label="Risk level", choices=[*LEVELS, (UNSCORED, "No score")])
@@ -56,7 +56,7 @@ class ById(filters.NumberFilter):
 
 @extend_schema_field(str)
 class ByGroup(filters.Filter):
-    """Not a `ChoiceFilter`, whose choices the schema would publish as if every organisation had the same."""
+    """A group. Not a `ChoiceFilter`, whose choices the schema would publish as if all organisations had them."""
 
     field_class = forms.ChoiceField
 
@@ -134,7 +134,7 @@ class ByReference(filters.CharFilter):
 
 
 class Ordering(filters.ChoiceFilter):
-    """Rows without a value go last either way, and the list's own order breaks ties.
+    """A list's order. Rows without a value go last either way, and the list's own order breaks ties.
 
     `indexed` gives the column behind a field, where an index holds it and it is never null.
     """

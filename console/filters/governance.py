@@ -1,22 +1,22 @@
 """The filters of decisions, enforcement statuses and access requests."""
 
-from django.db.models import QuerySet
 from django_filters import rest_framework as filters
 
 from console.filters.base import ListFilter
 from console.filters.fields import ByGroup, ById, InForce, Rows, TextSearch
 from governance.models import AccessRequest, Decision, EnforcementResult
-from governance.resolution import in_force, naming
+from governance.models.decisions import DecisionQuerySet
 from inventory.models import Kind, Tool
 
 
 class StillInForce(InForce):
-    """An expiry ends a decision without marking it."""
+    """Whether a decision is in force. One that has expired has no `ended_at`, so that column cannot tell."""
 
     def filter(self, qs: Rows, value: bool | str) -> Rows:
         if value == "":
             return qs
-        return qs.filter(pk__in=in_force()) if value else qs.exclude(pk__in=in_force())
+        in_force = Decision.objects.in_force()
+        return qs.filter(pk__in=in_force) if value else qs.exclude(pk__in=in_force)
 
 
 class DecisionFilter(ListFilter):
@@ -28,9 +28,9 @@ class DecisionFilter(ListFilter):
     tool = ById(label="Tool", method="by_tool", help_text="Those that name this tool, outright or by a prefix.")
     laptop = ById("laptop__id", label="Laptop", help_text="Those made for this laptop alone.")
 
-    def by_tool(self, decisions: QuerySet[Decision], name: str, value: int) -> QuerySet[Decision]:
+    def by_tool(self, decisions: DecisionQuerySet, name: str, value: int) -> DecisionQuerySet:
         tool = Tool.objects.filter(pk=value).first()
-        return decisions.filter(naming(tool.kind, tool.identity, tool.digest)) if tool else decisions.none()
+        return decisions.for_tool(tool) if tool else decisions.none()
 
 
 class StatusFilter(ListFilter):

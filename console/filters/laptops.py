@@ -22,9 +22,8 @@ from knowledge.queries import AdvisoryQuery
 from rollups.models import BLOCK_RANK, LaptopFailure
 from rollups.queries.exposure import ExposureQuery, laptops_exposed, read_exposure_query
 from rollups.search_index import laptops_matching
-from roster.assignments import CHANGES_OWNER, GROUP_WAITS, MOVES
 from roster.coverage import outdated
-from roster.models import Row
+from roster.models import CHANGES_GROUP, CHANGES_OWNER, GROUP_WAITS, Row
 
 # Each has a risk from the moment it enrols. Saying so lets the database read them in the order of its index.
 _IN_SERVICE = Q(retired_at=None, risk__isnull=False)
@@ -91,7 +90,7 @@ class LaptopFilter(ListFilter):
 
 class QueryField(forms.CharField):
     def clean(self, value: Any) -> ExposureQuery:
-        """Refuses what it cannot look for, since an empty list would say that nobody has it."""
+        """Refuse what it cannot look for, since an empty list would say that nobody has it."""
         query = read_exposure_query(super().clean(value))
         if query is None:
             raise ValidationError(
@@ -153,4 +152,4 @@ class PreviewRowFilter(RowFilter):
     )
 
     def by_effect(self, rows: QuerySet[Row], name: str, value: str) -> QuerySet[Row]:
-        return rows.filter({"noted": ~Q(note=""), "new_owners": CHANGES_OWNER, "moves": MOVES}[value])
+        return rows.filter({"noted": ~Q(note=""), "new_owners": CHANGES_OWNER, "moves": CHANGES_GROUP}[value])

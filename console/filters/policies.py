@@ -5,8 +5,7 @@ from django.db.models.functions import Coalesce, TruncDate
 from django.utils import timezone
 from django_filters import rest_framework as filters
 
-from campaigns.models import SET_ASIDE, UNFIXED, Campaign, TargetStanding, TargetState
-from campaigns.selectors import DELIVERIES
+from campaigns.models import EMAIL_STATES, SET_ASIDE, UNFIXED, Campaign, TargetStanding, TargetState
 from console.filters.base import ListFilter, ThroughInstallations
 from console.filters.fields import (
     LEVELS,
@@ -94,7 +93,7 @@ class TargetFilter(ListFilter):
     q = TextSearch("laptop__name", "owner_email")
     state = filters.ChoiceFilter(label="State", method="by_state", choices=TargetState.choices)
     group = ByGroup("laptop__group", label="Group", help_text="A group's id, or `none`.")
-    email = filters.ChoiceFilter("delivery", label="Email", choices=list(DELIVERIES.items()))
+    email = filters.ChoiceFilter("delivery", label="Email", choices=list(EMAIL_STATES.items()))
 
     grows_with_fleet = True
 

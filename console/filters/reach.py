@@ -55,7 +55,7 @@ class ReachFilter(ListFilter):
 
 
 def project_asked(query: QueryDict, graph: AgentGraph, growth: list[Growth]) -> str | None:
-    """The one named, where empty is the user-wide set; else the worst that has what the list's filters matched."""
+    """Pick the project named (empty is the user-wide set), or else the worst with what the list's filters matched."""
     if "project" in query and (named := query.get("project") or None) in graph.radii:
         return named
     behind_state = {"unknown": graph.unknown, "grown": [system for each in growth for system, _ in graph.behind(each)]}
@@ -97,5 +97,5 @@ class AssessmentFilter(ListFilter):
         return rows.filter(level=AssessmentLevel[value.upper()])
 
     def by_review(self, rows: Rows, name: str, value: str) -> Rows:
-        marked = [each.pk for each in rows.exclude(agent=None) if needs_review(each)]
-        return rows.filter(pk__in=marked) if value == "true" else rows.exclude(pk__in=marked)
+        to_review = [each.pk for each in rows.exclude(agent=None) if needs_review(each)]
+        return rows.filter(pk__in=to_review) if value == "true" else rows.exclude(pk__in=to_review)

@@ -20,9 +20,8 @@ from console.filters.fields import (
     Rows,
     TextSearch,
 )
-from governance.models import Decision
-from governance.resolution import decided_tools, in_force
-from governance.reviews import reopened
+from governance.models import Decision, Review
+from governance.resolution import decided_tools
 from inventory.models import Change, Installation, Kind, Laptop, Tool
 from policies.engine import Outcome
 from policies.models import Finding
@@ -73,7 +72,7 @@ class ToolFilter(ThroughInstallations):
             return super().rows_with(name, value)
         for_company = Q(group=None, laptop=None)
         conditions = {"any": for_company, "partial": ~for_company}
-        return in_force().filter(conditions.get(value, for_company & Q(action=value)))
+        return Decision.objects.in_force().filter(conditions.get(value, for_company & Q(action=value)))
 
     def installations(self) -> QuerySet[Installation]:
         return Installation.objects.filter(tool=OuterRef("pk"))
@@ -97,7 +96,7 @@ class ToolFilter(ThroughInstallations):
             case "any":
                 return selectors.governed(tools)
             case "reopened":
-                return tools.filter(pk__in=reopened().values("tool"))
+                return tools.filter(pk__in=Review.objects.reopened().values("tool"))
             case "partial":
                 return with_narrower_decisions(decided_tools(tools)).filter(
                     Q(has_narrower_decisions=True, decision=None)
@@ -163,7 +162,7 @@ class ChangeFilter(ToolAndLaptopFilter):
 
 
 class FeedFilter(ToolFilter):
-    """Takes tools, and gives the feed's lines. Any filter of tools leaves only the lines about those."""
+    """The filters of the feed: given tools, it gives lines. A filter of tools leaves only the lines about those."""
 
     days = filters.ChoiceFilter(
         label="Period",

@@ -25,7 +25,7 @@ class MemberRequest(HttpRequest):
 
 
 def member_view(*, get: Role | None = None, post: Role | None = None) -> Callable[[View], View]:
-    """Runs a view inside the organisation in its address. Each method names the least role that may use it."""
+    """Run a view inside the organisation in its address. Each method names the least role that may use it."""
     needed = {method: role for method, role in (("GET", get), ("HEAD", get), ("POST", post)) if role}
 
     def decorate(view: View) -> View:
@@ -66,10 +66,12 @@ def _further_step(request: HttpRequest, membership: Membership, page: str) -> Ht
 
 
 def address(request: MemberRequest, name: str, *args: object) -> str:
+    """Return the address of a page of the request's organisation."""
     return reverse(name, args=[request.membership.organisation.slug, *args])
 
 
 def navigation(request: HttpRequest) -> dict[str, Any]:
+    """Give every template of a member's page the member, the organisation and its backlog."""
     if not hasattr(request, "membership"):
         return {}
     request = cast(MemberRequest, request)

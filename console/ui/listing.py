@@ -13,12 +13,13 @@ from django.http import HttpRequest
 from console.filters.base import ListFilter
 from console.ui.exports import export_link
 
+PAGE_SIZE = 50
 MOST_COUNTED = 10_000
 _LAST_PAGE = 10**9
 
 
 class BoundedPaginator(Paginator[Any]):
-    """Counts to 10,000, or to the end of the page asked for, and one row further to know that there are more."""
+    """A paginator that counts to 10,000, or to the end of the page asked for, and one row more to show a "+"."""
 
     _ceiling = 0
 
@@ -41,9 +42,6 @@ class BoundedPaginator(Paginator[Any]):
     @property
     def total(self) -> str:
         return f"{self._ceiling:,}+" if self.count > self._ceiling else f"{self.count:,}"
-
-
-PAGE_SIZE = 50
 
 
 @dataclass(frozen=True)

@@ -48,15 +48,7 @@ class MenuEntry:
         return [tab for tab in self.tabs if role.includes(tab.role)]
 
 
-def _tools_to_review() -> QuerySet[Any]:
-    return awaiting_decision(selectors.installed_tools())
-
-
-def _open_requests() -> QuerySet[AccessRequest]:
-    return AccessRequest.objects.filter(state=AccessRequest.State.OPEN)
-
-
-REVIEW_QUEUE = Tab("Review queue", "reviews", waiting=_tools_to_review)
+REVIEW_QUEUE = Tab("Review queue", "reviews", waiting=lambda: awaiting_decision(selectors.installed_tools()))
 
 MENU = [
     MenuEntry(
@@ -73,7 +65,7 @@ MENU = [
                 "Access requests",
                 "access_requests",
                 ("access_request",),
-                waiting=_open_requests,
+                waiting=lambda: AccessRequest.objects.open(),
                 waiting_query="?state=open",
             ),
             Tab("Defaults", "defaults"),

@@ -5,12 +5,12 @@ from django_htmx.http import HttpResponseClientRefresh
 from console.ui import charts
 from console.ui.access import MemberRequest, member_view
 from governance.enforcement.holds import enforcement_is_on
-from governance.enforcement.queries import still_running
+from governance.models import EnforcementCount
 from rollups.queries import selectors
 from rollups.queries.review_queue import awaiting_decision
 from rollups.trends.models import Period
 from rollups.trends.selectors import trend_over
-from roster.coverage import coverage
+from roster.models import Coverage
 from tenants.models import Role
 
 ROWS_SHOWN = 6
@@ -25,10 +25,10 @@ def overview(request: MemberRequest) -> HttpResponse:
         "company": status.risk,
         "silent_laptops": status.silent_laptops,
         "levels": charts.segments(status.risk.laptops_by_level),
-        "coverage": coverage(),
+        "coverage": Coverage.objects.first(),
         "trend": trend,
         "chart": charts.TrendChart(trend),
-        "still_running": still_running()[:ROWS_SHOWN],
+        "still_running": EnforcementCount.objects.still_running()[:ROWS_SHOWN],
         "enforcement_is_on": enforcement_is_on(),
         "awaiting": list(awaiting[:ROWS_SHOWN]),
         "failed_policies": selectors.failed_policies()[:ROWS_SHOWN],

@@ -12,8 +12,7 @@ from console.filters.tools import QueueFilter, ToolFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.decisions import DecisionForm
 from console.ui.listing import listing, paginate
-from governance.history import history
-from governance.resolution import in_force, naming
+from governance.models import Decision
 from inventory.models import Installation, Kind, Tool
 from knowledge.blind_spots import blind_spots
 from policies.explanations import explain, scores_if_fixed
@@ -90,7 +89,7 @@ def _from_queue(request: MemberRequest) -> str:
 
 
 def _place_in_queue(request: MemberRequest, tool: Tool) -> dict[str, Any]:
-    """`queue` in the address holds the queue's own query. Whoever came another way is offered its worst tool."""
+    """Find the next tool in the queue that the address names. Whoever came another way is offered the worst."""
     asked = _queue_filters(request)
     queue = QueueFilter(asked, queryset=selectors.installed_tools()).qs
     return {
@@ -102,18 +101,18 @@ def _place_in_queue(request: MemberRequest, tool: Tool) -> dict[str, Any]:
 
 
 def _decisions(tool: Tool) -> dict[str, Any]:
-    """Of those in force, the widest come first, so that many for single laptops cannot hide the company's."""
-    on_it = history().filter(naming(tool.kind, tool.identity, tool.digest))
+    """List a tool's decisions, widest first, so that many for single laptops cannot hide the company's."""
+    on_it = Decision.objects.history().for_tool(tool)
     widest_first = ("-overrides", F("laptop").asc(nulls_first=True), F("group").asc(nulls_first=True), "is_prefix")
-    standing = on_it.filter(pk__in=in_force()).order_by(*widest_first, "-pk")
+    in_force = on_it.filter(pk__in=Decision.objects.in_force()).order_by(*widest_first, "-pk")
     return {
-        "decisions": Paginator(standing, DECISIONS_SHOWN).page(1),
-        "earlier": on_it.exclude(pk__in=in_force())[:DECISIONS_SHOWN],
+        "decisions": Paginator(in_force, DECISIONS_SHOWN).page(1),
+        "earlier": on_it.exclude(pk__in=Decision.objects.in_force())[:DECISIONS_SHOWN],
     }
 
 
 def _evidence(request: MemberRequest, tool: Tool) -> dict[str, Any]:
-    """For the installation in the address, else the worst that fails the policy in the address, else the worst."""
+    """Explain the installation in the address, else the worst that fails the policy in the address, else the worst."""
     form = EvidenceForm(request.GET)
     asked = form.cleaned_data if form.is_valid() else {}
     installations = selectors.ranked_installations(tool)
