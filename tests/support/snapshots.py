@@ -9,6 +9,7 @@ from django.db import connection
 from django.utils import timezone
 
 _FILLED_BY_MIGRATE = {"auth_permission", "django_content_type", "django_migrations"}
+_THE_COMPANY = object()
 _snapshots = {}
 
 
@@ -16,8 +17,8 @@ def built_once(build):
     """Run a fixture or helper that sets up a company once, and restore its outcome for each later call.
 
     A snapshot serves only the same arguments on the same day, with exactly the same rows in the database. So `build`
-    may change nothing but rows and the company's tokens, must return plain data, and must not depend on a test's
-    settings or patches. Its timestamps stay as they were, up to some minutes old.
+    takes the company first, changes nothing but rows and its tokens, returns it or plain data, and does not depend on
+    a test's settings or patches. Its timestamps stay as they were, up to some minutes old.
     """
 
     @wraps(build)
@@ -34,8 +35,9 @@ def built_once(build):
             company.tokens |= tokens
         else:
             result = build(*args, **fixtures)
+            result = _THE_COMPANY if result is company else result
             _snapshots[key] = _changes(before, _all_rows()), dict(company.tokens), result
-        return deepcopy(result)
+        return company if result is _THE_COMPANY else deepcopy(result)
 
     return restore_or_build
 
