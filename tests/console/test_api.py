@@ -4,9 +4,11 @@ from django.core.management import call_command
 
 from tests.support.company import call
 from tests.support.homes import ASKS_FIRST, AUTO_APPROVED, desktop, npx
+from tests.support.snapshots import built_once
 
 
 @pytest.fixture
+@built_once
 def fleet(acme):
     acme.report("one", AUTO_APPROVED)
     acme.report("two", desktop(notes=npx("@corp/notes-mcp"), clock=npx("clock-mcp@1.0.0")))

@@ -8,12 +8,14 @@ from console.ui.capabilities import TOOLS_SHOWN
 from scoring.capabilities import Capability
 from tests.support.forms import form_on
 from tests.support.homes import desktop, npx
+from tests.support.snapshots import built_once
 
 TOOLS = [{"name": name} for name in ("read_a", "read_b", "read_c")]
 SAVE = "Save all corrections"
 
 
 @pytest.fixture
+@built_once
 def route(acme):
     acme.report("one", desktop(odd=npx("odd-mcp")))
     route = f"/tools/{acme.tool('odd')['id']}/capabilities"
