@@ -61,7 +61,6 @@ EMAIL_TIMEOUT = 10
 #: The sender of email. Default: `fleetlens@localhost`.
 DEFAULT_FROM_EMAIL = environment.text("FLEETLENS_EMAIL_FROM", ".+@.+", "an email address", "fleetlens@localhost")
 
-# Private and link-local destinations are refused, except in these.
 #: Private networks that webhooks and identity providers may be in, such as `10.1.0.0/16, 127.0.0.1`. Default: none.
 ALLOWED_NETWORKS = environment.networks("FLEETLENS_ALLOWED_NETWORKS")
 

@@ -28,7 +28,7 @@ def run_scheduled_job(monkeypatch):
     cache.clear()
 
 
-def change_marks(company, **values):
+def change_jobs(company, **values):
     with company.inside():
         return Job.objects.update(**values)
 
@@ -46,13 +46,13 @@ def test_the_banner_says_what_is_wrong_with_the_jobs(acme, run_scheduled_job):
 
     acme.send("one", acme.scan(ASKS_FIRST))
     assert banner() == (["Evaluation pending"], True)
-    change_marks(acme, since=timezone.now() - timedelta(minutes=6))
+    change_jobs(acme, since=timezone.now() - timedelta(minutes=6))
     assert banner() == (["Evaluation is overdue"], True)
-    change_marks(acme, attempts=MAX_ATTEMPTS)
+    change_jobs(acme, attempts=MAX_ATTEMPTS)
     run_scheduled_job(ago=timedelta(minutes=6))
     assert banner() == (["jobs are stuck", "Evaluation failed"], False)
 
-    change_marks(acme, attempts=0)
+    change_jobs(acme, attempts=0)
     run_scheduled_job()
     acme.settle()
     assert banner("freshness") == (["now up to date"], False)
@@ -69,13 +69,13 @@ def test_metrics_need_the_operators_token_and_show_each_backlog(acme, rival, cli
     run_scheduled_job()
     rival.settle()
     acme.send("one", acme.scan(ASKS_FIRST))
-    marks = change_marks(acme, attempts=MAX_ATTEMPTS, since=timezone.now() - timedelta(hours=1))
+    jobs = change_jobs(acme, attempts=MAX_ATTEMPTS, since=timezone.now() - timedelta(hours=1))
     values = {
         (sample.name.removeprefix("fleetlens_"), *sample.labels.values()): sample.value
         for family in text_string_to_metric_families(scrape(TOKEN).text)
         for sample in family.samples
     }
-    assert values["marks_pending", "acme"] == values["marks_set_aside", "acme"] == marks > 0
+    assert values["marks_pending", "acme"] == values["marks_set_aside", "acme"] == jobs > 0
     assert values["oldest_mark_age_seconds", "acme"] >= 3600
     assert values["marks_pending", "rival"] == values["oldest_mark_age_seconds", "rival"] == 0
     assert values["task_last_success_timestamp_seconds", "rollups.sweep"] > 0

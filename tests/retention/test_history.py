@@ -20,7 +20,7 @@ def keep(company, days):
     return company.call("PATCH", "/settings", {"history_days": days})
 
 
-def orders(company, laptop):
+def decisions_for(company, laptop):
     return call("GET", "/laptop/decisions", company.laptop_token(laptop)).json()["orders"]
 
 
@@ -65,7 +65,7 @@ def test_old_history_goes_with_all_that_only_it_needed(acme, rival, days_pass, s
         campaign.targets.create(laptop_id=laptop)
         campaign.emails.create(address="dev@acme.test")
         campaign.tallies.create()
-    before, theirs, present = stored(acme), stored(rival), (acme.rows("/tools"), orders(acme, "one"))
+    before, theirs, present = stored(acme), stored(rival), (acme.rows("/tools"), decisions_for(acme, "one"))
     del theirs["Setup"][0]  # Their baseline has moved on, and an unused set-up goes at any age.
 
     days_pass(29)
@@ -85,7 +85,7 @@ def test_old_history_goes_with_all_that_only_it_needed(acme, rival, days_pass, s
     in_use = {each[key] for each in after["AgentReach"] for key in ("setup_id", "baseline_id")} - {None}
     assert {each["id"] for each in after["Setup"]} == in_use < {each["id"] for each in before["Setup"]}
     assert (after["AuditEvent"], after["CompanyRisk"]) == (before["AuditEvent"], before["CompanyRisk"])
-    assert (acme.rows("/tools"), orders(acme, "one")) == present
+    assert (acme.rows("/tools"), decisions_for(acme, "one")) == present
     assert stored(rival) == theirs
 
     acme.report("one", AUTO_APPROVED | desktop(gone=ENCODED_SERVER))
@@ -109,7 +109,7 @@ def test_what_governance_rests_on_stays(acme, days_pass):
     keep(acme, 30)
 
     days_pass(31)
-    assert [each["identity"] for each in orders(acme, "one")] == ["pkg:vscode-extension/github/copilot"]
+    assert [each["identity"] for each in decisions_for(acme, "one")] == ["pkg:vscode-extension/github/copilot"]
     assert identities(acme) == {"pkg:npm/excepted-mcp", "pkg:npm/listed-mcp", "pkg:npm/blocked-mcp"}
     acme.report("one", servers)
     assert acme.tool("excepted")["score"] == excepted_score != acme.tool("listed")["score"]
@@ -119,10 +119,10 @@ def test_a_default_outlasts_history_while_an_entry_is_unjudged(acme, days_pass):
     acme.report("one", desktop(tool=ENCODED_SERVER))
     acme.call("PUT", "/defaults", dict.fromkeys(("critical", "high", "medium", "low"), "block"))
     acme.send("one", acme.scan(desktop(tool=ENCODED_SERVER | {"env": {"MODE": "fast"}})))
-    before = orders(acme, "one")
+    before = decisions_for(acme, "one")
     keep(acme, 30)
     days_pass(31)
-    assert orders(acme, "one") == before != []
+    assert decisions_for(acme, "one") == before != []
 
 
 def test_a_pass_goes_batch_by_batch_and_then_rests_for_a_day(acme, days_pass, monkeypatch, django_assert_num_queries):

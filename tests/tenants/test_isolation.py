@@ -25,7 +25,7 @@ GLOBAL_TABLES = {
     *("tenants_organisation", "tenants_user", "tenants_membership", "tenants_token", "tenants_invitation"),
     *("tenants_submission", "policies_importedadvisory", "mfa_authenticator"),
     *("account_emailaddress", "account_emailconfirmation", "auth_group", "auth_group_permissions", "auth_permission"),
-    *("django_content_type", "django_migrations", "django_session"),
+    *("django_cache", "django_content_type", "django_migrations", "django_session"),
 }
 TENANT_MODELS = [model for model in apps.get_models() if issubclass(model, TenantRow)]
 
@@ -56,9 +56,9 @@ def use_everything(company):
     company.ask_for("reports", "one")
     made("PUT", "/defaults", {"critical": "block", "high": None, "medium": None, "low": None})
     made("PATCH", "/settings", {"enforcement": False})
-    proof = {"kind": "agent", "identity": "client:claude-code", "action": "warn", "state": "pending"}
-    proofs = {"enforcing": False, "proofs": [proof | {"client": "", "detail": ""}]}
-    call("POST", "/laptop/enforcement", company.laptop_token("one"), proofs)
+    result = {"kind": "agent", "identity": "client:claude-code", "action": "warn", "state": "pending"}
+    report = {"enforcing": False, "proofs": [result | {"client": "", "detail": ""}]}
+    call("POST", "/laptop/enforcement", company.laptop_token("one"), report)
     call("GET", "/laptop/decisions", company.laptop_token("one"))
     made("PUT", "/sign-in-rules/provider", {"issuer": "https://sso.test", "client_id": "x", "client_secret": "x"})
     upload = made("POST", "/roster/imports", b"Host name,Email,Group\none,ann@example.test,Sales\n")

@@ -128,7 +128,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _recorded(graph: AgentGraph, identity: str, holding: SystemAccess) -> dict[str, Any]:
-    entries = [origin.placed for system, origin in graph.origins.items() if system.identity == identity]
+    entries = [graph.tool_of(system) for system in graph.entries.get(identity, ())]
     starts_unasked = any(entry.facts.get("starts_unasked") for entry in entries)
     each = [_recorded_fields(entry) for group in holding.apart for entry in group]
     return _recorded_fields(holding) | {"starts_unasked": starts_unasked, "each": each}

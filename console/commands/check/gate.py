@@ -19,7 +19,7 @@ from console.commands.check.baseline import (
     recorded_radius,
     write_baseline,
 )
-from console.commands.check.results import CheckedLaptop, CheckedTool, in_project
+from console.commands.check.results import CheckedLaptop, CheckedTool
 from reach.graph import AgentGraph
 from scanner.report import Evidence
 from scoring.blast.growth import Growth, former_identity, growth_since
@@ -118,7 +118,7 @@ def _by_folder(laptop: CheckedLaptop) -> Iterator[tuple[str, str, AgentGraph]]:
     for graph in sorted(laptop.graphs, key=lambda graph: graph.agent.identity):
         for project, radius in graph.radii.items():
             if radius.systems:
-                yield graph.agent.identity, project or ".", in_project(graph, project)
+                yield graph.agent.identity, project or ".", graph.only_in(project)
 
 
 def _records(laptop: CheckedLaptop) -> RecordedRadii:
@@ -143,7 +143,7 @@ def _shared(graph: AgentGraph, folder: str, baseline: RecordedRadii) -> Recorded
 
     VS Code reads `.mcp.json` whether or not a project has settings for it, so the first of those adds no server.
     """
-    readers = [set(origin.placed.enabled_in) for system, origin in graph.origins.items() if not system.own]
+    readers = [set(graph.tool_of(system).enabled_in) for system in graph.systems if not system.own]
     for client in sorted(set.intersection(*readers) if readers else ()):
         if known := baseline.get(f"client:{client}", {}).get(folder):
             servers = {identity: each for identity, each in known.systems.items() if not identity.startswith("own:")}
@@ -184,7 +184,7 @@ def _behind(graph: AgentGraph, growth: Growth) -> Sources:
     """Return the lines that brought a growth. The graph has all but those that make a server start unasked."""
     if growth.kind != "start":
         return graph.behind(growth)
-    return [(system, graph.origins[system].placed.shown_by("starts_unasked")) for system, _ in graph.behind(growth)]
+    return [(system, graph.tool_of(system).shown_by("starts_unasked")) for system, _ in graph.behind(growth)]
 
 
 def _sentence(graph: AgentGraph, growth: Growth) -> str:

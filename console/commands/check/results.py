@@ -1,7 +1,7 @@
 """A scan's report with its findings, scores and blast radii, which every output format is written from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from knowledge.known import knowledge_about
@@ -67,13 +67,7 @@ class CheckedLaptop:
         graph = next(
             each for each in self.graphs if (each.agent.user, each.agent.identity) == (agent.user, agent.identity)
         )
-        return graph if agent.project is None else in_project(graph, agent.project)
-
-
-def in_project(graph: AgentGraph, project: str | None) -> AgentGraph:
-    """Narrow a graph to one project."""
-    radius = graph.radii[project]
-    return replace(graph, radii={project: radius}, origins={system: graph.origins[system] for system in radius.systems})
+        return graph if agent.project is None else graph.only_in(agent.project)
 
 
 def _profile(tool: Tool) -> ServerProfile:

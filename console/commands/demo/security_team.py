@@ -22,7 +22,6 @@ from inventory.report_reader import read_report
 from policies.models import Policy
 from reach.assessments.evidence import answers_from_files
 from reach.assessments.models import Assessment
-from reach.assessments.register import save_assessment
 from reach.models import AgentReach
 from roster.importing import apply, preview
 from scanner.decisions import ALLOW, EnforcementReport, EnforcementResult
@@ -64,15 +63,15 @@ def make_decisions(actor: str) -> None:
 
 def enforce_decisions(laptop: Laptop, report: bytes) -> None:
     """Run the real enforcer in a temporary folder, and store the laptop's enforcement report."""
-    orders = decisions_for_laptop(laptop, link="")
-    proofs: tuple[EnforcementResult, ...] = ()
-    if any(order.action != ALLOW for order in orders.orders):
+    decisions = decisions_for_laptop(laptop, link="")
+    results: tuple[EnforcementResult, ...] = ()
+    if any(each.action != ALLOW for each in decisions.orders):
         tools = read_report(report).tools
         with tempfile.TemporaryDirectory(prefix="fleetlens-demo-") as root:
             target = ScanTarget(home=Path(root), os=laptop.os, user=laptop.user_names, root=Path(root))
-            enforce(target, tools, orders)
-            proofs = verify(target, tools, orders, enforcing=True)
-    store_enforcement_report(laptop.pk, msgspec.json.encode(EnforcementReport(enforcing=True, proofs=proofs)))
+            enforce(target, tools, decisions)
+            results = verify(target, tools, decisions, enforcing=True)
+    store_enforcement_report(laptop.pk, msgspec.json.encode(EnforcementReport(enforcing=True, proofs=results)))
 
 
 def start_campaign(actor: str) -> None:
@@ -93,7 +92,7 @@ def assess_an_agent(actor: str) -> None:
     agent = AgentReach.objects.exclude(setup=None).order_by("-setup__level", "-setup__total", "pk")[0]
     shown = {key: each.answer for key, each in answers_from_files(agent).items()}
     name, answers = f"{agent.tool.name} on {agent.laptop}", DraftAnswers(_CONTROLS | shown).so_far
-    save_assessment(Assessment(agent=agent), answers, name=name, owner="platform@example.com", actor=actor)
+    Assessment(agent=agent).save_revision(answers, name=name, owner="platform@example.com", actor=actor)
 
 
 def import_owners(actor: str) -> None:

@@ -17,7 +17,6 @@ from alerts.models import Alert, Delivery
 from campaigns.models import Email, Target
 from console.operations.retention.batches import next_ids
 from governance.models import Decision
-from inventory.enrolment import retire
 from inventory.models import Laptop
 from jobs.locks import lock_pipeline
 from jobs.queue import enqueue
@@ -42,7 +41,7 @@ def delete_laptop(laptop: Laptop, *, actor: str) -> None:
     _erase_owner_from_campaigns(laptop)
     # Retiring is audited, and should not write the name down once more.
     laptop.name = laptop.token.label = _placeholder_name(laptop)
-    retire(laptop, actor=actor)
+    laptop.retire(actor=actor)
     # The trend's annotations count it by these once its row has gone.
     dates = Laptop.objects.values("enrolled_at", "retired_at").get(pk=laptop.pk)
     audit.record(actor, EventType.LAPTOP_DELETED, laptop, laptop=laptop.pk, **msgspec.to_builtins(dates))

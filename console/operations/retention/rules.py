@@ -107,7 +107,7 @@ def _configurations(_: datetime) -> Q:
 
     An exception lists configurations by id, so one that came back under a new id would not be covered.
     """
-    excepted = Exists(FindingException.objects.filter(tool=OuterRef("tool"), ended_at=None))
+    excepted = Exists(FindingException.objects.in_force().filter(tool=OuterRef("tool")))
     return Q(~excepted, ~_has_job(Job.Stage.CONFIGURATION))
 
 

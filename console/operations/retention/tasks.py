@@ -49,6 +49,26 @@ _STEPS: tuple[PruningStep, ...] = (
 )
 
 
+@shared_task(name="retention.sweep")
+def sweep() -> None:
+    """Delete expired sessions and submissions, and start a turn of each daily pass that is due."""
+    expired = Session.objects.filter(expire_date__lt=timezone.now()).values_list("pk", flat=True)
+    Session.objects.filter(pk__in=list(expired[:BATCH_SIZE])).delete()
+    Submission.objects.expired().delete()
+    for_each_organisation(_sweep_one)
+
+
+def _sweep_one(organisation_id: int) -> None:
+    if pruning_is_due(organisation_id):
+        prune_history.delay(organisation_id)
+
+
+@shared_task(name="retention.forget")
+def prune_history(organisation_id: int) -> None:
+    if Organisation.objects.filter(pk=organisation_id).exists():
+        continue_pruning(organisation_id)
+
+
 def pruning_is_due(organisation_id: int) -> bool:
     return _stored_cursor(organisation_id).due_at <= timezone.now()
 
@@ -72,11 +92,7 @@ def _advance(cursor: PruningCursor) -> PruningCursor:
     if cursor.step >= len(_STEPS):
         return PruningCursor(due_at=timezone.now() + BETWEEN_PASSES)
     after = _STEPS[cursor.step](history_begins(), cursor.after)
-    return (
-        PruningCursor(cursor.due_at, cursor.step + 1)
-        if after is None
-        else PruningCursor(cursor.due_at, cursor.step, after)
-    )
+    return cursor._replace(step=cursor.step + 1, after=0) if after is None else cursor._replace(after=after)
 
 
 def _stored_cursor(organisation_id: int) -> PruningCursor:
@@ -85,22 +101,3 @@ def _stored_cursor(organisation_id: int) -> PruningCursor:
 
 def _key(organisation_id: int) -> str:
     return f"retention.place.{organisation_id}"
-
-
-@shared_task(name="retention.sweep")
-def sweep() -> None:
-    expired = Session.objects.filter(expire_date__lt=timezone.now()).values_list("pk", flat=True)
-    Session.objects.filter(pk__in=list(expired[:BATCH_SIZE])).delete()
-    Submission.objects.expired().delete()
-    for_each_organisation(_sweep_one)
-
-
-def _sweep_one(organisation_id: int) -> None:
-    if pruning_is_due(organisation_id):
-        prune_history.delay(organisation_id)
-
-
-@shared_task(name="retention.forget")
-def prune_history(organisation_id: int) -> None:
-    if Organisation.objects.filter(pk=organisation_id).exists():
-        continue_pruning(organisation_id)
