@@ -52,13 +52,17 @@ class LaptopDecisions:
 class EnforcementResult:
     """What the disk shows of one warning or block, in one client that has the tool switched on."""
 
+    #: The tool's kind.
     kind: str
+    #: The tool's identity.
     identity: str
+    #: The decision on it: `warn` or `block`.
     action: str
-    # Empty for a tool that belongs to no client.
+    #: The client. Empty for a tool that belongs to none.
     client: str
+    #: `enforced`, `pending`, `overridden` or `not_enforceable`.
     state: str
-    # A sentence: how it is enforced, or why it is not.
+    #: A redacted sentence on how it is enforced, or why not. It may name a managed file.
     detail: str
 
 
@@ -66,6 +70,6 @@ class EnforcementResult:
 class EnforcementReport:
     """What a laptop found on disk of each warning and block."""
 
-    # Whether the scanner ran with `--enforce`.
+    #: Whether the scanner ran with `--enforce`.
     enforcing: bool
     proofs: tuple[EnforcementResult, ...] = ()

@@ -12,13 +12,20 @@ from scanner.facts import Facts
 
 REPORT_VERSION = 1
 
+#: Size of a report, as sent and once decompressed.
 MAX_REPORT_BYTES = 24 * 1024 * 1024
 # Parsed, a few megabytes of empty lists would take hundreds.
+#: JSON values in a report, counted as its commas and opening brackets.
 MAX_REPORT_VALUES = 1_200_000
+#: Tools in a report.
 MAX_TOOLS = 20_000
+#: Omitted tools that a full report names by digest. Beyond this, their whole folder counts as unread.
 MAX_OMITTED = 100_000
+#: Problems in a report. The last of them sum up any others by folder.
 MAX_PROBLEMS = 1000
+#: Characters of any text in a report, after redaction.
 MAX_TEXT_LENGTH = 2000
+#: Items of a list among a tool's facts.
 MAX_LIST_LENGTH = 200
 
 # The path of a problem that covers everything.
@@ -31,14 +38,19 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 @dataclass(frozen=True)
 class Source:
+    #: The file that defines the tool. A home is written as `~`.
     path: str
+    #: The line in that file.
     line: int | None = None
 
 
 @dataclass(frozen=True)
 class Evidence:
+    #: For each fact, the file that shows it.
     path: str
+    #: The line in that file.
     line: int | None = None
+    #: A short, redacted quotation from there. An organisation can switch excerpts off.
     excerpt: str = ""
 
 
@@ -46,65 +58,105 @@ class Evidence:
 class Tool:
     """One entry in one file, however many clients read that file; or one agent, for a user or a project."""
 
+    #: `agent`, `mcp_server`, `skill` and so on.
     kind: str
+    #: The tool's name, or the user's label for it.
     name: str
+    #: What the tool is, whatever its label: a package, an id, an address or a path.
     identity: str
+    #: The account that has it.
     user: str
     source: Source
+    #: The facts of its kind, which include redacted commands, arguments and addresses.
     facts: Facts
+    #: The path of its project, if any.
     project: str | None = None
+    #: The clients that read it.
     clients: tuple[str, ...] = ()
+    #: Those of the clients that have it switched on.
     enabled_in: tuple[str, ...] = ()
+    #: Whether any client has it switched on.
     enabled: bool = True
     evidence: dict[str, Evidence] = field(default_factory=dict)
-    # Where the entry sits in its file, when the name alone would not tell it from another. Never a line number.
+    #: Where the entry sits in its file, when the name alone would not tell it from another. Never a line number.
     entry: str = ""
-    # The other files that led to it or shaped its facts. While one is unread, the tool's absence proves nothing.
+    #: The other files that led to it or shaped its facts. While one is unread, the tool is not taken for removed.
     depends_on: tuple[str, ...] = ()
-    # One of those files could not be read, so the facts may look better than they are.
+    #: Whether one of those files could not be read, so that the facts may look better than they are.
     partial: bool = False
-    # Those of `depends_on` that only shaped its facts. The tool would be found without them.
+    #: Those of `depends_on` that only shaped its facts. The tool would be found without them.
     shaped_by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Something that was not read: everything at or beneath `path` or, with `entry`, only the tool of that name."""
+    """Something that was not read: everything at or beneath `path` or, with `entry`, only the tool of that name.
 
+    - `invalid_syntax`, `invalid_encoding`: the file is malformed, a damaged archive, or not the text that it starts as.
+    - `unexpected_shape`: the file, or a section such as its servers or `permissions`, is not a map.
+    - `odd_entry`: one server, hook or part of a plugin cannot be understood. The others are read.
+    - `unreadable`: a file or folder cannot be opened, or a link leads out of the home to nothing.
+    - `not_a_file`: it is a folder, a pipe or a device.
+    - `too_large`: it passes one of the scanner's limits.
+    - `link_outside`: a link leads out of the folders that may be read.
+    - `folder_not_read`: a folder is on a network share, in WSL, on another drive or behind a privacy prompt.
+    - `wsl_not_read`: there is a WSL distribution.
+    - `home_not_read`: a home is encrypted and locked, or its scan died or hung.
+    - `missing_parser`: the scanner was copied without tomli or PyYAML.
+    - `walk_limit`, `time_limit`: a search, or the scan of a home, stopped at its limit.
+    - `tools_omitted`, `report_limit`: the report is full.
+    - `scanner_fault`: a reader failed. The other kinds of tool are still reported.
+    """
+
+    #: Why something was not read, as a problem code.
     code: str
+    #: The file or folder. Empty means the whole laptop.
     path: str
+    #: The cause, in a sentence.
     message: str
+    #: The account whose file it is.
     user: str | None = None
+    #: The line in that file.
     line: int | None = None
+    #: The name of the one tool that was not read, if the rest of the file was.
     entry: str | None = None
 
 
 @dataclass(frozen=True)
 class Coverage:
+    #: The accounts whose homes were scanned, with or without AI tools.
     users: tuple[str, ...]
+    #: The kinds of tool that this scanner looks for.
     kinds: tuple[str, ...]
-    # Folders that the scanner was told to stay out of, or that macOS guards with a privacy prompt.
+    #: Folders that the scanner was told to stay out of, or that macOS guards with a privacy prompt.
     left_out: tuple[str, ...] = ()
-    # Every home was looked for, so a user who is not among `users` is gone.
+    #: Whether every home was looked for, so that a user who is not among `users` is gone.
     all_users: bool = False
-    # A `place_digest` for each tool that was read and did not fit, so that it is not taken for removed.
+    #: A short digest of each tool that was read and did not fit, so that it is not taken for removed.
     omitted: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Device:
+    #: The laptop's host name.
     host_name: str = ""
+    #: The hardware's serial number, which on Linux only root can read. A maker's placeholder is sent as empty.
     serial_number: str = ""
+    #: Such as `Ubuntu 24.04.1 LTS`, `15.3` or `10.0.22631`.
     os_version: str = ""
 
 
 @dataclass(frozen=True)
 class Report:
+    #: The version of the report's format.
     version: int
     tools: tuple[Tool, ...]
     problems: tuple[Problem, ...]
+    #: The revision of the facts that this scanner knows.
     facts_revision: int = 1
+    #: The scanner's version.
     scanner_version: str = ""
+    #: `linux`, `macos` or `windows`.
     os: str = ""
     # None claims the whole laptop: every user and every kind.
     covered: Coverage | None = None

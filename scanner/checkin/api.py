@@ -23,8 +23,11 @@ from scanner.checkin.connection import Connection
 from scanner.checkin.last_check_in import parse_decisions
 from scanner.decisions import EnforcementReport, LaptopDecisions
 
+#: Attempts at a request after a broken connection, or the status 408, 429, 500, 502, 503 or 504.
 ATTEMPTS = 4
+#: Longest wait before the first retry. It doubles with each further one.
 FIRST_WAIT_SECONDS = 2
+#: Longest `Retry-After` that is added to that wait.
 MAX_RETRY_AFTER_SECONDS = 120
 
 T = TypeVar("T")

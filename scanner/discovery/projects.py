@@ -21,7 +21,9 @@ _ON_THIS_LAPTOP = re.compile(
     r"(?=/)(?:/(?=[A-Za-z]:))?(?P<path>.*)"
 )
 
+#: Levels below a home or an `--include` folder that are searched for projects.
 MAX_DEPTH = 4
+#: Folders searched for projects.
 MAX_FOLDERS = 100_000
 
 # Hidden folders are skipped too. They hold the caches and the clients' clones of plugin marketplaces.

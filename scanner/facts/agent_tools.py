@@ -8,7 +8,23 @@ from scanner.facts.fact import fact
 
 @dataclass(frozen=True)
 class AgentToolFacts(ContentFacts):
-    """A hook, a subagent, a command or a plugin."""
+    """A hook, a subagent, a command or a plugin.
+
+    Its identity is one of these:
+
+    - `hook:EVENT#WHAT`, such as `hook:Stop#bin/lint.sh`, `hook:Stop#remote:audit.corp.test/in` or
+      `hook:Stop#mcp_tool:db/log`. A long command or a prompt is `#inline:`, `#prompt:` or `#agent:` with a digest.
+    - `subagent:tester`, or `command:git:ship` for `commands/git/ship.md`.
+    - `plugin:NAME@SOURCE`, where the source is a marketplace, a repository, a registry, the client or `local`. A
+      marketplace chooses its own name, so `origin` is what says where the code came from.
+
+    A plugin's parts are tools of their own, such as `command:review@acme/ship`, and are off when it is off. A server
+    that runs the plugin's own code is `plugin:NAME@SOURCE#KEY`.
+
+    Local scripts that a hook runs are examined with it. Compiled programs, files that a script loads in turn, a
+    plugin's instruction files and language servers, and OpenCode's packages are not. Codex's trust in a hook is not
+    checked, and an uninstalled Cursor plugin is listed until Cursor deletes its copy.
+    """
 
     tool_type: str = fact("`hook`, `subagent`, `command` or `plugin`.", "")
     digest: str = fact("SHA-256 of its redacted content, where it has any.", "")

@@ -7,7 +7,13 @@ from scanner.facts.fact import fact
 
 @dataclass(frozen=True)
 class AgentFacts:
-    """A client, as it is set up for a user or for one project."""
+    """A client, as it is set up for a user or for one project.
+
+    An agent is listed if it is installed or has any file of its own, and again for each project that overrides its
+    settings. Where two places or profiles disagree, the risky setting counts. No default is assumed while a settings
+    file is unread. Store packages and lone binaries have no version, and an npm prefix that only `.npmrc` names is not
+    searched, because that file holds tokens.
+    """
 
     agent_type: str = fact("`coding`, `desktop`, `saas`, `browser`, `autonomous` or `model_runner`.", "coding")
     version: str = fact("The installed version, where a file tells it.", "")

@@ -28,7 +28,12 @@ class ContentFacts:
 
 @dataclass(frozen=True)
 class SkillFacts(ContentFacts):
-    """A folder of instructions and scripts that an agent loads when a task calls for it."""
+    """A folder of instructions and scripts that an agent loads when a task calls for it.
+
+    Its identity is `skill:NAME`, or `skill:FROM/NAME` with its plugin, the client that ships it or the source in its
+    installer's lock file. Name and source are only claims: `digest` is the content. Settings that switch off a single
+    skill are not read.
+    """
 
     digest: str = fact("SHA-256 of its whole folder, redacted.", "")
     project_file: bool = fact("It lies inside a project, which others may write.", False)
@@ -50,7 +55,12 @@ class SkillFacts(ContentFacts):
 
 @dataclass(frozen=True)
 class MemoryStoreFacts(ContentFacts):
-    """Instructions or notes that an agent carries from one conversation to the next."""
+    """Instructions or notes that an agent carries from one conversation to the next.
+
+    A store is one instruction file, or one folder of rules or notes. Its identity, `memory:OWNER/ROLE`, is the same on
+    every laptop, so `signal_digest` tells configurations apart. Databases, container volumes and files that are
+    imported with `@` are not read.
+    """
 
     agent_written: bool = fact("The agent writes it, so whatever the agent has read may end up there.", False)
     project_file: bool = fact("It lies inside a project, which others may write.", False)

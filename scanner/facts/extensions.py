@@ -10,7 +10,12 @@ _BORROWED_BRAND = "The model vendor's brand that its name uses, when it is not k
 
 @dataclass(frozen=True)
 class IdeExtensionFacts:
-    """An AI extension of an editor."""
+    """An AI extension of an editor.
+
+    Its identity is `pkg:vscode-extension/publisher/name` in lower case, or `jetbrains-plugin:ID`. An extension that
+    only adds a chat tool to another trade, as Python's does, is not listed. Nor are those under `--user-data-dir` or
+    `--extensions-dir`. Of JetBrains IDEs only the newest version is read, and side-loading cannot be seen.
+    """
 
     id: str = fact("Its id in its marketplace; in lower case for VS Code and its forks.", "")
     version: str = fact("The installed version.", "")
@@ -35,7 +40,13 @@ class IdeExtensionFacts:
 
 @dataclass(frozen=True)
 class BrowserExtensionFacts:
-    """An AI extension of a browser."""
+    """An AI extension of a browser.
+
+    Its identity is `pkg:chrome-extension/ID` or `firefox-addon:ID`. Each store gives a product its own id, and an
+    unpacked extension without a `key` takes one from its path. A side-loaded extension can claim any id, and
+    `borrowed_brand` knows no vendor's id in the Edge or Firefox stores. Firefox's temporary add-ons and optional
+    permissions are not seen.
+    """
 
     id: str = fact("Its id in its browser.", "")
     version: str = fact("The installed version.", "")

@@ -7,7 +7,12 @@ from scanner.facts.fact import fact
 
 @dataclass(frozen=True)
 class ModelFacts:
-    """A model that is stored on the laptop."""
+    """A model that is stored on the laptop.
+
+    Its identity, in lower case, is like `ollama:library/llama3.2`, `pkg:huggingface/acme/tiny` or `file:tiny.gguf`. A
+    model made with `ollama create` looks like one from Ollama's library, and one that Jan imports by reference is not
+    found. Keras Lambda layers, GGUF chat templates and what follows a joblib file's first array are not inspected.
+    """
 
     registry: str = fact("Where its name belongs: `ollama`, `huggingface` or a host; empty for a bare file.", "")
     other_registry: bool = fact("It was pulled from a registry that is neither Ollama's nor Hugging Face.", False)

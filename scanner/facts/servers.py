@@ -7,7 +7,15 @@ from scanner.facts.fact import fact
 
 @dataclass(frozen=True)
 class McpServerFacts:
-    """A server that gives an agent tools, through the Model Context Protocol."""
+    """A server that gives an agent tools, through the Model Context Protocol.
+
+    Different servers share an identity if they use the same loopback port and path, if their addresses differ only in a
+    query or a redacted part, or if users' files name the same relative script with no `cwd`.
+
+    Rules for single tools are read for Claude Code, Qwen Code, Cursor, Amazon Q and Kiro. A project's rule or switch
+    for a user's server is not. The folders that a server is given are never opened, so a file is told from a folder by
+    its name.
+    """
 
     transport: str = fact("`stdio` or `remote`. A local bridge to a remote server is `stdio`.", "stdio")
     command: str = fact("The program that the client starts.", "")

@@ -22,8 +22,11 @@ from scanner.files.yaml import YamlFile
 from scanner.report import WHOLE_LAPTOP, Problem
 from scanner.target import ScanTarget
 
+#: Size of a configuration file.
 MAX_FILE_BYTES = 64 * 1024 * 1024
+#: Entries read of one folder.
 MAX_FOLDER_ENTRIES = 200_000
+#: Time for the scan of one home.
 MAX_SECONDS = 120
 
 _PARSERS: dict[str, Parser] = {".toml": TomlFile, ".yaml": YamlFile, ".yml": YamlFile, ".md": FrontMatter}
@@ -33,7 +36,7 @@ class Disk:
     """Reads files and folders within a scan's bounds and time limit, and collects the problems."""
 
     def __init__(self, laptop: ScanTarget) -> None:
-        self.bounds = self.reach = ScanBounds(laptop)
+        self.bounds = ScanBounds(laptop)
         self.label = self.bounds.label
         self.problems: list[Problem] = []
         self._user = laptop.user

@@ -14,7 +14,9 @@ from scanner.files.disk import Disk, exists, may_be_folder
 from scanner.normalise.paths import Paths
 from scanner.target import ScanTarget
 
+#: Levels searched beneath one of a client's folders.
 MAX_TREE_DEPTH = 8
+#: Folders searched beneath one of a client's folders.
 MAX_TREE_FOLDERS = 2000
 
 _APP_FOLDERS = {

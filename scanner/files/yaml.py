@@ -6,8 +6,10 @@ from typing import Any
 
 from scanner.files.syntax import Keys, UnreadableError
 
+#: Characters of a YAML file.
 MAX_LENGTH = 1024 * 1024
 # Aliases multiply, so that a few lines could stand for billions of values.
+#: Values in a YAML file, with its aliases expanded.
 MAX_VALUES = 100_000
 
 _CORE = "tag:yaml.org,2002:"

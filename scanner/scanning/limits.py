@@ -29,6 +29,7 @@ _BYTES_FOR_TOOLS = MAX_REPORT_BYTES - 4 * 1024 * 1024
 _VALUES_FOR_TOOLS = MAX_REPORT_VALUES - 2 * MAX_OMITTED
 _FOLDERS_FOR_OTHER_PROBLEMS = 50
 # So many of each kind stay even without a signal, since a server or an extension can be bad by its name alone.
+#: Tools of each sort that a full report keeps for each user, before it favours those with signals.
 _FIRST_OF_EACH_GROUP = 1000
 
 _GRAVE_SIGNALS = {fact.name for fact in fields(ContentFacts)} - {"install_line"}

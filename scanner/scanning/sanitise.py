@@ -12,6 +12,7 @@ from scanner.normalise.paths import Paths
 from scanner.redaction import redact_args, redact_text
 from scanner.report import MAX_LIST_LENGTH, MAX_TEXT_LENGTH, Problem, Tool, storable
 
+#: Characters of an excerpt.
 MAX_EXCERPT_LENGTH = 240
 
 _LENGTH_OF_A_NUMBER = 10

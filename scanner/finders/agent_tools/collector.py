@@ -19,6 +19,7 @@ from scanner.normalise.paths import Paths
 from scanner.redaction import REDACTED, holds_credential, redact_text
 from scanner.report import Evidence
 
+#: Characters of a hook's command.
 MAX_COMMAND_LENGTH = 32_000
 
 _FETCHERS = r"\b(?:npx|bunx|pnpx|uvx|pipx|dlx)\b"

@@ -15,6 +15,7 @@ from scanner.finders.content.signals import Content
 from scanner.normalise.paths import is_credential_folder
 from scanner.report import Evidence
 
+#: Size of a hook's script, a subagent or a command.
 MAX_TEXT_BYTES = 1024 * 1024
 
 _SCRIPT_ENDING = r"[cm]?[jt]sx?|py|(ba|z)?sh|fish|bat|cmd|ps1|rb|pl|php|lua|go|swift|applescript"

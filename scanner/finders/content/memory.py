@@ -29,7 +29,9 @@ from scanner.finders.content.signals import Content
 from scanner.finders.servers.entry import entries_in
 from scanner.report import Evidence, Tool
 
+#: Files read of one memory store.
 MAX_FILES = 2000
+#: Text read of one memory store.
 MAX_TEXT_BYTES = 8 * 1024 * 1024
 
 _NOT_TEXT = (".db", ".sqlite", ".sqlite3", ".pb")

@@ -20,10 +20,12 @@ from scanner.redaction import REDACTED, redact_text
 from scanner.redaction.values import Secret
 from scanner.report import Evidence
 
+#: Characters of an excerpt from a skill, a prompt or a memory file.
 _EXCERPT_LENGTH = 160
 # An excerpt is cut from this much redacted text on each side, so that no credential loses its name or its end.
 _REDACTED_AROUND = 4000
 # The characters of one text that patterns are tried on. It keeps a hostile file to a few seconds.
+#: Characters of suspect lines searched in one text. Beyond this, `partly_examined` is set.
 MAX_TRIED = 500_000
 _MATCHES_IN_A_LINE = 8
 

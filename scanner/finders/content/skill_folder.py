@@ -15,9 +15,13 @@ from scanner.finders.content.passages import line_at
 from scanner.finders.content.signals import Content
 from scanner.report import Evidence
 
+#: Files and folders read of one skill.
 MAX_ENTRIES = 2000
+#: Size of one file of a skill.
 MAX_FILE_BYTES = 16 * 1024 * 1024
+#: Size of all the files of a skill.
 MAX_BYTES = 64 * 1024 * 1024
+#: Characters of text examined in one skill.
 MAX_TEXT_LENGTH = 8 * 1024 * 1024
 
 # They differ from one laptop to the next.

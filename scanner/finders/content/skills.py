@@ -24,6 +24,7 @@ from scanner.normalise.endpoints import Endpoint
 from scanner.redaction import redact_text
 from scanner.report import Evidence, Source, Tool
 
+#: Levels below a skills folder that are searched for skills.
 MAX_DEPTH = 6
 MAX_FOLDERS = 50_000
 

@@ -22,7 +22,9 @@ from scanner.finders.extensions.known import KNOWN_IDS, borrowed_brand
 from scanner.finders.extensions.wording import spoken_in
 from scanner.report import Evidence, Tool
 
+#: Size of the list of files in a JetBrains plugin's jar.
 MAX_INDEX_BYTES = 32 * 1024 * 1024
+#: Size of a JetBrains plugin's `plugin.xml`.
 MAX_MEMBER_BYTES = 2 * 1024 * 1024
 
 # The records at the end, with the longest comment that can follow them.

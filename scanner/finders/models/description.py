@@ -12,6 +12,7 @@ from scanner.finders.models.layouts import StoredModel
 from scanner.finders.models.pickles import is_dangerous
 from scanner.report import Evidence
 
+#: Files read of one model.
 MAX_FILES = 5000
 
 _SMALL_BYTES = 1024 * 1024

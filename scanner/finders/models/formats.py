@@ -13,6 +13,7 @@ from scanner.files.disk import Disk
 from scanner.files.syntax import UnreadableError
 from scanner.finders.models import pickles
 
+#: Packed pickles read of one model file.
 MAX_UNPACKED_BYTES = 16 * 1024 * 1024
 
 PICKLE_ENDINGS = (".bin", ".pt", ".pth", ".ckpt", ".pkl", ".pickle", ".joblib", ".pdparams")

@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 from scanner.files.syntax import UnreadableError
 
+#: Instructions read of one pickle.
 MAX_INSTRUCTIONS = 500_000
 COMPUTED = "(computed)"
 

@@ -14,6 +14,7 @@ from scanner.files.disk import Disk
 from scanner.files.document import Node
 from scanner.launch.words import split_words
 
+#: Characters of an MCP server's command.
 MAX_COMMAND_LENGTH = 32_000
 
 _URL_KEYS = ("httpUrl", "url", "serverUrl", "uri", "tcp")
