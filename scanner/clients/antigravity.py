@@ -5,7 +5,7 @@ from scanner.clients.vscode import EDITOR_RULES, opened_projects, user_files
 
 
 def _user(name: str) -> tuple[str, ...]:
-    """The shared folder, then the older ones of the editor and the command line."""
+    """Return a file's places: the shared folder, then the older ones of the editor and the command line."""
     return tuple(f"~/.gemini/{folder}/{name}" for folder in ("config", "antigravity", "antigravity-cli"))
 
 

@@ -90,7 +90,7 @@ class Settings:
                     yield replace(value, text=text)
 
     def _deciding(self, rule: SettingRule, server: str) -> list[SettingMatch]:
-        """The values of the first of the rule's keys that the strongest file sets, else the client's default."""
+        """Return the values of the first of a rule's keys that the strongest file sets, else its default."""
         candidates = (self._values_at(key, rule.only_in, server) for key in (rule.key, *rule.otherwise))
         if set_ones := list(filter(None, candidates)):
             return max(set_ones, key=lambda values: values[0].strength)
@@ -132,7 +132,7 @@ class Settings:
 
 
 def _split(key: str, server: str) -> tuple[str, str]:
-    """A key's dotted part, and its pattern for the names of members, if it ends in one."""
+    """Split a key into its dotted part and, if it ends in one, its pattern for the names of members."""
     path, _, names = key.partition(".<")
     return path, _naming(names.removesuffix(">"), server)
 

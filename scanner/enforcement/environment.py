@@ -145,7 +145,7 @@ def _registry(hive: str, path: str) -> dict[str, Any]:
 
 
 def _signed_in() -> list[str]:
-    """The users whose part of the registry is loaded, by their keys in it."""
+    """List the users whose part of the registry is loaded, by their keys in it."""
     users: list[str] = []
     if sys.platform == "win32":
         import winreg

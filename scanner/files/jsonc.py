@@ -66,7 +66,7 @@ class JsonFile:
         return [match.start() for match in re.finditer("\n", self._text)]
 
     def _members_at(self, opening: int) -> dict[str | int, tuple[int, int]]:
-        """Where each member of an object or array starts, and where its value does."""
+        """Find where each member of an object or array starts, and where its value does."""
         if opening not in self._members:
             members: dict[str | int, tuple[int, int]] = {}
             position = self._skip(opening + 1)

@@ -41,7 +41,7 @@ def agents(survey: Survey) -> Iterator[Tool]:
 
 
 def _source(scope: Scope, survey: Survey) -> ClientFile | None:
-    """The file that the agent is listed under, or None if no file of this scope lists it."""
+    """Return the file that an agent is listed under, or None if no file of this scope lists it."""
     laptop = survey.laptop
     if scope.project is None:
         if laptop.home is None:

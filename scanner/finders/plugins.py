@@ -53,7 +53,7 @@ def _tool(plugin: Plugin, files: list[ClientFile], survey: Survey) -> Tool:
 
 
 def _signals(record: PluginRecord) -> dict[str, Evidence]:
-    """The evidence of each fact that holds."""
+    """Return the evidence of each fact that holds for a plugin."""
     origin, node = record.origin, record.origin.node
     listed = Evidence(record.listed_at.path, record.listed_at.line)
     written = node.evidence(redact_text(node.text)) if node else listed

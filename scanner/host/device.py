@@ -43,7 +43,6 @@ def describe_device(laptop: ScanTarget) -> Device:
         release = files.text("etc/os-release") or files.text("usr/lib/os-release")
         version = _first(r"(?m)^PRETTY_NAME=(.*)", release).strip("\"'\r ")
         return sanitise_device(Device(host_name, files.text("sys/class/dmi/id/product_serial"), version))
-
     if laptop.os == "macos":
         release = files.text("System/Library/CoreServices/SystemVersion.plist")
         version = _first(r"<key>ProductVersion</key>\s*<string>([^<]*)", release)

@@ -91,7 +91,7 @@ def signal_of_variable(name: str, value: str) -> str | None:
 
 
 def _options(words: list[str]) -> Iterator[tuple[str, str, str]]:
-    """Each option with its value, also inside a script. A switch looks like an option with the next word as value."""
+    """Yield each option with its value, also inside a script. A switch takes the next word as its value."""
     pieces = [piece for word in words for piece in word.split()]
     for piece, following in zip(pieces, [*pieces[1:], ""]):
         name, equals, value = piece.partition("=")

@@ -128,7 +128,7 @@ def looks_random(word: str) -> bool:
 
 
 def _own_text(value: str) -> str:
-    """What remains without references and a leading `Bearer`. A reference's default is the file's own text."""
+    """Strip a value of references and a leading `Bearer`. A reference's default is the file's own text."""
     value = value.replace("${/}", "/").replace("${pathSeparator}", "/")
     text = REFERENCE.sub("", _DEFAULT.sub(r"\1", value)).strip(" \t\r\n\"'\\")
     scheme = _SCHEME.match(text)

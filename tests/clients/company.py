@@ -31,15 +31,15 @@ class Company:
         self._console.settled(self._admin)
 
     def decide(self, name, action):
-        """Returns the console's proof after the laptop's next scan, as `{client: state}`."""
+        """Decide on a tool, and return its enforcement status after the laptop's next scan, as `{client: state}`."""
         [tool] = [tool["id"] for tool in self._api("/tools")["results"] if tool["name"] == name]
         self._api("/decisions", {"tool": tool, "action": action, "reason": REASON})
         self._console.settled(self._admin)
         self.scan()
         self._console.settled(self._admin)
-        proofs = self._api(f"/tools/{tool}/enforcement")["results"]
-        print(proofs)
-        return {proof["client"]: proof["state"] for laptop in proofs for proof in laptop["clients"]}
+        laptops = self._api(f"/tools/{tool}/enforcement")["results"]
+        print(laptops)
+        return {status["client"]: status["state"] for laptop in laptops for status in laptop["clients"]}
 
     def _api(self, path, body=None):
         status, answer = self._console.call(f"/api/v1{path}", self._admin, body)

@@ -31,13 +31,13 @@ def works_stops_and_works_again(company, client, run, name="mailer", markers=BOT
     assert run().markers == markers
     company.scan()
 
-    proof = company.decide(name, "block")
+    states = company.decide(name, "block")
     assert run().markers == markers - {"mailer"}
-    assert proof[client] == "enforced"
+    assert states[client] == "enforced"
 
-    proof = company.decide(name, "allow")
+    states = company.decide(name, "allow")
     assert run().markers == markers
-    assert proof.get(client) != "enforced"
+    assert states.get(client) != "enforced"
 
 
 @pytest.mark.parametrize("client", DRIVERS)

@@ -54,7 +54,7 @@ def installed_clients(laptop: ScanTarget, disk: Disk, places: Places) -> dict[st
 
 
 def _chosen(*kinds: list[InstalledCopy]) -> InstalledCopy | None:
-    """The newest copy of the first kind that tells a version; else the first copy."""
+    """Choose the newest copy of the first kind that tells a version; else the first copy."""
     for copies in kinds:
         if any(copy.version for copy in copies):
             return max(copies, key=lambda copy: recency(copy.version))

@@ -126,7 +126,7 @@ def _values(statements: list[Statement]) -> dict[str, str]:
 
 
 def _addresses(request: str, values: dict[str, str]) -> str:
-    """The request or, if it names no host, also what its variables were set to."""
+    """Return a request's text and, if it names no host, also what its variables were set to."""
     text = re.sub(_HOST_OPTION, "https://", request)
     for _ in range(2):
         if re.search(r"https?://\w", text):

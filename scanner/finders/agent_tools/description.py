@@ -126,7 +126,7 @@ def _evidence(statement: Statement, place: Evidence) -> Evidence:
 
 
 def _label(started: list[StartedProgram], line: str) -> str:
-    """The script or package that it runs, else the last program: those before it only feed it."""
+    """Name a hook after the script or package that it runs, else its last program: those before it only feed it."""
     scripts = (name for each in started for file in each.files if re.search(r"\w", name := file.rpartition("/")[2]))
     packages = (each.launch.package.name for each in started if each.launch.package)
     programs = (each.words[0].rpartition("/")[2] for each in reversed(started))

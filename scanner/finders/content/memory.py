@@ -116,7 +116,7 @@ def _files(store: MemoryStore, survey: Survey) -> list[Path]:
 
 
 def _signals(files: list[Path], top: Path, disk: Disk) -> tuple[dict[str, Evidence], set[str]]:
-    """The first place of each signal, and all the lines that show one."""
+    """Return the first place of each signal in a store's files, and all the lines that show one."""
     evidence: dict[str, Evidence] = {}
     lines: set[str] = set()
     size = 0

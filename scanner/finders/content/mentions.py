@@ -88,7 +88,7 @@ class Prose:
         return outline
 
     def _introductions(self, line_start: int) -> list[str]:
-        """The lines that lead up to a list or a block of code, or that the line's own sentence began on."""
+        """Return the lines that lead up to a list or a block of code, or that a line's sentence began on."""
         found: list[str] = []
         in_block = self.is_fenced(line_start)
         for line in reversed(self._text[max(0, line_start - _LOOK_BACK) : line_start].lower().split("\n")[:-1]):

@@ -68,7 +68,7 @@ class SkillFolder:
             self._disk.note("link_outside", self._disk.label(self._manifest), message)
 
     def _paths(self) -> Iterator[Path | None]:
-        """Each file to read, level by level; None for any other entry, so that it counts."""
+        """Yield each file to read, level by level, and None for any other entry, so that it counts."""
         folders, visited = [self._manifest.parent], set(self._homes)
         for folder in folders:  # grows as it goes
             for entry in self._disk.entries(folder):

@@ -140,7 +140,7 @@ def _content(jar: BinaryIO, method: int, size: int, offset: int) -> bytes:
 
 
 def _newest_versions(disk: Disk, folders: list[Path]) -> Iterator[list[Path]]:
-    """The folders of each product. An upgrade copies the plugins, and leaves the old version's folders behind."""
+    """Yield each product's newest folders. An upgrade copies the plugins, and leaves the old folders behind."""
     products: defaultdict[str, defaultdict[tuple[int, ...], list[Path]]] = defaultdict(lambda: defaultdict(list))
     for entry in (entry for folder in folders for entry in disk.entries(folder)):
         if match := re.fullmatch(_PRODUCT_AND_VERSION, entry.name):

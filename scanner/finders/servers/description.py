@@ -196,7 +196,7 @@ class _ServerFactCollector:
         return self.evidence["url"] if is_url else sign.place.evidence(redact_text(sign.shown))
 
     def _evidence_for(self, word: str) -> Evidence:
-        """The variable of that name, else the argument that is or holds the word, else the command."""
+        """Point at the variable named `word`, else the argument that holds it, else the command."""
         for variable in self._entry.env:
             if variable.name == word:
                 return variable.evidence(_shown(variable))
@@ -205,7 +205,7 @@ class _ServerFactCollector:
         return self._evidence_at(next((index for index, whole in enumerate(self.shown) if word in whole), 0))
 
     def _evidence_at(self, index: int) -> Evidence:
-        """A word with its neighbours, under the keys that hold them."""
+        """Show a word of the command with its neighbours, under the keys that hold them."""
         start = 0 if sum(map(len, self.shown[:index])) < 60 else index - 1
         end = max(start + _WORDS_IN_AN_EXCERPT, index + 2)
         by_key: dict[str, list[str]] = {}

@@ -111,7 +111,7 @@ def settings_in_command(words: list[str], variables: set[str]) -> Iterator[Serve
 
 
 def _pieces(word: str) -> list[str]:
-    """A script's words, with each header as `Name=value`. A connection string stays whole."""
+    """Split a script into words, with each header as `Name=value`. A connection string stays whole."""
     is_whole = " " not in word or re.match(r"[\w-]+: |[\w -]{1,30}=[^ ]*;\S", word)
     pieces = [word] if is_whole else split_words(word)
     return [re.sub(r"^([A-Za-z][\w-]+):(?: +|(?=\$|Bearer ))", r"\1=", piece) for piece in pieces]

@@ -47,7 +47,7 @@ class _ServerReading:
         }
 
     def tools(self, fact: str) -> dict[str, SettingMatch]:
-        """The tools that the entry or the client's rules name for that fact."""
+        """Return the tools that the entry or the client's rules name for a fact."""
         return {match.text: match for match in reversed(self._server_matches.get(fact, []))}
 
     @property
@@ -181,7 +181,7 @@ def _tool_lists(readings: list[_ServerReading]) -> dict[str, dict[str, SettingMa
 
 
 def _approvals(enabled: list[_ServerReading]) -> dict[str, SettingMatch]:
-    """The setting behind each approval that any client gives. One that somebody chose comes before a default."""
+    """Return the setting behind each approval that any client gives. A chosen one comes before a default."""
     given = [(fact, match) for reading in enabled for fact, matches in reading.approvals.items() for match in matches]
     first: dict[str, SettingMatch] = {}
     for fact, match in sorted(given, key=lambda each: each[1].by_default):
