@@ -42,7 +42,7 @@ def test_groups_stand_side_by_side_and_each_count_links_to_that_many_laptops(acm
     ]
     page = acme.page("groups", role="viewer")
     assert ("<i>Eng" in page, "Add a group" in page) == (False, False)
-    links = re.findall(r'href="/o/acme(/laptops\?[^"]*)">(\d+)</a>', page)
+    links = re.findall(r'href="/o/acme(/laptops[^"]*)">(\d+)</a>', page)
     assert len(links) == 13
     assert [len(acme.rows(html.unescape(path))) for path, _ in links] == [int(count) for _, count in links]
 
