@@ -84,7 +84,7 @@ def _strictness(decision: Decision) -> int:
 def _copy_exceptions(rename: ToolRename) -> int:
     """Copy exceptions. Each goes on naming configurations of the earlier identity, and covers their new readings."""
     old, new = rename.old, rename.new
-    exceptions = list(old.exceptions.filter(ended_at=None).exclude(created_at__in=new.exceptions.values("created_at")))
+    exceptions = list(old.exceptions.in_force().exclude(created_at__in=new.exceptions.values("created_at")))
     for exception in exceptions:
         reviewed = exception.configurations or list(old.configurations.values_list("pk", flat=True))
         _save_copy(exception, tool=new, configurations=reviewed)

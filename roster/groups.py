@@ -6,7 +6,6 @@ from django.db.models import ProtectedError, Q, QuerySet
 from django.utils import timezone
 
 from governance.models import Decision
-from inventory.enrolment import move
 from inventory.models import Laptop
 from jobs.locks import lock_pipeline
 from roster.models import Row
@@ -20,7 +19,7 @@ from tenants.models import Group, Token
 def set_group(laptop: Laptop, group: Group | None, *, actor: str) -> None:
     """Move a laptop to a group. The roster is corrected too, or it would propose the old group again."""
     lock_pipeline()
-    move(laptop, group, actor=actor)
+    laptop.move_to(group, actor=actor)
     name, key = (group.name, group.key) if group else ("", "")
     Row.objects.for_laptop(laptop).update(group_name=name, group_key=key)
     Row.objects.listed().filter(laptop=laptop).update(group_waits_since=None)
@@ -45,7 +44,7 @@ def rename_group(group: Group, name: str, *, actor: str) -> None:
 def obstacles_to_deleting(group: Group) -> list[str]:
     """Return a sentence for each thing that refers to a group, with what to do about it."""
     referring = {
-        "Laptops in service are in it ({:,}). Move them to another group.": group.laptops.filter(retired_at=None),
+        "Laptops in service are in it ({:,}). Move them to another group.": group.laptops.in_service(),
         "Enrolment tokens put laptops in it ({:,}). Revoke them.": _usable_tokens(group),
         "Rows of the imported list name it ({:,}). Import a list without it.": Row.objects.listed().filter(
             group_key=group.key

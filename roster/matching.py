@@ -106,7 +106,7 @@ def fill_in_owners(rows: Iterable[ParsedRow]) -> None:
     fitting = (row for row in rows if row.outcome not in (Row.Outcome.IGNORED, Row.Outcome.UNFIT))
     if not (partial := [row for row in fitting if bool(row.owner_name) != bool(row.owner_email)]):
         return
-    in_service = Laptop.objects.filter(retired_at=None).values_list("pk", "owner_name", "owner_email")
+    in_service = Laptop.objects.in_service().values_list("pk", "owner_name", "owner_email")
     owners, roster = {pk: Owner(name, email) for pk, name, email in in_service.iterator()}, _RosterIndex()
     for row in partial:
         known = owners.get(row.laptop_id or 0, Owner())

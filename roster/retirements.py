@@ -9,7 +9,6 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from inventory.enrolment import retire
 from inventory.models import Laptop, bulky_laptop_fields
 from roster.coverage import SILENT_AFTER
 from roster.models import Retirement, RetirementRule
@@ -51,7 +50,7 @@ class LaptopSelection:
         return "Laptops " + " and ".join(str(part) for part in parts if part)
 
     def laptops(self) -> QuerySet[Laptop]:
-        laptops = Laptop.objects.filter(retired_at=None, token__revoked_at=None).defer(*bulky_laptop_fields())
+        laptops = Laptop.objects.in_service().filter(token__revoked_at=None).defer(*bulky_laptop_fields())
         if self.laptop_ids:
             laptops = laptops.filter(pk__in=self.laptop_ids)
         if self.enrolment_token:
@@ -100,7 +99,7 @@ def retire_next_batch(retirement_id: int) -> None:
     members = Laptop.objects.filter(token__revoked_at=retirement.created_at, pk__gt=retirement.last_laptop_id)
     batch = list(members.select_related("token").defer(*bulky_laptop_fields()).order_by("pk")[:_BATCH_SIZE])
     for laptop in batch:
-        retire(laptop, actor=retirement.created_by)
+        laptop.retire(actor=retirement.created_by)
     if batch:
         row.update(retired_count=F("retired_count") + len(batch), last_laptop_id=batch[-1].pk)
     if not (batch and members.filter(pk__gt=batch[-1].pk).exists()):
@@ -128,7 +127,7 @@ def run_rule() -> None:
     if (rule := RetirementRule.objects.select_for_update().filter(due_at__lte=now).first()) is None:
         return
     selection = LaptopSelection(silent_days=rule.silent_days)
-    count, fleet = selection.laptops().count(), Laptop.objects.filter(retired_at=None).count()
+    count, fleet = selection.laptops().count(), Laptop.objects.in_service().count()
     is_held = count > max(_MOST_LAPTOPS_BY_RULE, _LARGEST_FRACTION_BY_RULE * fleet)
     if is_held and not rule.held_count:
         audit.record(RULE_ACTOR, EventType.RETIREMENT_RULE_HELD, selection, laptop_count=count)

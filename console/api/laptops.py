@@ -13,7 +13,6 @@ from console.api.scores import ArithmeticSerializer, LevelField, ScoreField
 from console.api.serializers import StrictSerializer
 from console.filters.laptops import LaptopFilter
 from console.operations.retention.laptops import delete_laptop
-from inventory.enrolment import retire
 from inventory.models import Laptop
 from rollups.queries import selectors
 from roster import assignments
@@ -29,7 +28,7 @@ class LaptopSerializer(serializers.ModelSerializer[Laptop]):
     level = LevelField()
     tool_count = serializers.IntegerField()
     recommends_block = serializers.BooleanField()
-    incomplete = serializers.BooleanField(help_text="Something on it was not read or not judged.")
+    incomplete = serializers.BooleanField(help_text="Something on it was not read or not evaluated.")
     silent = serializers.BooleanField(source="is_silent", help_text="Not heard from for a week.")
     outdated = serializers.SerializerMethodField(help_text="Its scanner is older than the server's.")
     replaced = serializers.BooleanField(
@@ -128,5 +127,5 @@ class LaptopRetirement(LaptopView):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, pk: int) -> Response:
         """Revoke the laptop's token and take it out of every total. For admins."""
-        retire(self.get_object(), actor=self.token.actor)
+        self.get_object().retire(actor=self.token.actor)
         return Response(status=204)

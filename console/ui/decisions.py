@@ -27,6 +27,8 @@ from tenants.models import Group, Role
 from tenants.previews import check_previewed, preview_digest
 
 _NAMESAKES_SHOWN = 5
+# Django refuses a query of over 1,000 fields.
+_MAX_QUEUE_QUERY = 999
 
 
 class LaptopNameField(forms.CharField):
@@ -36,7 +38,7 @@ class LaptopNameField(forms.CharField):
         typed = super().clean(value)
         if not typed:
             return None
-        in_service = Laptop.objects.filter(retired_at=None).order_by("-last_seen_at")
+        in_service = Laptop.objects.in_service().order_by("-last_seen_at")
         found = list(in_service.filter(name__iexact=typed)[:_NAMESAKES_SHOWN])
         if not found and (numbered := re.search(r"#([0-9]{1,18})$", typed)):
             found = list(in_service.filter(pk=numbered[1]))
@@ -168,12 +170,12 @@ def bulk_decision(request: MemberRequest) -> HttpResponse:
         tools = _ticked(request.POST if is_sent else request.GET)
     except ValidationError as error:
         messages.warning(request, " ".join(error.messages))
-        return redirect(address(request, "tools"))
+        return redirect(queue_address(request) or address(request, "tools"))
     form = DecisionForm(request.POST if is_sent else None, tools)
     if made := form.save(request.membership.user.email):
         count = f"{len(made)} tool{pluralize(len(made))}"
         messages.success(request, f"Decision saved on {count}: {made[0].action} for {made[0].scope}.")
-        return redirect(address(request, "decisions"))
+        return redirect(queue_address(request) or address(request, "decisions"))
     context = {"form": form, "tools": selectors.tools().filter(pk__in=[tool.pk for tool in tools])}
     return render(request, "decisions/bulk.html", context, status=400 if form.errors else 200)
 
@@ -200,6 +202,18 @@ def withdraw_decision(request: MemberRequest, pk: int) -> HttpResponse:
         messages.warning(request, "That decision had already ended, so nothing has changed.")
     came_from = request.POST.get("tool", "")
     return redirect(address(request, "tool", came_from) if _is_id(came_from) else address(request, "decisions"))
+
+
+def queue_filters(request: MemberRequest) -> QueryDict:
+    """Return the review queue's own query, which a page reached from there carries in `queue`."""
+    return QueryDict(request.GET.get("queue", "")[:_MAX_QUEUE_QUERY])
+
+
+def queue_address(request: MemberRequest) -> str | None:
+    """Return the address of the review queue, with its filters, if the request came from there."""
+    if "queue" not in request.GET:
+        return None
+    return f"{address(request, 'reviews')}?{queue_filters(request).urlencode()}".removesuffix("?")
 
 
 def _is_id(text: str) -> bool:

@@ -30,7 +30,7 @@ def enforcement_page(request: MemberRequest) -> HttpResponse:
         messages.success(request, "Saved. Each laptop follows at its next poll.")
         return redirect(address(request, "enforcement"))
 
-    in_service = Laptop.objects.filter(retired_at=None)
+    in_service = Laptop.objects.in_service()
     context = {
         "is_on": enforcement_is_on(),
         "laptops": in_service.aggregate(all=Count("pk"), enforcing=Count("pk", filter=Q(mode__enforcing=True))),

@@ -10,9 +10,8 @@ from console.ui.access import MemberRequest, address, member_view
 from console.ui.groups import GroupNameField, chosen_group
 from console.ui.listing import listing, paginate
 from governance.enforcement.queries import attach_client_statuses
-from inventory.enrolment import retire
 from inventory.models import Laptop
-from reach import selectors as reach
+from reach.models import AgentReach
 from rollups.queries import selectors
 from roster.assignments import set_owner
 from roster.groups import set_group
@@ -45,7 +44,7 @@ def laptop_page(request: MemberRequest, pk: int) -> HttpResponse:
         "laptop": laptop,
         "arithmetic": selectors.laptop_arithmetic(laptop),
         "listing": installations,
-        "agents": paginate(request, reach.agents().filter(laptop=laptop), "agents"),
+        "agents": paginate(request, AgentReach.objects.worst_first().filter(laptop=laptop), "agents"),
         "problems": paginate(request, laptop.problems, "problems", size=10),
         "namesakes": Claim.objects.laptops_sharing_serial(laptop)[:5],
         "kinds": kinds,
@@ -83,6 +82,6 @@ def change_owner(request: MemberRequest, pk: int) -> HttpResponse:
 
 @member_view(post=Role.ADMIN)
 def retire_laptop(request: MemberRequest, pk: int) -> HttpResponse:
-    retire(get_object_or_404(Laptop, pk=pk), actor=request.membership.user.email)
+    get_object_or_404(Laptop, pk=pk).retire(actor=request.membership.user.email)
     messages.success(request, "Laptop retired. Its token is revoked, and it counts in no total.")
     return redirect(address(request, "laptop", pk))

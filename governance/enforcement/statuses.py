@@ -69,7 +69,7 @@ def enqueue_affected_laptops(decision: Decision | None = None) -> None:
     Call it under the pipeline's lock.
     """
     bump_rules_version()
-    laptops = Laptop.objects.filter(retired_at=None)
+    laptops = Laptop.objects.in_service()
     if decision:
         named = decision.named_tools()
         have_it = Installation.objects.filter(tool__in=named).values("laptop")

@@ -42,7 +42,7 @@ def start(company, **more):
     return f"/campaigns/{answer.json()['id']}"
 
 
-def go_round(company):
+def check_campaigns(company):
     with company.inside():
         Campaign.objects.update(round_due_at=timezone.now())
     sweep()

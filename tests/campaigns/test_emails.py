@@ -11,7 +11,7 @@ from django.test import Client
 from campaigns import emails, progress
 from campaigns.models import Email
 from campaigns.tasks import sweep
-from tests.campaigns.campaign import PINNED, POLICY, by_laptop, edit, enrol, go_round, later, start, terms
+from tests.campaigns.campaign import PINNED, POLICY, by_laptop, check_campaigns, edit, enrol, later, start, terms
 from tests.support.mail import mail_server
 
 
@@ -44,7 +44,7 @@ def test_each_owner_gets_one_email_after_a_preview(acme, mailbox, monkeypatch):
     assert mailbox.messages == []
 
     for _ in range(2):
-        go_round(acme)
+        check_campaigns(acme)
     assert mailbox.recipients == ["bob@acme.test", "zoe@acme.test"]
     (zoes,) = [message for message in mailbox.messages if message["To"] == "zoe@acme.test"]
     body, fix = zoes.get_content(), acme.get(f"/policies/{POLICY}")["fix"]
@@ -58,7 +58,7 @@ def test_each_owner_gets_one_email_after_a_preview(acme, mailbox, monkeypatch):
     assert record["fixes_asked"][0]["due_on"] == form["due_on"]
 
     edit(acme, "spare", owner_email="new@acme.test")
-    go_round(acme)
+    check_campaigns(acme)
     assert mailbox.recipients == ["bob@acme.test", "new@acme.test", "zoe@acme.test"]
     assert acme.rows("/campaigns")[0]["emails_sent"] == 3
 
@@ -77,7 +77,7 @@ def test_an_emailed_link_outlasts_the_due_date_for_whoever_still_owns_the_laptop
 
     edit(acme, "ann", owner_email="ann@acme.test")
     acme.report("ann", PINNED)
-    go_round(acme)
+    check_campaigns(acme)
     assert "Thank you" in Client().get(link).text
     acme.call("POST", f"{campaign}/close")
     assert "asked to fix" not in Client().get(link).text
@@ -126,14 +126,14 @@ def test_emails_wait_for_a_mail_server_and_the_page_says_why(acme, mailbox, sett
 
     settings.EMAIL_PORT = port
     acme.report("fixes", PINNED)
-    go_round(acme)
+    check_campaigns(acme)
     assert by_laptop(acme, campaign, "email") == {"ann": "waiting", "sold": "waiting", "fixes": "not_sent"}
     assert (mailbox.messages, acme.get(campaign)["emails_waiting"]) == ([], 2)
     edit(acme, "sold", owner_email="buyer@acme.test")
     acme.call("POST", f"{campaign}/retry")
     sweep()
     assert "ann@acme.test" in mailbox.recipients
-    go_round(acme)
+    check_campaigns(acme)
     assert mailbox.recipients == ["ann@acme.test", "buyer@acme.test"]
     assert acme.get(campaign)["mail_problem"] == ""
 
@@ -155,7 +155,7 @@ def test_an_owner_who_was_emailed_is_shown_so_on_each_of_her_laptops(acme, mailb
     sweep()
     for address in ("", "Ann@acme.test") if story.startswith("handed") else ():
         edit(acme, "second", owner_email=address)
-        go_round(acme)
+        check_campaigns(acme)
     assert (mailbox.recipients, acme.rows(f"{campaign}/laptops?email=not_sent")) == (["ann@acme.test"], [])
     assert by_laptop(acme, campaign, "email") == {"first": "sent", "second": "sent"}
     first, second = by_laptop(acme, campaign, "emailed_at").values()
@@ -175,7 +175,7 @@ def test_deleting_laptops_erases_addresses_but_not_the_count_of_what_was_sent(ac
         assert re.findall(r"\w+@acme.test", str(list(Email.objects.values()))) == ["stays@acme.test"]
     mailbox.refusals.clear()
     with later(hours=1):
-        go_round(acme)
+        check_campaigns(acme)
     counts = acme.get(campaign)
     assert (counts["emails_sent"], counts["emails_waiting"], len(mailbox.messages)) == (3, 0, 3)
 

@@ -8,7 +8,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from tests.campaigns.campaign import POLICY, by_laptop, enrol, go_round, start, terms
+from tests.campaigns.campaign import POLICY, by_laptop, check_campaigns, enrol, start, terms
 from tests.roster.conftest import Fleet
 from tests.support.company import policy
 from tests.support.homes import desktop, npx
@@ -123,7 +123,7 @@ def test_a_campaign_takes_in_no_laptop_that_began_to_fail_after_it_was_sent(acme
     enrol(acme, {"one": "ann@example.com"})
     campaign = start(acme)
     enrol(acme, {"two": "bob@example.com"})
-    go_round(acme)
+    check_campaigns(acme)
     assert list(by_laptop(acme, campaign)) == ["one"]
 
 

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 from html import unescape
 
@@ -50,16 +51,16 @@ class Fleet:
     def preview(self, *args, **terms):
         return self.post("/decision-previews", *args, **terms).json()
 
-    def rulings(self):
-        """On the mailer, laptop by laptop. The console and the laptop must be told the same."""
+    def actions(self):
+        """Return the action on the mailer, laptop by laptop. The console and the laptop must agree."""
         listed = {row["laptop"]: row["decision"] for row in self.company.rows(f"/installations?tool={self.mailer}")}
-        rulings = [listed[self.ids[name]] for name in ("one", "two", "three")]
-        assert rulings == [self._ordered(name) for name in ("one", "two", "three")]
-        return rulings
+        actions = [listed[self.ids[name]] for name in ("one", "two", "three")]
+        assert actions == [self._polled(name) for name in ("one", "two", "three")]
+        return actions
 
-    def _ordered(self, laptop):
-        orders = call("GET", "/laptop/decisions", self.company.laptop_token(laptop)).json()["orders"]
-        return {order["identity"]: order["action"] for order in orders}.get(MAILER)
+    def _polled(self, laptop):
+        polled = call("GET", "/laptop/decisions", self.company.laptop_token(laptop)).json()["orders"]
+        return {each["identity"]: each["action"] for each in polled}.get(MAILER)
 
     def submit(self, path, role="analyst", **form):
         return self.company.browser(role).post(f"/o/acme/{path}", form, follow=True)
@@ -84,40 +85,40 @@ class TestWhichWins:
         fleet.decide("allow", laptop=fleet.ids["one"])
         fleet.decide("warn", group=fleet.sales)
         fleet.decide("block")
-        assert fleet.rulings() == ["allow", "warn", "block"]
+        assert fleet.actions() == ["allow", "warn", "block"]
         fleet.move("two", None)
         fleet.move("three", fleet.sales)
-        assert fleet.rulings() == ["allow", "block", "warn"]
+        assert fleet.actions() == ["allow", "block", "warn"]
         override = fleet.decide("block", "pkg:npm/*", overrides=True)
-        assert fleet.rulings() == ["block"] * 3
+        assert fleet.actions() == ["block"] * 3
         fleet.company.call("DELETE", f"/decisions/{override['id']}")
-        assert fleet.rulings() == ["allow", "block", "warn"]
+        assert fleet.actions() == ["allow", "block", "warn"]
 
     def test_within_a_scope_the_most_exact_name(self, fleet):
         fleet.decide("warn", "pkg:npm/@corp/*")
         fleet.decide("block", "pkg:npm/*")
-        assert fleet.rulings() == ["warn"] * 3
+        assert fleet.actions() == ["warn"] * 3
         fleet.decide("allow")
         fleet.decide("warn", MAILER + "*")
         fleet.decide("block", "pkg:*", group=fleet.sales)
-        assert fleet.rulings() == ["block", "block", "allow"]
+        assert fleet.actions() == ["block", "block", "allow"]
 
     def test_a_prefix_is_literal_and_of_one_kind(self, fleet):
         with fleet.company.inside():
             for prefix in ("pkg:npm/%40CORP/", "pkg:npm/%40c_rp/", "pkg:npm/%mailer", "pkg:%"):
                 Decision.objects.create(kind="mcp_server", identity=prefix, is_prefix=True, action="block")
         fleet.decide("block", "pkg:*", kind="model")
-        assert fleet.rulings() == [None] * 3
+        assert fleet.actions() == [None] * 3
 
     def test_one_that_expires_only_interrupts_a_longer_one(self, fleet):
         fleet.decide("block")
         fleet.decide("warn", group=fleet.sales)
         trial = fleet.decide("allow", group=fleet.sales, expires_at=tomorrow())
-        assert fleet.rulings() == ["allow", "allow", "block"]
+        assert fleet.actions() == ["allow", "allow", "block"]
         expire(fleet.company, trial)
-        assert fleet.rulings() == ["warn", "warn", "block"]
+        assert fleet.actions() == ["warn", "warn", "block"]
         expire(fleet.company, fleet.decide("warn", group=fleet.sales, expires_at=tomorrow()))
-        assert fleet.rulings() == ["block"] * 3
+        assert fleet.actions() == ["block"] * 3
         fleet.decide("block", overrides=True)
         assert fleet.post("/decisions", "allow", expires_at=tomorrow()).status_code == 400
 
@@ -275,7 +276,7 @@ def test_the_largest_bulk_can_be_previewed(acme):
 
 def test_the_pages_preview_and_decide(fleet, acme):
     both = {"tools": [fleet.mailer, fleet.notes], "action": "warn", "group": fleet.sales}
-    assert "> for 2 laptops<" in fleet.submit("decisions/preview", **both).text
+    assert re.search(r">\s+for 2 laptops\s*<", fleet.submit("decisions/preview", **both).text)
     assert "saved on 2 tools: warn for the group Sales" in fleet.submit("decisions/bulk", **both, reason="Mind").text
     assert "Tick the tools" in fleet.submit("decisions/bulk").text
 
@@ -287,12 +288,12 @@ def test_the_pages_preview_and_decide(fleet, acme):
     page, trial = f"tools/{fleet.mailer}", {"action": "allow", "reason": "Trial", "laptop": "ONE"}
     assert "That time has passed" in fleet.submit(page, **trial, expires_at="2020-01-01").text
     assert "until 31 Dec 9999, 23:59 UTC" in fleet.submit(page, **trial, expires_at="9999-12-31").text
-    assert fleet.rulings() == ["allow", "warn", "block"]
+    assert fleet.actions() == ["allow", "warn", "block"]
 
     call("POST", "/enrol", acme.token("enrol"), {"name": "one"})
     assert f"one #{fleet.ids['one']} (last seen" in unescape(fleet.submit(page, **trial).text)
     fleet.submit(page, **trial | {"action": "block", "laptop": f"one #{fleet.ids['one']}"})
-    assert fleet.rulings()[0] == "block"
+    assert fleet.actions()[0] == "block"
 
 
 def test_only_an_analyst_of_the_same_organisation_decides(fleet, acme, rival):
@@ -310,4 +311,4 @@ def test_only_an_analyst_of_the_same_organisation_decides(fleet, acme, rival):
     found = rival.call("POST", "/decision-previews", terms | named).json()
     assert (found["tool_count"], found["laptop_count"], found["replaces"]) == (0, 0, [])
     assert rival.call("POST", "/decisions", terms | named).json()["tool"] is None
-    assert fleet.rulings() == ["warn"] * 3
+    assert fleet.actions() == ["warn"] * 3

@@ -8,7 +8,7 @@ OFF = dict.fromkeys(("critical", "high", "medium", "low"))
 STRICT = OFF | {"critical": "block", "high": "block", "medium": "warn", "low": "warn"}
 
 
-def orders(company, laptop):
+def poll(company, laptop):
     answer = call("GET", "/laptop/decisions", company.laptop_token(laptop)).json()
     return {each["identity"]: each["action"] for each in answer["orders"]}
 
@@ -26,17 +26,17 @@ def fleet(acme):
 
 
 def test_each_laptop_gets_the_default_for_its_own_score_and_none_without_one(acme, fleet):
-    assert (levels(acme), orders(acme, "careless")) == (OFF, {})
+    assert (levels(acme), poll(acme, "careless")) == (OFF, {})
     assert acme.get("/defaults")["touches"]["high"] == {"installations": 2, "laptops": 1, "complete": True}
     assert "2 installations on 1 laptop" in acme.page("defaults")
     acme.call("PUT", "/defaults", STRICT)
-    assert [orders(acme, laptop) for laptop in ("careless", "floating", "unscored")] == [
+    assert [poll(acme, laptop) for laptop in ("careless", "floating", "unscored")] == [
         {"pkg:npm/notes-mcp": "block"},
         {"pkg:npm/notes-mcp": "warn"},
         {},
     ]
     acme.call("PUT", "/defaults", OFF)
-    assert orders(acme, "careless") == {}
+    assert poll(acme, "careless") == {}
 
 
 def test_any_decision_beats_a_default(acme, fleet):
@@ -45,7 +45,7 @@ def test_any_decision_beats_a_default(acme, fleet):
         decide(
             DecisionTarget("mcp_server", "pkg:npm/", is_prefix=True), DecisionTerms("allow", "Trusted"), actor="test"
         )
-    assert orders(acme, "careless") == {"pkg:npm/notes-mcp": "allow"}
+    assert poll(acme, "careless") == {"pkg:npm/notes-mcp": "allow"}
     assert acme.get("/defaults")["touches"]["high"] == {"installations": 0, "laptops": 0, "complete": True}
 
 

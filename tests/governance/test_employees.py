@@ -30,12 +30,12 @@ def rule(company, target=MAILER, action="block", reason="It copies mail", **term
         decide(target, DecisionTerms(action, reason, **terms), actor="analyst@acme.test")
 
 
-def orders(company, laptop="ann"):
+def poll(company, laptop="ann"):
     return call("GET", "/laptop/decisions", company.laptop_token(laptop)).json()
 
 
 def actions(company, laptop="ann"):
-    return {each["identity"]: each["action"] for each in orders(company, laptop)["orders"]}
+    return {each["identity"]: each["action"] for each in poll(company, laptop)["orders"]}
 
 
 def read(link):
@@ -62,7 +62,7 @@ def link(acme):
     acme.report("bobs-laptop", desktop(bobs_label=npx("mailer"), bobs_own=npx("bobs-package")))
     acme.report("ann", ANNS_FILES)
     rule(acme)
-    return orders(acme)["link"]
+    return poll(acme)["link"]
 
 
 def test_a_link_is_the_same_all_day_and_needs_no_query(settings):
@@ -91,8 +91,8 @@ def test_a_link_stops_working_when_it_is_old_or_altered_or_its_laptop_is_retired
 
 
 def test_the_page_explains_blocks_then_fixes_then_all_that_is_held(acme, link):
-    proof = vars(MAILER) | {"action": "block", "client": "codex", "state": "enforced", "detail": "By a deny rule."}
-    call("POST", "/laptop/enforcement", acme.laptop_token("ann"), {"enforcing": True, "proofs": [proof]})
+    result = vars(MAILER) | {"action": "block", "client": "codex", "state": "enforced", "detail": "By a deny rule."}
+    call("POST", "/laptop/enforcement", acme.laptop_token("ann"), {"enforcing": True, "proofs": [result]})
     page, record = read(link), json.loads(read(f"{link}/record.json"))
     in_order = ["It copies mail", "Ask for access", "How to fix it", "config.json</code>, line", "All that is held"]
     places = [page.index(text) for text in [*in_order, "mcp-server-fetch", "By a deny rule.", "Added"]]
@@ -107,7 +107,7 @@ def test_the_page_explains_blocks_then_fixes_then_all_that_is_held(acme, link):
 
 
 def test_the_page_is_private_and_shows_nothing_of_anyone_else(acme, link):
-    ask(orders(acme, "bobs-laptop")["link"], reason="bobs-reason")
+    ask(poll(acme, "bobs-laptop")["link"], reason="bobs-reason")
     answer(acme, grant=True, reason="bobs-answer")
     ask(link, reason="<b>Mine</b>\u202e")
     (pk,) = [row["id"] for row in acme.rows("/access-requests?state=open")]
@@ -184,7 +184,7 @@ def test_a_grant_lifts_a_default_and_a_block_made_ahead(acme):
     with acme.inside():
         LevelDefault.objects.create(level=tool["level"], action="block")
     rule(acme, EXTENSION)
-    link, odd = orders(acme)["link"], DecisionTarget("mcp_server", tool["identity"])
+    link, odd = poll(acme)["link"], DecisionTarget("mcp_server", tool["identity"])
     assert "can lift it" in read(link)
     assert "1 blocked extension that" in read(link)
     for target in (odd, EXTENSION):

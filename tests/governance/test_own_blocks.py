@@ -5,7 +5,7 @@ from dataclasses import asdict
 from importlib import import_module
 
 import pytest
-from django.apps import apps
+from django.db.migrations.loader import MigrationLoader
 
 from governance.enforcement.holds import set_hold
 from inventory.ingest import ingest
@@ -16,7 +16,7 @@ from scanner.report import to_dict
 from scanner.scanning.scan import scan
 from scanner.target import ScanTarget
 from tenants.models import Event
-from tests.governance.test_status import MAILER, orders, proof, prove, states
+from tests.governance.test_status import MAILER, poll, report_enforcement, result, states
 from tests.support.homes import SECRET, npx, write_home
 
 SERVERS = {"mcpServers": {"mailer": npx("mailer-mcp") | {"trust": True, "env": {"GITHUB_TOKEN": SECRET}}}}
@@ -35,36 +35,36 @@ def standing(company, name="mailer"):
 
 
 def test_a_tool_that_a_default_blocks_keeps_its_findings_and_its_place_in_the_queue(acme, tmp_path):
-    def after_a_round():
+    def after_a_check_in():
         scanned = scan(laptop)
         assert acme.send("one", to_dict(scanned)).status_code == 200
         acme.settle()
-        told = parse_decisions(orders(acme, "one").json())
-        enforce(laptop, scanned.tools, told)
-        prove(acme, "one", *map(asdict, verify(laptop, scanned.tools, told, enforcing=True)))
+        decisions = parse_decisions(poll(acme, "one").json())
+        enforce(laptop, scanned.tools, decisions)
+        report_enforcement(acme, "one", *map(asdict, verify(laptop, scanned.tools, decisions, enforcing=True)))
         return standing(acme), acme.rows("/failed-policies"), acme.names("/tools?decision=needed")
 
     home, root = write_home(tmp_path / "home", ON), write_home(tmp_path / "root", {})
     laptop, levels = ScanTarget(home, "linux", "ada", root=root), ("critical", "high", "medium", "low")
-    before = after_a_round()
+    before = after_a_check_in()
     assert "mailer" in before[2]
     acme.call("PUT", "/defaults", dict.fromkeys(levels, "block"))
-    assert [after_a_round(), after_a_round()] == [before, before]
+    assert [after_a_check_in(), after_a_check_in()] == [before, before]
     assert states(acme, acme.tool("mailer")["id"]) == {"one": "enforced"}
     acme.call("PUT", "/defaults", dict.fromkeys(levels))
-    assert (after_a_round(), list(root.iterdir())) == (before, [])
+    assert (after_a_check_in(), list(root.iterdir())) == (before, [])
 
 
 def test_the_first_releases_reading_of_our_block_moves_no_score(acme):
     report(acme, ON)
     before = standing(acme)
     acme.decide("mailer", "block")
-    prove(acme, "one", proof("enforced", "gemini-cli"))
+    report_enforcement(acme, "one", result("enforced", "gemini-cli"))
     report(acme, OFF)
     assert standing(acme) == before
 
     acme.decide("mailer", "allow")
-    prove(acme, "one")
+    report_enforcement(acme, "one")
     assert standing(acme) == before
     report(acme, OFF | {".claude.json": {}})
     assert acme.tool("mailer")["laptop_count"] == 0
@@ -74,7 +74,7 @@ def test_the_first_releases_reading_of_our_block_moves_no_score(acme):
 def test_it_is_off_if_it_was_before_the_block_or_the_scanner_can_tell(acme, first, version):
     report(acme, first, version)
     acme.call("POST", "/decisions", {"kind": "mcp_server", "identity": MAILER, "action": "block", "reason": "No"})
-    prove(acme, "one", proof("enforced", "gemini-cli"))
+    report_enforcement(acme, "one", result("enforced", "gemini-cli"))
     report(acme, OFF | {".claude.json": {}}, version)
     assert standing(acme)[0][0] == []
 
@@ -85,13 +85,13 @@ def test_what_a_blocked_plugin_brings_stays_on_with_it(acme):
     report(acme, files)
     before = standing(acme)
     acme.decide("review", "block")
-    prove(acme, "one", proof("enforced", "copilot-cli", kind="agent_tool", identity="plugin:review@acme"))
+    report_enforcement(acme, "one", result("enforced", "copilot-cli", kind="agent_tool", identity="plugin:review@acme"))
     report(acme, files | {".copilot/settings.json": {"enabledPlugins": {"review@acme": False}}})
     assert (standing(acme), standing(acme, "review")[0][0]) == (before, ["copilot-cli"])
 
 
 @pytest.mark.parametrize(("system", "on_in"), [("macos", ["chrome"]), ("linux", [])])
-def test_a_device_manager_may_set_our_exported_policy_before_any_proof_shows_it(acme, system, on_in):
+def test_a_device_manager_may_set_our_exported_policy_before_any_result_shows_it(acme, system, on_in):
     def chrome(*reasons):
         manifest = {"name": "Helper", "description": "An AI sidebar", "version": "1"}
         record = {"location": 1, "manifest": manifest, "disable_reasons": reasons}
@@ -105,18 +105,18 @@ def test_a_device_manager_may_set_our_exported_policy_before_any_proof_shows_it(
 
 
 @pytest.mark.parametrize(
-    ("enforcing", "proofs", "is_held", "on_in"),
+    ("enforcing", "results", "is_held", "on_in"),
     [
         (True, [], False, ["gemini-cli"]),
         (True, [], True, []),
         (False, [], False, []),
-        (True, [proof("not_enforceable", "gemini-cli")], False, []),
+        (True, [result("not_enforceable", "gemini-cli")], False, []),
     ],
 )
-def test_a_rule_whose_proof_was_lost_counts_where_it_can_have_been_written(acme, enforcing, proofs, is_held, on_in):
+def test_a_rule_whose_result_was_lost_counts_where_it_can_have_been_written(acme, enforcing, results, is_held, on_in):
     report(acme, ON)
     acme.decide("mailer", "block")
-    prove(acme, "one", *proofs, enforcing=enforcing)
+    report_enforcement(acme, "one", *results, enforcing=enforcing)
     with acme.inside():
         set_hold(None, is_held, actor="ada")
     report(acme, OFF)
@@ -127,7 +127,7 @@ def test_a_tool_that_comes_back_under_its_old_rule_is_on(acme):
     report(acme, ON)
     acme.decide("mailer", "block")
     report(acme, {".gemini/settings.json": {}})
-    prove(acme, "one")
+    report_enforcement(acme, "one")
     report(acme, OFF)
     assert standing(acme)[0][0] == ["gemini-cli"]
 
@@ -141,9 +141,11 @@ def stored_by_the_first_release(company, files):
 
 def upgrade(company):
     """Returns the events that it led to."""
+    name = "0002_blocked_tools_stay_on"
+    apps_then = MigrationLoader(None).project_state(("governance", name)).apps
     with company.inside():
         Event.objects.all().delete()
-        import_module("governance.migrations.0002_blocked_tools_stay_on").switch_back_on(apps, None)
+        import_module(f"governance.migrations.{name}").switch_back_on(apps_then, None)
     company.settle()
     with company.inside():
         return list(Event.objects.values_list("kind", flat=True))
@@ -159,7 +161,7 @@ def test_the_upgrade_quietly_switches_back_on_what_went_off_under_our_block(acme
     acme.call("POST", "/decisions", {"tool": tool, "action": "block", "reason": "No"})
     stored_by_the_first_release(acme, OFF)
     acme.call("POST", "/decisions", {"tool": tool, "action": "block", "reason": "Put better"})
-    prove(acme, "one", proof("enforced", "gemini-cli"))
+    report_enforcement(acme, "one", result("enforced", "gemini-cli"))
     assert standing(acme)[0][0] == []
     assert (upgrade(acme), standing(acme), acme.rows("/blast-radii?state=grown")) == ([], before, [])
 
@@ -170,6 +172,6 @@ def test_the_upgrade_restores_one_client_of_several(acme):
     before = standing(acme)
     acme.decide("mailer", "block")
     stored_by_the_first_release(acme, files | {".copilot/settings.json": {"disabledMcpServers": ["mailer"]}})
-    prove(acme, "one", proof("enforced", "copilot-cli"))
+    report_enforcement(acme, "one", result("enforced", "copilot-cli"))
     assert standing(acme)[0][0] == ["vscode"]
     assert (upgrade(acme), standing(acme), acme.rows("/blast-radii?state=grown")) == ([], before, [])

@@ -57,8 +57,8 @@ def reopened(acme):
 def test_a_new_finding_reopens_an_allow_which_stays_in_force(acme, reopened):
     [failed] = acme.rows("/failed-policies")
     assert gained(acme) == [f"policy {failed['id']}"]
-    orders = call("GET", "/laptop/decisions", acme.laptop_token("two")).json()["orders"]
-    assert [each["action"] for each in orders] == ["allow"]
+    polled = call("GET", "/laptop/decisions", acme.laptop_token("two")).json()["orders"]
+    assert [each["action"] for each in polled] == ["allow"]
     assert acme.names("/tools?decision=needed") == ["notes"]
     assert escape(failed["title"]) in acme.page("reviews")
     assert "Changed since it was allowed" in acme.page(f"tools/{reopened['tool']}")
@@ -201,7 +201,7 @@ def test_a_narrow_allow_is_reopened_only_from_within_its_scope(acme):
 
 def test_what_a_newer_catalogue_knows_extends_the_allow_but_not_over_a_real_change(acme, monkeypatch):
     with monkeypatch.context() as earlier:
-        earlier.setattr("reach.radii.knowledge_digest", lambda: "older")
+        earlier.setattr("reach.blast_radii.knowledge_digest", lambda: "older")
         earlier.setattr("governance.traits.server_profile", lambda *_: ServerProfile())
         acme.report("one", desktop(web=FETCH, disk=files_in("~/a")))
         allow(acme, "web")

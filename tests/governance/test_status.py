@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -16,19 +17,19 @@ def home(name="mailer"):
     return {".claude.json": {"mcpServers": {name: {"command": "npx", "args": ["-y", "mailer-mcp"]}}}}
 
 
-def proof(state, client="claude-code", **fields):
+def result(state, client="claude-code", **fields):
     usual = {"kind": "mcp_server", "identity": MAILER, "action": "block", "detail": "As read."}
     return usual | {"client": client, "state": state, **fields}
 
 
-def prove(company, laptop, *proofs, enforcing=True):
-    body = {"enforcing": enforcing, "proofs": proofs}
+def report_enforcement(company, laptop, *results, enforcing=True):
+    body = {"enforcing": enforcing, "proofs": results}
     answer = call("POST", "/laptop/enforcement", company.laptop_token(laptop), body)
     company.settle()
     return answer
 
 
-def orders(company, laptop, query=""):
+def poll(company, laptop, query=""):
     return call("GET", f"/laptop/decisions{query}", company.laptop_token(laptop))
 
 
@@ -45,10 +46,10 @@ def states(company, tool):
     return {row["name"]: row["state"] for row in company.rows(f"/tools/{tool}/enforcement")}
 
 
-def test_a_block_is_pending_until_a_laptop_proves_it(acme, blocked):
+def test_a_block_is_pending_until_a_laptop_verifies_it(acme, blocked):
     assert states(acme, blocked) == {"one": "pending", "two": "pending"}
-    assert prove(acme, "one", proof("enforced")).json() == {"stored": 1}
-    prove(acme, "two", enforcing=False)
+    assert report_enforcement(acme, "one", result("enforced")).json() == {"stored": 1}
+    report_enforcement(acme, "two", enforcing=False)
 
     two, one = acme.rows(f"/tools/{blocked}/enforcement")
     assert (one["state"], two["state"]) == ("enforced", "pending")
@@ -61,24 +62,24 @@ def test_a_block_is_pending_until_a_laptop_proves_it(acme, blocked):
 
 
 def test_the_overview_shows_a_block_until_every_client_on_every_laptop_has_it(acme, blocked):
-    prove(acme, "one", proof("enforced"))
-    prove(acme, "two", proof("enforced"), proof("not_enforceable", "zed"))
+    report_enforcement(acme, "one", result("enforced"))
+    report_enforcement(acme, "two", result("enforced"), result("not_enforceable", "zed"))
     assert states(acme, blocked)["two"] == "not_enforceable"
     assert [(row["name"], row["laptop_count"]) for row in acme.rows("/unenforced-blocks")] == [("mailer", 1)]
     assert "can still run" in acme.page()
 
-    prove(acme, "two", proof("enforced"))
+    report_enforcement(acme, "two", result("enforced"))
     assert acme.rows("/unenforced-blocks") == []
     assert "can still run" not in acme.page()
 
 
-def test_a_proof_says_nothing_of_a_later_report_or_another_action(acme, blocked):
-    prove(acme, "one", proof("enforced"))
-    prove(acme, "two", proof("enforced", action="warn"))
+def test_an_enforcement_result_says_nothing_of_a_later_report_or_another_action(acme, blocked):
+    report_enforcement(acme, "one", result("enforced"))
+    report_enforcement(acme, "two", result("enforced", action="warn"))
     acme.report("one", home("renamed"))
     assert states(acme, blocked) == {"one": "pending", "two": "pending"}
 
-    prove(acme, "one", proof("enforced"))
+    report_enforcement(acme, "one", result("enforced"))
     assert states(acme, blocked)["one"] == "enforced"
 
 
@@ -92,25 +93,27 @@ def test_a_laptop_that_drops_the_tool_shows_as_removed_only_if_it_did_so_since_t
     assert states(acme, tool) == {"late": "removed"}
 
 
-def test_a_laptop_proves_nothing_for_others_or_of_tools_that_it_lacks(acme, blocked):
+def test_a_laptop_verifies_nothing_for_others_or_of_tools_that_it_lacks(acme, blocked):
     acme.report("bare", {".claude.json": {}})
-    assert prove(acme, "bare", proof("enforced")).json() == {"stored": 0}
+    assert report_enforcement(acme, "bare", result("enforced")).json() == {"stored": 0}
     assert states(acme, blocked) == {"one": "pending", "two": "pending"}
-    assert orders(acme, "bare").json()["orders"] == []
+    assert poll(acme, "bare").json()["orders"] == []
 
 
-@pytest.mark.parametrize("bad", [proof("removed"), proof("enforced", action="allow"), proof("enforced", detail=7), "x"])
-def test_malformed_proofs_are_refused_and_the_last_ones_stay(acme, blocked, bad):
-    prove(acme, "one", proof("enforced", detail="A NUL \0 is stored all the same."))
-    assert prove(acme, "one", bad).status_code == 400
+@pytest.mark.parametrize(
+    "bad", [result("removed"), result("enforced", action="allow"), result("enforced", detail=7), "x"]
+)
+def test_malformed_enforcement_results_are_refused_and_the_last_ones_stay(acme, blocked, bad):
+    report_enforcement(acme, "one", result("enforced", detail="A NUL \0 is stored all the same."))
+    assert report_enforcement(acme, "one", bad).status_code == 400
     assert states(acme, blocked)["one"] == "enforced"
 
 
-def test_a_poll_is_empty_until_the_orders_change(acme, blocked):
-    since = f"?since={orders(acme, 'one').json()['revision']}"
-    assert orders(acme, "one", since).status_code == 204
+def test_a_poll_is_empty_until_the_decisions_change(acme, blocked):
+    since = f"?since={poll(acme, 'one').json()['revision']}"
+    assert poll(acme, "one", since).status_code == 204
     acme.decide("mailer", "allow")
-    assert [each["action"] for each in orders(acme, "one", since).json()["orders"]] == ["allow"]
+    assert [each["action"] for each in poll(acme, "one", since).json()["orders"]] == ["allow"]
 
 
 def test_a_quiet_poll_ranks_nothing_and_yet_each_kind_of_change_ends_it(acme, blocked, monkeypatch, subtests):
@@ -133,17 +136,17 @@ def test_a_quiet_poll_ranks_nothing_and_yet_each_kind_of_change_ends_it(acme, bl
     }
     for name, change in changes.items():
         with subtests.test(name):
-            since = f"?since={orders(acme, 'one').json()['revision']}"
+            since = f"?since={poll(acme, 'one').json()['revision']}"
             with CaptureQueriesContext(connection) as quiet:
-                assert orders(acme, "one", since).status_code == 204
+                assert poll(acme, "one", since).status_code == 204
             assert "governance_decision" not in str(quiet.captured_queries)
             change()
-            assert orders(acme, "one", since).status_code == 200
+            assert poll(acme, "one", since).status_code == 200
 
 
 def test_a_hold_stops_its_group_and_the_switch_stops_all(acme, blocked):
     def enforcing():
-        return [laptop for laptop in ("one", "two") if orders(acme, laptop).json()["enforce"]]
+        return [laptop for laptop in ("one", "two") if poll(acme, laptop).json()["enforce"]]
 
     group = acme.call("POST", "/groups", {"name": "Pilot"}).json()["id"]
     acme.call("POST", f"/laptops/{acme.laptop('one')['id']}/move", {"group": group})
@@ -172,7 +175,7 @@ def test_a_block_returns_when_an_allow_that_interrupted_it_expires(acme, blocked
     assert states(acme, blocked) == {"one": "pending", "two": "pending"}
 
 
-def test_editing_an_entry_does_not_lift_a_default_while_it_waits_to_be_judged(acme):
+def test_editing_an_entry_does_not_lift_a_default_while_it_waits_to_be_evaluated(acme):
     def shell(command):
         return {".claude.json": {"mcpServers": {"x": {"command": "bash", "args": ["-c", f"npx -y x-mcp {command}"]}}}}
 
@@ -181,7 +184,7 @@ def test_editing_an_entry_does_not_lift_a_default_while_it_waits_to_be_judged(ac
     with acme.inside():
         LevelDefault.objects.create(level=level, action="block")
     assert acme.send("one", acme.scan(shell("--second"))).json()["changed"] == 1
-    assert "block" in [each["action"] for each in orders(acme, "one").json()["orders"] if "x-mcp" in each["identity"]]
+    assert "block" in [each["action"] for each in poll(acme, "one").json()["orders"] if "x-mcp" in each["identity"]]
 
 
 def switched_off(company, laptop, version="0.1.0"):
@@ -197,7 +200,7 @@ def switched_off(company, laptop, version="0.1.0"):
 def test_a_tool_that_only_our_deny_list_switches_off_still_counts(acme, blocked):
     for laptop, state in (("one", "enforced"), ("two", "overridden")):
         switched_off(acme, laptop)
-        prove(acme, laptop, proof(state, "gemini-cli"))
+        report_enforcement(acme, laptop, result(state, "gemini-cli"))
     assert states(acme, blocked) == {"one": "enforced", "two": "overridden"}
     assert [row["laptop_count"] for row in acme.rows("/unenforced-blocks")] == [1]
     for action in ("allow", "warn"):
@@ -207,16 +210,16 @@ def test_a_tool_that_only_our_deny_list_switches_off_still_counts(acme, blocked)
 
 @pytest.mark.parametrize("enforcing", [True, False])
 def test_a_rule_removed_just_after_the_scan_leaves_the_tool_able_to_run(acme, blocked, enforcing):
-    prove(acme, "one", proof("enforced"))
+    report_enforcement(acme, "one", result("enforced"))
     switched_off(acme, "two")
-    prove(acme, "two", proof("pending", "gemini-cli"), enforcing=enforcing)
+    report_enforcement(acme, "two", result("pending", "gemini-cli"), enforcing=enforcing)
     assert bool(acme.rows("/unenforced-blocks")) is enforcing
 
 
 def test_what_a_later_scanner_calls_off_cannot_run(acme, blocked):
-    prove(acme, "one", proof("enforced"))
+    report_enforcement(acme, "one", result("enforced"))
     switched_off(acme, "two", version="0.2.0")
-    prove(acme, "two", proof("overridden", "gemini-cli"))
+    report_enforcement(acme, "two", result("overridden", "gemini-cli"))
     assert acme.rows("/unenforced-blocks") == []
 
 
@@ -225,11 +228,11 @@ def test_a_laptops_page_says_whether_each_block_holds_and_why(acme, blocked):
         return acme.page(f"laptops/{acme.laptop('one')['id']}")
 
     assert "has not reported on this yet" in page()
-    prove(acme, "one", proof("enforced"))
+    report_enforcement(acme, "one", result("enforced"))
     assert ">Enforced<" in page()
-    prove(acme, "one", proof("overridden", detail="A profile wins."), proof("enforced", action="warn"))
+    report_enforcement(acme, "one", result("overridden", detail="A profile wins."), result("enforced", action="warn"))
     assert (">Overridden<" in page(), "A profile wins." in page(), ">Enforced<" in page()) == (True, True, False)
-    prove(acme, "one", enforcing=False)
+    report_enforcement(acme, "one", enforcing=False)
     assert (">Pending<" in page(), "without --enforce" in page()) == (True, True)
     acme.decide("mailer", "allow")
     assert ">Pending<" not in page()
@@ -238,19 +241,21 @@ def test_a_laptops_page_says_whether_each_block_holds_and_why(acme, blocked):
 def test_each_installation_on_a_laptops_page_has_the_state_of_its_own_clients(acme):
     acme.report("one", home() | {".cursor/mcp.json": home("post")[".claude.json"]})
     acme.call("POST", "/decisions", {"kind": "mcp_server", "identity": MAILER, "action": "warn", "reason": "Old"})
-    prove(acme, "one", proof("enforced", action="warn"), proof("not_enforceable", "cursor", action="warn"))
+    report_enforcement(
+        acme, "one", result("enforced", action="warn"), result("not_enforceable", "cursor", action="warn")
+    )
     address = f"laptops/{acme.laptop('one')['id']}"
     rows = {
         name: row
         for row in acme.page(address).split("<tr>")
         for name in ("mailer", "post")
-        if f">{name}</a>" in row and "Warn" in row
+        if re.search(rf">\s*{name}\s*</a>", row) and "Warn" in row
     }
     assert (">Enforced<" in rows["mailer"], ">Not enforceable<" in rows["post"]) == (True, True)
 
 
 @pytest.mark.parametrize(
-    ("file", "action", "is_told"),
+    ("file", "action", "is_mentioned"),
     [
         (".copilot/mcp-config.json", "block", True),
         (".config/Code/User/mcp.json", "block", True),
@@ -258,16 +263,16 @@ def test_each_installation_on_a_laptops_page_has_the_state_of_its_own_clients(ac
         (".claude.json", "block", False),
     ],
 )
-def test_the_preview_says_what_else_a_rule_in_copilots_file_turns_off(acme, file, action, is_told):
+def test_the_preview_says_what_else_a_rule_in_copilots_file_turns_off(acme, file, action, is_mentioned):
     acme.report("one", {file: home()[".claude.json"]})
     asked = {"tool": acme.tool("mailer")["id"], "action": action}
     warnings = acme.call("POST", "/decision-previews", asked).json()["warnings"]
-    assert ["built-in Claude and Codex agents" in each for each in warnings] == [True] * is_told
+    assert ["built-in Claude and Codex agents" in each for each in warnings] == [True] * is_mentioned
 
 
-def test_a_laptop_with_nothing_to_prove_is_not_pending_for_ever(acme, blocked):
+def test_a_laptop_with_nothing_to_verify_is_not_pending_for_ever(acme, blocked):
     switched_off(acme, "two")
-    prove(acme, "two")
+    report_enforcement(acme, "two")
     assert states(acme, blocked) == {"one": "pending"}
 
 
@@ -292,8 +297,8 @@ def test_uninstalling_an_extension_does_not_lift_the_block_of_its_prefix(acme):
     acme.report("bare", home())
     prefix = {"kind": "ide_extension", "identity": "pkg:vscode-extension/github/*"}
     acme.call("POST", "/decisions", prefix | {"action": "block", "reason": "No"})
-    before = orders(acme, "one").json()["orders"]
+    before = poll(acme, "one").json()["orders"]
     acme.report("one", home())
     assert [each["action"] for each in before] == ["block"]
-    assert orders(acme, "one").json()["orders"] == before
-    assert orders(acme, "bare").json()["orders"] == []
+    assert poll(acme, "one").json()["orders"] == before
+    assert poll(acme, "bare").json()["orders"] == []

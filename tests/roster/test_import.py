@@ -117,7 +117,7 @@ def test_a_row_passes_to_a_reinstalled_laptop_when_the_old_one_is_retired(acme, 
     assert (acme.get("/roster"), fleet.apply(abandoned).status_code) == ({"expected": 1, "reporting": 0}, 404)
 
     acme.call("POST", f"/laptops/{acme.laptop('old')['id']}/retire")
-    run_pipeline()  # which marks the other laptop, for the next turn
+    run_pipeline()  # which enqueues the other laptop, for the next turn
     acme.settle()
     assert (acme.get("/roster")["reporting"], fleet.owners()) == (1, {"new": ("ann@example.com", None)})
 

@@ -8,10 +8,21 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from campaigns import progress as rounds
+from campaigns import progress
 from governance.models import EnforcementResult
 from tenants.groups import group_named
-from tests.campaigns.campaign import FLOATING, PINNED, POLICY, by_laptop, edit, enrol, go_round, later, start, terms
+from tests.campaigns.campaign import (
+    FLOATING,
+    PINNED,
+    POLICY,
+    by_laptop,
+    check_campaigns,
+    edit,
+    enrol,
+    later,
+    start,
+    terms,
+)
 from tests.support.company import call
 from tests.support.homes import desktop, npx
 
@@ -25,8 +36,8 @@ def test_only_a_report_that_shows_the_change_is_a_fix(acme):
     campaign = start(acme)
     assert acme.get(campaign)["checked_at"] is None
     assert "Gathering its laptops" in acme.page(campaign[1:])
-    with patch.object(rounds, "BATCH_SIZE", 4):
-        go_round(acme)
+    with patch.object(progress, "BATCH_SIZE", 4):
+        check_campaigns(acme)
         assert by_laptop(acme, campaign) == dict.fromkeys(names, "failing")
 
         acme.send("pins", acme.scan(PINNED))
@@ -37,7 +48,7 @@ def test_only_a_report_that_shows_the_change_is_a_fix(acme):
         acme.call("POST", f"/laptops/{acme.laptop('retires')['id']}/retire")
         acme.settle()
         acme.send("unjudged", acme.scan(desktop(mail=npx("mailer@latest"))))
-        go_round(acme)
+        check_campaigns(acme)
     assert by_laptop(acme, campaign) == {
         "idle": "failing",
         "pins": "fixed",
@@ -53,7 +64,7 @@ def test_only_a_report_that_shows_the_change_is_a_fix(acme):
 
     acme.report("pins", FLOATING)
     acme.call("POST", f"/laptops/{acme.laptop('removes')['id']}/retire")
-    go_round(acme)
+    check_campaigns(acme)
     relapsed, retired_since = (acme.rows(f"{campaign}/laptops?q={name}")[0] for name in ("pins", "removes"))
     assert (relapsed["state"], relapsed["fixed_at"], bool(relapsed["reopened_at"])) == ("open", None, True)
     assert retired_since["state"] == "fixed"
@@ -62,7 +73,7 @@ def test_only_a_report_that_shows_the_change_is_a_fix(acme):
 def test_a_tool_that_the_scan_no_longer_looks_for_is_not_fixed(acme):
     enrol(acme, dict.fromkeys(["excludes", "other user", "other kinds"], ""))
     campaign = start(acme)
-    go_round(acme)
+    check_campaigns(acme)
     report = acme.scan({})
     for name, coverage in {
         "excludes": {"left_out": ["~/.config"]},
@@ -71,11 +82,11 @@ def test_a_tool_that_the_scan_no_longer_looks_for_is_not_fixed(acme):
     }.items():
         assert acme.send(name, report | {"covered": report["covered"] | coverage}).status_code == 200
     acme.settle()
-    go_round(acme)
+    check_campaigns(acme)
     assert by_laptop(acme, campaign) == {"excludes": "unread", "other user": "unread", "other kinds": "unread"}
 
     acme.report("excludes", PINNED)
-    go_round(acme)
+    check_campaigns(acme)
     assert by_laptop(acme, campaign)["excludes"] == "fixed"
 
 
@@ -86,13 +97,13 @@ def test_nothing_done_in_the_console_is_a_fix(acme):
 
     def reason_after(method, path, body=None):
         assert acme.call(method, path, body).status_code < 300
-        go_round(acme)
+        check_campaigns(acme)
         assert by_laptop(acme, campaign, "state")["ann"] != "fixed", "before the pipeline has caught up"
         acme.settle()
-        go_round(acme)
+        check_campaigns(acme)
         return by_laptop(acme, campaign)["ann"]
 
-    go_round(acme)
+    check_campaigns(acme)
     exception = acme.except_finding("mail", rule)
     assert reason_after("GET", "/risk") == "excepted"
     assert reason_after("DELETE", f"/exceptions/{exception['id']}") == "failing"
@@ -107,18 +118,18 @@ def test_nothing_done_in_the_console_is_a_fix(acme):
 def test_a_tool_that_is_off_is_fixed_unless_our_block_switched_it_off(acme):
     enrol(acme, {"ann": "", "bob": ""})
     campaign = start(acme)
-    go_round(acme)
+    check_campaigns(acme)
     report = acme.scan(FLOATING)
     for tool in report["tools"]:
         tool |= {"enabled": False, "enabled_in": []}
     for name in ("ann", "bob"):
         acme.send(name, json.dumps(report).encode())
     acme.settle()
-    proof = {"laptop_id": acme.laptop("bob")["id"], "tool_id": acme.tool("mail")["id"]}
+    result = {"laptop_id": acme.laptop("bob")["id"], "tool_id": acme.tool("mail")["id"]}
     with acme.inside():
-        EnforcementResult.objects.create(**proof, action="block", client="gemini-cli", state="enforced")
+        EnforcementResult.objects.create(**result, action="block", client="gemini-cli", state="enforced")
     edit(acme, "bob", scanner_version="0.1.0")  # which takes that block for the user's own switch
-    go_round(acme)
+    check_campaigns(acme)
     assert by_laptop(acme, campaign) == {"ann": "fixed", "bob": "blocked"}
 
 
@@ -129,9 +140,9 @@ def test_groups_are_followed_until_overdue_and_stand_still_once_closed(acme):
     for name in ("ann", "bob"):
         edit(acme, name, group=sales)
     campaign = start(acme, days=1)
-    go_round(acme)
+    check_campaigns(acme)
     acme.report("ann", PINNED)
-    go_round(acme)
+    check_campaigns(acme)
 
     def groups():
         rows = acme.rows(f"{campaign}/groups")
@@ -148,7 +159,7 @@ def test_groups_are_followed_until_overdue_and_stand_still_once_closed(acme):
     assert acme.call("POST", f"{campaign}/close").json()["closed_at"]
     acme.report("bob", PINNED)
     with later(days=2):
-        go_round(acme)
+        check_campaigns(acme)
         assert groups() == {"Sales": [1, 0, 1], None: [1, 0, 0]}
         assert acme.names(f"{campaign}/laptops?state=open") == ["bob", "cat"]
     assert acme.call("POST", f"{campaign}/retry").status_code == 400
@@ -186,8 +197,8 @@ def test_more_laptops_cost_no_more_queries(acme):
         enrol(acme, owners)
         campaign = start(acme)
         with CaptureQueriesContext(connection) as made:
-            go_round(acme)
-            go_round(acme)
+            check_campaigns(acme)
+            check_campaigns(acme)
             acme.page(campaign[1:])
             acme.get(f"{campaign}/laptops")
         count = len(made)

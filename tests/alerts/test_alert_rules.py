@@ -6,7 +6,7 @@ from tests.alerts.receivers import add, growth, happen, risk, summaries, wait
 from tests.support.homes import desktop, npx
 
 
-def test_a_tool_that_flaps_is_told_once_but_each_worsening_is_news(acme, receiver):
+def test_a_tool_that_flaps_alerts_once_but_each_worsening_alerts_again(acme, receiver):
     add(acme, receiver.url)
     happen(acme, risk())
     assert summaries(receiver) == []
