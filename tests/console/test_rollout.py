@@ -82,7 +82,7 @@ def test_the_page_writes_a_proxy_and_certificates_into_the_scripts_but_never_a_k
     certificate, key = (tmp_path / "ca.pem").read_text(), (tmp_path / "ca.key").read_text()
     form = {"proxy": "http://ada:hunter2@proxy.test:3128", "certificates": (key + certificate).replace("\n", "\r\n")}
     page = acme.browser("admin").post("/o/acme/enrolment", form).text
-    scripts = [unquote(link) for link in re.findall(r'download="fleetlens-install[^"]*" href="([^"]*)"', page)]
+    scripts = [unquote(link) for link in re.findall(r'download="fleetlens-install[^"]*"\s+href="([^"]*)"', page)]
     assert [(form["proxy"] in text, certificate.strip() in text, checksum() in text) for text in scripts] == [
         (True, True, True)
     ] * 3
