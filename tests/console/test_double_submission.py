@@ -30,7 +30,7 @@ from tests.support.company import policy
 from tests.support.filled_company import fill
 from tests.support.forms import form_on, strict
 from tests.support.people import PASSWORD, invitation_link, member, opens, signed_in, totp_code
-from tests.tenants.test_single_sign_on import provider, running_provider  # noqa: F401
+from tests.tenants.test_single_sign_on import provider  # noqa: F401
 
 ANA = "ana@acme.test"
 WHY = {"reason": "Reviewed"}
