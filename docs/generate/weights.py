@@ -9,7 +9,7 @@ from scoring.assessment.answers import Answers
 from scoring.assessment.questions import CAPABILITIES, CONTROLS
 from scoring.assessment.red_flags import RED_FLAGS, RedFlag
 from scoring.blast.combinations import Combination, combinations_in
-from scoring.blast.radius import CREDENTIAL_WORDS, FOLDER_WORDS, BlastRadius
+from scoring.blast.radius import CLASS_POINTS, CREDENTIAL_WORDS, FOLDER_WORDS
 from scoring.blast.systems import BlastLevel, CredentialGrade, System
 from scoring.capabilities import Capability
 
@@ -18,7 +18,7 @@ def _blast_radius() -> Iterator[str]:
     yield "# Blast radius weights\n"
     yield "[Blast radius](../using/blast-radius.md#how-it-is-scored) explains how these add up.\n"
     yield from section("Levels", ("Level", "From"), ((level.name.title(), str(level.value)) for level in BlastLevel))
-    classes = ((code([each]), each.meaning, str(_points(each))) for each in Capability)
+    classes = ((code([each]), each.meaning, str(CLASS_POINTS.get(each, 0))) for each in Capability)
     yield from section("Capability classes", ("Class", "A tool of this class", "Points, counted once"), classes)
     for title, grades in (("Credentials", CREDENTIAL_WORDS.items()), ("Folders", FOLDER_WORDS.items())):
         rows = ((code([str(grade)]), words, str(grade.value)) for grade, words in grades)
@@ -28,11 +28,6 @@ def _blast_radius() -> Iterator[str]:
     yield from section("Combinations", ("Combination", "Meaning", "Floor", "Floor if no step asks a person"), floors)
     yield f"## The {len(servers())} servers in the catalogue\n"
     yield ", ".join(sorted((server.title for server in servers()), key=str.casefold)) + "."
-
-
-def _points(capability: Capability) -> int:
-    radius = BlastRadius((System("", classes=frozenset({capability})),))
-    return sum(each.points for each in radius.contributors if each.name == "capabilities")
 
 
 def _all_combinations(*, approval_off: bool) -> list[Combination]:
