@@ -13,7 +13,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from console.templatetags.text import day, moment, visible
-from governance.models import Decision, EnforcementResult
+from governance.models import EnforcementResult
 from roster.coverage import is_outdated
 from scoring.blast.systems import BlastLevel
 from scoring.levels import level_of
@@ -136,7 +136,7 @@ def tool_decision(tool: Any) -> SafeString:
 
 
 @register.simple_tag
-def decision_state(decision: Decision) -> SafeString:
+def decision_state(decision: Any) -> SafeString:
     if decision.state == "in_force":
         return SafeString("In force")
     ended = day(decision.ended_at or decision.expires_at)

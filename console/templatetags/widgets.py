@@ -18,7 +18,7 @@ from console.ui import charts
 from console.ui.exports import export_link
 from console.ui.listing import query_with
 from governance.enforcement import queries
-from governance.models import Decision, Review
+from governance.models import Review
 from inventory.models import Tool
 from rollups.queries import selectors
 
@@ -103,7 +103,7 @@ def in_place() -> SafeString:
 
 
 @register.simple_tag(takes_context=True)
-def decision_scope(context: RequestContext, decision: Decision) -> SafeString:
+def decision_scope(context: RequestContext, decision: Any) -> SafeString:
     whom = f"the group {visible(decision.group)}" if decision.group else "the whole company"
     if decision.laptop:
         page = _address(context, "laptop", decision.laptop_id)

@@ -52,7 +52,7 @@ TABLES = {
     },
     ("audit_log", "audit-events"): {"When (UTC)": "~at", "Who": "actor", "Action": "action", "On": "subject ~details"},
     ("blast_radii", "blast-radii"): {
-        "Radius": "level score",
+        "Blast radius": "level score",
         "Agent": "name user",
         "Laptop": "laptop_name",
         "Combinations": "~combinations",
@@ -161,6 +161,9 @@ TYPED = {
     "q": ["acme-1", "mail", "re", "a"],
     "policy": [FAILED_POLICY, "acme-1"],
     "client": ["claude-code"],
+    "tag": ["secrets"],
+    "cwe": ["CWE-78"],
+    "owasp": ["LLM03:2025", "LLM02:2025"],
     "actor": ["test"],
     "action": ["member.added", "warn"],
 }

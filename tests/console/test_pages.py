@@ -100,7 +100,7 @@ def test_a_laptops_tools_are_filtered_by_kind_and_searched(acme):
     def tools(query):
         page = acme.page(f"laptops/{acme.laptop('one')['id']}?{query}")
         assert re.search("3 installations (Export CSV )?All Agent 1 MCP server 2", words(page))
-        return sorted(re.findall(r'\?installation=\d+">([^<]+)', page))
+        return sorted(re.findall(r'\?installation=\d+"> ?([^<]+?) ?<', page))
 
     assert tools("kind=nonsense") == ["Claude Desktop", "clock", "notes"]
     assert [tools("kind=mcp_server"), tools("kind=mcp_server&q=not"), tools("kind=model")] == [

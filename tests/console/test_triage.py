@@ -25,11 +25,12 @@ def into_group(company, laptop, name):
 
 def queued(page):
     """Each row's name and link."""
-    return {name: html.unescape(link) for link, name in re.findall(r'class="name" href="([^"]+)">([^<]+)', page)}
+    found = re.findall(r'class="name"\s+href="([^"]+)">\s*([^<]+?)\s*<', page)
+    return {name: html.unescape(link) for link, name in found}
 
 
 def offered(page):
-    link, words = re.search(r'href="([^"]+)" data-key="j">([^<]+) →', page).groups()
+    link, words = re.search(r'href="([^"]+)" data-key="j"> ?([^<]+) →', " ".join(page.split())).groups()
     return words, html.unescape(link)
 
 
@@ -56,6 +57,24 @@ def test_the_queue_is_walked_worst_first_and_returns_to_what_was_skipped(fleet):
 
     for query in ("%00", "kind=nonsense", "group%3D" + "9" * 30, "q%3D%2500", "%26" * 2000):
         fleet.page(f"tools/{fleet.tool('quiet')['id']}?queue={query}")
+
+
+def test_a_decision_on_the_ticked_tools_leads_back_to_the_queue(fleet):
+    analyst, page = fleet.browser("analyst"), fleet.page("reviews?kind=mcp_server", "analyst")
+    boxes = re.findall(r'form="bulk" name="tools" value="(\d+)"', page)
+    assert boxes == [str(fleet.tool(name)["id"]) for name in ("encoded", "leaky", "twin")]
+    assert 'form="bulk"' not in fleet.page("reviews", "viewer")
+    everything = html.unescape(re.search(r'href="([^"]+)"> ?or on all on this page', page)[1])
+    assert "Decide on 3 tools" in analyst.get(everything).text
+
+    queue = {"queue": re.search(r'name="queue" value="(.*?)"', page)[1]}
+    assert analyst.get("/o/acme/decisions/bulk", queue).url == "/o/acme/reviews?kind=mcp_server"
+    form = analyst.get("/o/acme/decisions/bulk", queue | {"tools": boxes[1:]}).text
+    address = html.unescape(re.search(r'action="(/o/acme/decisions/bulk[^"]*)"', form)[1])
+    saved = analyst.post(address, {"tools": boxes[1:], "action": "warn", "reason": "Move the token"}, follow=True)
+    assert saved.redirect_chain == [("/o/acme/reviews?kind=mcp_server", 302)]
+    assert ("Decision saved on 2 tools" in saved.text, list(queued(saved.text))) == (True, ["encoded"])
+    assert 'name="queue"' not in fleet.page("tools")
 
 
 def test_filters_mean_the_same_on_pages_and_in_the_api(fleet, subtests):
@@ -134,6 +153,6 @@ def test_the_feed_has_a_line_for_each_thing_that_changed(acme, monkeypatch):
     page = acme.page("feed", "viewer")
     assert ("Ask first" in page, "To High 7.3." in page, "eyes" in page) == (True, True, False)
 
-    monkeypatch.setattr(feed, "MOST_CHANGES", 5)
+    monkeypatch.setattr(feed, "MAX_CHANGES", 5)
     events = {event for event, *_ in lines()}
     assert ("feed.cut_short" in events, "tool.removed" in events, "tool.risk_raised" in events) == (True, False, True)
