@@ -29,6 +29,7 @@ class Services(Deployment):
             FLEETLENS_ALLOWED_NETWORKS="127.0.0.1/32",
         )
         self.restarting = ()
+        self.has_had_faults = False
         self.redis = Redis("127.0.0.1", self.redis_port)
         initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
         self.programs = Path(initdb).resolve().parent
@@ -71,6 +72,7 @@ class Services(Deployment):
 
     def sigkill(self, name):
         """With all its children, which in PostgreSQL's case have left its process group."""
+        self.has_had_faults = True
         process = self.processes.pop(name)
         process.send_signal(signal.SIGSTOP)
         children = self.run("pgrep", "--parent", str(process.pid), check=False).stdout.split()
@@ -82,6 +84,14 @@ class Services(Deployment):
             return self.run("ps", "-o", "state=", "-p", pid, check=False).stdout.strip() in ("", "Z")
 
         self.wait_until(f"{name} has gone", lambda: all(map(is_dead, children)))
+
+    def restart_after_faults(self):
+        """Begin with empty logs, if a test that causes errors happened to come first."""
+        if self.has_had_faults:
+            for name in ("web", "worker", "beat"):
+                self.sigkill(name)
+                self.launch(name)
+            self.has_had_faults = False
 
     def wait_until(self, what, holds):
         """Restarts any of `restarting` that exits meanwhile, as Docker Compose would."""

@@ -69,6 +69,7 @@ def test_no_worker_waits_for_an_organisation_that_is_locked_for_long(services, a
 
 
 def test_the_other_periodic_tasks_do_their_work_under_celery(services, rival):
+    services.restart_after_faults()
     assert rival.send("owned")
     rival.assert_totals()
     rival.call("/campaigns", {"policy": "fl.mcp.floating-version", "due_on": str(timezone.now().date())})
@@ -98,6 +99,7 @@ def test_the_other_periodic_tasks_do_their_work_under_celery(services, rival):
 
 
 def test_a_report_whose_task_always_fails_is_kept_and_holds_up_no_other(services, acme):
+    services.has_had_faults = True
     services.sql(
         """CREATE FUNCTION choke() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
             IF (SELECT facts ->> 'package' FROM inventory_configuration WHERE id = NEW.configuration_id) = 'poison'
