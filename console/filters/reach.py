@@ -10,7 +10,7 @@ from console.filters.base import ListFilter
 from console.filters.fields import ByGroup, ById, Rows, TextSearch
 from reach.assessments.evidence import needs_review
 from reach.graph import AgentGraph
-from reach.models import RANKS_PER_LEVEL
+from reach.models import AgentReachQuerySet, has_combination
 from scoring.assessment.red_flags import AssessmentLevel
 from scoring.blast.combinations import COMBINATION_MEANINGS
 from scoring.blast.growth import Growth
@@ -43,12 +43,11 @@ class ReachFilter(ListFilter):
 
     grows_with_fleet = True
 
-    def by_level(self, agents: Rows, name: str, value: str) -> Rows:
-        lowest = BlastLevel[value.upper()] * RANKS_PER_LEVEL
-        return agents.filter(rank__gte=lowest, rank__lt=lowest + RANKS_PER_LEVEL)
+    def by_level(self, agents: AgentReachQuerySet, name: str, value: str) -> Rows:
+        return agents.at_level(BlastLevel[value.upper()])
 
     def by_combination(self, agents: Rows, name: str, value: str) -> Rows:
-        return agents.filter(setup__combinations__contains=f" {value} ")
+        return agents.filter(has_combination(value))
 
     def by_state(self, agents: Rows, name: str, value: str) -> Rows:
         return agents.filter(STATES[value][1])

@@ -5,19 +5,19 @@ from django import forms
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.db.models import F, QuerySet
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from console.filters.tools import QueueFilter, ToolFilter
 from console.ui.access import MemberRequest, address, member_view
-from console.ui.decisions import DecisionForm
+from console.ui.decisions import DecisionForm, queue_filters
 from console.ui.listing import listing, paginate
 from governance.models import Decision
 from inventory.models import Installation, Kind, Tool
 from knowledge.blind_spots import blind_spots
 from policies.explanations import explain, scores_if_fixed
 from policies.models import Policy
-from reach import selectors as reach
+from reach.models import AgentReach
 from reach.tool_lists import widest_profile
 from rollups.queries import selectors
 from rollups.queries.review_queue import next_after, with_narrower_decisions
@@ -26,8 +26,6 @@ from tenants.models import Role
 
 DECISIONS_SHOWN = 5
 INSTALLATIONS_SHOWN = 15
-# Django refuses a query of over 1,000 fields.
-MAX_QUEUE_QUERY = 999
 
 
 class EvidenceForm(forms.Form):
@@ -61,7 +59,7 @@ def tool_page(request: MemberRequest, pk: int) -> HttpResponse:
         "exceptions": selectors.exceptions().filter(tool=tool, ended_at=None),
         "blind_spots": blind_spots(tool.identity) if tool.kind == Kind.AGENT else (),
         "profile": widest_profile(tool) if tool.kind == Kind.MCP_SERVER else None,
-        "worst_agent": reach.agents().filter(tool=tool).first() if tool.kind == Kind.AGENT else None,
+        "worst_agent": AgentReach.objects.worst_first().filter(tool=tool).first() if tool.kind == Kind.AGENT else None,
         "suggested": suggested_decision(tool.score, recommends_block=tool.recommends_block),
         "form": form,
     }
@@ -73,24 +71,13 @@ def tool_address(request: MemberRequest, pk: int) -> str:
     return address(request, "tool", pk) + _from_queue(request)
 
 
-def queue_address(request: MemberRequest) -> str | None:
-    """Return the address of the review queue, with its filters, if the request came from there."""
-    if "queue" not in request.GET:
-        return None
-    return f"{address(request, 'reviews')}?{_queue_filters(request).urlencode()}".removesuffix("?")
-
-
-def _queue_filters(request: MemberRequest) -> QueryDict:
-    return QueryDict(request.GET.get("queue", "")[:MAX_QUEUE_QUERY])
-
-
 def _from_queue(request: MemberRequest) -> str:
     return "?" + urlencode({"queue": request.GET["queue"]}) if "queue" in request.GET else ""
 
 
 def _place_in_queue(request: MemberRequest, tool: Tool) -> dict[str, Any]:
     """Find the next tool in the queue that the address names. Whoever came another way is offered the worst."""
-    asked = _queue_filters(request)
+    asked = queue_filters(request)
     queue = QueueFilter(asked, queryset=selectors.installed_tools()).qs
     return {
         "queue_query": asked.urlencode(),

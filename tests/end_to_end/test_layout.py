@@ -13,6 +13,8 @@ from tenants.models import Group
 from tests.console.test_large_ids import path_of
 from tests.support.filled_company import fill, with_query
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 LONG = "Wolfeschlegelsteinhausenbergerdorff-MacBook-Pro-16-inch"
 LAPTOP, PHONE = 1280, 390
 # The graph of a blast radius is a picture, and scrolls.
