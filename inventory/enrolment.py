@@ -11,7 +11,7 @@ from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
 from tenants import audit
 from tenants.events import EventType
-from tenants.models import Group, Token
+from tenants.models import Token
 from tenants.tokens import create_token, digest_of, rotate_secret, spend_enrolment
 
 
@@ -49,11 +49,3 @@ def _enrolled_but_never_heard_from(enrolment_token: Token, key: str) -> Laptop |
     Token.objects.select_for_update(no_key=True).get(pk=enrolment_token.pk)
     same_request = Laptop.objects.filter(enrolled_with=enrolment_token, enrolment_digest=digest_of(key))
     return same_request.in_service().filter(report_digest="").first()
-
-
-def move(laptop: Laptop, group: Group | None, *, actor: str) -> None:
-    laptop.move_to(group, actor=actor)
-
-
-def retire(laptop: Laptop, *, actor: str) -> None:
-    laptop.retire(actor=actor)

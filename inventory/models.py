@@ -68,7 +68,7 @@ class Laptop(TenantRow):
     novelty_count = models.PositiveIntegerField(default=0)
     # What its last report could not read, each a `scanner.report.Problem`.
     problems: models.JSONField[list[dict[str, Any]]] = models.JSONField(default=list)
-    # What the scanner was told not to read.
+    # Folders that its scanner was told to stay out of, or that macOS guards.
     left_out: models.JSONField[list[str]] = models.JSONField(default=list)
 
     objects: ClassVar[LaptopManager["Laptop"]] = LaptopManager()

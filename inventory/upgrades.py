@@ -40,7 +40,6 @@ class RecentChanges(NamedTuple):
 
     by_upgrade: set[tuple[int, int]]
     by_hand: set[tuple[int, int]]
-    has_renames: bool = True
 
 
 class ToolRename(NamedTuple):

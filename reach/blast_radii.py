@@ -64,7 +64,7 @@ def enqueue_outdated_blast_radii() -> bool:
 
 def setup_digest(graph: AgentGraph) -> str:
     """Return a digest of all that a blast radius rests on, and nothing local: no label, path or project's name."""
-    signatures = {system: _signature(system) for system in graph.origins}
+    signatures = {system: _signature(system) for system in graph.systems}
     alternatives = sorted({tuple(sorted(signatures[each] for each in systems)) for systems in graph.alternatives})
     return hashlib.sha256(msgspec.json.encode([scanner.__version__, alternatives])).hexdigest()
 

@@ -68,7 +68,7 @@ class InstalledTool(NamedTuple):
 class SystemSource(NamedTuple):
     """The installed tool that a system of a graph comes from."""
 
-    placed: InstalledTool
+    tool: InstalledTool
     # The setting by which it runs unasked, if it is the agent's and not its own.
     unasked_by: Evidence | None = None
 
@@ -79,7 +79,7 @@ class AgentGraph:
 
     agent: InstalledTool
     radii: dict[str | None, BlastRadius] = field(default_factory=dict)
-    origins: dict[System, SystemSource] = field(default_factory=dict)
+    sources: dict[System, SystemSource] = field(default_factory=dict)
     # Something that it rests on could not be read.
     partial: bool = False
 
@@ -108,7 +108,7 @@ class AgentGraph:
 
     @property
     def unknown(self) -> list[System]:
-        return [system for system in self.origins if not system.known]
+        return [system for system in self.sources if not system.known]
 
     @property
     def servers_unseen(self) -> bool:
@@ -128,31 +128,31 @@ class AgentGraph:
     def entries(self) -> dict[str, list[System]]:
         """The systems by identity: one server may be listed several times."""
         entries: dict[str, list[System]] = {}
-        for system in self.origins:
+        for system in self.sources:
             entries.setdefault(system.identity, []).append(system)
         return entries
 
     @property
     def systems(self) -> list[System]:
         """The systems of all projects."""
-        return list(self.origins)
+        return list(self.sources)
 
     def tool_of(self, system: System) -> InstalledTool:
         """Return the server that a system is, or the agent whose own tool it is."""
-        return self.origins[system].placed
+        return self.sources[system].tool
 
     def only_in(self, project: str | None) -> "AgentGraph":
         """Return the part of the graph that one project has."""
         radius = self.radii[project]
-        return replace(self, radii={project: radius}, origins={each: self.origins[each] for each in radius.systems})
+        return replace(self, radii={project: radius}, sources={each: self.sources[each] for each in radius.systems})
 
     def place_of(self, system: System, subject: str = "") -> Evidence:
         """Return the line behind a system's part in `subject`: the name of a contributor or a kind of growth."""
-        placed, unasked_by = self.origins[system]
+        tool, unasked_by = self.sources[system]
         if unasked_by and (subject == "approval" or (system.own and subject not in _EVIDENCE_FACTS)):
             return unasked_by
-        place = placed.shown_by(*_EVIDENCE_FACTS.get(subject, ()))
-        return unasked_by if system.own and unasked_by and place is placed.entry else place
+        place = tool.shown_by(*_EVIDENCE_FACTS.get(subject, ()))
+        return unasked_by if system.own and unasked_by and place is tool.entry else place
 
     def behind(self, growth: Growth, most: int | None = None) -> list[tuple[System, Evidence]]:
         """Return the systems that brought a growth, each with its line.
@@ -209,8 +209,8 @@ def _build_graph(
         systems = []
         user_wide, here = servers.get(None, []), servers.get(project, [])
         for system, source in (*_own_systems(agent), *_server_systems(user_wide, here, agent)):
-            node = nodes.setdefault((id(source.placed), system.identity if system.own else system.approval_off), system)
-            graph.origins.setdefault(node, source)
+            node = nodes.setdefault((id(source.tool), system.identity if system.own else system.approval_off), system)
+            graph.sources.setdefault(node, source)
             systems.append(node)
         graph.radii[project] = BlastRadius(tuple(systems))
     return graph

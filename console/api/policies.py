@@ -65,10 +65,7 @@ def _serializer_field(field: PolicyField) -> "serializers.Field[Any, Any, Any, A
 
 class DefinitionSerializer(PolicyBodySerializer):
     def get_fields(self) -> dict[str, Any]:
-        declared = super().get_fields()
-        return {
-            field.name: _serializer_field(field) for field in POLICY_FIELDS if field.name not in declared
-        } | declared
+        return {field.name: _serializer_field(field) for field in POLICY_FIELDS} | super().get_fields()
 
 
 class PolicySerializer(DefinitionSerializer):

@@ -12,6 +12,7 @@ from rollups.stages import conditions, configurations
 from rollups.tasks import sweep
 from tests.support.company import policy
 from tests.support.homes import AUTO_APPROVED, desktop, npx
+from tests.support.snapshots import built_once
 
 REMOTE = 'facts.transport == "remote"'
 SHELL = "fl.mcp.shell-command-string"
@@ -20,6 +21,7 @@ WIKI = {"url": "https://wiki.corp.test/mcp"}
 
 
 @pytest.fixture
+@built_once
 def fleet(acme):
     acme.report("one", desktop(wiki=WIKI, notes=npx("notes-mcp@1.0.0")))
     acme.report("two", desktop(wiki=WIKI, off={"url": "https://off.corp.test/mcp", "disabled": True}))

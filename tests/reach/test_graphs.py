@@ -19,8 +19,8 @@ BYPASS = {"permissions": {"defaultMode": "bypassPermissions"}}
 def graph(tmp_path_factory):
     def of(files, client="claude-code"):
         tools = scan(ScanTarget(write_home(tmp_path_factory.mktemp("home"), files), "linux", "ada")).tools
-        placed = (InstalledTool.of(tool, server_profile(tool.identity, vars(tool.facts))) for tool in tools)
-        return next(each for each in build_graphs(placed) if each.agent.identity == f"client:{client}")
+        installed = (InstalledTool.of(tool, server_profile(tool.identity, vars(tool.facts))) for tool in tools)
+        return next(each for each in build_graphs(installed) if each.agent.identity == f"client:{client}")
 
     return of
 

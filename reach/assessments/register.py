@@ -1,3 +1,0 @@
-from reach.assessments.models import Assessment
-
-save_assessment = Assessment.save_revision
