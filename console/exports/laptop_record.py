@@ -24,7 +24,10 @@ PlainData = dict[str, Any]
 
 _LISTED = ("serial_number", "host_name", "owner_name", "owner_email", "group_name")
 # Other details stay out: a change of owner names other people.
-_GROUPS_OF_EVENT = {EventType.LAPTOP_ENROLLED: ("group",), EventType.LAPTOP_MOVED: ("before", "after")}
+_GROUPS_OF_EVENT: dict[str, tuple[str, ...]] = {
+    EventType.LAPTOP_ENROLLED: ("group",),
+    EventType.LAPTOP_MOVED: ("before", "after"),
+}
 
 
 def present_record(laptop: Laptop) -> PlainData:
