@@ -180,6 +180,3 @@ class Delivery(TenantRow):
 
     def __str__(self) -> str:
         return self.summary
-
-
-AlertKind = models.TextChoices("AlertKind", {f"K{i}": each for i, each in enumerate(ALERT_CHOICES)})  # TEMPORARY

@@ -35,10 +35,6 @@ class Restriction:
     has_had_it: bool
 
     @property
-    def order(self) -> LaptopDecision:  # TEMPORARY
-        return self.decision
-
-    @property
     def kind_label(self) -> str:
         return Kind(self.decision.kind).label
 
@@ -125,9 +121,3 @@ def _allow(request: AccessRequest, reason: str, expires_at: datetime | None, act
             f"decisions. Its reason: {block.reason}"
         )
     return decide(target, terms, actor=actor)
-
-
-def queue():  # type: ignore  # TEMPORARY
-    from governance.models import AccessRequest
-
-    return AccessRequest.objects.queue()

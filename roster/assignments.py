@@ -120,9 +120,3 @@ def _is_address(email: str) -> bool:
     except ValidationError:
         return False
     return len(email) <= MAX_LENGTH and email.isprintable()
-
-
-from roster.models import GROUP_WAITS  # noqa  # TEMPORARY
-
-
-MOVES = CHANGES_GROUP  # TEMPORARY

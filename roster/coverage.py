@@ -49,12 +49,6 @@ def _own_release() -> int:
     return release_number(scanner.__version__) or 0
 
 
-def listed():  # type: ignore  # TEMPORARY
-    from roster.models import Row
-
-    return Row.objects.listed()
-
-
 def coverage():  # type: ignore  # TEMPORARY
     from roster.models import Coverage
 

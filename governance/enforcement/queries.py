@@ -126,9 +126,3 @@ def _why_pending(enforcing: bool | None, *, is_held: bool) -> str:
     if enforcing is False:
         return "Its scanner runs without --enforce."
     return "The laptop has not reported on this yet."
-
-
-def still_running():  # type: ignore  # TEMPORARY
-    from governance.models import EnforcementCount
-
-    return EnforcementCount.objects.still_running()

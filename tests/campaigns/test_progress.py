@@ -59,8 +59,8 @@ def test_only_a_report_that_shows_the_change_is_a_fix(acme):
         "retires": "retired",
         "unjudged": "failing",
     }
-    progress = {"laptop_count": 8, "open": 5, "overdue": 0, "fixed": 2, "set_aside": 1, "without_owner": 5}
-    assert acme.get(campaign)["progress"] == progress
+    counts = {"laptop_count": 8, "open": 5, "overdue": 0, "fixed": 2, "set_aside": 1, "without_owner": 5}
+    assert acme.get(campaign)["progress"] == counts
 
     acme.report("pins", FLOATING)
     acme.call("POST", f"/laptops/{acme.laptop('removes')['id']}/retire")

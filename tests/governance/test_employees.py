@@ -19,6 +19,7 @@ from inventory.digests import tool_digest
 from inventory.models import Laptop
 from tests.support.company import call
 from tests.support.homes import ENCODED_SERVER, FETCH, SECRET, desktop, npx
+from tests.support.snapshots import built_once
 
 MAILER = DecisionTarget("mcp_server", "pkg:npm/mailer")
 EXTENSION = DecisionTarget("ide_extension", "vscode:example.helper")
@@ -58,6 +59,7 @@ def at(moment):
 
 
 @pytest.fixture
+@built_once
 def link(acme):
     acme.report("bobs-laptop", desktop(bobs_label=npx("mailer"), bobs_own=npx("bobs-package")))
     acme.report("ann", ANNS_FILES)

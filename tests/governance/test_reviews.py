@@ -14,6 +14,7 @@ from rollups.organisations import upgrade_organisations
 from tests.support.company import call
 from tests.support.homes import FETCH, desktop, files_in, npx
 from tests.support.osv import record
+from tests.support.snapshots import built_once
 
 NOTES = DecisionTarget("mcp_server", "pkg:npm/notes-mcp")
 PINNED = desktop(notes=npx("notes-mcp@1.0.0"))
@@ -46,6 +47,7 @@ def confirm(company, review, role="analyst", **body):
 
 
 @pytest.fixture
+@built_once
 def reopened(acme):
     acme.report("one", PINNED)
     rule(acme)

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from governance.models import Decision, LevelDefault
 from tests.support.company import call
+from tests.support.snapshots import built_once
 
 FLOATING = "fl.mcp.floating-version"
 MAILER = "pkg:npm/mailer-mcp"
@@ -34,6 +35,7 @@ def poll(company, laptop, query=""):
 
 
 @pytest.fixture
+@built_once
 def blocked(acme):
     for laptop in ("one", "two"):
         acme.report(laptop, home())

@@ -1,1 +1,0 @@
-from campaigns.models import EMAIL_STATES as DELIVERIES  # noqa  # TEMPORARY
