@@ -12,6 +12,7 @@ from policies.editing import sync_policies
 from reach.blast_radii import enqueue_outdated_blast_radii
 from tenants import audit
 from tenants.context import tenant
+from tenants.events import EventType
 from tenants.models import Organisation
 
 
@@ -27,7 +28,7 @@ def create_organisation(slug: str, name: str = "", *, actor: str, is_demo: bool 
     organisation.save()
     with tenant(organisation.pk):
         sync_policies(builtin_policies())
-        audit.record(actor, "organisation.created", slug)
+        audit.record(actor, EventType.ORGANISATION_CREATED, slug)
     return organisation
 
 

@@ -20,6 +20,7 @@ from rollups.totals.company import score_company
 from rollups.totals.contributions import Contribution, ContributionChange, contributions_of, stored_contributions
 from rollups.totals.laptops import list_unscored
 from tenants import audit
+from tenants.events import EventType
 
 
 @transaction.atomic
@@ -37,7 +38,7 @@ def recount(*, actor: str, progress: Callable[[int], object]) -> int:
     enqueue({Job.Stage.REVIEW: allowed_tools(Tool.objects.all()).values_list("pk", flat=True)})
     retry_everything()
     wake_pipeline()
-    audit.record(actor, "organisation.recounted", "All totals", laptop_count=done)
+    audit.record(actor, EventType.ORGANISATION_RECOUNTED, "All totals", laptop_count=done)
     return done
 
 

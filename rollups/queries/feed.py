@@ -9,6 +9,7 @@ from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet
 
 from inventory.models import Change, Installation, Laptop, Tool
 from rollups.queries import selectors
+from tenants.events import EventType
 from tenants.models import Event
 
 # The newest so many are read of each source, so that a flood of one hides nothing of another.
@@ -17,25 +18,11 @@ MAX_CHANGES = 50_000
 #: Lines that What changed shows from each source.
 MAX_ENTRIES = 1_000
 
-# Only what every member can also see on another page. The rest of the audit log is for admins.
-_AUDITED = {
-    "decision.made": "Decided",
-    "decision.withdrawn": "Decision withdrawn",
-    "review.reopened": "Allow reopened",
-    "review.confirmed": "Allow confirmed",
-    "review.extended": "Allow extended by an upgrade",
-    "tool.renamed": "Renamed by an upgrade",
-    "exception.made": "Exception made",
-    "exception.withdrawn": "Exception withdrawn",
-    "exception.expired": "Exception expired",
-    "policy.created": "Policy added",
-    "policy.changed": "Policy changed",
-    "policy.deleted": "Policy deleted",
-    "advisories.imported": "Advisories imported",
-    "defaults.changed": "Defaults changed",
-    "enforcement.held": "Enforcement held",
-    "enforcement.resumed": "Enforcement resumed",
-}
+_EVENT_LABELS = {each.value: each.label for each in EventType if each.in_feed}
+# These two are counted from the laptops themselves, and the next two are frequent enough to be sources of their own.
+_ENROLMENTS = {EventType.LAPTOP_ENROLLED: "enrolled_at", EventType.LAPTOP_RETIRED: "retired_at"}
+_FREQUENT: list[list[str]] = [[EventType.TOOL_RISK_RAISED], [EventType.BLAST_RADIUS_GROWN]]
+_OTHERS = [name for name in _EVENT_LABELS if name not in _ENROLMENTS and [name] not in _FREQUENT]
 LABELS = {
     "tool.new": "New tool",
     "tool.added": "Added",
@@ -43,11 +30,7 @@ LABELS = {
     "tool.switched_on": "Switched on",
     "tool.switched_off": "Switched off",
     "tool.removed": "Removed",
-    Event.RISK_RAISED: "Risk rose",
-    Event.RADIUS_GROWN: "Blast radius grew",
-    "laptop.enrolled": "Enrolled",
-    "laptop.retired": "Retired",
-    **_AUDITED,
+    **_EVENT_LABELS,
     "feed.cut_short": "Cut short",
 }
 
@@ -80,7 +63,7 @@ class ChangeFeed:
     def lines(self) -> list[FeedEntry]:
         """List what changed, newest first."""
         lines = [*self._changes(), *self._enrolments()]
-        for kinds in ([Event.RISK_RAISED], [Event.RADIUS_GROWN], list(_AUDITED)):
+        for kinds in (*_FREQUENT, _OTHERS):
             lines += self._events(kinds)
         return sorted(lines, key=lambda line: line.at, reverse=True)
 
@@ -124,7 +107,7 @@ class ChangeFeed:
         if self.tools is not None:
             return
         laptops = Laptop.objects.all() if self.laptops is None else self.laptops
-        for event, column in (("laptop.enrolled", "enrolled_at"), ("laptop.retired", "retired_at")):
+        for event, column in _ENROLMENTS.items():
             lately = laptops.filter(**{f"{column}__gte": self.since})
             if latest := lately.order_by(f"-{column}").first():
                 count = lately.count()
@@ -135,7 +118,7 @@ class ChangeFeed:
         events = list(Event.objects.filter(kind__in=kinds, at__gte=self.since).order_by("-at", "-pk")[:MAX_ENTRIES])
         if len(events) == MAX_ENTRIES:
             yield _cut_short(events[-1].at, "events of one sort")
-        if self.laptops is not None and kinds == [Event.RADIUS_GROWN]:
+        if self.laptops is not None and kinds == [EventType.BLAST_RADIUS_GROWN]:
             within = self.laptops.only("pk").in_bulk({event.details["laptop"] for event in events})
             events = [event for event in events if event.details["laptop"] in within]
         named = {event.details.get("tool") for event in events} - {None}
@@ -164,32 +147,32 @@ def _cut_short(at: datetime, what: str) -> FeedEntry:
 
 
 def _laptop_count(events: list[Event]) -> int | None:
-    if events[0].kind == Event.RADIUS_GROWN:
+    if events[0].kind == EventType.BLAST_RADIUS_GROWN:
         return len({event.details["laptop"] for event in events})
-    return events[0].details["laptop_count"] if events[0].kind == Event.RISK_RAISED else None
+    return events[0].details["laptop_count"] if events[0].kind == EventType.TOOL_RISK_RAISED else None
 
 
 def _detail(event: Event) -> str:
     details = event.details
     match event.kind:
-        case Event.RISK_RAISED:
+        case EventType.TOOL_RISK_RAISED:
             to = details["level"] and f"To {details['level'].title()} {details['score']}."
             return " ".join(filter(None, (to, details["recommends_block"] and "A block is recommended.")))
-        case Event.RADIUS_GROWN:
+        case EventType.BLAST_RADIUS_GROWN:
             return f"{'; '.join(details['gained'])}."
-        case "decision.made":
+        case EventType.DECISION_MADE:
             return f"{details['after'].title()} for {details['scope']}, by {event.actor}: {details['reason']}"
-        case "decision.withdrawn" | "review.confirmed":
+        case EventType.DECISION_WITHDRAWN | EventType.REVIEW_CONFIRMED:
             return f"For {details['scope']}."
-        case "review.reopened":
+        case EventType.REVIEW_REOPENED:
             return f"Gained: {details['difference']}."
-        case "review.extended":
+        case EventType.REVIEW_EXTENDED:
             return f"Newly seen, in the same files: {details['difference']}."
-        case "tool.renamed":
+        case EventType.TOOL_RENAMED:
             return f"It was {details['formerly']}, and keeps what was decided about it."
-        case "defaults.changed":
+        case EventType.DEFAULTS_CHANGED:
             return f"Now: {details['after'] or 'off'}."
-        case kind if kind.startswith("exception."):
+        case EventType.EXCEPTION_MADE | EventType.EXCEPTION_WITHDRAWN | EventType.EXCEPTION_EXPIRED:
             return event.subject
         case _:
             return ""

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from django.db.models import Exists, Min, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Exists, Min, Prefetch, Q, QuerySet
 
+from governance.models import Decision, Review
 from governance.models.reviews import TraitKind
-from governance.resolution import in_force, naming
-from governance.reviews import reopened
 from inventory.models import Tool
 from rollups.models import ToolFailure
 from rollups.queries import selectors
@@ -15,7 +14,7 @@ from rollups.queries.selectors import MIN_RANK_TO_REVIEW
 
 def with_narrower_decisions(tools: QuerySet[Tool]) -> QuerySet[Tool]:
     """Annotate `has_narrower_decisions`: whether a decision is in force for a group or a laptop."""
-    on_it = in_force().filter(naming(OuterRef("kind"), OuterRef("identity"), OuterRef("digest")))
+    on_it = Decision.objects.in_force().for_outer_tool()
     return tools.annotate(has_narrower_decisions=Exists(on_it.exclude(group=None, laptop=None)))
 
 
@@ -45,10 +44,10 @@ def next_after(tool: Any, queue: QuerySet[Tool]) -> Tool | None:
 
 def awaiting_decision(candidates: QuerySet[Tool]) -> QuerySet[Tool]:
     """Keep the tools with a reopened allow, and the undecided that are Medium or above or recommended for a block."""
-    lowest_rank = reopened().aggregate(rank=Min("tool__risk__rank"))["rank"]
+    lowest_rank = Review.objects.reopened().aggregate(rank=Min("tool__risk__rank"))["rank"]
     undecided = Q(risk__rank__gte=MIN_RANK_TO_REVIEW, decision=None)
     if lowest_rank is None:
         return candidates.filter(undecided)
     # The bound lets the database stop before the long tail of harmless tools.
     within_reach = candidates.filter(risk__rank__gte=min(lowest_rank, MIN_RANK_TO_REVIEW))
-    return within_reach.filter(undecided | Q(pk__in=reopened().values("tool")))
+    return within_reach.filter(undecided | Q(pk__in=Review.objects.reopened().values("tool")))

@@ -11,7 +11,6 @@ from django.db.models.functions import Coalesce
 
 from governance.models import Review
 from governance.resolution import decided_tools, with_company_decision, with_decision
-from governance.reviews import reopened
 from inventory.models import Change, Installation, Kind, Laptop, Tool, bulky_laptop_fields
 from jobs.models import Backlog
 from policies.engine import Outcome
@@ -54,7 +53,7 @@ def governed(candidates: QuerySet[Tool]) -> QuerySet[Tool]:
 def reviews() -> QuerySet[Review]:
     """Return the reopened allows."""
     return (
-        reopened()
+        Review.objects.reopened()
         .select_related("tool", "decision__group", "decision__laptop")
         .defer(*bulky_laptop_fields("decision__laptop__"))
         .annotate(score=F("tool__risk__score"), recommends_block=Coalesce("tool__risk__recommends_block", False))

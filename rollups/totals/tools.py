@@ -15,6 +15,7 @@ from rollups.search_index import index_labels
 from rollups.totals.contributions import ContributionChange, TallyFormat, ToolUse, clients_of
 from scoring.levels import Level
 from tenants.bulk import RowValues, insert
+from tenants.events import EventType
 from tenants.models import Event
 
 TOOL_USES = TallyFormat[ToolUse](ToolUse)
@@ -122,7 +123,8 @@ def _raised(tool: Any, risk: RowValues) -> RowValues:
         "before": _described(tool.risk__score, bool(tool.risk__recommends_block)),
     }
     subject = f"{tool.name} ({tool.identity})"
-    return {"at": timezone.now(), "kind": Event.RISK_RAISED, "actor": "", "subject": subject, "details": details}
+    kind = EventType.TOOL_RISK_RAISED
+    return {"at": timezone.now(), "kind": kind, "actor": "", "subject": subject, "details": details}
 
 
 def _described(score: Decimal | None, recommends_block: bool) -> dict[str, object]:

@@ -9,10 +9,11 @@ from django.db.models.functions import TruncDate
 
 from inventory.models import Laptop
 from rollups.trends.models import TrendAnnotation
+from tenants.events import EventType
 from tenants.models import Event
 
-_POLICY_EDITS = ("policy.created", "policy.changed", "policy.deleted")
-_EXCEPTIONS = ("exception.made", "exception.withdrawn", "exception.expired")
+_POLICY_EDITS = (EventType.POLICY_CREATED, EventType.POLICY_CHANGED, EventType.POLICY_DELETED)
+_EXCEPTIONS = (EventType.EXCEPTION_MADE, EventType.EXCEPTION_WITHDRAWN, EventType.EXCEPTION_EXPIRED)
 
 
 def count_annotations(since: date) -> None:
@@ -33,7 +34,7 @@ def count_annotations(since: date) -> None:
 def _laptops_by_day(column: str, start: datetime) -> Counter[date]:
     """Count laptops by the day in a column, and deleted ones by the dates that their deletion recorded."""
     counts = _by_day(Laptop.objects.all(), column, start)
-    for at, details in Event.objects.filter(kind="laptop.deleted", at__gte=start).values_list("at", "details"):
+    for at, details in Event.objects.filter(kind=EventType.LAPTOP_DELETED, at__gte=start).values_list("at", "details"):
         # The first release recorded neither date. It retired the laptop then, if not before.
         written = ({"retired_at": at.isoformat()} | details).get(column)
         if written and (moment := datetime.fromisoformat(written)) >= start:

@@ -4,9 +4,9 @@ from collections import Counter
 from datetime import date, datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Count, Exists, Max, Min, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Max, Min, Q, QuerySet
 
-from governance.resolution import naming, ranked
+from governance.models import Decision
 from inventory.models import Change
 from jobs.models import Backlog, Job
 from jobs.sweep import time_slice
@@ -95,10 +95,10 @@ def _fingerprint(waiting: Backlog) -> str:
 def _count_tools(day: date) -> None:
     """Count the governed tools from the decisions' side, since they are few and tools are many."""
     installed = ToolRisk.objects.all()
-    named = Q(tool__digest__in=ranked(Q(is_prefix=False)).values("tool_digest"))
+    named = Q(tool__digest__in=Decision.objects.filter(is_prefix=False).ranked().values("tool_digest"))
     everything, governed = _count(installed), _count(installed.filter(named))
-    if (prefixes := ranked(Q(is_prefix=True))).exists():
-        covering = prefixes.filter(naming(OuterRef("tool__kind"), OuterRef("tool__identity"), OuterRef("tool__digest")))
+    if (prefixes := Decision.objects.filter(is_prefix=True).ranked()).exists():
+        covering = prefixes.for_outer_tool("tool__")
         governed += _count(installed.filter(Exists(covering), ~named, tool__kind__in=prefixes.values("kind")))
     counts = {
         "total": everything["total"],

@@ -13,7 +13,6 @@ from rollups.models import CompanyRisk
 from rollups.queries import selectors
 from rollups.queries.selectors import GroupRollup, groups_worst_first
 from rollups.trends.models import Period, PeriodComparison, Recording, ToolCount, TrendAnnotation, change_between
-from roster.coverage import coverage
 from roster.models import Coverage
 
 FIXES_SHOWN = 5
@@ -100,7 +99,7 @@ def management_report(period: Period, backlog: Backlog) -> ManagementReport:
     return ManagementReport(
         status=selectors.company_status(backlog),
         trend=trend_over(period),
-        coverage=coverage(),
+        coverage=Coverage.objects.first(),
         fixes=list(selectors.failed_policies()[:FIXES_SHOWN]),
         groups=[each for each in groups_worst_first() if each.risk.laptop_count][:GROUPS_SHOWN],
     )
