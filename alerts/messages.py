@@ -22,9 +22,6 @@ from tenants.events.alert_rules import CRITICAL_URGENCY, AlertDraft
 from tenants.mail import one_line
 from tenants.models import Event
 
-# Together, and with every character escaped, they fit the 3,000 of a section in Slack.
-_MAX_TITLE_LENGTH, _MAX_TEXT_LENGTH = 160, 400
-_FACTS_AT_ONCE = 5000
 # Long enough for a rollout to show as one, and for a tool that passes High on its way to Critical to alert once.
 #: Time that alerts gather before they are sent.
 GATHERING_TIME = timedelta(seconds=30)
@@ -38,6 +35,10 @@ MAX_SINGLES_AN_HOUR = 10
 MAX_MESSAGES_TO_HURRY = 20
 #: Alerts listed in one digest.
 MAX_LISTED = 20
+
+# Together, and with every character escaped, they fit the 3,000 of a section in Slack.
+_MAX_TITLE_LENGTH, _MAX_TEXT_LENGTH = 160, 400
+_FACTS_AT_ONCE = 5000
 
 logger = logging.getLogger(__name__)
 

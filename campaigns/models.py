@@ -151,7 +151,7 @@ class Campaign(TenantRow, ProgressCounts):
 
     @property
     def mail_problem(self) -> str:
-        """Why its emails are held up, or an empty string."""
+        """Return why the campaign's emails are held up, or an empty string."""
         if self.closed_at or (self.checked_at and not self.emails_waiting):
             return ""
         fault = self.mail_error and f"{self.mail_error.rstrip('.')}. It is tried every few minutes."

@@ -22,11 +22,12 @@ from policies.engine import INCONCLUSIVE, Outcome
 from policies.models import Evaluation, Finding
 from roster.coverage import silent_before
 
-_MOST_FAILURES_REMEMBERED = 200
 BATCH_SIZE = 500
 # The pause between checks grows with the campaign, so that checking costs about the same in any fleet.
 REST_PER_LAPTOP = timedelta(milliseconds=10)
 SHORTEST_REST = timedelta(seconds=5)
+
+_MOST_FAILURES_REMEMBERED = 200
 _CHECKED_FIELDS = ("owner_email", "standing", "failed", "fixed_at", "reopened_at")
 _COUNTS = {
     "unfixed": Count("pk", filter=Q(standing__in=UNFIXED)),
@@ -37,6 +38,8 @@ _COUNTS = {
 
 
 class _Installed(NamedTuple):
+    """One installation on a target's laptop, with its outcome under the campaign's policy."""
+
     tool_id: int
     configuration_id: int
     enabled: bool

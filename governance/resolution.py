@@ -7,7 +7,7 @@ from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, TextField
 from django.db.models.functions import Coalesce
 
 from governance.models import Decision, LevelDefault
-from governance.models.decisions import DecisionQuerySet, _is_prefix_of
+from governance.models.decisions import DecisionQuerySet
 from inventory.models import Change, Installation, Laptop, Tool
 from scoring.levels import SCORE_RANGES, Level
 from tenants.models import Group
@@ -85,15 +85,3 @@ def _last_score() -> Case:
     changes = Change.objects.filter(laptop=OuterRef("laptop"), tool=OuterRef("tool"), before__evaluation__isnull=False)
     earlier = Subquery(changes.order_by("-pk").values("before__evaluation__score")[:1])
     return Case(When(configuration__evaluation=None, then=earlier), default=F("configuration__evaluation__score"))
-
-
-def in_force() -> DecisionQuerySet:  # TEMPORARY
-    return Decision.objects.in_force()
-
-
-def naming(kind: Any, identity: Any, digest: Any) -> Q:  # TEMPORARY
-    return Q(tool_digest=digest) | _is_prefix_of(kind, identity)
-
-
-def ranked(decisions: Q) -> DecisionQuerySet:  # TEMPORARY
-    return Decision.objects.filter(decisions).ranked()

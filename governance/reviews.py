@@ -185,9 +185,3 @@ def _store(review: Review, gained: list[Trait]) -> None:
 def _record(review: Review, event: EventType, actor: str, traits: list[Trait], **details: object) -> None:
     allow = {"tool": review.tool_id, "decision": review.decision_id, "scope": review.decision.scope}
     audit.record(actor, event, review.tool, **allow, difference=", ".join(map(str, traits)), **details)
-
-
-def reopened():  # type: ignore  # TEMPORARY
-    from governance.models import Review
-
-    return Review.objects.reopened()

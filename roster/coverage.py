@@ -47,9 +47,3 @@ def recount_coverage() -> None:
 
 def _own_release() -> int:
     return release_number(scanner.__version__) or 0
-
-
-def coverage():  # type: ignore  # TEMPORARY
-    from roster.models import Coverage
-
-    return Coverage.objects.first()

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from governance.enforcement.holds import bump_rules_version
@@ -99,16 +99,11 @@ def _on_installed(laptop_ids: Collection[int], may_be_restricted: Q) -> Iterator
     by_laptop_and_tool = defaultdict(list)
     for laptop_id, tool_id, *fields in rows.values_list("laptop", "tool", "decision", "decision_id", "enabled"):
         by_laptop_and_tool[laptop_id, tool_id].append(fields)
-    reported, off_by_us = (
-        _pairs(EnforcementResult.objects.all(), laptop_ids),
-        _pairs(EnforcementResult.objects.blocks_read_as_off(), laptop_ids),
-    )
+    results = EnforcementResult.objects.filter(laptop__in=laptop_ids)
+    reported = set(results.values_list("laptop", "tool"))
+    off_by_us = set(results.blocks_read_as_off().values_list("laptop", "tool"))
     states = defaultdict(list)
-    for *key, state in (
-        EnforcementResult.objects.current()
-        .filter(laptop__in=laptop_ids)
-        .values_list("laptop", "tool", "action", "state")
-    ):
+    for *key, state in results.current().values_list("laptop", "tool", "action", "state"):
         states[tuple(key)].append(state)
 
     for pair, each in by_laptop_and_tool.items():
@@ -133,7 +128,3 @@ def _on_removed(laptop_ids: Collection[int]) -> Iterator[_Status]:
     for laptop_id, decision_id, tool_id, action in rows:
         if action in RESTRICTING:
             yield _Status(laptop_id, decision_id, tool_id, action, State.REMOVED.value, can_run=False)
-
-
-def _pairs(results: QuerySet[EnforcementResult], laptop_ids: Collection[int]) -> set[tuple[int, int]]:
-    return set(results.filter(laptop__in=laptop_ids).values_list("laptop", "tool"))
