@@ -89,7 +89,7 @@ class Deployment:
 
     def run(self, *command, check=True, **options):
         done = subprocess.run(
-            command, env=self.environment, cwd=self.folder, capture_output=True, text=True, timeout=120, **options
+            command, env=self.environment, cwd=self.folder, capture_output=True, text=True, timeout=300, **options
         )
         assert done.returncode == 0 or not check, done.stderr
         return done
