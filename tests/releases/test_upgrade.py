@@ -11,7 +11,7 @@ from datetime import datetime
 import psycopg
 import pytest
 
-from tenants.models import Event
+from tenants.events import EventType
 from tests.end_to_end.deployment import deployed
 from tests.end_to_end.test_backup import GUARDS, refusal
 from tests.releases.release import RELEASES, files_in, manifest_of, rows_in, shifted_clock
@@ -192,7 +192,9 @@ def laptop_goes_on(admin, release):
     assert [admin.named("/tools", "wiki")["score"]] == [row["score"] for row in lists["tools"] if row["name"] == "wiki"]
     last = max(row["id"] for row in rows_in(release.folder / "backup.zip")["tenants_event"])
     new_events = query(fleetlens, f"SELECT kind, subject FROM tenants_event WHERE id > {last}")
-    assert [event for event in new_events if event[0] in (Event.RISK_RAISED, Event.RADIUS_GROWN)] == []
+    assert [
+        event for event in new_events if event[0] in (EventType.TOOL_RISK_RAISED, EventType.BLAST_RADIUS_GROWN)
+    ] == []
     assert files_in(root).keys() >= written.keys()
     assert files_in(root)["etc/gemini-cli/settings.json"] == written["etc/gemini-cli/settings.json"]
     assert admin.named("/laptops", "ada")["last_seen_at"] > max(row["last_seen_at"] for row in lists["laptops"])
