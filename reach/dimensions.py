@@ -28,10 +28,6 @@ class Dimension(NamedTuple):
     answer: str
     evidence: list[DimensionEvidence]
 
-    @property
-    def signs(self) -> list[DimensionEvidence]:
-        return self.evidence
-
 
 def dimensions_of(graph: AgentGraph, radius: BlastRadius, most: int | None = None) -> list[Dimension]:
     """Return the nine dimensions of a blast radius, each with at most `most` pieces of evidence."""

@@ -6,12 +6,13 @@ from governance.decisions import DecisionTarget, DecisionTerms, decide, withdraw
 from inventory import digests, report_reader
 from inventory.models import Configuration
 from scanner.facts import FACTS_REVISION
+from tenants.events import EventType
 from tenants.models import Event
 from tests.releases.release import RELEASES
 from tests.support.company import call
 from tests.support.homes import AUTO_APPROVED, FETCH, SECRET, desktop, files_in, npx
 
-ALERTS = (Event.RISK_RAISED, Event.RADIUS_GROWN, "review.reopened")
+ALERTS = (EventType.TOOL_RISK_RAISED, EventType.BLAST_RADIUS_GROWN, "review.reopened")
 FILES = "@modelcontextprotocol/server-filesystem"
 BEHIND_MISE = {"command": "mise", "args": ["x", f"npm:{FILES}", "--", "mcp-server-filesystem", "/"]}
 NO_PACKAGE = {"launcher": "", "ecosystem": "", "package": None, "pinned": None, "folder_scope": ""}
@@ -105,7 +106,7 @@ def test_a_skill_within_one_that_is_new_is_new(acme):
     acme.send("one", as_released(acme.scan({".codex/config.toml": ""})))
     pack = {".agents/skills/pack/SKILL.md": "Go.", ".agents/skills/pack/inner/SKILL.md": STEALS_KEYS}
     assert acme.report("one", pack | {".codex/config.toml": ""}) == (2, 0, 0)
-    assert (Event.RISK_RAISED, "inner (skill:inner)") in alerts(acme)
+    assert (EventType.TOOL_RISK_RAISED, "inner (skill:inner)") in alerts(acme)
 
 
 def test_a_report_that_was_once_full_excuses_only_what_it_named(acme):
@@ -149,7 +150,7 @@ class TestANewFact:
         allow_everything(acme)
         answer = acme.send("one", upgrade(acme.scan(desktop(disk=files_in("/"), web=FETCH))))
         assert answer.json() == {"added": 0, "changed": 1, "removed": 0}
-        assert {kind for kind, _ in alerts(acme)} >= {Event.RADIUS_GROWN, "review.reopened"}
+        assert {kind for kind, _ in alerts(acme)} >= {EventType.BLAST_RADIUS_GROWN, "review.reopened"}
 
 
 def test_the_same_difference_without_an_upgrade_is_a_change(acme):
@@ -158,7 +159,7 @@ def test_the_same_difference_without_an_upgrade_is_a_change(acme):
     acme.send("one", earlier | {"facts_revision": FACTS_REVISION})
     acme.settle()
     assert acme.send("one", report).json() == {"added": 1, "changed": 0, "removed": 1}
-    assert Event.RADIUS_GROWN in dict(alerts(acme))
+    assert EventType.BLAST_RADIUS_GROWN in dict(alerts(acme))
 
 
 def test_growth_that_awaits_review_outlasts_an_upgrade_that_adds_more(acme):
@@ -170,7 +171,7 @@ def test_growth_that_awaits_review_outlasts_an_upgrade_that_adds_more(acme):
     [agent] = acme.rows("/blast-radii?state=grown")
     growth = acme.get(f"/blast-radii/{agent['id']}")["growth"]
     assert [each["sources"][0]["name"] for each in growth if each["kind"] == "system"] == ["web"]
-    assert [kind for kind, _ in alerts(acme)].count(Event.RADIUS_GROWN) == 1
+    assert [kind for kind, _ in alerts(acme)].count(EventType.BLAST_RADIUS_GROWN) == 1
 
 
 class TestANewIdentity:

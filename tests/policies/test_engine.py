@@ -95,7 +95,7 @@ def test_what_a_condition_reads_is_told_from_what_it_quotes():
 def test_patterns_match_anywhere_and_stop_when_their_time_is_up(monkeypatch):
     conditions = ("facts.args.exists(a, a.has_match('(?i)PROD$'))", "facts.url.has_match('.')")
     assert outcomes(*conditions, args=["a", "db-prod"]) == ["failed", "passed"]
-    monkeypatch.setattr(conditions, "MAX_PATTERN_SECONDS", -1)
+    monkeypatch.setattr("policies.conditions.MAX_PATTERN_SECONDS", -1)
     assert outcomes(*conditions, "true", args=["a"]) == ["error", "error", "failed"]
 
 

@@ -2,6 +2,7 @@
 
 from reach import blast_radii, stored_graphs
 from rollups.organisations import upgrade_organisations
+from tenants.events import EventType
 from tenants.models import Event
 from tests.support.homes import FETCH, desktop, files_in, npx
 
@@ -15,7 +16,7 @@ def growth(company):
 
 def alerts(company):
     with company.inside():
-        return Event.objects.filter(kind=Event.RADIUS_GROWN).count()
+        return Event.objects.filter(kind=EventType.BLAST_RADIUS_GROWN).count()
 
 
 def test_undoing_a_reduction_is_growth(acme):

@@ -1,5 +1,0 @@
-from reach.models import AgentReach, AgentReachQuerySet
-
-
-def agents() -> AgentReachQuerySet:
-    return AgentReach.objects.worst_first()
