@@ -23,7 +23,7 @@ def interface():
         "tasks": _tasks(),
         "policies": _policies(),
         **dict(_commands(console.cli.build_parser())),
-        **dict(_commands(scanner.cli._parser())),
+        **dict(_commands(scanner.cli.build_parser())),
         **dict(_operations()),
     }
     return {subject: sorted(set(names)) for subject, names in subjects.items()}
