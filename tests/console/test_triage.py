@@ -7,6 +7,7 @@ from django.db.models import F
 
 from inventory.models import Change, Laptop, Tool
 from rollups.queries import feed
+from tenants.events import EventType
 from tenants.models import Event
 from tests.support.homes import ENCODED_SERVER, SECRET, desktop, npx
 
@@ -129,13 +130,13 @@ def test_the_feed_has_a_line_for_each_thing_that_changed(acme, monkeypatch):
     acme.decide("clock", "warn", "Ask first")
     acme.new_token(role="viewer", label="for admins' eyes")
     with acme.inside():
-        Event.objects.filter(kind__in=[Event.RISK_RAISED, Event.RADIUS_GROWN]).delete()
+        Event.objects.filter(kind__in=[EventType.TOOL_RISK_RAISED, EventType.BLAST_RADIUS_GROWN]).delete()
         agent = Tool.objects.get(kind="agent")
         for laptop in Laptop.objects.all():
             details = {"tool": agent.pk, "laptop": laptop.pk, "radius": 1, "level": "high", "gained": ["shell"]}
-            Event.objects.create(kind=Event.RADIUS_GROWN, subject=agent, details=details)
+            Event.objects.create(kind=EventType.BLAST_RADIUS_GROWN, subject=agent, details=details)
         details = {"tool": agent.pk, "score": 7.3, "level": "high", "recommends_block": False, "laptop_count": 3}
-        Event.objects.create(kind=Event.RISK_RAISED, subject=agent, details=details)
+        Event.objects.create(kind=EventType.TOOL_RISK_RAISED, subject=agent, details=details)
 
     assert lines() == {
         ("tool.changed", "notes", 2),
