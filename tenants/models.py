@@ -322,13 +322,10 @@ class AuditEvent(TenantRow):
 
 
 class Event(TenantRow):
-    """What happened, whoever or whatever did it. Alerts and the feed for a SIEM both read these."""
-
-    # The kinds that the pipeline writes. All others are audited actions.
-    RISK_RAISED = "tool.risk_raised"
-    RADIUS_GROWN = "blast_radius.grown"
+    """One thing that happened, whoever or whatever did it. Alerts and both feeds read these."""
 
     at = models.DateTimeField(default=timezone.now)
+    # The name of an `EventType`.
     kind = models.CharField(max_length=50)
     actor = models.TextField(blank=True)
     subject = models.TextField()
