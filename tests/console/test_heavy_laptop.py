@@ -109,7 +109,7 @@ def test_the_employee_can_page_through_all_of_it_and_download_it(acme):
         assert (sum(rows), len(rows) > 1) == (count, True), parameter
 
     assert Client().get(link, {"q": "SERVICE-n3-1"}).text.count("Ask for access") == 1
-    assert "No tool of that name is blocked" in Client().get(link, {"q": "absent"}).text
+    assert "No tool of that name is blocked" in " ".join(Client().get(link, {"q": "absent"}).text.split())
 
 
 def test_the_api_cuts_a_radius_lists_and_says_so_but_counts_all(acme, monkeypatch):
