@@ -62,11 +62,8 @@ class ListFilter(filters.FilterSet):
                 yield field
 
     def _selects(self) -> dict[str, filters.Filter]:
-        return {
-            name: each
-            for name, each in self.filters.items()
-            if isinstance(each.field.widget, forms.Select) and not isinstance(each, Ordering)
-        }
+        selects = (name for name, field in self.form.fields.items() if isinstance(field.widget, forms.Select))
+        return {name: self.filters[name] for name in selects if not isinstance(self.filters[name], Ordering)}
 
     def _choices_kept_for(self, page: str) -> dict[str, Choices]:
         choices: Any = _recent_choices.get_or_set(f"{current_organisation_id()}:{page}", self._choices)

@@ -59,7 +59,7 @@ def member_menu(context: RequestContext) -> MemberMenu:
 
 def _link_to(tab: Tab, slug: str, page: str) -> Link:
     address, current = reverse(tab.page, args=[slug]), "page" if tab.page == page else ""
-    waiting = tab.count_waiting()
+    waiting = tab.count_waiting() if tab.count_waiting else 0
     if not waiting:
         return Link(tab.label, address, current)
     count = f"{MOST_COUNTED:,}+" if waiting > MOST_COUNTED else f"{waiting:,}"

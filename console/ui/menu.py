@@ -2,13 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
-from django.db.models import QuerySet
-
-from governance.models import AccessRequest
-from rollups.queries import selectors
-from rollups.queries.review_queue import awaiting_decision
+from governance.models import AccessRequest, Decision, Review
+from rollups.models import ToolRisk
+from rollups.queries.review_queue import MIN_RANK_TO_REVIEW
 from tenants.models import Role
 
 # Every page shows these counts, so counting stops here.
@@ -24,16 +21,13 @@ class Tab:
     # Those that are reached from it.
     below: tuple[str, ...] = ()
     role: Role = Role.VIEWER
-    # The rows that wait for someone there, and the query string by which the page lists just those.
-    waiting: Callable[[], QuerySet[Any]] | None = None
+    # Counts what waits for someone there, to at least one more than `MOST_COUNTED`.
+    count_waiting: Callable[[], int] | None = None
+    # The query string by which the page lists just that.
     waiting_query: str = ""
 
     def holds(self, page: str | None) -> bool:
         return page == self.page or page in self.below
-
-    def count_waiting(self) -> int:
-        """Count up to one more than `MOST_COUNTED`."""
-        return self.waiting().order_by().values("pk")[: MOST_COUNTED + 1].count() if self.waiting else 0
 
 
 @dataclass(frozen=True)
@@ -48,7 +42,19 @@ class MenuEntry:
         return [tab for tab in self.tabs if role.includes(tab.role)]
 
 
-REVIEW_QUEUE = Tab("Review queue", "reviews", waiting=lambda: awaiting_decision(selectors.installed_tools()))
+def _count_tools_to_review() -> int:
+    """Count what `awaiting_decision` lists. That ranks each tool's decisions, which is too dear for every page."""
+    decided = Decision.objects.in_force().filter(group=None, laptop=None).named_tools_filter("tool__")
+    undecided = ToolRisk.objects.filter(rank__gte=MIN_RANK_TO_REVIEW).exclude(decided)
+    reopened = Review.objects.reopened().filter(tool__risk__isnull=False).distinct()
+    return len({pk for rows in (undecided, reopened) for pk in rows.order_by().values_list("tool")[: MOST_COUNTED + 1]})
+
+
+def _count_open_requests() -> int:
+    return AccessRequest.objects.open().order_by()[: MOST_COUNTED + 1].count()
+
+
+REVIEW_QUEUE = Tab("Review queue", "reviews", count_waiting=_count_tools_to_review)
 
 MENU = [
     MenuEntry(
@@ -65,7 +71,7 @@ MENU = [
                 "Access requests",
                 "access_requests",
                 ("access_request",),
-                waiting=lambda: AccessRequest.objects.open(),
+                count_waiting=_count_open_requests,
                 waiting_query="?state=open",
             ),
             Tab("Defaults", "defaults"),

@@ -45,6 +45,7 @@ def test_only_what_the_organisation_has_is_offered(fleet):
     assert (offered["kind"], offered["client"]) == (["agent", "mcp_server"], ["claude-desktop"])
     assert (offered["level"], offered["decision"]) == (["medium", "unscored"], ["needed", "none"])
     assert offered["cwe"] == sorted({each for row in fleet.rows("/failed-policies") for each in row["cwe"]})
+    assert list(menus(fleet.page("feed")))[:2] == ["days", "kind"]
     assert set(offered["cwe"]) < set(menus(fleet.page("policies"))["cwe"])
     assert ("group" in offered, "state" in menus(fleet.page("laptops")), menus(fleet.page("decisions"))) == (
         False,

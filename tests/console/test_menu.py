@@ -101,6 +101,24 @@ class TestCounts:
         assert self.counted(acme) == {}
         assert links(acme.page("reviews"), "Review queue")["Access requests"] == ("access-requests", "")
 
+    def test_the_queue_is_counted_as_it_is_listed(self, acme):
+        def decide(**terms):
+            assert acme.call("POST", "/decisions", {"action": "allow", "reason": "Fine"} | terms).status_code == 201
+            acme.settle()
+
+        def in_queue():
+            ((words, listed),) = [each for each in self.counted(acme).items() if each[0].startswith("Review")]
+            assert words == f"Review queue {listed}"
+            return int(listed)
+
+        decide(tool=acme.tool("third")["id"], laptop=acme.laptop("one")["id"])
+        assert in_queue() == 2
+        decide(kind="mcp_server", identity="pkg:npm/fou*")
+        assert in_queue() == 1
+        decide(tool=acme.tool("quiet")["id"])
+        acme.report("two", desktop(quiet=npx("quiet-mcp"), third=npx("third", env={"TOKEN": SECRET})))
+        assert (in_queue(), len(acme.rows("/reviews"))) == (2, 1)
+
     def test_counting_stops(self, acme, monkeypatch):
         for module in (menu, navigation):
             monkeypatch.setattr(module, "MOST_COUNTED", 1)
