@@ -31,7 +31,7 @@ def test_an_assessment_is_filled_in_saved_and_revised(page, server, password):
     expect(choice(page, "approval", "yes")).to_be_focused()
     page.get_by_label("The agent's name").fill("Support assistant")
     follow(page.get_by_role("button", name="Save"))
-    expect(page.locator(".title-line")).to_have_text("Support assistantHigh 27/100")
+    expect(page.locator(".title-line")).to_have_text("Support assistant High 27/100")
 
     plain = page.context.browser.new_page(java_script_enabled=False, storage_state=page.context.storage_state())
     plain.goto(f"{page.url}/revise")
