@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from governance.models import AccessRequest, Decision, Review
 from rollups.models import ToolRisk
-from rollups.queries.review_queue import MIN_RANK_TO_REVIEW
+from rollups.queries.selectors import MIN_RANK_TO_REVIEW
 from tenants.models import Role
 
 # Every page shows these counts, so counting stops here.
