@@ -69,5 +69,5 @@ def test_no_list_makes_more_queries_for_more_rows(acme, subtests):
     for route, (queries, rows) in more.items():
         with subtests.test(route):
             earlier_queries, earlier_rows = few[route]
-            assert rows is None or rows > min(earlier_rows, MOST_QUERIES), "Give this list rows in tests/filling.py"
+            assert rows is None or rows > min(earlier_rows, MOST_QUERIES), "Give it rows in filled_company.py"
             assert queries.total() <= min(earlier_queries.total(), MOST_QUERIES), queries - earlier_queries
