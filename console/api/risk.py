@@ -57,7 +57,7 @@ class TrendMarksSerializer(serializers.Serializer[Any]):
 class DayCountsSerializer(serializers.Serializer[Any]):
     day = serializers.DateField(source="date")
     tools = ToolCountSerializer(allow_null=True, help_text="Null until that day's tools are counted.")
-    marks = TrendMarksSerializer()
+    marks = TrendMarksSerializer(source="annotations")
 
 
 class DailyRiskSerializer(CompanyRiskSerializer, DayCountsSerializer):

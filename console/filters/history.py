@@ -11,9 +11,8 @@ from django_filters import rest_framework as filters
 from alerts.models import Delivery
 from console.filters.base import ListFilter
 from console.filters.fields import ById, Rows, TextSearch
-from rollups.models import CompanyRisk
+from rollups.models import CompanyRisk, CompanyRiskQuerySet
 from rollups.trends.models import Period
-from rollups.trends.selectors import days_within
 
 _DAY = forms.DateInput({"type": "date"})
 
@@ -56,5 +55,5 @@ class HistoryFilter(filters.FilterSet):
         label="Period", method="by_period", choices=Period.choices, help_text="How far to look back. Default: all."
     )
 
-    def by_period(self, history: QuerySet[CompanyRisk], name: str, value: str) -> QuerySet[CompanyRisk]:
-        return days_within(Period(int(value)), history)
+    def by_period(self, history: CompanyRiskQuerySet, name: str, value: str) -> QuerySet[CompanyRisk]:
+        return history.within(int(value))

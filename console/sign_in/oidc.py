@@ -16,6 +16,7 @@ from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.base_client.errors import InvalidIDTokenError, MismatchingIssuerError
 from authlib.integrations.django_client import DjangoIntegration, DjangoOAuth2App
 from authlib.integrations.requests_client import OAuth2Session
+from authlib.oidc.core import CodeIDToken
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.urls import reverse
@@ -96,7 +97,8 @@ def _client_for(provider: IdentityProvider) -> DjangoOAuth2App:
 def _id_token_claims(client: DjangoOAuth2App, tokens: dict[str, str], nonce: str) -> Claims:
     with _asking_for("keys"):
         try:
-            return msgspec.convert(client.parse_id_token(tokens, nonce, leeway=_CLOCK_SKEW_SECONDS), Claims)
+            claims = client.parse_id_token(tokens, nonce, claims_cls=_IdToken, leeway=_CLOCK_SKEW_SECONDS)
+            return msgspec.convert(claims, Claims)
         except (InvalidIDTokenError, msgspec.ValidationError) as error:
             raise ValidationError(f"The provider's ID token was refused: {str(error)[:200].rstrip('. :')}.") from None
 
@@ -109,6 +111,20 @@ def _with_user_information(client: DjangoOAuth2App, tokens: dict[str, str], clai
     if claims.email and user.email and user.email.lower() != claims.email.lower():
         raise ValidationError("The provider's user information has another address than its ID token.")
     return msgspec.structs.replace(claims, email=claims.email or user.email, email_verified=user.email_verified)
+
+
+class _IdToken(CodeIDToken):
+    """Authlib's checks of an ID token, less those that would lock out a provider that release 0.1.0 accepted."""
+
+    def validate_amr(self) -> None:
+        """Accept any form of this claim, which we do not read."""
+
+    def validate_auth_time(self) -> None:
+        """Accept any form of this claim, which we do not read."""
+
+    def validate_azp(self) -> None:
+        if "azp" in self:
+            super().validate_azp()
 
 
 class _GuardedSession(OAuth2Session):

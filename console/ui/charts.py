@@ -36,7 +36,7 @@ class Column:
 class Lane:
     kind: TrendAnnotation.Kind
     total: int
-    marks: list[tuple[Column, int]]
+    annotations: list[tuple[Column, int]]
 
 
 @dataclass(frozen=True)
@@ -101,9 +101,11 @@ class TrendChart:
 
     @cached_property
     def lanes(self) -> list[Lane]:
-        totals, later = self.trend.marks, self.columns[1:]
+        totals, later = self.trend.annotations, self.columns[1:]
         return [
-            Lane(kind, totals[kind], [(each, each.day.marks[kind]) for each in later if each.day.marks[kind]])
+            Lane(
+                kind, totals[kind], [(each, each.day.annotations[kind]) for each in later if each.day.annotations[kind]]
+            )
             for kind in TrendAnnotation.Kind
         ]
 

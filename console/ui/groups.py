@@ -8,7 +8,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import paginate
-from rollups.queries.selectors import company_history, groups_worst_first
+from rollups.models import CompanyRisk
+from rollups.queries.selectors import groups_worst_first
 from roster.groups import delete_group, obstacles_to_deleting, rename_group
 from tenants.groups import clean_group_name, group_named
 from tenants.models import Group, Role
@@ -43,7 +44,7 @@ def group_list(request: MemberRequest) -> HttpResponse:
         messages.success(request, f"The group {group} is ready for laptops.")
         return redirect(address(request, "groups"))
     page = paginate(request, groups_worst_first())
-    context = {"page": page, "company": company_history().first(), "form": form}
+    context = {"page": page, "company": CompanyRisk.objects.current(), "form": form}
     return render(request, "groups/list.html", context, status=400 if form.errors else 200)
 
 

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from governance.models import AccessRequest, Decision, Review
-from rollups.models import ToolRisk
-from rollups.queries.selectors import MIN_RANK_TO_REVIEW
+from governance.models import AccessRequest
+from rollups.queries.review_queue import count_awaiting_decision
 from tenants.models import Role
 
 # Every page shows these counts, so counting stops here.
@@ -43,11 +42,7 @@ class MenuEntry:
 
 
 def _count_tools_to_review() -> int:
-    """Count what `awaiting_decision` lists. That ranks each tool's decisions, which is too dear for every page."""
-    decided = Decision.objects.in_force().filter(group=None, laptop=None).named_tools_filter("tool__")
-    undecided = ToolRisk.objects.filter(rank__gte=MIN_RANK_TO_REVIEW).exclude(decided)
-    reopened = Review.objects.reopened().filter(tool__risk__isnull=False).distinct()
-    return len({pk for rows in (undecided, reopened) for pk in rows.order_by().values_list("tool")[: MOST_COUNTED + 1]})
+    return count_awaiting_decision(limit=MOST_COUNTED + 1)
 
 
 def _count_open_requests() -> int:

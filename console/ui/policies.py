@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, render
 from console.filters.policies import PolicyFilter
 from console.ui.access import MemberRequest, member_view
 from console.ui.listing import listing, paginate
+from rollups.models import CompanyRisk
 from rollups.queries import selectors
 from rollups.queries.review_queue import with_narrower_decisions
 from tenants.models import Role
@@ -22,7 +23,7 @@ def policy_list(request: MemberRequest) -> HttpResponse:
 def failed_policy_list(request: MemberRequest) -> HttpResponse:
     context = {
         "listing": listing(request, PolicyFilter, selectors.failed_policies()),
-        "company": selectors.company_history().first(),
+        "company": CompanyRisk.objects.current(),
         "ranked": True,
     }
     return render(request, "policies/failed.html", context)

@@ -20,7 +20,7 @@ from reach.dimensions import dimensions_of
 from reach.graph import MAX_LISTED, AgentGraph
 from reach.models import AgentReach, has_combination
 from reach.stored_graphs import load_graph
-from rollups.queries.selectors import company_history
+from rollups.models import CompanyRisk
 from scoring.blast.growth import growth_since
 from scoring.blast.reductions import reductions_of
 from tenants.models import Role
@@ -43,7 +43,12 @@ def radius_list(request: MemberRequest) -> HttpResponse:
     counts = agents.aggregate(all=Count("pk"), **{name: Count("pk", filter=each) for name, each in questions.items()})
     listed = listing(request, ReachFilter, agents)
     matched = {name: value for name in ("combination", "state") if (value := listed.form.cleaned_data.get(name))}
-    context = {"listing": listed, "matched": urlencode(matched), "counts": counts, "company": company_history().first()}
+    context = {
+        "listing": listed,
+        "matched": urlencode(matched),
+        "counts": counts,
+        "company": CompanyRisk.objects.current(),
+    }
     return render(request, "reach/list.html", context)
 
 

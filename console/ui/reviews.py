@@ -11,6 +11,7 @@ from console.ui.tools import tool_address
 from governance.defaults import MILDEST_FIRST, current_defaults, describe_defaults, impact_by_level, set_defaults
 from governance.models import Decision, Review
 from governance.reviews import confirm
+from rollups.models import CompanyRisk
 from rollups.queries import selectors
 from rollups.queries.review_queue import with_narrower_decisions, with_reasons
 from scoring.levels import Level
@@ -35,7 +36,7 @@ def review_queue(request: MemberRequest) -> HttpResponse:
     context = {
         "listing": listing(request, QueueFilter, tools),
         "queue_query": query_with(request, {"page": None}),
-        "company": selectors.company_history().first(),
+        "company": CompanyRisk.objects.current(),
         "actions": Decision.Action.values,
         "defaults": describe_defaults(current_defaults()),
     }

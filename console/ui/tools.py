@@ -19,6 +19,7 @@ from policies.explanations import explain, scores_if_fixed
 from policies.models import Policy
 from reach.models import AgentReach
 from reach.tool_lists import widest_profile
+from rollups.models import CompanyRisk
 from rollups.queries import selectors
 from rollups.queries.review_queue import next_after, with_narrower_decisions
 from scoring.levels import suggested_decision
@@ -37,7 +38,7 @@ class EvidenceForm(forms.Form):
 def tool_list(request: MemberRequest) -> HttpResponse:
     context = {
         "listing": listing(request, ToolFilter, with_narrower_decisions(selectors.installed_tools())),
-        "company": selectors.company_history().first(),
+        "company": CompanyRisk.objects.current(),
     }
     return render(request, "tools/list.html", context)
 

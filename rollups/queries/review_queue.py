@@ -7,7 +7,7 @@ from django.db.models import Exists, Min, Prefetch, Q, QuerySet
 from governance.models import Decision, Review
 from governance.models.reviews import TraitKind
 from inventory.models import Tool
-from rollups.models import ToolFailure
+from rollups.models import ToolFailure, ToolRisk
 from rollups.queries import selectors
 from rollups.queries.selectors import MIN_RANK_TO_REVIEW
 
@@ -51,3 +51,11 @@ def awaiting_decision(candidates: QuerySet[Tool]) -> QuerySet[Tool]:
     # The bound lets the database stop before the long tail of harmless tools.
     within_reach = candidates.filter(risk__rank__gte=min(lowest_rank, MIN_RANK_TO_REVIEW))
     return within_reach.filter(undecided | Q(pk__in=Review.objects.reopened().values("tool")))
+
+
+def count_awaiting_decision(limit: int) -> int:
+    """Count what `awaiting_decision` keeps, up to at least `limit`. This ranks no decisions, so every page can ask."""
+    decided = Decision.objects.in_force().filter(group=None, laptop=None).named_tools_filter("tool__")
+    undecided = ToolRisk.objects.filter(rank__gte=MIN_RANK_TO_REVIEW).exclude(decided)
+    reopened = Review.objects.reopened().filter(tool__risk__isnull=False).distinct()
+    return len({pk for rows in (undecided, reopened) for pk in rows.order_by().values_list("tool")[:limit]})

@@ -196,7 +196,7 @@ class CompanyStatus:
 def company_status(backlog: Backlog) -> CompanyStatus:
     """Read the company's risk after its backlog, so that the totals are at least as fresh as that says."""
     return CompanyStatus(
-        backlog, company_history().first() or CompanyRisk(), Laptop.objects.filter(_is_silent()).count()
+        backlog, CompanyRisk.objects.current() or CompanyRisk(), Laptop.objects.filter(_is_silent()).count()
     )
 
 

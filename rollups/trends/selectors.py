@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from jobs.models import Backlog
@@ -24,7 +23,7 @@ _OVERDUE_AFTER = timedelta(hours=2)
 class TrendDay:
     risk: CompanyRisk
     tools: ToolCount | None
-    marks: dict[str, int]
+    annotations: dict[str, int]
 
     @property
     def date(self) -> date:
@@ -57,9 +56,9 @@ class Trend:
         return next((day.tools for day in reversed(self.days) if day.tools), None)
 
     @property
-    def marks(self) -> dict[str, int]:
+    def annotations(self) -> dict[str, int]:
         """The period's annotations by kind, without the first day's: the period starts from that day's end."""
-        return {kind: sum(day.marks[kind] for day in self.days[1:]) for kind in TrendAnnotation.Kind.values}
+        return {kind: sum(day.annotations[kind] for day in self.days[1:]) for kind in TrendAnnotation.Kind.values}
 
     @property
     def is_overdue(self) -> bool:
@@ -72,17 +71,13 @@ def trend_over(period: Period) -> Trend:
     return Trend(period, days, PeriodComparison.objects.filter(period=period).first(), computed_at)
 
 
-def days_within(period: int, history: QuerySet[CompanyRisk]) -> QuerySet[CompanyRisk]:
-    return history.filter(day__gte=timezone.now().date() - timedelta(days=period))
-
-
 def days_of(risks: list[CompanyRisk]) -> list[TrendDay]:
     dates = [risk.day for risk in risks]
     tools = {count.day: count for count in ToolCount.objects.filter(day__in=dates)}
-    marks = {each: dict.fromkeys(TrendAnnotation.Kind.values, 0) for each in dates}
-    for mark in TrendAnnotation.objects.filter(day__in=dates):
-        marks[mark.day][mark.kind] = mark.count
-    return [TrendDay(risk, tools.get(risk.day), marks[risk.day]) for risk in risks]
+    annotations = {each: dict.fromkeys(TrendAnnotation.Kind.values, 0) for each in dates}
+    for each in TrendAnnotation.objects.filter(day__in=dates):
+        annotations[each.day][each.kind] = each.count
+    return [TrendDay(risk, tools.get(risk.day), annotations[risk.day]) for risk in risks]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from governance.models import EnforcementResult
 from inventory.models import Configuration, Kind, Laptop, Tool
 from jobs.models import Job
 from reach.assessments.models import Assessment
+from rollups.models import CompanyRisk
 from rollups.queries import selectors
 from rollups.trends.models import Period
 from rollups.trends.selectors import trend_over
@@ -24,7 +25,7 @@ def test_the_demo_is_a_varied_fleet_with_a_real_month_behind_it(db, monkeypatch,
 
     assert all(laptop.home.name.startswith("fleetlens-demo-") and laptop.root is None for laptop in scanned)
     with tenant(Organisation.objects.get(is_demo=True).pk):
-        status, history = selectors.company_status(Job.objects.backlog()), list(selectors.company_history())
+        status, history = selectors.company_status(Job.objects.backlog()), list(CompanyRisk.objects.history())
         assert (status.backlog.pending, status.risk.laptop_count, len(history)) == (0, 40, 31)
         assert len({day.score for day in history}) > 1
         assert sum(count > 0 for count in status.risk.laptops_by_level.values()) >= 4
@@ -41,8 +42,8 @@ def test_the_demo_is_a_varied_fleet_with_a_real_month_behind_it(db, monkeypatch,
         assert Assessment.objects.get().answers.capabilities
         trend = trend_over(Period.MONTH)
         assert trend.first.tools.governed == 0 < trend.last.tools.governed
-        assert trend.marks["enrolments"] > 0
-        assert [day.date for day in trend.days if day.marks["policy_edits"]] == [history[19].day]
+        assert trend.annotations["enrolments"] > 0
+        assert [day.date for day in trend.days if day.annotations["policy_edits"]] == [history[19].day]
         assert trend.same_laptops.laptop_count == trend.first.risk.laptop_count < 40
         assert trend.same_laptops.score_before == trend.first.risk.score
         assert trend.same_laptops.improved > 0

@@ -279,6 +279,7 @@ def test_an_id_token_must_be_this_providers_for_this_sign_in(acme, provider, sub
         {"iss": "https://other.test"},
         {"aud": "x"},
         {"azp": "x"},
+        {"azp": "x", "aud": [client_id, "x"]},
         {"nonce": "x"},
         {"exp": 1},
         {"email": 5},
@@ -288,7 +289,9 @@ def test_an_id_token_must_be_this_providers_for_this_sign_in(acme, provider, sub
     for signer, algorithm in ((other_key, "RS256"), (None, "none"), ("x" * 32, "HS256")):
         with subtests.test(algorithm):
             assert status_with({}, signer, algorithm) == 403
-    assert status_with({}) == 302
+    for changes in ({}, {"amr": "pwd"}, {"auth_time": "1700000000"}, {"aud": [client_id, "an-api"]}):
+        with subtests.test(str(changes)):
+            assert status_with(changes) == 302
 
 
 def test_every_request_passes_the_outbound_guard(acme, provider, thin_tokens, monkeypatch):

@@ -2,8 +2,8 @@ from datetime import datetime, timedelta
 from importlib import import_module
 
 import pytest
-from django.apps import apps
 from django.db import connection
+from django.db.migrations.loader import MigrationLoader
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
@@ -90,7 +90,7 @@ def test_enrolling_and_retiring_move_the_score_but_not_that_of_the_same_laptops(
     assert (trend["same_laptops"]["since"], same_laptops(trend)) == (str(tenth_day), same_laptops(week))
 
 
-def test_deleting_laptops_leaves_a_mark_and_takes_none_away(wait, acme):
+def test_deleting_laptops_leaves_an_annotation_and_takes_none_away(wait, acme):
     def marks():
         return [(day["marks"]["enrolments"], day["marks"]["retirements"]) for day in recorded(acme)["days"]]
 
@@ -109,11 +109,13 @@ def test_deleting_laptops_leaves_a_mark_and_takes_none_away(wait, acme):
 
     with acme.inside():
         TrendAnnotation.objects.filter(kind="retirements").delete()
-        import_module("rollups.trends.migrations.0002_mark_deleted_laptops").mark_past_deletions(apps, None)
+        name = "0002_mark_deleted_laptops"
+        apps_then = MigrationLoader(None).project_state(("trends", name)).apps
+        import_module(f"rollups.trends.migrations.{name}").mark_past_deletions(apps_then, None)
     assert [day["marks"]["retirements"] for day in acme.get("/trends")["days"]] == [1, 1]
 
 
-def test_governed_share_and_marks_belong_to_the_day_they_happened(wait, acme):
+def test_governed_share_and_annotations_belong_to_the_day_they_happened(wait, acme):
     acme.report("one", AUTO_APPROVED | desktop(a=npx("@acme/a@1.0.0"), b=npx("@acme/b@1.0.0")))
     sweep()
     acme.add_policy("house-rule", "facts.shell_wrapper")  # after that day's last pass
