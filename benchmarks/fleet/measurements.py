@@ -25,7 +25,7 @@ def say(progress: str) -> None:
 
 
 def every_few_seconds(what: str) -> Callable[[int], None]:
-    return lambda pending: None if int(time.time()) % 20 else say(f"  {what}: {pending:,} marks pending")
+    return lambda pending: None if int(time.time()) % 20 else say(f"  {what}: {pending:,} jobs pending")
 
 
 class Measurements:

@@ -172,7 +172,7 @@ def block_flag(subject: Any) -> SafeString:
 @register.simple_tag
 def tool_flags(tool: Any) -> SafeString:
     unread = _read(tool, "incomplete_count")
-    incomplete = unread and _flag(f"Incomplete on {unread:,}", title="It was not wholly read or judged there")
+    incomplete = unread and _flag(f"Incomplete on {unread:,}", title="It was not wholly read or evaluated there")
     return _spaced([block_flag(tool), incomplete])
 
 
@@ -193,7 +193,7 @@ def laptop_flags(laptop: Any) -> SafeString:
     elif not laptop.has_reported:
         flags.append(_flag("No report yet"))
     elif _read(laptop, "incomplete"):
-        flags.append(_flag("Incomplete", title="Something on it was not read or not judged"))
+        flags.append(_flag("Incomplete", title="Something on it was not read or not evaluated"))
     if _read(laptop, "is_silent"):
         flags.append(_flag("Silent", title="No report for a week. It still counts."))
     if is_outdated(laptop):

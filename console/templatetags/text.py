@@ -115,5 +115,5 @@ def exception_scope(exception: FindingException) -> str:
 
 @register.simple_block_tag
 def punctuated(content: str) -> SafeString:
-    """Let a sentence break its lines anywhere: a mark that opens a line closes up to the word before it."""
+    """Let a sentence break its lines anywhere: punctuation that opens a line closes up to the word before it."""
     return SafeString(re.sub(r"\s*\n\s*(?=[,.;:](\s|$))", "", content).strip())

@@ -25,7 +25,7 @@ from inventory.models import Laptop
 from roster.models import Row
 from tenants.models import Submission, Token
 from tenants.sealing import unseal
-from tests.assessments.test_register import FORM as ASSESSMENT
+from tests.reach.assessments.test_saved_assessments import FORM as ASSESSMENT
 from tests.support.company import policy
 from tests.support.filled_company import fill
 from tests.support.forms import form_on, strict

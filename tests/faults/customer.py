@@ -46,7 +46,7 @@ class Customer:
         assert status < 300, answer
         return answer
 
-    def marks(self):
+    def jobs(self):
         """The attempts of each."""
         own = "SELECT attempts FROM inventory_mark WHERE organisation_id = %s"
         return [attempts for (attempts,) in self.services.sql(own, self.id)]
@@ -57,6 +57,6 @@ class Customer:
     def assert_totals(self, never_judged=()):
         """Once the pipeline has done all that it can, without any help."""
         left = [MAX_ATTEMPTS] * len(never_judged)
-        self.services.wait_until(f"the work of {self.slug} is done", lambda: self.marks() == left)
+        self.services.wait_until(f"the work of {self.slug} is done", lambda: self.jobs() == left)
         with self.services.superuser() as connection:
             assert_totals(connection.cursor(), self.id, self.sent, never_judged)

@@ -55,7 +55,7 @@ def test_a_burst_takes_one_worker_and_another_organisation_is_served_meanwhile(s
         assert services.log("worker").count("rollups.score") == scorings
         assert rival.send("patient")
         rival.assert_totals()
-        assert len(acme.marks()) > 12
+        assert len(acme.jobs()) > 12
     acme.assert_totals()
 
 
@@ -64,7 +64,7 @@ def test_no_worker_waits_for_an_organisation_that_is_locked_for_long(services, a
         connection.execute("SELECT 1 FROM tenants_organisation WHERE id = %s FOR NO KEY UPDATE", [acme.id])
         assert acme.send("locked out")
         services.wait_for_tasks([services.send_task(name, acme.id) for name in PIPELINE])
-        assert set(acme.marks()) == {0}
+        assert set(acme.jobs()) == {0}
     acme.assert_totals()
 
 
