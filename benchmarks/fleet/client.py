@@ -14,7 +14,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-class Client:
+class BenchmarkClient:
     def __init__(self, port: int, api_token: str, cookie: str) -> None:
         self.port, self.api_token, self.cookie = port, api_token, cookie
         self._local = threading.local()

@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.test import Client as Browser
 
-from benchmarks.fleet.client import Client, for_each
+from benchmarks.fleet.client import BenchmarkClient, for_each
 from inventory.models import Laptop
 from jobs.models import Job
 from jobs.queue import enqueue
@@ -32,7 +32,7 @@ class Company:
             api_token = issue_token("api", actor=_ACTOR, role="admin").secret
         browser = Browser()
         browser.force_login(User.objects.get(email=email))
-        self.client = Client(port, api_token, browser.cookies.output(attrs=[], header="", sep=";").strip())
+        self.client = BenchmarkClient(port, api_token, browser.cookies.output(attrs=[], header="", sep=";").strip())
 
     @property
     def size(self) -> int:

@@ -10,14 +10,14 @@ from rest_framework.response import Response
 from campaigns import lifecycle
 from campaigns.models import EMAIL_STATES, MAX_NOTE_LENGTH, Campaign, GroupTally, Target, TargetStanding, TargetState
 from console.api.base import TenantView
-from console.api.exceptions import PolicyField
+from console.api.exceptions import PolicyIdField
 from console.api.serializers import DigestField, PreviewedField, StrictSerializer
 from console.filters.policies import CampaignFilter, TargetFilter
 from tenants.models import Role
 
 
 class CampaignTermsSerializer(StrictSerializer):
-    policy = PolicyField()
+    policy = PolicyIdField()
     due_on = serializers.DateField(help_text="The last day, in UTC: from today to 90 days ahead.")
     note = serializers.CharField(max_length=MAX_NOTE_LENGTH, allow_blank=True, required=False)
     reply_to = serializers.EmailField(max_length=254, allow_blank=True, required=False)

@@ -16,7 +16,7 @@ _LARGEST_ID = 2**63 - 1
 _MAX_CONFIGURATIONS = 10_000
 
 
-class PolicyField(serializers.CharField):
+class PolicyIdField(serializers.CharField):
     def to_internal_value(self, data: str) -> Policy:  # type: ignore[override]
         key = super().to_internal_value(data)
         policy = Policy.objects.filter(key=key).first() if key.isprintable() else None
@@ -27,7 +27,7 @@ class PolicyField(serializers.CharField):
 
 class ExceptionSerializer(StrictSerializer, serializers.ModelSerializer[FindingException]):
     tool = ToolField()
-    policy = PolicyField()
+    policy = PolicyIdField()
     advisory = serializers.CharField(
         required=False, allow_blank=True, help_text="Needed when the finding rests on more than one."
     )

@@ -86,7 +86,7 @@ class ToolDetailSerializer(ToolSerializer):
         return ExplanationSerializer(worst).data if worst and worst.enabled else None
 
 
-class ToolList(TenantView, generics.ListAPIView[Tool]):
+class ToolListView(TenantView, generics.ListAPIView[Tool]):
     """The tools that at least one laptop has; worst first."""
 
     queryset = Tool.objects.none()

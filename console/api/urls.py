@@ -44,7 +44,7 @@ urlpatterns = [
     path("risk", risk.RiskView.as_view()),
     path("risk/history", risk.RiskHistoryView.as_view()),
     path("risk/groups", risk.GroupRiskList.as_view()),
-    path("tools", tools.ToolList.as_view()),
+    path("tools", tools.ToolListView.as_view()),
     path("tools/<int:pk>", tools.ToolDetail.as_view()),
     path("tools/<int:pk>/capabilities", capabilities.CapabilitiesView.as_view()),
     path("tools/<int:pk>/enforcement", enforcement.StatusList.as_view()),

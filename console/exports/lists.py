@@ -82,7 +82,7 @@ LISTS: dict[str, Any] = {
     "roster/imports/<int:pk>/rows": roster.PreviewRows,
     "roster/rows": roster.ListedRows,
     "tokens": tokens.TokenList,
-    "tools": tools.ToolList,
+    "tools": tools.ToolListView,
     "tools/<int:pk>/enforcement": enforcement.StatusList,
     "unenforced-blocks": enforcement.StillRunningList,
 }
