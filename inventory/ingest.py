@@ -17,7 +17,7 @@ from inventory.report_reader import read_report
 from inventory.unread import UnreadFiles
 from inventory.upgrades import flag_upgrade_changes
 from scanner.facts import FACTS_REVISION
-from scanner.report import MAX_LIST_LENGTH, Coverage, Device, Problem, Report, Tool, without_excerpts
+from scanner.report import MAX_LIST_LENGTH, Device, Problem, Report, ScanCoverage, Tool, without_excerpts
 from tenants import audit
 from tenants.context import current_organisation_id
 from tenants.events import EventType
@@ -128,7 +128,7 @@ def _new_configurations_today(laptop: Laptop, new: int, now: datetime) -> int:
 
 
 def _laptop_columns(report: Report) -> dict[str, object]:
-    covered = report.covered or Coverage(tuple(tool.user for tool in report.tools), ())
+    covered = report.covered or ScanCoverage(tuple(tool.user for tool in report.tools), ())
     users = sorted({" ".join(user.split())[:_MAX_USER_NAME_LENGTH] for user in covered.users} - {""})
     return {
         **asdict(report.device or Device()),

@@ -22,10 +22,10 @@ from scanner.report import (
     MAX_TOOLS,
     REPORT_VERSION,
     WHOLE_LAPTOP,
-    Coverage,
     Device,
     Problem,
     Report,
+    ScanCoverage,
     Tool,
     count_values,
     storable,
@@ -57,7 +57,7 @@ class _Envelope:
     facts_revision: Annotated[int, msgspec.Meta(ge=1)] = 1
     scanner_version: str = ""
     os: str = ""
-    covered: Coverage | None = None
+    covered: ScanCoverage | None = None
     device: Device | None = None
 
 
@@ -77,7 +77,7 @@ def read_report(body: bytes) -> Report:
     )
 
 
-def _read_coverage(covered: Coverage) -> Coverage:
+def _read_coverage(covered: ScanCoverage) -> ScanCoverage:
     left_out = tuple(map(clean_label, covered.left_out[:MAX_LIST_LENGTH]))
     return replace(covered, users=tuple(map(clean_label, covered.users)), left_out=left_out)
 

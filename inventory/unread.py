@@ -15,9 +15,9 @@ from scanner.report import (
     MAX_LIST_LENGTH,
     TOOLS_OMITTED,
     WHOLE_LAPTOP,
-    Coverage,
     Evidence,
     Problem,
+    ScanCoverage,
     Source,
     Tool,
     place_digest,
@@ -43,7 +43,7 @@ _SCALES = {
 class UnreadFiles:
     """The files, users and kinds of tool that one report could not see."""
 
-    def __init__(self, problems: Iterable[Problem], covered: Coverage | None = None) -> None:
+    def __init__(self, problems: Iterable[Problem], covered: ScanCoverage | None = None) -> None:
         self._covered = covered
         self._problems: dict[str, list[Problem]] = {}
         for problem in problems:

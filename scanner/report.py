@@ -123,7 +123,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Coverage:
+class ScanCoverage:
     #: The accounts whose homes were scanned, with or without AI tools.
     users: tuple[str, ...]
     #: The kinds of tool that this scanner looks for.
@@ -159,7 +159,7 @@ class Report:
     #: `linux`, `macos` or `windows`.
     os: str = ""
     # None claims the whole laptop: every user and every kind.
-    covered: Coverage | None = None
+    covered: ScanCoverage | None = None
     device: Device | None = None
 
 

@@ -49,7 +49,9 @@ def steps(folder: Path, tools: int, mix: str) -> Iterator[Step]:
     yield "The worker, after: Defaults for every level", partial(_work, company)
     yield "The laptop's decisions", partial(_answered, partial(call, "GET", "/laptop/decisions", token))
     enforcement_report = _elsewhere(_enforcement_report, folder, token)
-    yield from stored("Its enforcement report", lambda: call("POST", "/laptop/enforcement", token, enforcement_report.read_bytes()))
+    yield from stored(
+        "Its enforcement report", lambda: call("POST", "/laptop/enforcement", token, enforcement_report.read_bytes())
+    )
     every_skill = policy("no-shell", "facts.shell_unasked", kind="skill")
     yield from stored("A policy that every skill fails", partial(company.call, "POST", "/policies", every_skill))
 
@@ -121,7 +123,7 @@ def _write_report(home: Path, tools: int, mix: str) -> Path:
 
 
 def _enforcement_report(folder: Path, token: str) -> Path:
-    (file := folder / "proofs").write_text(
+    (file := folder / "enforcement.json").write_text(
         json.dumps(enforcement_report_for(call("GET", "/laptop/decisions", token).json()))
     )
     return file

@@ -20,6 +20,7 @@ _PUBLISHED_NAMES = {
     "LaptopDecisions": "Orders",
     "LaptopDecision": "Order",
     "InstallationRef": "Entry",
+    "ScanCoverage": "Coverage",
     "EnforcementReport": "Proofs",
     "EnforcementResult": "Proof",
 }

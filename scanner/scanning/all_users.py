@@ -12,7 +12,7 @@ from scanner.facts import FACTS_BY_KIND
 from scanner.files.disk import MAX_SECONDS, Disk, exists, is_folder
 from scanner.host.accounts import Account, accounts
 from scanner.host.privileges import UnfinishedError, run_as
-from scanner.report import WHOLE_LAPTOP, Coverage, Evidence, Problem, Report, Source, Tool, to_compact_json
+from scanner.report import WHOLE_LAPTOP, Evidence, Problem, Report, ScanCoverage, Source, Tool, to_compact_json
 from scanner.scanning.home import build_report, scan_home
 from scanner.target import ScanTarget
 
@@ -34,7 +34,7 @@ def scan_all_users(laptop: ScanTarget, root: Path) -> Report:
         laptop,
         _without_repeats([tool for report in reports for tool in report.tools], root_user),
         [*unlisted, *(problem for report in reports for problem in report.problems)],
-        Coverage(
+        ScanCoverage(
             tuple(sorted(each.name for each in people)), tuple(FACTS_BY_KIND), tuple(sorted(left_out)), all_users=True
         ),
     )
@@ -70,12 +70,16 @@ def _scan_if_unlocked(laptop: ScanTarget, account: Account) -> Report:
 
 
 def _unread(laptop: ScanTarget, message: str) -> Report:
-    return build_report(laptop, [], [Problem("home_not_read", WHOLE_LAPTOP, message, laptop.user)], Coverage((), ()))
+    return build_report(
+        laptop, [], [Problem("home_not_read", WHOLE_LAPTOP, message, laptop.user)], ScanCoverage((), ())
+    )
 
 
 def _report_from(plain: dict[str, Any], laptop: ScanTarget) -> Report:
     problems = [Problem(**problem) for problem in plain["problems"]]
-    return build_report(laptop, list(map(_tool_from, plain["tools"])), problems, Coverage(**_fields(plain["covered"])))
+    return build_report(
+        laptop, list(map(_tool_from, plain["tools"])), problems, ScanCoverage(**_fields(plain["covered"]))
+    )
 
 
 def _tool_from(plain: dict[str, Any]) -> Tool:

@@ -16,7 +16,7 @@ from scanner.finders.extensions import extensions
 from scanner.finders.models import models
 from scanner.finders.plugins import plugins
 from scanner.finders.servers.listing import mcp_servers
-from scanner.report import REPORT_VERSION, Coverage, Problem, Report, Tool
+from scanner.report import REPORT_VERSION, Problem, Report, ScanCoverage, Tool
 from scanner.scanning.sanitise import sanitise_problem, sanitise_tools
 from scanner.target import ScanTarget
 
@@ -39,7 +39,7 @@ def scan_home(laptop: ScanTarget) -> Report:
     survey = discover(laptop)
     _note_wsl_distributions(survey)
     tools = sanitise_tools([tool for finder in _FINDERS for tool in _found_by(finder, survey)], survey.paths)
-    covered = Coverage((laptop.user,) if laptop.home else (), tuple(FACTS_BY_KIND), survey.disk.bounds.left_out)
+    covered = ScanCoverage((laptop.user,) if laptop.home else (), tuple(FACTS_BY_KIND), survey.disk.bounds.left_out)
     return build_report(laptop, tools, list(map(sanitise_problem, set(survey.disk.problems))), covered)
 
 
@@ -48,7 +48,7 @@ def _found_by(finder: Callable[[Survey], Iterator[Tool]], survey: Survey) -> Ite
         yield from finder(survey)
 
 
-def build_report(laptop: ScanTarget, tools: list[Tool], problems: list[Problem], covered: Coverage) -> Report:
+def build_report(laptop: ScanTarget, tools: list[Tool], problems: list[Problem], covered: ScanCoverage) -> Report:
     """Assemble a report in a fixed order, so that an unchanged laptop gives the same bytes."""
     return Report(
         REPORT_VERSION,

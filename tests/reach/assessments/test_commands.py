@@ -35,7 +35,7 @@ def test_any_syntax_and_encoding(assess, text, encoding):
 
 
 def test_the_manuals_example_prints_what_the_manual_says(tmp_path, capsys):
-    manual = (Path(__file__).parents[2] / "docs/using/assessment.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs/using/assessment.md").read_text("utf-8")
     (tmp_path / "agent.yaml").write_text(manual.split("```yaml")[1].split("```")[0])
     main(["assess", str(tmp_path / "agent.yaml")])
     assert f"```text\n{capsys.readouterr().out}```" in manual
