@@ -1,3 +1,7 @@
+import shutil
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from scanner.scanning.scan import scan
@@ -46,3 +50,12 @@ def home(tmp_path):
 @pytest.fixture
 def root(tmp_path):
     return Home(tmp_path / "root")
+
+
+@pytest.fixture
+def disk():
+    """Not under pytest's folder, which only its own user may enter."""
+    folder = Path(tempfile.mkdtemp()).resolve()
+    folder.chmod(0o755)
+    yield folder
+    shutil.rmtree(folder)

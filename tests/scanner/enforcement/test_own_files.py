@@ -90,9 +90,8 @@ def test_a_damaged_record_stops_no_scan(laptop):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="--all-users is for root")
-def test_a_home_that_is_read_with_its_owners_rights_is_read_without_our_block_too(laptop):
-    for folder in list(laptop.root.path.parents)[:3]:
-        folder.chmod(folder.stat().st_mode | 0o001)
+def test_a_home_that_is_read_with_its_owners_rights_is_read_without_our_block_too(laptop, disk):
+    laptop.root.path = disk
     laptop.target = ScanTarget(None, "linux", "root", root=laptop.root.path, all_users=True)
     laptop.root.write({"etc/passwd": "ada:x:1500:1500::/home/ada:/bin/sh\n", "home/ada/.gemini/settings.json": TRUSTED})
     os.chown(laptop.root.path / "home/ada", 1500, 1500)

@@ -1,10 +1,8 @@
 import ast
 import json
 import os
-import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -28,15 +26,6 @@ CURSOR = ".cursor/mcp.json"
 
 def cursor(name):
     return {CURSOR: {"mcpServers": {name: npx(name)}}}
-
-
-@pytest.fixture
-def disk():
-    """Not under pytest's folder, which only its own user may enter."""
-    folder = Path(tempfile.mkdtemp()).resolve()
-    folder.chmod(0o755)
-    yield folder
-    shutil.rmtree(folder)
 
 
 def give(home, uid, files):
