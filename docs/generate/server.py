@@ -8,13 +8,12 @@ from collections.abc import Iterable
 from datetime import timedelta
 from importlib import import_module
 
-from tenants.events import EventType
-
 import console.cli
 import scanner.cli
 from console.web.limits import Rate
 from docs.generate.comments import ROOT, assigned_name, documented, modules
 from docs.generate.markdown import code, section, table
+from tenants.events import EventType
 
 _COMMANDS = """\
 # Commands
