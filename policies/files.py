@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 import yaml
 
+from knowledge.encodings import read_text
 from policies.catalogue import builtin_policies
 from policies.definitions import (
     BUILTIN_PREFIX,
@@ -19,7 +20,6 @@ from policies.definitions import (
     validate_own_policy,
     validate_score,
 )
-from scanner.files.syntax import UnreadableError, decode
 from scanner.report import storable
 
 #: Size of a policy file.
@@ -68,7 +68,7 @@ def read_policy_file(content: bytes, name: str) -> list[PolicyFileEntry]:
     if len(content) > MAX_FILE_BYTES:
         raise InvalidPolicyFile(f"{name} is larger than {MAX_FILE_BYTES // 2**20} MiB.")
     entries = []
-    for line, document in yaml_documents(content, name):
+    for line, document in yaml_documents(read_text(content), name):
         try:
             entries.append(PolicyFileEntry(_parse_spec(document), set(document)))
         except (InvalidPolicy, msgspec.ValidationError) as error:
@@ -102,10 +102,10 @@ def write_policy_file(specs: Iterable[PolicySpec]) -> str:
     return yaml.safe_dump_all(documents, sort_keys=False, allow_unicode=True, explicit_start=True, width=120)
 
 
-def yaml_documents(content: bytes, name: str) -> Iterator[tuple[int, Any]]:
+def yaml_documents(text: str, name: str) -> Iterator[tuple[int, Any]]:
     """Yield each document of a YAML text, or each item of one that is a list, with its first line."""
     try:
-        loader = _StrictLoader(decode(content))
+        loader = _StrictLoader(text)
         while loader.check_node():
             top = loader.get_node()
             if top and not _is_within_bounds(top):
@@ -117,7 +117,7 @@ def yaml_documents(content: bytes, name: str) -> Iterator[tuple[int, Any]]:
         mark = error.problem_mark
         place = f"{name}, line {mark.line + 1}, column {mark.column + 1}" if mark else name
         raise InvalidPolicyFile(f"{place}: it is not valid YAML: {error.problem}.") from None
-    except (yaml.YAMLError, UnreadableError, ValueError, OverflowError, RecursionError):
+    except (yaml.YAMLError, ValueError, OverflowError, RecursionError):
         raise InvalidPolicyFile(f"{name} is not a YAML text that can be read.") from None
 
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from itertools import islice, product
 from typing import Protocol
 
-import chardet
 from django.core.exceptions import ValidationError
 
+from knowledge.encodings import encoding_of
 from tenants.limits import TooLarge
 
 #: Size of an imported roster.
@@ -20,8 +20,6 @@ MAX_BYTES = 64 * 1024 * 1024
 #: Lines above the header of an imported roster.
 _MAX_LINES_ABOVE_HEADER = 50
 _SEPARATORS = ",;\t|"
-# A list has too few accents to tell code pages apart: offered more, the detector takes Muñoz for Polish.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 # In lower case and without punctuation. Where a file has several, the first that is filled in counts.
 HEADINGS = {
     "serial_number": "serialnumber serial serialno serialnr sn servicetag deviceserialnumber hardwareserialnumber",
@@ -80,7 +78,7 @@ def _as_text(content: bytes) -> io.TextIOWrapper:
         raise ValidationError("The file is empty.")
     if refusal := _NOT_TEXT.get(content[:4]):
         raise ValidationError(refusal)
-    encoding = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)["encoding"]
+    encoding = encoding_of(content)
     if encoding is None:
         raise ValidationError("This is not a text file. Save the sheet as CSV UTF-8.")
     return io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace", newline="")

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import yaml
 
-from scanner.files.syntax import UnreadableError, decode
+from knowledge.encodings import read_text
 from scanner.terminal import escape_unencodable_output, printable
 from scoring.assessment.answers import InvalidAnswers, read_answers
 from scoring.assessment.questions import CAVEAT, QUESTIONS
@@ -37,13 +37,13 @@ def assess_file(args: argparse.Namespace) -> None:
             content = file.read(_MAX_BYTES + 1)
         if len(content) > _MAX_BYTES:
             _refuse(f"{source} is larger than {_MAX_BYTES // 1024} KiB.")
-        result = AssessmentResult(read_answers(_parse(decode(content))))
+        result = AssessmentResult(read_answers(_parse(read_text(content))))
     except OSError as error:
         _refuse(f"{source} cannot be read: {error.strerror}.")
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}," if error.problem_mark else ""
         _refuse(f"{source}{line} is neither JSON nor YAML: {error.problem}.")
-    except (yaml.YAMLError, UnreadableError, ValueError, LookupError, AttributeError, RecursionError):
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, RecursionError):
         # PyYAML lets the built-in errors through for a value that does not fit its tag.
         _refuse(f"{source} is neither JSON nor YAML.")
     except InvalidAnswers as error:

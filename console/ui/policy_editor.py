@@ -70,7 +70,7 @@ class ExamplesField(MultilineField):
 
     def clean(self, value: Any) -> Examples:
         try:
-            written = [document for _, document in yaml_documents(super().clean(value).encode(), "The text")]
+            written = [document for _, document in yaml_documents(super().clean(value), "The text")]
             return msgspec.convert(written[0] if len(written) == 1 else written or {}, Examples)
         except (InvalidPolicyFile, msgspec.ValidationError) as error:
             raise forms.ValidationError(str(error)) from None

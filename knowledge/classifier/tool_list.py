@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from scanner.files.syntax import UnreadableError, decode
+from knowledge.encodings import read_text
 from scanner.report import storable
 
 #: Size of an MCP server's supplied tool list.
@@ -52,11 +52,7 @@ def read_tools(content: bytes) -> list[DeclaredTool]:
     """Return the tools in a `tools/list` answer: a bare list, a result, several pages or an event stream."""
     if len(content) > MAX_BYTES:
         raise InvalidToolList(f"It is larger than {MAX_BYTES // 2**20} MiB.")
-    try:
-        text = decode(content).strip()
-    except UnreadableError as error:
-        raise InvalidToolList(str(error)) from None
-    entries = _entries(_documents(text))
+    entries = _entries(_documents(read_text(content).strip()))
     if len(entries) > MAX_TOOLS:
         raise InvalidToolList(f"It has more than {MAX_TOOLS:,} tools.")
     tools, size = [], 0.0

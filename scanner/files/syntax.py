@@ -33,6 +33,7 @@ Parser = Callable[[str], Parsed]
 
 
 def decode(content: bytes) -> str:
+    """Return the text of a file on a laptop. Skills' and hooks' digests are made from it, so it must not change."""
     encoding = json.detect_encoding(content)  # by the byte order mark, else by where the zero bytes fall
     try:
         text = content.decode(encoding)
@@ -40,4 +41,9 @@ def decode(content: bytes) -> str:
         if not encoding.startswith("utf-8"):
             raise UnreadableError("invalid_encoding", f"It starts as {encoding.upper()} text, but is not.") from None
         text = content.removeprefix(b"\xef\xbb\xbf").decode("cp1252", "replace")
+    return normalise_text(text)
+
+
+def normalise_text(text: str) -> str:
+    """Drop what editors put around a text, and end its lines alike."""
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")

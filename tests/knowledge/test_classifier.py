@@ -174,7 +174,7 @@ def test_an_answer_is_read_however_it_was_saved(content):
     [
         (b" ", "empty"),
         (b"<html>", "not JSON.*line 1"),
-        (b"\xff\xfe{", "UTF-16"),
+        (b"\xff\xfe{", "not JSON.*line 1"),
         (b"[" * 100_000, "nested too deeply"),
         (b" " * (MAX_BYTES + 1), "5 MiB"),
         (json.dumps([{"name": "a"}] * 2001).encode(), "2,000 tools"),

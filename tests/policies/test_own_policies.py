@@ -195,6 +195,7 @@ def test_policies_move_between_organisations_as_yaml(acme, rival):
         "unchanged": 0,
     }
     assert rival.call("POST", "/imports/policies", exported).json()["unchanged"] == 2
+    assert rival.call("POST", "/imports/policies", exported.decode().encode("cp1252")).json()["unchanged"] == 2
     assert rival.call("GET", "/exports/policies.yaml").content == exported
 
 

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from knowledge.encodings import read_text
 from reach.graph import AgentGraph
-from scanner.files.syntax import UnreadableError, decode
 from scoring.blast.growth import Footprint, SystemAccess
 from scoring.blast.systems import BlastLevel, CredentialGrade, FolderScope
 from scoring.capabilities import Capability
@@ -52,8 +52,8 @@ class RecordedRadius(msgspec.Struct, forbid_unknown_fields=True):
 
     @property
     def footprint(self) -> Footprint:
-        holdings = {identity: _holding(identity, system) for identity, system in self.systems.items()}
-        return Footprint(BlastLevel[self.level.upper()], dict.fromkeys(self.combinations, ()), holdings)
+        systems = {identity: _system_access(identity, system) for identity, system in self.systems.items()}
+        return Footprint(BlastLevel[self.level.upper()], dict.fromkeys(self.combinations, ()), systems)
 
 
 # By the agent's identity, then by folder.
@@ -68,7 +68,7 @@ class Baseline(msgspec.Struct, forbid_unknown_fields=True):
 
 def recorded_radius(graph: AgentGraph) -> RecordedRadius:
     footprint = graph.footprint
-    systems = {identity: _recorded(graph, identity, holding) for identity, holding in footprint.systems.items()}
+    systems = {identity: _recorded(graph, identity, access) for identity, access in footprint.systems.items()}
     return msgspec.convert(
         {"level": str(footprint.level), "combinations": list(footprint.combinations), "systems": systems},
         RecordedRadius,
@@ -79,14 +79,14 @@ def read_baseline(path: Path) -> Baseline:
     try:
         if not path.is_file():
             raise BaselineError(f"There is no baseline file at {path}. Record one with --write-baseline.")
-        document = json.loads(decode(path.read_bytes()), object_pairs_hook=_without_repeats)
+        document = json.loads(read_text(path.read_bytes()), object_pairs_hook=_without_repeats)
         version = document.get("version") if isinstance(document, dict) else None
         if isinstance(version, int) and version != VERSION:
             raise BaselineError(f"The baseline {path} is of version {version}, and this Fleetlens reads {VERSION}.")
         return msgspec.convert(document, Baseline)
     except OSError as error:
         raise BaselineError(f"The baseline {path} cannot be read: {error.strerror}.") from None
-    except (ValueError, RecursionError, UnreadableError, msgspec.ValidationError) as error:
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
         cause = str(error).rstrip(".")
         raise BaselineError(f"The baseline {path} is damaged: {cause}. Restore it, or record it again.") from None
 
@@ -127,27 +127,27 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def _recorded(graph: AgentGraph, identity: str, holding: SystemAccess) -> dict[str, Any]:
+def _recorded(graph: AgentGraph, identity: str, access: SystemAccess) -> dict[str, Any]:
     entries = [graph.tool_of(system) for system in graph.entries.get(identity, ())]
     starts_unasked = any(entry.facts.get("starts_unasked") for entry in entries)
-    each = [_recorded_fields(entry) for group in holding.apart for entry in group]
-    return _recorded_fields(holding) | {"starts_unasked": starts_unasked, "each": each}
+    each = [_recorded_fields(entry) for group in access.apart for entry in group]
+    return _recorded_fields(access) | {"starts_unasked": starts_unasked, "each": each}
 
 
-def _recorded_fields(holding: SystemAccess) -> dict[str, Any]:
+def _recorded_fields(access: SystemAccess) -> dict[str, Any]:
     return {
-        "entries": holding.entries,
-        "capabilities": holding.classes,
-        "unasked": holding.unasked,
-        "approval_off": holding.approval_off,
-        "approved_tools": holding.approved_tools,
-        "folder": str(holding.folder),
-        "credential_folder": holding.credential_folder,
-        "credential": str(holding.credential),
+        "entries": access.entries,
+        "capabilities": access.classes,
+        "unasked": access.unasked,
+        "approval_off": access.approval_off,
+        "approved_tools": access.approved_tools,
+        "folder": str(access.folder),
+        "credential_folder": access.credential_folder,
+        "credential": str(access.credential),
     }
 
 
-def _holding(identity: str, system: RecordedSystem) -> SystemAccess:
+def _system_access(identity: str, system: RecordedSystem) -> SystemAccess:
     return SystemAccess(
         system.entries,
         own=identity.startswith("own:"),
@@ -158,5 +158,5 @@ def _holding(identity: str, system: RecordedSystem) -> SystemAccess:
         credential_folder=system.credential_folder,
         credential=CredentialGrade[system.credential.upper()],
         approved_tools=system.approved_tools,
-        apart=(tuple(_holding(identity, entry) for entry in system.each),) if system.each else (),
+        apart=(tuple(_system_access(identity, entry) for entry in system.each),) if system.each else (),
     )
