@@ -1,8 +1,8 @@
 """Single sign-on by OpenID Connect's authorisation code flow, with PKCE and a nonce.
 
-Authlib speaks the protocol and validates the ID token. This module sends its requests through the outbound guard, and
-words its failures for the sign-in page. allauth's provider does not serve: it signs in to the whole account, where a
-provider may open only its own organisation, and it sends no nonce.
+Authlib speaks the protocol, through the outbound guard. PyJWT verifies the ID token, since Authlib refuses valid ones,
+such as a token with a certificate in its header. allauth's provider does not serve: it signs in to the whole account,
+where a provider may open only its own organisation, and it sends no nonce.
 """
 
 from collections.abc import Iterator
@@ -10,13 +10,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+import jwt
 import msgspec
 import requests
 from authlib.common.errors import AuthlibBaseError
-from authlib.integrations.base_client.errors import InvalidIDTokenError, MismatchingIssuerError
+from authlib.integrations.base_client.errors import MismatchingIssuerError
 from authlib.integrations.django_client import DjangoIntegration, DjangoOAuth2App
 from authlib.integrations.requests_client import OAuth2Session
-from authlib.oidc.core import CodeIDToken
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.urls import reverse
@@ -63,7 +63,7 @@ def identify(provider: IdentityProvider, started: AuthorisationRequest, code: st
     with _asking_for("tokens"):
         token = client.fetch_access_token(started.redirect_uri, code=code, code_verifier=started.verifier)
         tokens = {name: token[name] for name in ("id_token", "access_token")}
-    claims = _id_token_claims(client, tokens, started.nonce)
+    claims = _id_token_claims(client, tokens["id_token"], started.nonce)
     if client.server_metadata.get("userinfo_endpoint") and needs_user_information(provider, claims):
         try:
             claims = _with_user_information(client, tokens, claims)
@@ -89,18 +89,36 @@ def _client_for(provider: IdentityProvider) -> DjangoOAuth2App:
         methods = metadata.get("token_endpoint_auth_methods_supported", [])
         if "client_secret_post" in methods and "client_secret_basic" not in methods:
             client.client_kwargs["token_endpoint_auth_method"] = "client_secret_post"
-    # Only those of a public key, whatever the provider offers.
-    metadata["id_token_signing_alg_values_supported"] = _ALGORITHMS
     return client
 
 
-def _id_token_claims(client: DjangoOAuth2App, tokens: dict[str, str], nonce: str) -> Claims:
+def _id_token_claims(client: DjangoOAuth2App, id_token: str, nonce: str) -> Claims:
     with _asking_for("keys"):
-        try:
-            claims = client.parse_id_token(tokens, nonce, claims_cls=_IdToken, leeway=_CLOCK_SKEW_SECONDS)
-            return msgspec.convert(claims, Claims)
-        except (InvalidIDTokenError, msgspec.ValidationError) as error:
-            raise ValidationError(f"The provider's ID token was refused: {str(error)[:200].rstrip('. :')}.") from None
+        published = msgspec.convert(client.fetch_jwk_set(force=True)["keys"], list[dict[str, Any]])
+    try:
+        claims = jwt.decode(
+            id_token,
+            _signing_key(published, jwt.get_unverified_header(id_token)),
+            _ALGORITHMS,
+            {"require": ["exp", "iat", "sub"]},
+            audience=client.client_id,
+            issuer=client.server_metadata["issuer"],
+            leeway=_CLOCK_SKEW_SECONDS,
+        )
+        if claims.get("nonce") != nonce or claims.get("azp", client.client_id) != client.client_id:
+            raise jwt.InvalidTokenError("It was issued for another sign-in")
+        return msgspec.convert(claims, Claims)
+    except (jwt.PyJWTError, ValueError, TypeError) as error:
+        raise ValidationError(f"The provider's ID token was refused. {str(error)[:200]}.") from None
+
+
+def _signing_key(published: list[dict[str, Any]], header: dict[str, Any]) -> jwt.PyJWK:
+    if header.get("alg") not in _ALGORITHMS:
+        raise jwt.InvalidAlgorithmError("It is not signed with a public key")
+    keys = [key for key in published if key.get("use", "sig") == "sig" and header.get("kid") in (None, key.get("kid"))]
+    if len(keys) != 1:
+        raise jwt.InvalidKeyError("Its key is not among those published")
+    return jwt.PyJWK(keys[0], header["alg"])
 
 
 def _with_user_information(client: DjangoOAuth2App, tokens: dict[str, str], claims: Claims) -> Claims:
@@ -111,20 +129,6 @@ def _with_user_information(client: DjangoOAuth2App, tokens: dict[str, str], clai
     if claims.email and user.email and user.email.lower() != claims.email.lower():
         raise ValidationError("The provider's user information has another address than its ID token.")
     return msgspec.structs.replace(claims, email=claims.email or user.email, email_verified=user.email_verified)
-
-
-class _IdToken(CodeIDToken):
-    """Authlib's checks of an ID token, less those that would lock out a provider that release 0.1.0 accepted."""
-
-    def validate_amr(self) -> None:
-        """Accept any form of this claim, which we do not read."""
-
-    def validate_auth_time(self) -> None:
-        """Accept any form of this claim, which we do not read."""
-
-    def validate_azp(self) -> None:
-        if "azp" in self:
-            super().validate_azp()
 
 
 class _GuardedSession(OAuth2Session):
@@ -139,6 +143,10 @@ class _GuardedSession(OAuth2Session):
         if response.status_code != 200:
             raise requests.HTTPError(response=response)
         return response
+
+    def parse_response_token(self, response: requests.Response) -> Any:
+        """Return the tokens as they came. Authlib would fail on members that we do not read, such as a null `error`."""
+        return response.json()
 
 
 @contextmanager

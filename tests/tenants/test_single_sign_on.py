@@ -267,18 +267,20 @@ def test_an_id_token_must_be_this_providers_for_this_sign_in(acme, provider, sub
     member(acme, ANA)
     key, other_key = provider.server.key, rsa.generate_private_key(65537, 2048)
 
-    def status_with(changes, signer=key, algorithm="RS256"):
+    def status_with(changes, signer=key, algorithm="RS256", header=None, beside=None):
         browser, now = Client(), int(time.time())
         asked = parse_qs(urlsplit(browser.post("/sso", {"organisation": "acme"}).context["url"]).query)
         usual = {"iss": provider.issuer, "aud": client_id, "sub": "1", "email": ANA, "iat": now, "exp": now + 60}
-        id_token = jwt.encode(usual | {"nonce": asked["nonce"][0], "email_verified": True} | changes, signer, algorithm)
-        provider.answers["/token"] = Answer(200, {"id_token": id_token, "access_token": "access"})
+        claims = usual | {"nonce": asked["nonce"][0], "email_verified": True} | changes
+        tokens = {"id_token": jwt.encode(claims, signer, algorithm, header), "access_token": "access"}
+        provider.answers["/token"] = Answer(200, tokens | (beside or {}))
         return browser.get("/sso/acme/callback", {"state": asked["state"][0], "code": "code"}).status_code
 
     for changes in (
         {"iss": "https://other.test"},
         {"aud": "x"},
         {"azp": "x"},
+        {"azp": ""},
         {"azp": "x", "aud": [client_id, "x"]},
         {"nonce": "x"},
         {"exp": 1},
@@ -292,6 +294,17 @@ def test_an_id_token_must_be_this_providers_for_this_sign_in(acme, provider, sub
     for changes in ({}, {"amr": "pwd"}, {"auth_time": "1700000000"}, {"aud": [client_id, "an-api"]}):
         with subtests.test(str(changes)):
             assert status_with(changes) == 302
+    assert status_with({"groups": ["g" * 36] * 4000}, header={"x5c": ["A" * 1500]}) == 302
+    assert status_with({}, beside={"error": None, "expires_in": "3600.0"}) == 302
+
+    ours, another = (jwt.algorithms.RSAAlgorithm.to_jwk(each.public_key(), as_dict=True) for each in (key, other_key))
+    for keys, header, status in (
+        ([another | {"use": "enc"}, ours], None, 302),
+        ([{"kty": "EC", "kid": "b", "crv": "BP-256"}, ours | {"kid": "a", "x5c": None}], {"kid": "a"}, 302),
+        ([another | {"kid": "a"}, ours | {"kid": "b"}], {"kid": "a"}, 403),
+    ):
+        provider.answers["/jwks"] = Answer(200, {"keys": keys})
+        assert status_with({}, header=header) == status
 
 
 def test_every_request_passes_the_outbound_guard(acme, provider, thin_tokens, monkeypatch):
