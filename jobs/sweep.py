@@ -19,10 +19,14 @@ def for_each_organisation(work: Callable[[int], object], among: Iterable[int] | 
     organisation_ids = list(Organisation.objects.values_list("pk", flat=True) if among is None else among)
     random.shuffle(organisation_ids)  # time is limited, so none may always come last
     unfinished = []
-    for organisation_id, _ in zip(organisation_ids, time_slice(MAX_SWEEP_SECONDS), strict=False):
-        with isolated(organisation_id):
+    for _ in time_slice(MAX_SWEEP_SECONDS):
+        if not organisation_ids:
+            break
+        with isolated(organisation_id := organisation_ids.pop()):
             if work(organisation_id):
                 unfinished.append(organisation_id)
+    if organisation_ids:
+        logger.warning("A periodic task ran out of time, and left %s organisations to its next run", len(organisation_ids))
     return unfinished
 
 

@@ -64,10 +64,12 @@ class ByGroup(filters.Filter):
         self.field.choices = [("", "All"), ("none", "No group"), *((str(each.pk), each.name) for each in groups)]
 
     def in_use(self) -> Choices:
-        """List the groups, with "No group" only if it tells some laptops from others."""
+        """List the groups, with "No group" only if it tells some rows from others."""
         everything, no_group, *groups = self.field.choices
-        ungrouped = GroupTotal.objects.filter(group_id=GroupTotal.NO_GROUP, laptop_count__gt=0)
-        return [everything, no_group, *groups] if groups and ungrouped.exists() else [everything, *groups]
+        return [everything, no_group, *groups] if groups and self.has_ungrouped() else [everything, *groups]
+
+    def has_ungrouped(self) -> bool:
+        return GroupTotal.objects.filter(group_id=GroupTotal.NO_GROUP, laptop_count__gt=0).exists()
 
     def filter(self, qs: Rows, value: str) -> Rows:
         return qs.filter(**{self.field_name: None if value == "none" else value}) if value else qs

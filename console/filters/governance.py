@@ -19,11 +19,16 @@ class StillInForce(InForce):
         return qs.filter(pk__in=in_force) if value else qs.exclude(pk__in=in_force)
 
 
+class ByDecisionGroup(ByGroup):
+    def has_ungrouped(self) -> bool:
+        return Decision.objects.filter(group=None).exists()
+
+
 class DecisionFilter(ListFilter):
     q = TextSearch("identity", "tool_name", "reason", "author")
     action = filters.ChoiceFilter(label="Decision", choices=Decision.Action.choices)
     kind = filters.ChoiceFilter(label="Kind", choices=Kind.choices)
-    group = ByGroup(label="Group", help_text="Those made for the group with this id. `none` gives all the others.")
+    group = ByDecisionGroup(label="Group", help_text="Those made for the group with this id. `none` gives all the others.")
     in_force = StillInForce()
     tool = ById(label="Tool", method="by_tool", help_text="Those that name this tool, outright or by a prefix.")
     laptop = ById("laptop__id", label="Laptop", help_text="Those made for this laptop alone.")
