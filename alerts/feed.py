@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
-from alerts.models import Feed
+from alerts.models import EventSequence
 from tenants.models import Event
 
 BATCH_SIZE = 500
@@ -20,9 +20,9 @@ class FeedPage:
     has_more: bool
 
 
-def lock_feed() -> Feed:
+def lock_feed() -> EventSequence:
     """Lock the organisation's feed, and with it all of this app's tables, until the transaction ends."""
-    return Feed.objects.select_for_update().get_or_create()[0]
+    return EventSequence.objects.select_for_update().get_or_create()[0]
 
 
 def unnumbered() -> QuerySet[Event]:
@@ -46,7 +46,7 @@ def number_next_batch() -> list[Event]:
 
 
 def last_position() -> int:
-    return Feed.objects.values_list("last_position", flat=True).first() or 0
+    return EventSequence.objects.values_list("last_position", flat=True).first() or 0
 
 
 def latest(count: int) -> QuerySet[Event]:

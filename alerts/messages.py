@@ -1,6 +1,6 @@
 """Turning events into alerts, and alerts into messages.
 
-Each new fact alerts once, for each destination that wants its type of event. Waiting alerts get a message each while
+Anything new alerts once, for each destination that wants its type of event. Waiting alerts get a message each while
 they are few, and one digest when they are many.
 """
 
@@ -16,7 +16,7 @@ from django.db.models import Count
 from django.utils import timezone
 
 from alerts.feed import lock_feed, number_next_batch
-from alerts.models import Alert, Delivery, Destination, KnownFact
+from alerts.models import Alert, DedupKey, Delivery, Destination
 from tenants.events import ALERT_RULES
 from tenants.events.alert_rules import CRITICAL_URGENCY, AlertDraft
 from tenants.mail import one_line
@@ -38,7 +38,7 @@ MAX_LISTED = 20
 
 # Together, and with every character escaped, they fit the 3,000 of a section in Slack.
 _MAX_TITLE_LENGTH, _MAX_TEXT_LENGTH = 160, 400
-_FACTS_AT_ONCE = 5000
+_KEYS_AT_ONCE = 5000
 
 logger = logging.getLogger(__name__)
 
@@ -50,17 +50,16 @@ def process_next_events() -> None:
     destinations = list(Destination.objects.filter(enabled=True))
     wanted = {kind for destination in destinations for kind in destination.kinds}
     found = list(_drafts([event for event in events if event.kind in wanted]))
-    known = _known_among([fact for _, draft in found for fact in draft.facts])
+    seen = _seen_among([digest for _, draft in found for digest in draft.dedup_keys])
     stored = Alert.objects.filter(destination__in=destinations, topic__in={draft.topic for _, draft in found})
     waiting = {(alert.destination_id, alert.topic): alert for alert in stored}
-    learnt: dict[str, KnownFact] = {}
+    new_keys: dict[str, DedupKey] = {}
     for event, draft in found:
-        is_new = not draft.facts <= known
+        is_new = not draft.dedup_keys <= seen
         if is_new:
-            known |= draft.facts
-            learnt |= {
-                fact: KnownFact(digest=fact, expires_at=timezone.now() + draft.known_for) for fact in draft.facts
-            }
+            seen |= draft.dedup_keys
+            expires_at = timezone.now() + draft.suppress_for
+            new_keys |= {digest: DedupKey(digest=digest, expires_at=expires_at) for digest in draft.dedup_keys}
         for destination in (each for each in destinations if event.kind in each.kinds):
             key = (destination.pk, draft.topic)
             if is_new:
@@ -70,8 +69,8 @@ def process_next_events() -> None:
                 waiting[key].occurrences += 1
     stored.delete()
     Alert.objects.bulk_create(waiting.values())
-    KnownFact.objects.bulk_create(
-        learnt.values(), update_conflicts=True, unique_fields=["organisation", "digest"], update_fields=["expires_at"]
+    DedupKey.objects.bulk_create(
+        new_keys.values(), update_conflicts=True, unique_fields=["organisation", "digest"], update_fields=["expires_at"]
     )
 
 
@@ -84,10 +83,10 @@ def _drafts(events: list[Event]) -> Iterator[tuple[Event, AlertDraft]]:
             logger.error("Event %s (%s) raises no alert: %s", event.pk, event.kind, error)
 
 
-def _known_among(facts: list[str]) -> set[str]:
-    current = KnownFact.objects.filter(expires_at__gt=timezone.now()).values_list("digest", flat=True)
-    starts = range(0, len(facts), _FACTS_AT_ONCE)
-    return {fact for start in starts for fact in current.filter(digest__in=facts[start : start + _FACTS_AT_ONCE])}
+def _seen_among(dedup_keys: list[str]) -> set[str]:
+    current = DedupKey.objects.filter(expires_at__gt=timezone.now()).values_list("digest", flat=True)
+    starts = range(0, len(dedup_keys), _KEYS_AT_ONCE)
+    return {key for start in starts for key in current.filter(digest__in=dedup_keys[start : start + _KEYS_AT_ONCE])}
 
 
 def _content(event: Event, draft: AlertDraft) -> dict[str, Any]:

@@ -14,7 +14,7 @@ ALERT_CHOICES = [(kind, rule.when) for kind, rule in ALERT_RULES.items()]
 _PRUNED_AT_ONCE = 5000
 
 
-class Feed(TenantRow):
+class EventSequence(TenantRow):
     """An organisation's last position in the event feed. It outlives the events, so that none is given twice.
 
     Its row is also the lock on all of this app's tables.
@@ -23,6 +23,7 @@ class Feed(TenantRow):
     last_position = models.BigIntegerField(default=0)
 
     class Meta:
+        db_table = "alerts_feed"
         constraints = [models.UniqueConstraint(fields=["organisation"], name="one_feed_each")]
 
     def __str__(self) -> str:
@@ -86,26 +87,27 @@ class Destination(TenantRow):
         return [rule.heading for kind, rule in ALERT_RULES.items() if kind in self.kinds]
 
 
-class KnownFactQuerySet(models.QuerySet["KnownFact"]):
+class DedupKeyQuerySet(models.QuerySet["DedupKey"]):
     def prune(self) -> None:
-        """Delete one batch of expired facts."""
+        """Delete one batch of expired keys."""
         expired = self.filter(expires_at__lte=timezone.now())
         if batch := list(expired.values_list("pk", flat=True)[:_PRUNED_AT_ONCE]):
             expired.filter(pk__in=batch).delete()
 
 
-KnownFactManager = TenantManager.from_queryset(KnownFactQuerySet)
+DedupKeyManager = TenantManager.from_queryset(DedupKeyQuerySet)
 
 
-class KnownFact(TenantRow):
+class DedupKey(TenantRow):
     """Something that an alert has said, and that raises no other alert until this expires."""
 
     digest = models.CharField(max_length=64)
     expires_at = models.DateTimeField()
 
-    objects: ClassVar[KnownFactManager["KnownFact"]] = KnownFactManager()
+    objects: ClassVar[DedupKeyManager["DedupKey"]] = DedupKeyManager()
 
     class Meta:
+        db_table = "alerts_knownfact"
         constraints = [models.UniqueConstraint(fields=["organisation", "digest"], name="one_row_per_known_fact")]
         indexes = [models.Index(fields=["organisation", "expires_at"], name="known_facts_by_expiry")]
 

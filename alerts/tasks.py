@@ -6,7 +6,7 @@ from celery import shared_task
 from alerts import deliveries, sending
 from alerts.feed import unnumbered
 from alerts.messages import compose_due_messages, process_next_events
-from alerts.models import Delivery, KnownFact
+from alerts.models import DedupKey, Delivery
 from jobs.sweep import for_each_organisation, isolated, time_slice
 from tenants.context import tenant
 
@@ -40,7 +40,7 @@ def _process_batch(organisation_id: int) -> bool:
 
 def _compose_and_claim(claimed: list[Delivery], organisation_id: int) -> None:
     with isolated(organisation_id), tenant(organisation_id):
-        KnownFact.objects.prune()
+        DedupKey.objects.prune()
         compose_due_messages()
     with tenant(organisation_id):
         claimed += deliveries.claim_due(_MAX_SENDERS - len(claimed))

@@ -68,7 +68,7 @@ def main() -> None:
 
 
 def _least_costs(commands: dict[str, list[str]], bytecode: Path) -> dict[str, Cost]:
-    """Taking turns, so that a busy moment does not fall on one command alone."""
+    """Return each command's least cost. They take turns, so that a busy moment does not fall on one alone."""
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(bytecode)}
     rounds = [{name: _cost(command, environment) for name, command in commands.items()} for _ in range(ROUNDS)]
     return {name: min(costs[name] for costs in rounds) for name in commands}
@@ -90,7 +90,7 @@ def _check_that_all_is_found(command: list[str]) -> None:
 
 
 def _home(home: Path, times: int) -> Path:
-    """50 servers, 30 skills and 20 projects, `times` over."""
+    """Write a home with 50 servers, 30 skills and 20 projects, `times` over."""
     random, servers = Random(1), (_server(number) for number in range(50 * times))
 
     def some_servers(count: int) -> dict[str, Any]:
@@ -127,7 +127,7 @@ def _server(number: int) -> tuple[str, dict[str, Any]]:
 
 
 def _add_unrelated_files(top: Path) -> None:
-    """A hundred to a folder, and none deeper than the scanner looks."""
+    """Add files that are no tools, a hundred to a folder and none deeper than the scanner looks."""
     for number in range(UNRELATED_FILES):
         _write(top / f"area-{number // 5000}" / f"folder-{number // 100}" / f"file-{number}.txt", "")
 

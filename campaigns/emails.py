@@ -125,7 +125,7 @@ def _send_next(campaign: Campaign, connection: BaseEmailBackend) -> bool:
     except MAIL_FAULTS as fault:
         with tenant(campaign.organisation_id):
             _note_fault(email, fault)
-        if not _is_its_own(fault):
+        if not _is_refusal_of_the_message(fault):
             raise
     else:
         with tenant(campaign.organisation_id), transaction.atomic():
@@ -168,12 +168,12 @@ def _message(campaign: Campaign, email: Email, targets: list[Target], others: in
 
 def _note_fault(email: Email, fault: Exception) -> None:
     """Record a failed attempt. A connection that breaks costs one too, since the message may have arrived."""
-    is_for_good = _is_its_own(fault) and not 400 <= reply_code(fault) < 500
+    is_for_good = _is_refusal_of_the_message(fault) and not 400 <= reply_code(fault) < 500
     status = Email.Status.FAILED if is_for_good or email.attempts >= MAX_ATTEMPTS else Email.Status.WAITING
     Email.objects.filter(pk=email.pk).update(status=status, error=describe_mail_fault(fault))
 
 
-def _is_its_own(fault: Exception) -> bool:
+def _is_refusal_of_the_message(fault: Exception) -> bool:
     """Whether the address or the message was refused. With 421 the server says that it is going away."""
     refusals = (smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError)
     return (isinstance(fault, refusals) and reply_code(fault) != 421) or not isinstance(fault, OSError)

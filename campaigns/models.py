@@ -29,7 +29,7 @@ class TargetState(models.TextChoices):
     SET_ASIDE = "set_aside", "Set aside"
 
 
-class TargetStanding(models.IntegerChoices):
+class TargetReason(models.IntegerChoices):
     """Why a target is in its state. Lists sort by these numbers."""
 
     FAILING = 10, "It still fails"
@@ -43,8 +43,8 @@ class TargetStanding(models.IntegerChoices):
     FIXED = 30, "A report showed the fix"
 
 
-UNFIXED = (TargetStanding.FAILING, TargetStanding.UNREAD, TargetStanding.SILENT)
-SET_ASIDE = tuple(each for each in TargetStanding if each not in (*UNFIXED, TargetStanding.FIXED))
+UNFIXED = (TargetReason.FAILING, TargetReason.UNREAD, TargetReason.SILENT)
+SET_ASIDE = tuple(each for each in TargetReason if each not in (*UNFIXED, TargetReason.FIXED))
 
 
 def missing_mail_settings() -> str:
@@ -217,7 +217,7 @@ class Target(TenantRow):
     laptop = models.ForeignKey(Laptop, models.CASCADE, related_name="campaign_targets")
     # The laptop's owner at the last check, in lower case.
     owner_email = models.EmailField(blank=True)
-    standing = models.PositiveSmallIntegerField(choices=TargetStanding, default=TargetStanding.FAILING)
+    standing = models.PositiveSmallIntegerField(choices=TargetReason, default=TargetReason.FAILING)
     # The ids of a tool and its configuration, for each that was seen to fail. While one is in use, nothing is fixed.
     failed: models.JSONField[list[list[int]]] = models.JSONField(default=list)
     # What was already unread or left out when it was asked, and so cannot be where the fault has gone.
@@ -243,11 +243,11 @@ class Target(TenantRow):
     def state(self) -> TargetState:
         if self.standing in UNFIXED:
             return TargetState.OVERDUE if self.campaign.is_past_due else TargetState.OPEN
-        return TargetState.FIXED if self.standing == TargetStanding.FIXED else TargetState.SET_ASIDE
+        return TargetState.FIXED if self.standing == TargetReason.FIXED else TargetState.SET_ASIDE
 
     @property
     def reason(self) -> str:
-        return TargetStanding(self.standing).name.lower()
+        return TargetReason(self.standing).name.lower()
 
 
 class EmailQuerySet(models.QuerySet["Email"]):

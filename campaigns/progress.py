@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, Subquery
 from django.utils import timezone
 
-from campaigns.models import SET_ASIDE, UNFIXED, Campaign, Email, GroupTally, Target, TargetStanding
+from campaigns.models import SET_ASIDE, UNFIXED, Campaign, Email, GroupTally, Target, TargetReason
 from governance.models import EnforcementResult
 from inventory.models import Installation, Laptop
 from jobs.locks import lock_pipeline_if_free
@@ -31,7 +31,7 @@ _MOST_FAILURES_REMEMBERED = 200
 _CHECKED_FIELDS = ("owner_email", "standing", "failed", "fixed_at", "reopened_at")
 _COUNTS = {
     "unfixed": Count("pk", filter=Q(standing__in=UNFIXED)),
-    "fixed": Count("pk", filter=Q(standing=TargetStanding.FIXED)),
+    "fixed": Count("pk", filter=Q(standing=TargetReason.FIXED)),
     "set_aside": Count("pk", filter=Q(standing__in=SET_ASIDE)),
     "without_owner": Count("pk", filter=Q(standing__in=UNFIXED, owner_email="")),
 }
@@ -76,7 +76,7 @@ def _gather(campaign: Campaign) -> list[Target]:
         Target(campaign=campaign, laptop=each, owner_email=_owner(each), unread_before=sorted(_unread_paths(each)))
         for each in Laptop.objects.filter(pk__in=laptop_ids).order_by("pk")
     ]
-    _update_standings(campaign, targets)
+    _update_reasons(campaign, targets)
     # A stored failure may be a moment behind its laptop, and who was never asked has fixed nothing.
     unfixed = [target for target in targets if target.standing in UNFIXED]
     asked = set(laptop_ids if campaign.to_gather is None else campaign.to_gather)
@@ -89,7 +89,7 @@ def _recheck(campaign: Campaign) -> list[Target]:
     targets = list(rest.order_by("laptop")[:BATCH_SIZE])
     checked = attrgetter(*_CHECKED_FIELDS)
     before = {target.pk: checked(target) for target in targets}
-    _update_standings(campaign, targets)
+    _update_reasons(campaign, targets)
     handed_on = [target for target in targets if target.owner_email != _owner(target.laptop)]
     for target in handed_on:
         target.owner_email = _owner(target.laptop)
@@ -140,7 +140,7 @@ def _store(campaign: Campaign, **values: object) -> None:
     Campaign.objects.filter(pk=campaign.pk).update(**values)
 
 
-def _update_standings(campaign: Campaign, targets: Collection[Target]) -> None:
+def _update_reasons(campaign: Campaign, targets: Collection[Target]) -> None:
     """Update each target in memory. Call it under the pipeline's lock, so that findings and policy agree."""
     policy, now, laptop_ids = campaign.policy, timezone.now(), [target.laptop_id for target in targets]
     policy_holds = policy is not None and policy.enabled and policy.kind == campaign.kind
@@ -151,15 +151,15 @@ def _update_standings(campaign: Campaign, targets: Collection[Target]) -> None:
     )
     for target in targets:
         target.laptop = laptops[target.laptop_id]
-        was_fixed = target.standing == TargetStanding.FIXED
+        was_fixed = target.standing == TargetReason.FIXED
         if target.laptop.retired_at or not policy_holds:
-            lapse = TargetStanding.RETIRED if target.laptop.retired_at else TargetStanding.POLICY_OFF
-            target.standing = TargetStanding.FIXED if was_fixed else lapse
+            lapse = TargetReason.RETIRED if target.laptop.retired_at else TargetReason.POLICY_OFF
+            target.standing = TargetReason.FIXED if was_fixed else lapse
             continue
         seen = installed.get(target.laptop_id, [])
         _remember_failures(target, seen)
-        target.standing = _standing(target, seen)
-        target.fixed_at = (target.fixed_at or now) if target.standing == TargetStanding.FIXED else None
+        target.standing = _reason(target, seen)
+        target.fixed_at = (target.fixed_at or now) if target.standing == TargetReason.FIXED else None
         if was_fixed and target.standing in UNFIXED:
             target.reopened_at = now
 
@@ -192,31 +192,29 @@ def _remember_failures(target: Target, seen: list[_Installed]) -> None:
     target.failed = [*target.failed, *new][-_MOST_FAILURES_REMEMBERED:]
 
 
-def _standing(target: Target, seen: list[_Installed]) -> int:
+def _reason(target: Target, seen: list[_Installed]) -> int:
     is_silent = target.laptop.last_seen_at < silent_before()
     in_use = [each for each in seen if each.enabled]
     unchanged = [each for each in seen if [each.tool_id, each.configuration_id] in target.failed]
     if failing := [each for each in in_use if each.outcome == Outcome.FAILED]:
         if is_silent:
-            return TargetStanding.SILENT
-        return TargetStanding.UNREAD if all(each.stale for each in failing) else TargetStanding.FAILING
+            return TargetReason.SILENT
+        return TargetReason.UNREAD if all(each.stale for each in failing) else TargetReason.FAILING
     if not all(each.is_evaluated for each in in_use):
         return target.standing
     if any(each.outcome == Outcome.EXCEPTED for each in in_use):
-        return TargetStanding.EXCEPTED
+        return TargetReason.EXCEPTED
     if still_on := [each for each in unchanged if each.enabled]:
         return (
-            TargetStanding.UNREAD
-            if any(each.outcome in INCONCLUSIVE for each in still_on)
-            else TargetStanding.NOT_FLAGGED
+            TargetReason.UNREAD if any(each.outcome in INCONCLUSIVE for each in still_on) else TargetReason.NOT_FLAGGED
         )
     if any(each.is_blocked for each in seen if not each.enabled and (each in unchanged or each.outcome)):
-        return TargetStanding.BLOCKED
-    if target.standing == TargetStanding.FIXED:
-        return TargetStanding.FIXED
+        return TargetReason.BLOCKED
+    if target.standing == TargetReason.FIXED:
+        return TargetReason.FIXED
     if is_silent:
-        return TargetStanding.SILENT
-    return TargetStanding.UNREAD if _may_hide_it(target, seen) else TargetStanding.FIXED
+        return TargetReason.SILENT
+    return TargetReason.UNREAD if _may_hide_it(target, seen) else TargetReason.FIXED
 
 
 def _may_hide_it(target: Target, seen: list[_Installed]) -> bool:

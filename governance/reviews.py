@@ -38,7 +38,7 @@ def allowed_tools(tools: QuerySet[Tool]) -> QuerySet[Tool]:
     return tools.filter(Decision.objects.allows().named_tools_filter())
 
 
-def tools_to_compare(laptop_ids: Collection[int]) -> set[int]:
+def allowed_tools_to_recheck(laptop_ids: Collection[int]) -> set[int]:
     """Return the ids of the allowed tools whose difference may have changed with these laptops.
 
     A comparison reads a tool on every laptop, so one that is wholly covered on these, and not in the queue, is spared.
@@ -62,7 +62,7 @@ def tools_to_compare(laptop_ids: Collection[int]) -> set[int]:
     return {tool.pk for tool in tools if any(may_differ(tool, each) for each in allows if each.names(tool))}
 
 
-def cover_upgrades(upgraded: Collection[tuple[int, int]]) -> None:
+def extend_allows_after_upgrade(upgraded: Collection[tuple[int, int]]) -> None:
     """Extend allows to what a newer scanner sees in the same files, given pairs of a laptop's id and a tool's."""
     if not upgraded:
         return

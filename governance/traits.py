@@ -32,7 +32,7 @@ _GRANTS: dict[str, dict[str, str]] = {
 
 
 class Variant(NamedTuple):
-    """Installations of one tool that no allow tells apart."""
+    """A tool's installations that have the same scope and traits, and so are reviewed as one."""
 
     group_id: int | None
     # Null unless that laptop was asked for.

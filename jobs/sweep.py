@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from tenants.models import Organisation
 
-# Well within a task's time limit. Organisations that a sweep did not reach are left to the next.
+#: Time that periodic work spends on all organisations. Those that it did not reach are left to its next run.
 MAX_SWEEP_SECONDS = 120
 
 logger = logging.getLogger(__name__)
@@ -26,7 +26,9 @@ def for_each_organisation(work: Callable[[int], object], among: Iterable[int] | 
             if work(organisation_id):
                 unfinished.append(organisation_id)
     if organisation_ids:
-        logger.warning("A periodic task ran out of time, and left %s organisations to its next run", len(organisation_ids))
+        logger.warning(
+            "A periodic task ran out of time, and left %s organisations to its next run", len(organisation_ids)
+        )
     return unfinished
 
 

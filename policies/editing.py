@@ -14,7 +14,7 @@ from jobs.queue import enqueue_for_new_rules
 from knowledge.known import knowledge_digest
 from policies.conditions import compile_condition
 from policies.definitions import (
-    Effect,
+    FieldImpact,
     InvalidPolicy,
     PolicyAdjustment,
     PolicyDefinition,
@@ -31,8 +31,8 @@ from tenants.events import EventType
 MAX_OWN_POLICIES = 200
 
 _NOT_AUDITED = ("key", "knowledge_digest", "rescored")
-_NEED_EVALUATING = {*fields_with_effect(Effect.MATCHES), "knowledge_digest"}
-_NEED_RESCORING = set(fields_with_effect(Effect.SCORES, Effect.SUGGESTED_DECISIONS))
+_NEED_EVALUATING = {*fields_with_effect(FieldImpact.MATCHES), "knowledge_digest"}
+_NEED_RESCORING = set(fields_with_effect(FieldImpact.SCORES, FieldImpact.SUGGESTED_DECISIONS))
 
 
 @transaction.atomic

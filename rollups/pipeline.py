@@ -16,15 +16,15 @@ from rollups.stages import conditions, configurations, laptops
 from rollups.totals import company
 from tenants.context import tenant
 
-# Then it gives way, to later stages and to other organisations.
+# How long a stage runs before it gives way to later stages and to other organisations.
 SECONDS_PER_STAGE = 5
-# These run policies before they take the lock.
-_PREPARED = (Job.Stage.CONDITION, Job.Stage.CONFIGURATION)
+# The stages that run policies before they take the lock.
+_RUN_OUTSIDE_LOCK = (Job.Stage.CONDITION, Job.Stage.CONFIGURATION)
 
 logger = logging.getLogger(__name__)
 
 # Takes the subjects that are still to be stored, and returns the jobs that follow from them.
-Store = Callable[[frozenset[int]], NewJobs]
+StoreResults = Callable[[frozenset[int]], NewJobs]
 
 
 def run_stage(organisation_id: int, stage: Job.Stage) -> bool:
@@ -36,28 +36,28 @@ def run_stage(organisation_id: int, stage: Job.Stage) -> bool:
         if batch is None:
             return False
         try:
-            finish(organisation_id, batch, prepare(organisation_id, batch))
+            commit_batch(organisation_id, batch, prepare(organisation_id, batch))
         except Exception:
             logger.exception("Stage %s failed for %s", stage.label, sorted(batch.subject_ids))
     return True
 
 
-def finish(organisation_id: int, batch: queue.Batch, store: Store) -> None:
+def commit_batch(organisation_id: int, batch: queue.Batch, store: StoreResults) -> None:
     """Store a batch's results, delete its jobs and enqueue those that follow, in one transaction."""
     with tenant(organisation_id), transaction.atomic():
         lock_pipeline()
         subject_ids = queue.clear(batch)
-        if batch.stage in _PREPARED:
+        if batch.stage in _RUN_OUTSIDE_LOCK:
             subject_ids -= queue.requeue_overtaken(batch, subject_ids)
         if subject_ids:
             enqueue(store(subject_ids), since=batch.since)
 
 
-def prepare(organisation_id: int, batch: queue.Batch) -> Store:
+def prepare(organisation_id: int, batch: queue.Batch) -> StoreResults:
     """Run policies, which is slow, outside the lock and any transaction. Return the function that stores the rest."""
     match batch.stage:
         case Job.Stage.CONDITION:
-            return partial(conditions.store_trials, conditions.try_conditions(organisation_id, batch.subject_ids))
+            return partial(conditions.store_policy_runs, conditions.try_conditions(organisation_id, batch.subject_ids))
         case Job.Stage.CONFIGURATION:
             verdicts = configurations.evaluate_configurations(organisation_id, batch.subject_ids)
             return lambda subject_ids: configurations.store_verdicts(

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from inventory.models import Configuration, Laptop, Tool
 from rollups.models import LaptopWord, ToolWord
-from rollups.words import WHOLE, whole_name, without_scheme, words_in, words_of_packages
+from rollups.search_terms import WHOLE, whole_name, without_scheme, words_in, words_of_packages
 from tenants.bulk import insert
 
 LAPTOP_FIELDS = ("name", "owner_name", "owner_email", "host_name", "serial_number", "os_version", "user_names")

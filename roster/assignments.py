@@ -14,7 +14,7 @@ from jobs.locks import lock_pipeline
 from jobs.models import Job
 from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
-from roster.models import CHANGES_GROUP, CHANGES_OWNER, Row
+from roster.models import CHANGES_GROUP, CHANGES_OWNER, RosterRow
 from tenants import audit
 from tenants.events import EventType
 from tenants.models import Group
@@ -58,7 +58,7 @@ def set_owner(laptop: Laptop, name: str, email: str, *, actor: str) -> None:
     """Set a laptop's owner. The roster is corrected too, or it would give the old owner to the laptop's successor."""
     after = clean_owner(name, email)
     lock_pipeline()
-    Row.objects.for_laptop(laptop).update(**after._asdict())
+    RosterRow.objects.for_laptop(laptop).update(**after._asdict())
     before = Owner(*Laptop.objects.values_list("owner_name", "owner_email").get(pk=laptop.pk))
     if before != after:
         change_owners([OwnerChange(laptop.pk, laptop.name, before, after)], actor=actor)
@@ -85,14 +85,14 @@ def change_owners(changes: Sequence[OwnerChange], *, actor: str) -> None:
     audit.record_each(actor, EventType.LAPTOP_OWNER_CHANGED, entries)
 
 
-def owner_changes_of(rows: QuerySet[Row]) -> list[OwnerChange]:
+def owner_changes_of(rows: QuerySet[RosterRow]) -> list[OwnerChange]:
     """Return the changes of owner that applying these rows would make."""
     columns = ("laptop", "laptop__name", "laptop__owner_name", "laptop__owner_email", "owner_name", "owner_email")
     found = rows.filter(CHANGES_OWNER).order_by("line").values_list(*columns).iterator()
     return [OwnerChange(pk, name, Owner(*owners[:2]), Owner(*owners[2:])) for pk, name, *owners in found]
 
 
-def moves_of(rows: QuerySet[Row]) -> list[GroupMove]:
+def moves_of(rows: QuerySet[RosterRow]) -> list[GroupMove]:
     """Return the moves between groups that applying these rows would make."""
     found = (
         rows.filter(CHANGES_GROUP)

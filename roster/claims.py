@@ -15,8 +15,8 @@ from jobs.models import Job
 from jobs.queue import enqueue
 from roster.assignments import Owner, OwnerChange, change_owners
 from roster.coverage import silent_before
-from roster.keys import host_key, release_number, serial_key
-from roster.models import Claim, Coverage, Row
+from roster.models import Claim, Coverage, RosterRow
+from roster.normalise import host_key, release_number, serial_key
 
 ROSTER_ACTOR = "the list of laptops"
 
@@ -72,7 +72,7 @@ def _new_claim(laptop: Laptop, before: Claim | None) -> Claim | None:
 def _release_rows(laptop_ids: list[int]) -> None:
     Claim.objects.filter(laptop__in=laptop_ids).delete()
     Laptop.objects.filter(pk__in=laptop_ids, is_replaced=True).update(is_replaced=False)
-    held = Row.objects.listed().filter(laptop__in=laptop_ids)
+    held = RosterRow.objects.listed().filter(laptop__in=laptop_ids)
     Coverage.objects.update(reporting=F("reporting") - held.filter(is_reporting=True).count())
     held.update(laptop=None, is_reporting=False, group_waits_since=None)
 
@@ -86,11 +86,16 @@ def match_late(claims: QuerySet[Claim]) -> list[int]:
         claims.select_related("laptop__group").defer(*bulky_laptop_fields("laptop__")).order_by("since", "laptop")
     )
     holders = set(
-        Row.objects.listed().filter(laptop__in=[claim.laptop_id for claim in in_turn]).values_list("laptop", flat=True)
+        RosterRow.objects.listed()
+        .filter(laptop__in=[claim.laptop_id for claim in in_turn])
+        .values_list("laptop", flat=True)
     )
     free = [claim for claim in in_turn if claim.laptop_id not in holders]
     serials, names = ({getattr(claim, key) for claim in free} - {""} for key in ("serial_key", "host_key"))
-    rows = [*Row.objects.listed().filter(serial_key__in=serials), *Row.objects.listed().filter(host_key__in=names)]
+    rows = [
+        *RosterRow.objects.listed().filter(serial_key__in=serials),
+        *RosterRow.objects.listed().filter(host_key__in=names),
+    ]
     by_serial, by_name = _rows_by_key({row.pk: row for row in rows}.values())
     taken, owners = [], []
     for claim in free:
@@ -103,14 +108,14 @@ def match_late(claims: QuerySet[Claim]) -> list[int]:
                 owners.append(OwnerChange(claim.laptop_id, claim.laptop.name, Owner(), owner))
     if not taken:
         return []
-    Row.objects.bulk_update(taken, ["laptop", "is_reporting", "group_waits_since"], batch_size=200)
+    RosterRow.objects.bulk_update(taken, ["laptop", "is_reporting", "group_waits_since"], batch_size=200)
     Coverage.objects.update(reporting=F("reporting") + sum(row.is_reporting for row in taken))
     if owners:
         change_owners(owners, actor=ROSTER_ACTOR)
     return [change.laptop_id for change in owners]
 
 
-def _rows_by_key(rows: Iterable[Row]) -> tuple[dict[str, Row], defaultdict[str, list[Row]]]:
+def _rows_by_key(rows: Iterable[RosterRow]) -> tuple[dict[str, RosterRow], defaultdict[str, list[RosterRow]]]:
     by_serial, by_name = {}, defaultdict(list)
     for row in rows:
         if row.serial_key:
@@ -120,12 +125,12 @@ def _rows_by_key(rows: Iterable[Row]) -> tuple[dict[str, Row], defaultdict[str, 
     return by_serial, by_name
 
 
-def _only_row_named(claim: Claim, rows: list[Row]) -> Row | None:
+def _only_row_named(claim: Claim, rows: list[RosterRow]) -> RosterRow | None:
     """Return the one row with a claim's host name, unless both have serial numbers and so are different machines."""
     return rows[0] if len(rows) == 1 and not (rows[0].serial_key and claim.serial_key) else None
 
 
-def _take(row: Row, laptop: Laptop) -> None:
+def _take(row: RosterRow, laptop: Laptop) -> None:
     row.laptop, row.is_reporting = laptop, laptop.last_seen_at >= silent_before()
     is_elsewhere = row.group_key and row.group_key != (laptop.group and laptop.group.key)
     row.group_waits_since = timezone.now() if is_elsewhere else None

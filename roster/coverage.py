@@ -7,8 +7,8 @@ from django.utils import timezone
 
 import scanner
 from inventory.models import Laptop
-from roster.keys import release_number
-from roster.models import Coverage, Row
+from roster.models import Coverage, RosterRow
+from roster.normalise import release_number
 
 #: Time without a report after which a laptop is silent.
 SILENT_AFTER = timedelta(days=7)
@@ -36,9 +36,11 @@ def recount_coverage() -> None:
     Falling silent enqueues no job, so only a count finds it.
     """
     heard = Exists(Laptop.objects.filter(pk=OuterRef("laptop"), retired_at=None, last_seen_at__gte=silent_before()))
-    Row.objects.listed().filter(heard, is_reporting=False).update(is_reporting=True)
-    Row.objects.listed().filter(~heard, is_reporting=True).update(is_reporting=False)
-    counts = Row.objects.listed().aggregate(expected=Count("pk"), reporting=Count("pk", filter=Q(is_reporting=True)))
+    RosterRow.objects.listed().filter(heard, is_reporting=False).update(is_reporting=True)
+    RosterRow.objects.listed().filter(~heard, is_reporting=True).update(is_reporting=False)
+    counts = RosterRow.objects.listed().aggregate(
+        expected=Count("pk"), reporting=Count("pk", filter=Q(is_reporting=True))
+    )
     if counts["expected"]:
         Coverage.objects.update_or_create(defaults={**counts, "counted_at": timezone.now()})
     else:

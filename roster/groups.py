@@ -8,7 +8,7 @@ from django.utils import timezone
 from governance.models import Decision
 from inventory.models import Laptop
 from jobs.locks import lock_pipeline
-from roster.models import Row
+from roster.models import RosterRow
 from tenants import audit
 from tenants.events import EventType
 from tenants.groups import clean_group_name
@@ -21,8 +21,8 @@ def set_group(laptop: Laptop, group: Group | None, *, actor: str) -> None:
     lock_pipeline()
     laptop.move_to(group, actor=actor)
     name, key = (group.name, group.key) if group else ("", "")
-    Row.objects.for_laptop(laptop).update(group_name=name, group_key=key)
-    Row.objects.listed().filter(laptop=laptop).update(group_waits_since=None)
+    RosterRow.objects.for_laptop(laptop).update(group_name=name, group_key=key)
+    RosterRow.objects.listed().filter(laptop=laptop).update(group_waits_since=None)
 
 
 @transaction.atomic
@@ -37,7 +37,7 @@ def rename_group(group: Group, name: str, *, actor: str) -> None:
         row.update(name=name, key=name.casefold())
     except IntegrityError:
         raise ValidationError("Another group already has that name.") from None
-    Row.objects.listed().filter(group_key=before.key).update(group_name=name, group_key=name.casefold())
+    RosterRow.objects.listed().filter(group_key=before.key).update(group_name=name, group_key=name.casefold())
     audit.record(actor, EventType.GROUP_RENAMED, name, group=group.pk, before=before.name, after=name)
 
 
@@ -46,7 +46,7 @@ def obstacles_to_deleting(group: Group) -> list[str]:
     referring = {
         "Laptops in service are in it ({:,}). Move them to another group.": group.laptops.in_service(),
         "Enrolment tokens put laptops in it ({:,}). Revoke them.": _usable_tokens(group),
-        "Rows of the imported list name it ({:,}). Import a list without it.": Row.objects.listed().filter(
+        "Rows of the imported list name it ({:,}). Import a list without it.": RosterRow.objects.listed().filter(
             group_key=group.key
         ),
         # Ended ones too: without its group, a past decision would read as one for the whole company.

@@ -23,12 +23,12 @@ from roster.assignments import GroupMove, OwnerChange, apply_group_moves, change
 from roster.claims import match_late
 from roster.coverage import recount_coverage
 from roster.matching import fill_in_owners, filled_in_from_roster, match_laptops
-from roster.models import Claim, Coverage, Row, Upload
+from roster.models import Claim, Coverage, RosterRow, RosterUpload
 from roster.parsing import ParsedRow, parse_rows
 from roster.spreadsheet import Readable, read_table
 from tenants import audit
 from tenants.events import EventType
-from tenants.groups import group_named
+from tenants.groups import get_or_create_group
 from tenants.models import Group
 from tenants.previews import StalePreview, check_previewed, preview_digest
 
@@ -42,17 +42,17 @@ _COMPLETED = ["owner_name", "owner_email", "group_name", "group_key", "group_wai
 _Item = TypeVar("_Item")
 
 
-class _Effect(NamedTuple):
+class _ImportChanges(NamedTuple):
     owners: list[OwnerChange]
     moves: list[GroupMove]
     new_groups: list[str]
 
     @classmethod
-    def of(cls, rows: QuerySet[Row]) -> "_Effect":
+    def of(cls, rows: QuerySet[RosterRow]) -> "_ImportChanges":
         return cls(owner_changes_of(rows), moves_of(rows), sorted(_new_groups(rows)))
 
 
-def preview(file: Readable, *, file_name: str = "", actor: str) -> Upload:
+def preview(file: Readable, *, file_name: str = "", actor: str) -> RosterUpload:
     """Read a spreadsheet, match its lines to laptops, and store them as an upload that can be applied."""
     header, lines = read_table(file)
     parsed = parse_rows(header, lines)
@@ -60,16 +60,16 @@ def preview(file: Readable, *, file_name: str = "", actor: str) -> Upload:
     if len(group_names) > MAX_GROUPS:
         heading = header.headings["group_name"][0]
         raise ValidationError(f"The column {heading} names more than the limit of {MAX_GROUPS:,} groups.")
-    upload = Upload(file_name=file_name, created_by=actor, columns=header.headings)
+    upload = RosterUpload(file_name=file_name, created_by=actor, columns=header.headings)
     _match(parsed)
     _store(upload, parsed)
     return upload
 
 
 @transaction.atomic
-def preview_again(upload: Upload) -> None:
+def preview_again(upload: RosterUpload) -> None:
     """Match an upload's lines again, against the laptops as they are now."""
-    if Upload.objects.previews().select_for_update().filter(pk=upload.pk).first():
+    if RosterUpload.objects.previews().select_for_update().filter(pk=upload.pk).first():
         parsed = [_as_parsed(row) for row in upload.rows.order_by("line").iterator()]
         upload.rows.all().delete()
         _match(parsed)
@@ -78,30 +78,30 @@ def preview_again(upload: Upload) -> None:
 
 @transaction.atomic
 def apply(
-    upload: Upload, *, replace: bool = False, skip_unfit: bool = False, previewed: str | None = None, actor: str
+    upload: RosterUpload, *, replace: bool = False, skip_unfit: bool = False, previewed: str | None = None, actor: str
 ) -> None:
     """Do what an upload's preview showed, or nothing. With `replace`, laptops that it lacks leave the roster."""
     lock_pipeline()
     rows = upload.rows.fitting()
-    if not Upload.objects.previews().select_for_update().filter(pk=upload.pk).first():
+    if not RosterUpload.objects.previews().select_for_update().filter(pk=upload.pk).first():
         raise ValidationError("This preview has been applied already, or has expired. Upload the file again.")
     if not rows.exists():
         raise ValidationError("No row of this file can be imported.")
-    if (unfit := upload.counts[Row.Outcome.UNFIT]) and not skip_unfit:
+    if (unfit := upload.counts[RosterRow.Outcome.UNFIT]) and not skip_unfit:
         raise ValidationError({"skip_unfit": f"Rows that do not fit: {unfit:,}. Mend them, or agree to skip them."})
     if not upload.digest:
         _check_counts(upload)
-    effect = _Effect.of(rows)
+    effect = _ImportChanges.of(rows)
     check_previewed(previewed or upload.digest, preview_digest(effect))
 
     before = _roster_size()
     for name in effect.new_groups:
-        group_named(name, actor=actor)
+        get_or_create_group(name, actor=actor)
     for owners in _batches(effect.owners):
         change_owners(owners, actor=actor)
         _enqueue_laptops(change.laptop_id for change in owners)
     first_moves = _move(effect.moves, actor)
-    upload.rows.exclude(outcome__in=Row.FITTING).delete()
+    upload.rows.exclude(outcome__in=RosterRow.FITTING).delete()
     _put_on_roster(rows, replace=replace)
     arrivals = Claim.objects.filter(since__gte=upload.created_at)
     for batch in _batches(list(arrivals.values_list("laptop", flat=True))):
@@ -117,7 +117,7 @@ def apply(
 
 def waiting_moves(matched_before: datetime) -> list[GroupMove]:
     """Return the moves that await an admin, for laptops that were matched late and before this time."""
-    return moves_of(Row.objects.listed().filter(group_waits_since__lte=matched_before))
+    return moves_of(RosterRow.objects.listed().filter(group_waits_since__lte=matched_before))
 
 
 @transaction.atomic
@@ -126,7 +126,7 @@ def confirm_groups(matched_before: datetime, *, previewed: str | None = None, ac
     lock_pipeline()
     moves = waiting_moves(matched_before)
     check_previewed(previewed, preview_digest(moves))
-    Row.objects.listed().filter(group_waits_since__lte=matched_before).update(group_waits_since=None)
+    RosterRow.objects.listed().filter(group_waits_since__lte=matched_before).update(group_waits_since=None)
     if first_moves := _move(moves, actor):
         audit.record(
             actor, EventType.ROSTER_GROUPS_CONFIRMED, "The list of laptops", moves=len(moves), first_moves=first_moves
@@ -139,12 +139,12 @@ def remove_roster(*, actor: str) -> None:
     """Delete the roster. Laptops keep the owners and groups that it gave them."""
     lock_pipeline()
     before = _roster_size()
-    Upload.objects.all().delete()
+    RosterUpload.objects.all().delete()
     recount_coverage()
     audit.record(actor, EventType.ROSTER_REMOVED, "The list of laptops", before=before, after=_roster_size())
 
 
-def _check_counts(upload: Upload) -> None:
+def _check_counts(upload: RosterUpload) -> None:
     """Refuse a stale preview from the first release, which has no digest: its counts are all that it showed."""
     shown = upload.counts
     preview_again(upload)
@@ -160,32 +160,32 @@ def _match(parsed: list[ParsedRow]) -> None:
 
 
 @transaction.atomic
-def _store(upload: Upload, parsed: list[ParsedRow]) -> None:
+def _store(upload: RosterUpload, parsed: list[ParsedRow]) -> None:
     upload.save()
     for batch in _batches(parsed):
-        Row.objects.bulk_create(Row(upload=upload, **_values(line)) for line in batch)
+        RosterRow.objects.bulk_create(RosterRow(upload=upload, **_values(line)) for line in batch)
     parsed.clear()  # or a long file and its effect would be in memory together
-    effect = _Effect.of(upload.rows.fitting())
+    effect = _ImportChanges.of(upload.rows.fitting())
     upload.counts = upload.rows.aggregate(
-        **{outcome: Count("pk", filter=Q(outcome=outcome)) for outcome in Row.Outcome.values},
+        **{outcome: Count("pk", filter=Q(outcome=outcome)) for outcome in RosterRow.Outcome.values},
         noted=Count("pk", filter=~Q(note="")),
     ) | {"new_owners": len(effect.owners), "moves": len(effect.moves)}
     upload.new_groups, upload.digest = effect.new_groups, preview_digest(effect)
     upload.save()
 
 
-def _values(line: ParsedRow | Row) -> dict[str, Any]:
+def _values(line: ParsedRow | RosterRow) -> dict[str, Any]:
     return {field.name: getattr(line, field.name) for field in fields(ParsedRow)}
 
 
-def _as_parsed(row: Row) -> ParsedRow:
+def _as_parsed(row: RosterRow) -> ParsedRow:
     """Return a stored row as it was before it was matched."""
     line = ParsedRow(**_values(row))
     line.laptop_id = None
     if row.as_read:
         line.owner_name, line.owner_email, line.note = row.as_read
-    if line.outcome in Row.FITTING:
-        line.outcome = Row.Outcome.UNMATCHED
+    if line.outcome in RosterRow.FITTING:
+        line.outcome = RosterRow.Outcome.UNMATCHED
     return line
 
 
@@ -193,32 +193,32 @@ def _roster_size() -> dict[str, int]:
     return {"expected": counted.expected if (counted := Coverage.objects.first()) else 0}
 
 
-def _new_groups(rows: QuerySet[Row]) -> Iterable[str]:
+def _new_groups(rows: QuerySet[RosterRow]) -> Iterable[str]:
     """Return the names of the groups that these rows would create, each as it is first spelt."""
     unknown = rows.exclude(group_key="").exclude(group_key__in=Group.objects.values("key"))
     return dict(unknown.order_by("-line").values_list("group_key", "group_name").iterator()).values()
 
 
-def _put_on_roster(rows: QuerySet[Row], *, replace: bool) -> None:
+def _put_on_roster(rows: QuerySet[RosterRow], *, replace: bool) -> None:
     for retired in _batches(list(rows.filter(laptop__retired_at__isnull=False).values_list("pk", flat=True))):
-        Row.objects.filter(pk__in=retired).update(laptop=None)
-    if Row.objects.listed().exists():
+        RosterRow.objects.filter(pk__in=retired).update(laptop=None)
+    if RosterRow.objects.listed().exists():
         _complete(rows.filter(Q(owner_name="") | Q(owner_email="") | Q(group_key="")))
         if replace:
-            Row.objects.listed().delete()
+            RosterRow.objects.listed().delete()
         else:
             _unlist_superseded(rows)
     rows.update(is_listed=True, as_read=None)
 
 
-def _complete(rows: QuerySet[Row]) -> None:
+def _complete(rows: QuerySet[RosterRow]) -> None:
     batches = _batches(list(rows.values_list("pk", flat=True)))
-    each = (row for batch in batches for row in Row.objects.filter(pk__in=batch))
+    each = (row for batch in batches for row in RosterRow.objects.filter(pk__in=batch))
     for batch in _batches(filled_in_from_roster(each)):
-        Row.objects.bulk_create(batch, update_conflicts=True, unique_fields=["id"], update_fields=_COMPLETED)
+        RosterRow.objects.bulk_create(batch, update_conflicts=True, unique_fields=["id"], update_fields=_COMPLETED)
 
 
-def _unlist_superseded(rows: QuerySet[Row]) -> None:
+def _unlist_superseded(rows: QuerySet[RosterRow]) -> None:
     laptops, serials, names, names_alone = set(), set(), set(), set()
     for laptop_id, serial, name in rows.values_list("laptop", "serial_key", "host_key").iterator():
         laptops.add(laptop_id)
@@ -228,13 +228,13 @@ def _unlist_superseded(rows: QuerySet[Row]) -> None:
             names_alone.add(name)
     superseded = []
     for pk, laptop_id, serial, name in (
-        Row.objects.listed().values_list("pk", "laptop", "serial_key", "host_key").iterator()
+        RosterRow.objects.listed().values_list("pk", "laptop", "serial_key", "host_key").iterator()
     ):
         is_named_again = (serial in serials or name in names_alone) if serial else name in names
         if is_named_again or (laptop_id and laptop_id in laptops):
             superseded.append(pk)
     for batch in _batches(superseded):
-        Row.objects.filter(pk__in=batch).delete()
+        RosterRow.objects.filter(pk__in=batch).delete()
 
 
 def _move(moves: list[GroupMove], actor: str) -> list[dict[str, Any]]:

@@ -16,11 +16,11 @@ from django.utils.text import slugify
 from inventory.models import Laptop
 from roster.assignments import Owner
 from roster.coverage import silent_before
-from roster.models import Claim, Row
+from roster.models import Claim, RosterRow
 from roster.parsing import ParsedRow
 
 
-class _Claimant(NamedTuple):
+class _Candidate(NamedTuple):
     laptop_id: int
     serial_key: str
     host_key: str
@@ -29,44 +29,44 @@ class _Claimant(NamedTuple):
 
 def match_laptops(rows: list[ParsedRow]) -> None:
     """Give each unmatched row its laptop: by serial number, then by host name."""
-    rows = [row for row in rows if row.outcome == Row.Outcome.UNMATCHED]
+    rows = [row for row in rows if row.outcome == RosterRow.Outcome.UNMATCHED]
     # A reinstalled laptop goes before its silent former self. Otherwise, whichever gave the number first.
     claims = Claim.objects.alias(is_silent=Q(laptop__last_seen_at__lt=silent_before())).order_by("is_silent", "since")
-    claimants = [_Claimant(*row) for row in claims.values_list(*_Claimant._fields).iterator()]
-    _match_serials(rows, claimants)
+    candidates = [_Candidate(*row) for row in claims.values_list(*_Candidate._fields).iterator()]
+    _match_serials(rows, candidates)
     listed_serials = {row.serial_key for row in rows} - {""}
     _match_host_names(
         [row for row in rows if row.host_key and not row.laptop_id],
-        [claimant for claimant in claimants if claimant.serial_key not in listed_serials],
+        [candidate for candidate in candidates if candidate.serial_key not in listed_serials],
     )
 
 
-def _match_serials(rows: list[ParsedRow], claimants: list[_Claimant]) -> None:
+def _match_serials(rows: list[ParsedRow], candidates: list[_Candidate]) -> None:
     by_serial = {row.serial_key: row for row in rows if row.serial_key}
-    for claimant in claimants:
-        if (row := by_serial.get(claimant.serial_key)) is None:
+    for candidate in candidates:
+        if (row := by_serial.get(candidate.serial_key)) is None:
             continue
         if row.laptop_id:
             row.note = "More than one laptop gives this serial number. Check that this is the right one."
             continue
-        row.laptop_id, row.outcome = claimant.laptop_id, Row.Outcome.SERIAL
-        if claimant.gave_another_serial:
+        row.laptop_id, row.outcome = candidate.laptop_id, RosterRow.Outcome.SERIAL
+        if candidate.gave_another_serial:
             row.add_note("This laptop used to give another serial number.")
 
 
-def _match_host_names(rows: list[ParsedRow], claimants: list[_Claimant]) -> None:
+def _match_host_names(rows: list[ParsedRow], candidates: list[_Candidate]) -> None:
     lines = Counter(row.host_key for row in rows)
     by_name = defaultdict(list)
-    for claimant in claimants:
-        if claimant.host_key in lines:
-            by_name[claimant.host_key].append(claimant)
+    for candidate in candidates:
+        if candidate.host_key in lines:
+            by_name[candidate.host_key].append(candidate)
     for row in rows:
         if not (named := by_name.get(row.host_key)):
             continue
         if len(named) > 1 or lines[row.host_key] > 1:
             row.add_note("More than one laptop or line has this host name, so it was not matched on.")
             continue
-        row.laptop_id, row.outcome = named[0].laptop_id, Row.Outcome.HOST_NAME
+        row.laptop_id, row.outcome = named[0].laptop_id, RosterRow.Outcome.HOST_NAME
         if row.serial_key and named[0].serial_key:
             row.add_note("The laptop gives a different serial number.")
 
@@ -86,7 +86,7 @@ class _RosterIndex:
     """The present roster, indexed by all that a new line can name a laptop by."""
 
     def __init__(self) -> None:
-        rows = [_ListedRow(*row) for row in Row.objects.listed().values_list(*_ListedRow._fields).iterator()]
+        rows = [_ListedRow(*row) for row in RosterRow.objects.listed().values_list(*_ListedRow._fields).iterator()]
         self.by_laptop = {row.laptop_id: row for row in rows if row.laptop_id}
         self.by_serial = {row.serial_key: row for row in rows if row.serial_key}
         self.by_name = defaultdict(list)
@@ -94,7 +94,7 @@ class _RosterIndex:
             if row.host_key:
                 self.by_name[row.host_key].append(row)
 
-    def find(self, line: ParsedRow | Row) -> _ListedRow | None:
+    def find(self, line: ParsedRow | RosterRow) -> _ListedRow | None:
         if found := self.by_serial.get(line.serial_key) or self.by_laptop.get(line.laptop_id or 0):
             return found
         named = self.by_name.get(line.host_key, [])
@@ -103,7 +103,7 @@ class _RosterIndex:
 
 def fill_in_owners(rows: Iterable[ParsedRow]) -> None:
     """Complete the rows that give only a name or only an address, so that the preview shows the whole owner."""
-    fitting = (row for row in rows if row.outcome not in (Row.Outcome.IGNORED, Row.Outcome.UNFIT))
+    fitting = (row for row in rows if row.outcome not in (RosterRow.Outcome.IGNORED, RosterRow.Outcome.UNFIT))
     if not (partial := [row for row in fitting if bool(row.owner_name) != bool(row.owner_email)]):
         return
     in_service = Laptop.objects.in_service().values_list("pk", "owner_name", "owner_email")
@@ -117,12 +117,12 @@ def fill_in_owners(rows: Iterable[ParsedRow]) -> None:
             row.add_note(f"The owner stays, since {row.owner_name} has no address. Add it to hand the laptop on.")
         elif known.owner_name and not owner.owner_name:
             row.add_note(f"The name {known.owner_name} goes, since the address seems to be another person's.")
-        elif _joins_strangers(owner, known):
+        elif _pairs_unrelated_name_and_email(owner, known):
             row.add_note(f"The name {known.owner_name} stays. Check that the address is theirs.")
         row.owner_name, row.owner_email = owner
 
 
-def filled_in_from_roster(rows: Iterable[Row]) -> Iterator[Row]:
+def filled_in_from_roster(rows: Iterable[RosterRow]) -> Iterator[RosterRow]:
     """Yield the new rows that gain an owner or a group from the listed row whose place they take."""
     roster = _RosterIndex()
     for row in rows:
@@ -155,7 +155,7 @@ def _completed(given: Owner, known: Owner) -> Owner:
     return known
 
 
-def _joins_strangers(owner: Owner, known: Owner) -> bool:
+def _pairs_unrelated_name_and_email(owner: Owner, known: Owner) -> bool:
     """Whether a name gets its first address, and nothing shows that they belong together."""
     return all(owner) and not known.owner_email and not _are_alike(_mailbox(owner.owner_email), owner.owner_name)
 

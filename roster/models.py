@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from inventory.models import Laptop, bulky_laptop_fields
-from roster.keys import serial_key
+from roster.normalise import serial_key
 from tenants.models import TenantManager, TenantRow
 
 #: Time in which the preview of a roster can be applied.
@@ -68,7 +68,7 @@ class Claim(TenantRow):
         return f"laptop {self.laptop_id}: {self.serial_key or self.host_key}"
 
 
-class UploadQuerySet(models.QuerySet["Upload"]):
+class RosterUploadQuerySet(models.QuerySet["RosterUpload"]):
     def previews(self) -> Self:
         """Keep the uploads that can still be applied."""
         return self.filter(applied_at=None, created_at__gt=timezone.now() - PREVIEW_LASTS)
@@ -76,13 +76,13 @@ class UploadQuerySet(models.QuerySet["Upload"]):
     def prune(self) -> None:
         """Delete expired previews, and uploads whose rows have all been superseded."""
         expired = Q(applied_at=None, created_at__lte=timezone.now() - PREVIEW_LASTS)
-        self.filter(expired | ~Exists(Row.objects.filter(upload=OuterRef("pk")))).delete()
+        self.filter(expired | ~Exists(RosterRow.objects.filter(upload=OuterRef("pk")))).delete()
 
 
-UploadManager = TenantManager.from_queryset(UploadQuerySet)
+RosterUploadManager = TenantManager.from_queryset(RosterUploadQuerySet)
 
 
-class Upload(TenantRow):
+class RosterUpload(TenantRow):
     """A spreadsheet that has been read and matched. It changes nothing until it is applied."""
 
     file_name = models.TextField(blank=True)
@@ -97,20 +97,23 @@ class Upload(TenantRow):
     # A digest of every change of owner and of group that it would make.
     digest = models.CharField(max_length=64, blank=True)
 
-    objects: ClassVar[UploadManager["Upload"]] = UploadManager()
+    objects: ClassVar[RosterUploadManager["RosterUpload"]] = RosterUploadManager()
+
+    class Meta:
+        db_table = "roster_upload"
 
     def __str__(self) -> str:
         return self.file_name or f"upload {self.pk}"
 
 
-class RowQuerySet(models.QuerySet["Row"]):
+class RosterRowQuerySet(models.QuerySet["RosterRow"]):
     def listed(self) -> Self:
         """Keep the rows that are on the roster now."""
         return self.filter(is_listed=True)
 
     def fitting(self) -> Self:
         """Keep the rows that can be imported."""
-        return self.filter(outcome__in=Row.FITTING)
+        return self.filter(outcome__in=RosterRow.FITTING)
 
     def for_laptop(self, laptop: Laptop) -> Self:
         """Keep the listed row that a laptop holds or else the one with its serial number, which may yet pass to it."""
@@ -124,10 +127,10 @@ class RowQuerySet(models.QuerySet["Row"]):
         return self.select_related("laptop__group").defer(*bulky_laptop_fields("laptop__"))
 
 
-RowManager = TenantManager.from_queryset(RowQuerySet)
+RosterRowManager = TenantManager.from_queryset(RosterRowQuerySet)
 
 
-class Row(TenantRow):
+class RosterRow(TenantRow):
     """One line of an uploaded spreadsheet. The listed rows are the roster: the laptops that the company says it has."""
 
     class Outcome(models.TextChoices):
@@ -139,7 +142,7 @@ class Row(TenantRow):
 
     FITTING = (Outcome.SERIAL, Outcome.HOST_NAME, Outcome.UNMATCHED)
 
-    upload = models.ForeignKey(Upload, models.CASCADE, related_name="rows", db_index=False)
+    upload = models.ForeignKey(RosterUpload, models.CASCADE, related_name="rows", db_index=False)
     line = models.PositiveIntegerField()
     serial_number = models.TextField(blank=True)
     host_name = models.TextField(blank=True)
@@ -159,9 +162,10 @@ class Row(TenantRow):
     # Its laptop was matched with no admin looking, so it has not been put in the row's group.
     group_waits_since = models.DateTimeField(null=True)
 
-    objects: ClassVar[RowManager["Row"]] = RowManager()
+    objects: ClassVar[RosterRowManager["RosterRow"]] = RosterRowManager()
 
     class Meta:
+        db_table = "roster_row"
         indexes = [
             models.Index(fields=["upload", "line"], name="row_of_upload"),
             models.Index(fields=["upload", "outcome", "line"], name="row_outcome"),

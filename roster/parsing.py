@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from django.core.exceptions import ValidationError
 
 from roster.assignments import clean_owner
-from roster.keys import host_key, serial_key
-from roster.models import Row
+from roster.models import RosterRow
+from roster.normalise import host_key, serial_key
 from roster.spreadsheet import SheetHeader, SheetRow
 from scanner.host.device import MAX_DETAIL_LENGTH, sanitise_device
 from scanner.report import Device
@@ -31,7 +31,7 @@ _PASTED_IN = dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff"))
 
 @dataclass(slots=True)
 class ParsedRow:
-    """A `Row` that is not yet stored, at a fraction of its memory."""
+    """A `RosterRow` that is not yet stored, at a fraction of its memory."""
 
     line: int
     serial_number: str
@@ -42,12 +42,12 @@ class ParsedRow:
     serial_key: str = ""
     host_key: str = ""
     group_key: str = ""
-    outcome: str = Row.Outcome.UNMATCHED
+    outcome: str = RosterRow.Outcome.UNMATCHED
     note: str = ""
     laptop_id: int | None = None
     as_read: tuple[str, str, str] | None = None
 
-    def set_aside(self, outcome: Row.Outcome, why: str) -> None:
+    def set_aside(self, outcome: RosterRow.Outcome, why: str) -> None:
         self.outcome, self.note = outcome, why
 
     def add_note(self, note: str) -> None:
@@ -63,7 +63,7 @@ def parse_rows(header: SheetHeader, lines: Iterable[SheetRow]) -> list[ParsedRow
         rows.append(_parse_row(header, line))
     if not rows:
         raise ValidationError(f"There are no rows below the header on line {header.number}.")
-    _set_repeats_aside([row for row in rows if row.outcome == Row.Outcome.UNMATCHED])
+    _set_repeats_aside([row for row in rows if row.outcome == RosterRow.Outcome.UNMATCHED])
     return rows
 
 
@@ -72,19 +72,19 @@ def _parse_row(header: SheetHeader, line: SheetRow) -> ParsedRow:
     platform, filled = values.pop("platform"), list(filter(None, line.cells))
     row = ParsedRow(line.number, **values)  # type: ignore[arg-type]
     if _NO_LAPTOP.match(platform):
-        row.set_aside(Row.Outcome.IGNORED, f"Not a laptop: {platform}.")
+        row.set_aside(RosterRow.Outcome.IGNORED, f"Not a laptop: {platform}.")
     elif _TOTAL.fullmatch(filled[0]) or (len(filled) == 1 and _REMARK.match(filled[0])):
-        row.set_aside(Row.Outcome.IGNORED, "A remark or a total, not a laptop.")
+        row.set_aside(RosterRow.Outcome.IGNORED, "A remark or a total, not a laptop.")
     elif any(line.cells[len(header.cells) :]):
         row.set_aside(
-            Row.Outcome.UNFIT, f"It has more cells than the header. Quote any that holds {header.separator!r}."
+            RosterRow.Outcome.UNFIT, f"It has more cells than the header. Quote any that holds {header.separator!r}."
         )
     else:
         try:
             _read_keys(row)
             _read_owner_and_group(row)
         except ValidationError as error:
-            row.set_aside(Row.Outcome.UNFIT, " ".join(error.messages))
+            row.set_aside(RosterRow.Outcome.UNFIT, " ".join(error.messages))
     return row
 
 
@@ -129,11 +129,11 @@ def _set_repeats_aside(rows: list[ParsedRow]) -> None:
         first = firsts.setdefault((row.serial_key, "" if row.serial_key else row.host_key), row)
         if first is row:
             continue
-        if _assignment(row) == _assignment(first) and first.outcome != Row.Outcome.UNFIT:
-            row.set_aside(Row.Outcome.IGNORED, f"It repeats line {first.line}.")
+        if _assignment(row) == _assignment(first) and first.outcome != RosterRow.Outcome.UNFIT:
+            row.set_aside(RosterRow.Outcome.IGNORED, f"It repeats line {first.line}.")
             continue
-        row.set_aside(Row.Outcome.UNFIT, f"Line {first.line} names the same laptop, and its lines disagree.")
-        first.set_aside(Row.Outcome.UNFIT, f"Line {row.line} names the same laptop, and its lines disagree.")
+        row.set_aside(RosterRow.Outcome.UNFIT, f"Line {first.line} names the same laptop, and its lines disagree.")
+        first.set_aside(RosterRow.Outcome.UNFIT, f"Line {row.line} names the same laptop, and its lines disagree.")
 
 
 def _assignment(row: ParsedRow) -> tuple[str, ...]:

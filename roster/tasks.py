@@ -7,7 +7,7 @@ from django.utils import timezone
 from jobs.locks import lock_pipeline_if_free
 from jobs.sweep import for_each_organisation, time_slice
 from roster.coverage import recount_coverage
-from roster.models import Coverage, Retirement, Upload
+from roster.models import Coverage, Retirement, RosterUpload
 from roster.retirements import retire_next_batch, run_rule
 from tenants.context import tenant
 
@@ -29,7 +29,7 @@ def _sweep_one(organisation_id: int) -> None:
 
 def _tidy(organisation_id: int) -> None:
     with tenant(organisation_id):
-        Upload.objects.prune()
+        RosterUpload.objects.prune()
         if Coverage.objects.filter(counted_at__lt=timezone.now() - _RECOUNT_EVERY).exists():
             with transaction.atomic():
                 if lock_pipeline_if_free():

@@ -9,7 +9,7 @@ from tenants.models import Group
 
 
 @transaction.atomic
-def group_named(name: str, *, actor: str) -> Group:
+def get_or_create_group(name: str, *, actor: str) -> Group:
     """Return the group of that name, in any case of letters, and make it if there is none."""
     name = clean_group_name(name)
     group, is_new = Group.objects.get_or_create(key=name.casefold(), defaults={"name": name})

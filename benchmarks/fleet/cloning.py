@@ -42,7 +42,7 @@ _COLUMNS = {
 
 
 def clone(superuser_url: str, copies: range, organisation_id: int) -> Iterable[str]:
-    """Yields each table's name before it is copied."""
+    """Copy the laptops, and yield each table's name before it is copied."""
     with psycopg.connect(superuser_url, autocommit=True) as database:
         database.execute("SET session_replication_role = replica")  # skips the checks of foreign keys
         own = f"FROM inventory_tool WHERE id < {STRIDE} AND identity LIKE '%{PRIVATE}-%'"
@@ -63,7 +63,7 @@ def clone(superuser_url: str, copies: range, organisation_id: int) -> Iterable[s
 
 
 def tidy(superuser_url: str) -> None:
-    """What autovacuum and the checkpointer would otherwise do in the middle of a measurement."""
+    """Vacuum and checkpoint now, so that neither happens in the middle of a measurement."""
     with psycopg.connect(superuser_url, autocommit=True) as database:
         database.execute("VACUUM ANALYZE")
         database.execute("CHECKPOINT")

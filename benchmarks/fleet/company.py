@@ -10,7 +10,7 @@ from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
 from rollups.organisations import create_organisation
 from tenants.context import tenant
-from tenants.groups import group_named
+from tenants.groups import get_or_create_group
 from tenants.members import add_member
 from tenants.models import Organisation, User
 from tenants.tokens import issue_token
@@ -27,7 +27,7 @@ class Company:
         with tenant(self.id):
             if not User.objects.filter(email=email).exists():
                 add_member(email, "admin", actor=_ACTOR)
-            groups = [group_named(f"Group {number}", actor=_ACTOR) for number in range(GROUPS)]
+            groups = [get_or_create_group(f"Group {number}", actor=_ACTOR) for number in range(GROUPS)]
             self._enrolment_tokens = [issue_token("enrol", actor=_ACTOR, group=each).secret for each in groups]
             api_token = issue_token("api", actor=_ACTOR, role="admin").secret
         browser = Browser()
@@ -40,7 +40,7 @@ class Company:
             return Laptop.objects.count()
 
     def enrol(self, numbers: range) -> dict[int, str]:
-        """Each one's token, by its number."""
+        """Enrol laptops, and return their tokens by laptop number."""
 
         def enrol_one(number: int) -> str:
             token = self._enrolment_tokens[number % GROUPS]

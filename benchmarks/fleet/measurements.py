@@ -33,7 +33,7 @@ class Measurements:
         self.services, self.company, self.client = services, company, company.client
 
     def reports(self, numbers: range) -> Figures:
-        """Milliseconds of CPU each. These laptops join the fleet."""
+        """Add laptops to the fleet, and return the CPU milliseconds of each sort of report."""
         tokens = self.company.enrol(numbers)
         first = {token: report_of(number) for number, token in tokens.items()}
         edited = {token: report_of(number, edit=1) for number, token in tokens.items()}
@@ -73,7 +73,7 @@ class Measurements:
         }
 
     def policy_edit(self, neighbour: Company, round_number: int) -> Figures:
-        """Wall-clock milliseconds of a page, and of another organisation's report, while the edit is worked through."""
+        """Time a page, and another organisation's report, while a policy edit is worked through."""
         [token] = neighbour.enrol(range(round_number, round_number + 1)).values()
         during: Figures = {}
 
@@ -90,7 +90,7 @@ class Measurements:
         return {"a new policy": self._cpu("a new policy", edit), **during}
 
     def pages(self) -> Figures:
-        """Wall-clock milliseconds, with nothing else to do: the CPU clock is too coarse for one request."""
+        """Time each page on an idle server by the wall clock, since the CPU clock is too coarse for one request."""
         say("pages")
         return {
             name: _quickest(lambda path=path: self.client.send("GET", path))
@@ -106,7 +106,7 @@ class Measurements:
         for_each(lambda _: self.client.send("GET", "/bare"), range(BARE_CALLS))
 
     def _cpu(self, what: str, work: Callable[[], object]) -> float:
-        """Milliseconds, until every score reflects the work."""
+        """Return the CPU milliseconds spent until every score reflects the work."""
         before = self.services.cpu_seconds()
         work()
         self.client.wait_until_settled(every_few_seconds(what))

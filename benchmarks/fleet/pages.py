@@ -23,7 +23,7 @@ _API = ["risk", "installations", "changes", "unenforced-blocks", "audit-events",
 
 
 def govern(company: Company) -> None:
-    """Of the commonest tools, twenty are allowed and five blocked."""
+    """Allow twenty of the commonest tools, and block five."""
     tools = company.client.api("/tools?ordering=-laptop_count&page_size=25")["results"]
     for place, tool in enumerate(tools):
         action = "block" if place % 5 == 4 else "allow"
@@ -32,7 +32,7 @@ def govern(company: Company) -> None:
 
 
 def addresses(company: Company) -> dict[str, str]:
-    """By a name that stays the same as the fleet grows."""
+    """Return the addresses to time, each by a name that stays the same as the fleet grows."""
 
     def first(path: str) -> int:
         return int(company.client.api(path)["results"][0]["id"])

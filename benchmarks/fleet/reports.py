@@ -27,7 +27,7 @@ Entry = dict[str, Any]
 
 
 def report_of(number: int, *, edit: int = 0) -> bytes:
-    """Each `edit` gives it another version of one of its own servers."""
+    """Return a laptop's report. Each `edit` gives it another version of one of its own servers."""
     random = Random(number)
     private = _scanned(_own_files, random.randrange(len(_AGENT_SETTINGS)))
     tools = list(private["tools"])

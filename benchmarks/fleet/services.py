@@ -77,13 +77,13 @@ class Services(ExitStack):
             time.sleep(0.2)
 
     def cpu_seconds(self) -> dict[str, float]:
-        """By service, with its processes that have ended."""
+        """Return each service's CPU time, including that of its ended processes."""
         return {
             name: sum(sum(each["cpu_times"][:4]) for each in self._family(name, "cpu_times")) for name in self.processes
         }
 
     def peak_mebibytes(self) -> dict[str, float]:
-        """Of the largest process of each of Fleetlens's own services, since it started."""
+        """Return the peak memory of the largest process of each of Fleetlens's own services."""
         own = self.processes.keys() - {"postgres", "redis"}
         return {name: max(_peak(each["pid"]) for each in self._family(name, "pid")) for name in sorted(own)}
 

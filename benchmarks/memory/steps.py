@@ -28,7 +28,7 @@ Step = tuple[str, Callable[[], object]]
 
 
 def steps(folder: Path, tools: int, mix: str) -> Iterator[Step]:
-    """Each must have run before the next is asked for."""
+    """Yield the steps to measure. Each must have run before the next is asked for."""
     settings.ALLOWED_HOSTS.append("testserver")
     app.loader.import_default_modules()
     call_command("migrate", verbosity=0)
@@ -64,7 +64,7 @@ def steps(folder: Path, tools: int, mix: str) -> Iterator[Step]:
 
 
 def _writes(company: Company, ids: dict[str, Any]) -> Iterator[Step]:
-    """Each is rolled back."""
+    """Yield the write requests to measure. Each is rolled back."""
     for method, route, who, _ in test_api_access.ROUTES:
         if method != "GET":
             own = {"laptop": company.laptop_token(LAPTOP), "enrol": company.token("enrol")}
@@ -87,7 +87,7 @@ def _answered(request: Callable[[], Any]) -> str:
 
 
 def _work(company: Company) -> None:
-    """In one process, as the embedded worker does."""
+    """Run the pending jobs in this process, as the embedded worker does."""
     while True:
         risk = company.get("/risk")
         if risk["failed"]:
@@ -107,7 +107,7 @@ def _send(token: str, report: Path) -> Any:
 
 
 def _elsewhere(write: Callable[..., Path], *args: object) -> Path:
-    """What a laptop does must not count towards the server's memory."""
+    """Call `write` in another process, so that a laptop's work does not count towards the server's memory."""
     disconnect()
     with ProcessPoolExecutor(1) as pool:
         return pool.submit(write, *args).result()

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from campaigns import lifecycle
-from campaigns.models import EMAIL_STATES, MAX_NOTE_LENGTH, Campaign, GroupTally, Target, TargetStanding, TargetState
+from campaigns.models import EMAIL_STATES, MAX_NOTE_LENGTH, Campaign, GroupTally, Target, TargetReason, TargetState
 from console.api.base import TenantView
 from console.api.exceptions import PolicyIdField
 from console.api.serializers import DigestField, PreviewedField, StrictSerializer
@@ -84,7 +84,7 @@ class CampaignLaptopSerializer(serializers.Serializer[Target]):
     group_name = serializers.CharField(source="laptop.group.name", allow_null=True)
     owner_email = serializers.CharField(allow_blank=True)
     state = serializers.ChoiceField(TargetState.values)
-    reason = serializers.ChoiceField([each.name.lower() for each in TargetStanding])
+    reason = serializers.ChoiceField([each.name.lower() for each in TargetReason])
     fixed_at = serializers.DateTimeField(allow_null=True)
     reopened_at = serializers.DateTimeField(allow_null=True, help_text="When it last failed again after a fix.")
     email = serializers.ChoiceField(list(EMAIL_STATES), source="delivery")

@@ -14,7 +14,7 @@ from console.api.serializers import StrictSerializer
 from governance.enforcement.holds import set_hold, with_observe
 from rollups.queries import selectors
 from roster.groups import delete_group, rename_group
-from tenants.groups import group_named
+from tenants.groups import get_or_create_group
 from tenants.models import Group
 
 
@@ -52,7 +52,7 @@ class GroupList(TenantView, generics.ListCreateAPIView[Group]):
         return with_observe(selectors.groups())
 
     def perform_create(self, serializer: serializers.BaseSerializer[Group]) -> None:
-        group = group_named(serializer.validated_data["name"], actor=self.token.actor)
+        group = get_or_create_group(serializer.validated_data["name"], actor=self.token.actor)
         serializer.instance = self.get_queryset().get(pk=group.pk)
 
 

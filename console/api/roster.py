@@ -13,7 +13,7 @@ from console.api.base import TenantView
 from console.api.serializers import DigestField, PreviewedField, StrictSerializer
 from console.filters.laptops import ListedRowFilter, PreviewRowFilter
 from roster import importing
-from roster.models import Coverage, Row, Upload
+from roster.models import Coverage, RosterRow, RosterUpload
 from tenants.models import Role
 
 _ROW_FIELDS = ["line", "serial_number", "host_name", "owner_name", "owner_email", "group_name", "laptop"]
@@ -24,17 +24,17 @@ class RosterSerializer(serializers.Serializer[Any]):
     reporting = serializers.IntegerField(help_text="Those of them that were heard from in the last week.")
 
 
-class ListedRowSerializer(serializers.ModelSerializer[Row]):
+class ListedRowSerializer(serializers.ModelSerializer[RosterRow]):
     reporting = serializers.BooleanField(source="is_reporting")
 
     class Meta:
-        model = Row
+        model = RosterRow
         fields = [*_ROW_FIELDS, "reporting", "group_waits_since"]
 
 
-class PreviewRowSerializer(serializers.ModelSerializer[Row]):
+class PreviewRowSerializer(serializers.ModelSerializer[RosterRow]):
     class Meta:
-        model = Row
+        model = RosterRow
         fields = [*_ROW_FIELDS, "outcome", "note"]
 
 
@@ -49,7 +49,7 @@ class PreviewCountsSerializer(serializers.Serializer[Any]):
     moves = serializers.IntegerField(help_text="Laptops that would change group.")
 
 
-class RosterPreviewSerializer(serializers.ModelSerializer[Upload]):
+class RosterPreviewSerializer(serializers.ModelSerializer[RosterUpload]):
     columns = serializers.DictField(
         child=serializers.ListField(child=serializers.CharField()), help_text="The headings read for each field."
     )
@@ -58,7 +58,7 @@ class RosterPreviewSerializer(serializers.ModelSerializer[Upload]):
     digest = DigestField()
 
     class Meta:
-        model = Upload
+        model = RosterUpload
         fields = ["id", "columns", "counts", "new_groups", "digest"]
 
 
@@ -90,15 +90,15 @@ class RosterView(TenantView):
         return Response(status=204)
 
 
-class ListedRows(TenantView, generics.ListAPIView[Row]):
+class ListedRows(TenantView, generics.ListAPIView[RosterRow]):
     """The company's list of laptops; the missing first."""
 
-    queryset = Row.objects.none()
+    queryset = RosterRow.objects.none()
     serializer_class = ListedRowSerializer
     filterset_class = ListedRowFilter
 
-    def get_queryset(self) -> QuerySet[Row]:
-        return Row.objects.listed().order_by("is_reporting", "pk")
+    def get_queryset(self) -> QuerySet[RosterRow]:
+        return RosterRow.objects.listed().order_by("is_reporting", "pk")
 
 
 class RosterPreview(TenantView):
@@ -109,23 +109,23 @@ class RosterPreview(TenantView):
         return Response(RosterPreviewSerializer(upload).data, status=201)
 
 
-class PreviewRows(TenantView, generics.ListAPIView[Row]):
+class PreviewRows(TenantView, generics.ListAPIView[RosterRow]):
     """What became of each line of a file that has not been applied. For admins."""
 
     role_to_read = Role.ADMIN
-    queryset = Row.objects.none()
+    queryset = RosterRow.objects.none()
     serializer_class = PreviewRowSerializer
     filterset_class = PreviewRowFilter
 
-    def get_queryset(self) -> QuerySet[Row]:
-        return get_object_or_404(Upload.objects.previews(), pk=self.kwargs["pk"]).rows.order_by("line")
+    def get_queryset(self) -> QuerySet[RosterRow]:
+        return get_object_or_404(RosterUpload.objects.previews(), pk=self.kwargs["pk"]).rows.order_by("line")
 
 
 class RosterApply(TenantView):
     @extend_schema(request=RosterApplySerializer, responses=RosterSerializer)
     def post(self, request: Request, pk: int) -> Response:
         """Apply a preview: all of it, or none. If it would now do anything else, upload the file again. For admins."""
-        upload, serializer = get_object_or_404(Upload, pk=pk), RosterApplySerializer(data=request.data)
+        upload, serializer = get_object_or_404(RosterUpload, pk=pk), RosterApplySerializer(data=request.data)
         serializer.is_valid(raise_exception=True)
         importing.apply(upload, **serializer.validated_data, actor=self.token.actor)
         return _coverage_response()

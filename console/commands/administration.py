@@ -18,7 +18,7 @@ from rollups.recount import recount
 from tenants.accounts import reset_password, reset_second_factor
 from tenants.audit import COMMAND_LINE
 from tenants.context import tenant
-from tenants.groups import group_named
+from tenants.groups import get_or_create_group
 from tenants.isolation import as_database_owner
 from tenants.members import add_member, change_role, remove_member
 from tenants.models import Organisation
@@ -112,7 +112,7 @@ def create_token(args: Namespace) -> None:
             role=args.role,
             expires_at=expires_at,
             laptop_limit=args.laptop_limit,
-            group=None if args.group is None else group_named(args.group, actor=COMMAND_LINE),
+            group=None if args.group is None else get_or_create_group(args.group, actor=COMMAND_LINE),
         )
     print(issued.secret)
 

@@ -15,7 +15,7 @@ from policies.explanations import EvidencedTerm, explain
 from policies.models import Finding
 from reach.models import AgentReach, Setup
 from rollups.queries import selectors
-from roster.models import Row
+from roster.models import RosterRow
 from scoring.blast.combinations import COMBINATION_MEANINGS
 from tenants.events import EventType
 from tenants.models import AuditEvent
@@ -43,7 +43,7 @@ def present_record(laptop: Laptop) -> PlainData:
             **_fields(laptop, "owner_name owner_email is_replaced"),
             **_fields(laptop, "enrolled_at last_seen_at score incomplete problems left_out"),
             "group": laptop.group.name if laptop.group else None,
-            "listed_as": Row.objects.listed().filter(laptop=laptop).values(*_LISTED).first(),
+            "listed_as": RosterRow.objects.listed().filter(laptop=laptop).values(*_LISTED).first(),
         },
         "installations": LazyList(selectors.installations().filter(laptop=laptop), _installation),
         "agents": LazyList(agents, partial(_agent, names)),

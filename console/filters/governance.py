@@ -28,7 +28,9 @@ class DecisionFilter(ListFilter):
     q = TextSearch("identity", "tool_name", "reason", "author")
     action = filters.ChoiceFilter(label="Decision", choices=Decision.Action.choices)
     kind = filters.ChoiceFilter(label="Kind", choices=Kind.choices)
-    group = ByDecisionGroup(label="Group", help_text="Those made for the group with this id. `none` gives all the others.")
+    group = ByDecisionGroup(
+        label="Group", help_text="Those made for the group with this id. `none` gives all the others."
+    )
     in_force = StillInForce()
     tool = ById(label="Tool", method="by_tool", help_text="Those that name this tool, outright or by a prefix.")
     laptop = ById("laptop__id", label="Laptop", help_text="Those made for this laptop alone.")

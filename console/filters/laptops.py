@@ -23,7 +23,7 @@ from rollups.models import BLOCK_RANK, LaptopFailure
 from rollups.queries.exposure import ExposureQuery, laptops_exposed, read_exposure_query
 from rollups.search_index import laptops_matching
 from roster.coverage import outdated
-from roster.models import CHANGES_GROUP, CHANGES_OWNER, GROUP_WAITS, Row
+from roster.models import CHANGES_GROUP, CHANGES_OWNER, GROUP_WAITS, RosterRow
 
 # Each has a risk from the moment it enrols. Saying so lets the database read them in the order of its index.
 _IN_SERVICE = Q(retired_at=None, risk__isnull=False)
@@ -135,21 +135,21 @@ class ListedRowFilter(RowFilter):
     state = filters.ChoiceFilter(
         label="State",
         method="by_state",
-        choices=[("missing", "Missing"), ("reporting", "Reporting"), ("group_waits", "Group waits")],
+        choices=[("missing", "Missing"), ("reporting", "Reporting"), ("group_waits", "Group to confirm")],
         help_text="`missing` has no laptop in service, or a silent one. `group_waits` needs an admin's confirmation.",
     )
 
-    def by_state(self, rows: QuerySet[Row], name: str, value: str) -> QuerySet[Row]:
+    def by_state(self, rows: QuerySet[RosterRow], name: str, value: str) -> QuerySet[RosterRow]:
         return rows.filter(GROUP_WAITS if value == "group_waits" else Q(is_reporting=value == "reporting"))
 
 
 class PreviewRowFilter(RowFilter):
-    outcome = filters.ChoiceFilter(label="Outcome", choices=Row.Outcome.choices)
+    outcome = filters.ChoiceFilter(label="Outcome", choices=RosterRow.Outcome.choices)
     only = filters.ChoiceFilter(
         label="Only",
         method="by_effect",
         choices=[("noted", "With a note"), ("new_owners", "New owners"), ("moves", "Moves to another group")],
     )
 
-    def by_effect(self, rows: QuerySet[Row], name: str, value: str) -> QuerySet[Row]:
+    def by_effect(self, rows: QuerySet[RosterRow], name: str, value: str) -> QuerySet[RosterRow]:
         return rows.filter({"noted": ~Q(note=""), "new_owners": CHANGES_OWNER, "moves": CHANGES_GROUP}[value])

@@ -5,7 +5,7 @@ from django.db.models.functions import Coalesce, TruncDate
 from django.utils import timezone
 from django_filters import rest_framework as filters
 
-from campaigns.models import EMAIL_STATES, SET_ASIDE, UNFIXED, Campaign, TargetStanding, TargetState
+from campaigns.models import EMAIL_STATES, SET_ASIDE, UNFIXED, Campaign, TargetReason, TargetState
 from console.filters.base import ListFilter, ThroughInstallations
 from console.filters.fields import (
     LEVELS,
@@ -102,7 +102,7 @@ class TargetFilter(ListFilter):
         conditions = {
             TargetState.OPEN: Q(standing__in=UNFIXED) & ~Q(campaign__in=past_due),
             TargetState.OVERDUE: Q(standing__in=UNFIXED, campaign__in=past_due),
-            TargetState.FIXED: Q(standing=TargetStanding.FIXED),
+            TargetState.FIXED: Q(standing=TargetReason.FIXED),
             TargetState.SET_ASIDE: Q(standing__in=SET_ASIDE),
         }
         return targets.filter(conditions[TargetState(value)])

@@ -11,7 +11,7 @@ from django.template.defaultfilters import date, truncatechars
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from console.names import readable_clients, readable_identity
+from console.display_names import readable_clients, readable_identity
 from inventory.models import Laptop, Tool
 from policies.models import FindingException
 from rollups.models import UNSCORED

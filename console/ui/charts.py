@@ -75,7 +75,7 @@ class TrendChart:
 
     @cached_property
     def same_laptops(self) -> list[Point]:
-        """Only the two ends are known."""
+        """The same laptops' score is known only at the period's start and end."""
         same = self.trend.same_laptops
         if same is None or same.score_before is None or same.score_after is None:
             return []

@@ -1,4 +1,4 @@
-"""Groups side by side, and choosing one by typing its name. `parts/group_names.html` suggests those that exist."""
+"""Groups side by side, and choosing one by typing its name."""
 
 from django import forms
 from django.contrib import messages
@@ -11,7 +11,7 @@ from console.ui.listing import paginate
 from rollups.models import CompanyRisk
 from rollups.queries.selectors import groups_worst_first
 from roster.groups import delete_group, obstacles_to_deleting, rename_group
-from tenants.groups import clean_group_name, group_named
+from tenants.groups import clean_group_name, get_or_create_group
 from tenants.models import Group, Role
 
 
@@ -33,14 +33,14 @@ class GroupForm(forms.Form):
 
 
 def chosen_group(name: str, actor: str) -> Group | None:
-    return group_named(name, actor=actor) if name else None
+    return get_or_create_group(name, actor=actor) if name else None
 
 
 @member_view(get=Role.VIEWER, post=Role.ADMIN)
 def group_list(request: MemberRequest) -> HttpResponse:
     form = GroupForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        group = group_named(form.cleaned_data["name"], actor=request.membership.user.email)
+        group = get_or_create_group(form.cleaned_data["name"], actor=request.membership.user.email)
         messages.success(request, f"The group {group} is ready for laptops.")
         return redirect(address(request, "groups"))
     page = paginate(request, groups_worst_first())

@@ -23,8 +23,8 @@ from policies.definitions import (
     LOWEST_SCORE,
     MAX_EXAMPLES_LENGTH,
     POLICY_FIELDS,
-    Effect,
     Examples,
+    FieldImpact,
     InvalidPolicy,
     PolicyDefinition,
     PolicyField,
@@ -102,7 +102,7 @@ class PolicyForm(forms.Form):
     # The `_fingerprint` of the policy when the editor was opened.
     based_on = forms.CharField(required=False, widget=forms.HiddenInput)
     # What a preview's figures rest on. Rewording a policy needs no new one.
-    previewed_fields = fields_with_effect(Effect.MATCHES, Effect.SCORES)
+    previewed_fields = fields_with_effect(FieldImpact.MATCHES, FieldImpact.SCORES)
 
     def __init__(self, stored: Policy | None, data: QueryDict | None) -> None:
         initial = vars(stored) | {"id": stored.key, "based_on": _fingerprint(stored)} if stored else {}

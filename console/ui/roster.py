@@ -11,7 +11,7 @@ from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing
 from inventory.models import bulky_laptop_fields
 from roster import importing
-from roster.models import GROUP_WAITS, Coverage, Row, Upload
+from roster.models import GROUP_WAITS, Coverage, RosterRow, RosterUpload
 from tenants.limits import TooLarge
 from tenants.models import Role
 from tenants.previews import StalePreview, preview_digest
@@ -34,7 +34,7 @@ class GroupConfirmationForm(forms.Form):
 @member_view(get=Role.VIEWER)
 def roster_page(request: MemberRequest) -> HttpResponse:
     rows = (
-        Row.objects.listed()
+        RosterRow.objects.listed()
         .select_related("laptop__group")
         .defer(*bulky_laptop_fields("laptop__"))
         .order_by("is_reporting", "pk")
@@ -45,7 +45,7 @@ def roster_page(request: MemberRequest) -> HttpResponse:
         "digest": preview_digest(importing.waiting_moves(now)) if is_reviewing else None,
         "listing": listing(request, ListedRowFilter, rows),
         "coverage": Coverage.objects.first(),
-        "groups_wait": Row.objects.listed().filter(GROUP_WAITS).exists(),
+        "groups_wait": RosterRow.objects.listed().filter(GROUP_WAITS).exists(),
     }
     return render(request, "roster/list.html", context)
 
@@ -67,24 +67,24 @@ def upload_file(request: MemberRequest) -> HttpResponse:
 
 @member_view(get=Role.ADMIN, post=Role.ADMIN)
 def preview_page(request: MemberRequest, pk: int) -> HttpResponse:
-    upload = get_object_or_404(Upload, pk=pk)
+    upload = get_object_or_404(RosterUpload, pk=pk)
     if request.method == "POST":
         return _apply(request, upload)
-    if not Upload.objects.previews().filter(pk=pk).exists():
+    if not RosterUpload.objects.previews().filter(pk=pk).exists():
         return redirect(address(request, "roster"))
     rows = upload.rows.with_laptops().order_by("line")
     context = {
         "upload": upload,
         "columns": {name: upload.columns.get(field) for field, name in _FIELD_NAMES.items()},
         "listing": listing(request, PreviewRowFilter, rows),
-        "unfit": upload.rows.filter(outcome=Row.Outcome.UNFIT).order_by("line")[:_MOST_UNFIT_SHOWN],
-        "fitting": sum(upload.counts[outcome] for outcome in Row.FITTING),
+        "unfit": upload.rows.filter(outcome=RosterRow.Outcome.UNFIT).order_by("line")[:_MOST_UNFIT_SHOWN],
+        "fitting": sum(upload.counts[outcome] for outcome in RosterRow.FITTING),
         "coverage": Coverage.objects.first(),
     }
     return render(request, "roster/preview.html", context)
 
 
-def _apply(request: MemberRequest, upload: Upload) -> HttpResponse:
+def _apply(request: MemberRequest, upload: RosterUpload) -> HttpResponse:
     replace, skip_unfit = "replace" in request.POST, "skip_unfit" in request.POST
     previewed, actor = request.POST.get("previewed"), request.membership.user.email
     try:

@@ -6,7 +6,7 @@ from django.db import migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.models import F
 
-from rollups.words import words_in, words_of_packages
+from rollups.search_terms import words_in, words_of_packages
 
 BATCH_SIZE = 2000
 

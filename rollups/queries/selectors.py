@@ -178,14 +178,6 @@ def exceptions() -> QuerySet[FindingException]:
     return FindingException.objects.select_related("tool", "policy").order_by(newest_ended, "expires_at", "pk")
 
 
-def company_history() -> QuerySet[CompanyRisk]:
-    return (
-        CompanyRisk.objects.select_related("worst_laptop")
-        .defer(*bulky_laptop_fields("worst_laptop__"))
-        .order_by("-day")
-    )
-
-
 @dataclass(frozen=True)
 class CompanyStatus:
     backlog: Backlog

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from governance.enforcement.statuses import update_enforcement_statuses
 from governance.renames import carry_over_renames
-from governance.reviews import compare_with_allows, cover_upgrades, tools_to_compare
+from governance.reviews import allowed_tools_to_recheck, compare_with_allows, extend_allows_after_upgrade
 from inventory.models import Laptop, bulky_laptop_fields
 from inventory.upgrades import recent_changes
 from jobs.models import Job
@@ -14,7 +14,7 @@ from reach.blast_radii import update_blast_radii
 from rollups.search_index import index_laptops
 from rollups.totals.company import THE_COMPANY, update_group_totals
 from rollups.totals.contributions import ContributionChange, contributions_of, store_contributions, stored_contributions
-from rollups.totals.laptops import unlist, update_laptop_totals
+from rollups.totals.laptops import delete_laptop_totals, update_laptop_totals
 from rollups.totals.policies import update_policy_totals
 from rollups.totals.tools import update_tool_totals
 from roster.claims import update_claims
@@ -32,7 +32,10 @@ def process_laptops(laptop_ids: Collection[int], since: datetime | None = None) 
     index_laptops(laptops)
     update_enforcement_statuses(laptop_ids)
     has_changed = score_laptops(laptop_ids, [each for each in laptops if not each.retired_at], upgraded)
-    return {Job.Stage.COMPANY: [THE_COMPANY] if has_changed else [], Job.Stage.REVIEW: tools_to_compare(laptop_ids)}
+    return {
+        Job.Stage.COMPANY: [THE_COMPANY] if has_changed else [],
+        Job.Stage.REVIEW: allowed_tools_to_recheck(laptop_ids),
+    }
 
 
 def score_laptops(laptop_ids: Collection[int], in_service: Collection[Laptop], upgraded: LaptopTools) -> bool:
@@ -42,7 +45,7 @@ def score_laptops(laptop_ids: Collection[int], in_service: Collection[Laptop], u
     changes = {
         pk: ContributionChange(before.get(pk), after.get(pk)) for pk in laptop_ids if before.get(pk) != after.get(pk)
     }
-    unlist(set(laptop_ids) - after.keys())
+    delete_laptop_totals(set(laptop_ids) - after.keys())
     if changes:
         update_totals(changes, announced=_changed_tools(changes, apart_from=upgraded))
     return bool(changes)
@@ -59,9 +62,9 @@ def update_totals(changes: Mapping[int, ContributionChange], *, announced: Colle
 def measure_blast_radii(laptop_ids: Collection[int], since: datetime) -> NewJobs:
     changes = recent_changes(laptop_ids, since)
     update_blast_radii(laptop_ids, changes)
-    cover_upgrades(changes.by_upgrade)
+    extend_allows_after_upgrade(changes.by_upgrade)
     # A supplied tool list changes capabilities and no finding, so only this stage hears of it.
-    return {Job.Stage.REVIEW: tools_to_compare(laptop_ids)}
+    return {Job.Stage.REVIEW: allowed_tools_to_recheck(laptop_ids)}
 
 
 def review_tools(tool_ids: Collection[int]) -> NewJobs:
@@ -73,7 +76,7 @@ def _follow_upgrades(laptop_ids: Collection[int], since: datetime) -> LaptopTool
     """Extend decisions to what a newer scanner reads in the same files, and return where it did."""
     upgraded = recent_changes(laptop_ids, since).by_upgrade
     carry_over_renames(laptop_ids, since)
-    cover_upgrades(upgraded)
+    extend_allows_after_upgrade(upgraded)
     return upgraded
 
 

@@ -13,7 +13,7 @@ def list_unscored(laptop_id: int) -> None:
     LaptopRisk.objects.bulk_create([LaptopRisk(laptop_id=laptop_id)], ignore_conflicts=True)
 
 
-def unlist(laptop_ids: Collection[int]) -> None:
+def delete_laptop_totals(laptop_ids: Collection[int]) -> None:
     LaptopRisk.objects.filter(laptop__in=laptop_ids).delete()
 
 

@@ -108,7 +108,7 @@ class TrendAnnotation(TenantRow):
         return f"{self.day}: {self.count} {self.kind}"
 
 
-class Recording(TenantRow):
+class TrendCursor(TenantRow):
     """An organisation's latest pass over its laptops. Whoever writes its trends holds this row's lock."""
 
     started_at = models.DateTimeField(null=True, blank=True)
@@ -122,6 +122,7 @@ class Recording(TenantRow):
     computed_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
+        db_table = "trends_recording"
         constraints = [models.UniqueConstraint(fields=["organisation"], name="one_recording_each")]
 
     def __str__(self) -> str:

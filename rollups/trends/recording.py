@@ -13,7 +13,7 @@ from jobs.sweep import time_slice
 from rollups.models import CompanyRisk, ToolRisk
 from rollups.queries.selectors import MIN_RANK_TO_REVIEW
 from rollups.trends.annotations import count_annotations
-from rollups.trends.models import Recording, ScoreSpan, ToolCount, TrendAnnotation
+from rollups.trends.models import ScoreSpan, ToolCount, TrendAnnotation, TrendCursor
 from rollups.trends.spans import compare_periods, record_scores
 from tenants.context import tenant
 from tenants.models import AuditEvent
@@ -29,7 +29,7 @@ _RISKY = Q(rank__gte=MIN_RANK_TO_REVIEW)
 
 
 def is_due(now: datetime) -> bool:
-    company, recording = CompanyRisk.objects.current(), Recording.objects.first()
+    company, recording = CompanyRisk.objects.current(), TrendCursor.objects.first()
     if company is None:
         return False
     if recording is None or recording.started_at is None or recording.position is not None:
@@ -63,7 +63,7 @@ def prune_trends(day: date) -> int:
 def _take_step(organisation_id: int, now: datetime) -> bool:
     """Record one batch, and return whether there is more to do."""
     with tenant(organisation_id), transaction.atomic():
-        recording, _ = Recording.objects.select_for_update().get_or_create()
+        recording, _ = TrendCursor.objects.select_for_update().get_or_create()
         if recording.started_at is None or recording.position is None:
             waiting = Job.objects.backlog()
             recording.started_at, recording.scored_at = now, min(now, waiting.computed_at)

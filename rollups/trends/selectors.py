@@ -11,7 +11,7 @@ from policies.models import Policy
 from rollups.models import CompanyRisk
 from rollups.queries import selectors
 from rollups.queries.selectors import GroupRollup, groups_worst_first
-from rollups.trends.models import Period, PeriodComparison, Recording, ToolCount, TrendAnnotation, change_between
+from rollups.trends.models import Period, PeriodComparison, ToolCount, TrendAnnotation, TrendCursor, change_between
 from roster.models import Coverage
 
 FIXES_SHOWN = 5
@@ -66,7 +66,7 @@ class Trend:
 
 
 def trend_over(period: Period) -> Trend:
-    computed_at = Recording.objects.values_list("computed_at", flat=True).first()
+    computed_at = TrendCursor.objects.values_list("computed_at", flat=True).first()
     days = days_of(list(CompanyRisk.objects.within(period).order_by("day")))
     return Trend(period, days, PeriodComparison.objects.filter(period=period).first(), computed_at)
 

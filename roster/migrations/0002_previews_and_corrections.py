@@ -2,7 +2,7 @@ from django.apps.registry import Apps
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
-from roster.keys import serial_key
+from roster.normalise import serial_key
 
 
 def copy_corrections(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:

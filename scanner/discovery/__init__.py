@@ -1,1 +1,1 @@
-"""Finds what is on a laptop: clients, their files, projects and plugins. The result is a `Survey`."""
+"""Finds what is on a laptop: clients, their files, projects and plugins. The result is a `Discovery`."""

@@ -14,8 +14,8 @@ from scanner.discovery.plugins.plugin import Plugin
 from scanner.discovery.plugins.reader import read_plugins
 from scanner.discovery.plugins.search import PluginSearch
 from scanner.discovery.projects import Project, Projects, listed_projects, marker_of, walk_for_projects
+from scanner.discovery.result import Discovery
 from scanner.discovery.scopes import ClientFile, Scope
-from scanner.discovery.survey import Survey
 from scanner.files.bounds import real
 from scanner.files.disk import Disk
 from scanner.files.document import Document
@@ -32,7 +32,7 @@ _PLACES = [
 _PROJECT_MARKERS = {marker_of(place) for place in _PLACES if place.startswith("./")}
 
 
-def discover(laptop: ScanTarget) -> Survey:
+def discover(laptop: ScanTarget) -> Discovery:
     """Find the clients on a laptop, with their files, projects and plugins."""
     disk, paths = Disk(laptop), Paths(laptop.home)
     places = Places(laptop, disk, paths)
@@ -65,7 +65,7 @@ def discover(laptop: ScanTarget) -> Survey:
                 files += brought
     _drop_harmless_problems(files, present, disk)
     scopes = [scope for client in CLIENTS if client.id in present for scope in _scopes(client, files)]
-    return Survey(laptop, disk, paths, places, projects, scopes, installed, tuple(plugins))
+    return Discovery(laptop, disk, paths, places, projects, scopes, installed, tuple(plugins))
 
 
 def _drop_harmless_problems(files: list[ClientFile], present: set[str], disk: Disk) -> None:

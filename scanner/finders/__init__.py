@@ -1,1 +1,1 @@
-"""Turns a `Survey` into tools, with a module or package for each kind."""
+"""Turns a `Discovery` into tools, with a module or package for each kind."""

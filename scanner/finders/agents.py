@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from scanner.discovery.result import Discovery
 from scanner.discovery.scopes import ClientFile, Scope, shaping_paths
 from scanner.discovery.settings import SettingMatch, Settings
-from scanner.discovery.survey import Survey
 from scanner.facts.agents import AgentFacts
 from scanner.files.document import Node
 from scanner.launch.words import program_name
@@ -33,20 +33,20 @@ _ONLY_IN_A_SANDBOX = ("sandbox_network", "sandboxed_shell_unasked")
 _DEFAULTS = AgentFacts()
 
 
-def agents(survey: Survey) -> Iterator[Tool]:
-    for scope in survey.scopes:
-        source = _source(scope, survey)
-        if source or (scope.project is None and scope.client.id in survey.installed):
-            yield _agent(scope, source, survey)
+def agents(discovery: Discovery) -> Iterator[Tool]:
+    for scope in discovery.scopes:
+        source = _source(scope, discovery)
+        if source or (scope.project is None and scope.client.id in discovery.installed):
+            yield _agent(scope, source, discovery)
 
 
-def _source(scope: Scope, survey: Survey) -> ClientFile | None:
+def _source(scope: Scope, discovery: Discovery) -> ClientFile | None:
     """Return the file that an agent is listed under, or None if no file of this scope lists it."""
-    laptop = survey.laptop
+    laptop = discovery.laptop
     if scope.project is None:
         if laptop.home is None:
             return None
-        files = [config for each in survey.scopes if each.client is scope.client for config in each.own_files]
+        files = [config for each in discovery.scopes if each.client is scope.client for config in each.own_files]
         showing = {config for config in files if config.shows_client}
         return next((config for config in (*reversed(scope.settings_files), *files) if config in showing), None)
     overriding = [config for config in scope.own_files if _overrides(config)]
@@ -60,14 +60,14 @@ def _overrides(config: ClientFile) -> bool:
     return config.row.settings and (settings.sets_any(config.client.agent_rules) or any(_credentials(config)))
 
 
-def _agent(scope: Scope, source: ClientFile | None, survey: Survey) -> Tool:
-    client, facts = scope.client, _AgentFactCollector(scope, survey.paths)
+def _agent(scope: Scope, source: ClientFile | None, discovery: Discovery) -> Tool:
+    client, facts = scope.client, _AgentFactCollector(scope, discovery.paths)
     documents = [*(config.document for config in scope.settings_files), *(source.found_through if source else ())]
-    installed = survey.installed.get(client.id)
+    installed = discovery.installed.get(client.id)
     if installed and installed.version:
         facts.values.update(version=installed.version, package=installed.package)
         facts.evidence["version"] = Evidence(installed.path, excerpt=f"{client.name} {installed.version}")
-    place = Source(source.document.path, source.node.line) if source else Source(survey.installed[client.id].path)
+    place = Source(source.document.path, source.node.line) if source else Source(discovery.installed[client.id].path)
     if not source:
         facts.evidence["agent_type"] = Evidence(place.path, excerpt=f"{client.name} is installed")
     if client.default_sandbox == "default-off":
@@ -78,7 +78,7 @@ def _agent(scope: Scope, source: ClientFile | None, survey: Survey) -> Tool:
         kind="agent",
         name=client.name,
         identity=f"client:{client.id}",
-        user=survey.laptop.user,
+        user=discovery.laptop.user,
         source=place,
         facts=AgentFacts(**facts.values),
         project=scope.project,
@@ -90,7 +90,7 @@ def _agent(scope: Scope, source: ClientFile | None, survey: Survey) -> Tool:
         shaped_by=shaping_paths(scope.user_files, source.found_through if source else ()),
         partial=any(document.unread for document in documents)
         or bool(source and source.document.unread)
-        or bool(installed and not installed.version and survey.disk.has_problem_within(installed.path))
+        or bool(installed and not installed.version and discovery.disk.has_problem_within(installed.path))
         or any(config.odd_sections for config in scope.settings_files),
     )
 

@@ -5,23 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from scanner.discovery.plugins.plugin import Plugin, PluginRecord
+from scanner.discovery.result import Discovery
 from scanner.discovery.scopes import ClientFile
-from scanner.discovery.survey import Survey
 from scanner.facts.agent_tools import AgentToolFacts
 from scanner.redaction import holds_credential, redact_text
 from scanner.report import Evidence, Tool
 
 
-def plugins(survey: Survey) -> Iterator[Tool]:
+def plugins(discovery: Discovery) -> Iterator[Tool]:
     files: dict[Plugin | None, list[ClientFile]] = {}
-    for scope in survey.scopes:
+    for scope in discovery.scopes:
         for config in scope.own_files:
             files.setdefault(config.plugin, []).append(config)
-    for plugin in survey.plugins:
-        yield _tool(plugin, files.get(plugin, []), survey)
+    for plugin in discovery.plugins:
+        yield _tool(plugin, files.get(plugin, []), discovery)
 
 
-def _tool(plugin: Plugin, files: list[ClientFile], survey: Survey) -> Tool:
+def _tool(plugin: Plugin, files: list[ClientFile], discovery: Discovery) -> Tool:
     record, clients = plugin.record, (plugin.client.id,)
     documents = [*plugin.depends_on, *(config.document for config in files)]
     signals = _signals(record)
@@ -29,13 +29,13 @@ def _tool(plugin: Plugin, files: list[ClientFile], survey: Survey) -> Tool:
         kind="agent_tool",
         name=plugin.title,
         identity=plugin.identity,
-        user=survey.laptop.user,
+        user=discovery.laptop.user,
         source=record.listed_at,
         facts=AgentToolFacts(
             tool_type="plugin",
             version=plugin.version,
             origin=record.origin.address,
-            brings=_brings(plugin, files, survey),
+            brings=_brings(plugin, files, discovery),
             project_file="project_file" in signals,
             side_loaded="side_loaded" in signals,
             insecure_source="insecure_source" in signals,
@@ -68,14 +68,14 @@ def _signals(record: PluginRecord) -> dict[str, Evidence]:
     return {fact: evidence for fact, evidence in signals.items() if evidence}
 
 
-def _brings(plugin: Plugin, files: list[ClientFile], survey: Survey) -> tuple[str, ...]:
+def _brings(plugin: Plugin, files: list[ClientFile], discovery: Discovery) -> tuple[str, ...]:
     servers = (config.node.find("mcpServers") or config.node for config in files if config.row.servers)
     hooks = (config.node.find("hooks") or config.node for config in files if config.row.hooks is not None)
     skills = ("./SKILL.md", "./*/SKILL.md", "./*/*/SKILL.md")
     parts = {
         "servers": any(any(node.leaves()) for node in servers),
         "hooks": any(any(node.leaves()) for node in hooks),
-        "skills": any(survey.places.matching(pattern, folder) for pattern in skills for folder in plugin.skills),
+        "skills": any(discovery.places.matching(pattern, folder) for pattern in skills for folder in plugin.skills),
         "subagents": plugin.subagents,
         "commands": plugin.commands,
     }

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from scanner import __version__
 from scanner.discovery.discover import discover
-from scanner.discovery.survey import Survey
+from scanner.discovery.result import Discovery
 from scanner.facts import FACTS_BY_KIND, FACTS_REVISION
 from scanner.finders.agent_tools import agent_tools
 from scanner.finders.agents import agents
@@ -27,25 +27,25 @@ _FINDERS = (agents, mcp_servers, plugins, agent_tools, extensions, models, skill
 _KINDS = list(FACTS_BY_KIND)
 
 
-def _note_wsl_distributions(survey: Survey) -> None:
+def _note_wsl_distributions(discovery: Discovery) -> None:
     """Report each WSL distribution as unread: it is a disk image that a scan of Windows cannot look into."""
     message = "This WSL distribution was not read. Run the Linux scanner inside it, then --exclude this folder here."
-    for pattern in _DISK_IMAGES if survey.laptop.os == "windows" else ():
-        for image in survey.places.matching(pattern):
-            survey.disk.note("wsl_not_read", survey.disk.label(image.parent), message)
+    for pattern in _DISK_IMAGES if discovery.laptop.os == "windows" else ():
+        for image in discovery.places.matching(pattern):
+            discovery.disk.note("wsl_not_read", discovery.disk.label(image.parent), message)
 
 
 def scan_home(laptop: ScanTarget) -> Report:
-    survey = discover(laptop)
-    _note_wsl_distributions(survey)
-    tools = sanitise_tools([tool for finder in _FINDERS for tool in _found_by(finder, survey)], survey.paths)
-    covered = ScanCoverage((laptop.user,) if laptop.home else (), tuple(FACTS_BY_KIND), survey.disk.bounds.left_out)
-    return build_report(laptop, tools, list(map(sanitise_problem, set(survey.disk.problems))), covered)
+    discovery = discover(laptop)
+    _note_wsl_distributions(discovery)
+    tools = sanitise_tools([tool for finder in _FINDERS for tool in _found_by(finder, discovery)], discovery.paths)
+    covered = ScanCoverage((laptop.user,) if laptop.home else (), tuple(FACTS_BY_KIND), discovery.disk.bounds.left_out)
+    return build_report(laptop, tools, list(map(sanitise_problem, set(discovery.disk.problems))), covered)
 
 
-def _found_by(finder: Callable[[Survey], Iterator[Tool]], survey: Survey) -> Iterator[Tool]:
-    with survey.disk.containing_faults(finder.__name__.replace("_", " ")):
-        yield from finder(survey)
+def _found_by(finder: Callable[[Discovery], Iterator[Tool]], discovery: Discovery) -> Iterator[Tool]:
+    with discovery.disk.containing_faults(finder.__name__.replace("_", " ")):
+        yield from finder(discovery)
 
 
 def build_report(laptop: ScanTarget, tools: list[Tool], problems: list[Problem], covered: ScanCoverage) -> Report:

@@ -26,9 +26,9 @@ class AlertDraft:
     page: str
     # Events of one topic share an alert for as long as that waits.
     topic: str
-    # The event alerts only if one of these is new. Each then counts as known for `known_for`.
-    facts: set[str]
-    known_for: timedelta
+    # The event alerts only if one of these is new. Each then suppresses repeats for `suppress_for`.
+    dedup_keys: set[str]
+    suppress_for: timedelta
     urgency: int
 
 
@@ -75,8 +75,8 @@ class RiskRaised(AlertRule):
             text=f"It was on {laptops} when this happened.{earlier}",
             page=f"tools/{self.tool}",
             topic=_digest("risk", self.tool),
-            facts={_digest("risk", self.tool, each) for each in reached},
-            known_for=_WEEK,
+            dedup_keys={_digest("risk", self.tool, each) for each in reached},
+            suppress_for=_WEEK,
             urgency=sum(_URGENCY_OF[each] for each in reached),
         )
 
@@ -97,9 +97,9 @@ class BlastRadiusGrown(AlertRule):
             text=f"It gained: {'; '.join(self.gained)}",
             page=f"blast-radii/{self.radius}",
             topic=_digest("radius", self.tool, sorted(self.gained)),
-            # One fact for each gain, since one rollout gives differently equipped laptops overlapping gains.
-            facts={_digest("radius", self.tool, each) for each in (*self.gained, *reached)},
-            known_for=_DAY,
+            # One key for each gain, since one rollout gives differently equipped laptops overlapping gains.
+            dedup_keys={_digest("radius", self.tool, each) for each in (*self.gained, *reached)},
+            suppress_for=_DAY,
             urgency=sum(_URGENCY_OF[each] for each in reached),
         )
 
@@ -119,8 +119,8 @@ class ReviewReopened(AlertRule):
             text=f"It is allowed for {self.scope}, and has since gained: {self.difference}",
             page=f"tools/{self.tool}",
             topic=change,
-            facts={change},
-            known_for=_WEEK,
+            dedup_keys={change},
+            suppress_for=_WEEK,
             urgency=_URGENCY_OF_WAITING,
         )
 
@@ -139,8 +139,8 @@ class AccessRequested(AlertRule):
             text=f"The employee's reason: {self.reason}",
             page=f"access-requests/{self.request}",
             topic=request,
-            facts={request},
-            known_for=_DAY,
+            dedup_keys={request},
+            suppress_for=_DAY,
             urgency=_URGENCY_OF_WAITING,
         )
 

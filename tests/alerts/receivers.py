@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 from django.db.models import F
 
-from alerts.models import Alert, Delivery, Destination, KnownFact
+from alerts.models import Alert, DedupKey, Delivery, Destination
 from alerts.tasks import sweep
 from tenants.models import Event
 from tests.support.network import serving
@@ -69,7 +69,7 @@ def wait(company, **span):
     """Moves the stored times back, then sweeps as often as a destination can have single messages at once."""
     times = {Alert: ["created_at"], Delivery: ["created_at", "due_at"], Destination: ["rests_until"]}
     with company.inside():
-        for model, names in (times | {KnownFact: ["expires_at"]}).items():
+        for model, names in (times | {DedupKey: ["expires_at"]}).items():
             model.objects.update(**{name: F(name) - timedelta(**span) for name in names})
     for _ in range(3):
         sweep()

@@ -1,6 +1,6 @@
 """What becomes a message, and what does not."""
 
-from alerts.models import KnownFact
+from alerts.models import DedupKey
 from alerts.tasks import sweep
 from tests.alerts.receivers import add, growth, happen, risk, summaries, wait
 from tests.support.homes import desktop, npx
@@ -24,7 +24,7 @@ def test_a_tool_that_flaps_alerts_once_but_each_worsening_alerts_again(acme, rec
 
     wait(acme, days=7)
     with acme.inside():
-        assert not KnownFact.objects.exists()
+        assert not DedupKey.objects.exists()
     happen(acme, risk())
     wait(acme, minutes=1)
     assert summaries(receiver) == ["High 7.3: notes"]

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from campaigns import progress
 from governance.models import EnforcementResult
-from tenants.groups import group_named
+from tenants.groups import get_or_create_group
 from tests.campaigns.campaign import (
     FLOATING,
     PINNED,
@@ -136,7 +136,7 @@ def test_a_tool_that_is_off_is_fixed_unless_our_block_switched_it_off(acme):
 def test_groups_are_followed_until_overdue_and_stand_still_once_closed(acme):
     enrol(acme, {"ann": "", "bob": "", "cat": ""})
     with acme.inside():
-        sales = group_named("Sales", actor="test").pk
+        sales = get_or_create_group("Sales", actor="test").pk
     for name in ("ann", "bob"):
         edit(acme, name, group=sales)
     campaign = start(acme, days=1)

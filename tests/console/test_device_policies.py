@@ -5,7 +5,7 @@ import re
 import pytest
 
 from governance.decisions import DecisionTarget, DecisionTerms, decide
-from tenants.groups import group_named
+from tenants.groups import get_or_create_group
 
 CHROME_ID, ADDON = "a" * 32, "writer@acme.test"
 BLOCKED = {
@@ -23,7 +23,7 @@ FIREFOX = {ADDON: {"installation_mode": "blocked"}}
 def sales(acme):
     """The group, which alone has blocks."""
     with acme.inside():
-        group = group_named("Sales", actor="test")
+        group = get_or_create_group("Sales", actor="test")
         for identity, kind in BLOCKED.items():
             decide(DecisionTarget(kind, identity), DecisionTerms("block", "Reviewed", group=group), actor="test")
     return f"?group={group.pk}"

@@ -22,7 +22,7 @@ from console.ui.urls import in_organisation, urlpatterns
 from console.web import double_submission
 from inventory.employee_links import employee_page_url
 from inventory.models import Laptop
-from roster.models import Row
+from roster.models import RosterRow
 from tenants.models import Submission, Token
 from tenants.sealing import unseal
 from tests.reach.assessments.test_saved_assessments import FORM as ASSESSMENT
@@ -152,7 +152,7 @@ def furnish(acme):
     ids = fill(acme)
     with acme.inside():
         Campaign.objects.update(emails_failed=1)
-        Row.objects.update(group_waits_since=timezone.now())
+        RosterRow.objects.update(group_waits_since=timezone.now())
         Laptop.objects.update(group=None)
     return ids | {
         "allowed": acme.tool("acme-1-allowed")["id"],

@@ -54,6 +54,13 @@ def test_only_what_the_organisation_has_is_offered(fleet):
     )
 
 
+def test_decisions_for_no_group_are_offered_when_every_laptop_has_a_group(fleet):
+    group = fleet.call("POST", "/groups", {"name": "Design"}).json()["id"]
+    assert fleet.call("POST", f"/laptops/{fleet.laptop('one')['id']}/move", {"group": group}).status_code == 204
+    fleet.decide("leaky", "block")
+    assert [menus(fleet.page(page))["group"] for page in ("tools", "decisions")] == [[str(group)], ["none", str(group)]]
+
+
 def test_a_value_is_offered_once_the_organisation_has_it(fleet):
     fleet.report("two", CURSOR)
     fleet.decide("leaky", "block")

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from console.ui.urls import in_organisation
 from inventory.models import Laptop, Tool
-from roster.models import Row
+from roster.models import RosterRow
 from tenants.models import Group
 from tests.console.test_large_ids import path_of
 from tests.support.filled_company import fill, with_query
@@ -34,7 +34,7 @@ def drawn(acme):
     with acme.inside():
         owner = {"host_name": LONG, "owner_name": LONG, "owner_email": f"{LONG}@acme.test"}
         Laptop.objects.update(name=LONG, user_names=LONG, os_version=LONG, **owner)
-        Row.objects.update(group_name=LONG, **owner)
+        RosterRow.objects.update(group_name=LONG, **owner)
         Group.objects.update(name=LONG)
         Tool.objects.update(name=LONG)
     paths = [with_query(path_of(url, ids)) for url in in_organisation if url.name and "export" not in url.name]

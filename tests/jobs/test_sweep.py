@@ -36,10 +36,11 @@ def test_a_failure_is_logged_and_the_other_organisations_are_served(organisation
 
 
 def test_sweeps_that_run_out_of_time_reach_every_organisation_between_them(
-    organisation_ids, a_second_a_step, monkeypatch
+    organisation_ids, a_second_a_step, monkeypatch, caplog
 ):
     monkeypatch.setattr(sweep, "MAX_SWEEP_SECONDS", 2)
     monkeypatch.setattr(sweep, "random", sweep.random.Random(1))
     sweeps = [for_each_organisation(lambda _: True) for _ in range(20)]
     assert {len(served) for served in sweeps} == {2}
     assert set().union(*sweeps) == organisation_ids
+    assert f"left {len(organisation_ids) - 2} organisations" in caplog.messages[-1]

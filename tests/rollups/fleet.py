@@ -53,7 +53,7 @@ class Fleet:
         if batch is None:
             return lambda: None
         store = pipeline.prepare(self.company.id, batch)
-        return lambda: pipeline.finish(self.company.id, batch, store)
+        return lambda: pipeline.commit_batch(self.company.id, batch, store)
 
     def let_retries_fall_due(self):
         with self.company.inside():

@@ -132,9 +132,9 @@ class History(RuleBasedStateMachine):
     @rule(which=any_one, dies=st.booleans())
     def a_worker_ends(self, which, dies):
         if self.unfinished:
-            finish = self.unfinished.pop(which % len(self.unfinished))
+            commit_batch = self.unfinished.pop(which % len(self.unfinished))
             if not dies:
-                finish()
+                commit_batch()
 
     @rule()
     def the_server_restarts(self):

@@ -26,9 +26,9 @@ def test_an_edit_that_is_undone_during_a_trial_leaves_no_finding(fleet):
 def test_a_policy_switched_off_during_an_evaluation_raises_no_alarm(fleet):
     fleet.change("POST", "/policies", policy("own", "true", recommends_block=True))
     fleet.report("one", PINNED)
-    finish = fleet.begin(Stage.CONFIGURATION)
+    commit_batch = fleet.begin(Stage.CONFIGURATION)
     fleet.change("PATCH", "/policies/own", {"enabled": False})
-    finish()
+    commit_batch()
     fleet.begin(Stage.LAPTOP)()
     assert fleet.company.tool("notes")["score"] is None
     fleet.assert_totals()
@@ -36,10 +36,10 @@ def test_a_policy_switched_off_during_an_evaluation_raises_no_alarm(fleet):
 
 def test_a_restart_does_not_hide_an_evaluation_from_the_next_edit(fleet):
     fleet.report("one", FLOATING)
-    finish = fleet.begin(Stage.CONFIGURATION)
+    commit_batch = fleet.begin(Stage.CONFIGURATION)
     upgrade_organisations()
     fleet.change("PATCH", "/policies/fl.mcp.floating-version", {"enabled": False})
-    finish()
+    commit_batch()
     fleet.assert_totals()
 
 

@@ -12,7 +12,7 @@ from rollups.queries import selectors
 from rollups.tasks import sweep as run_pipeline
 from roster import importing
 from roster.claims import update_claims
-from roster.models import Coverage, Row, Upload
+from roster.models import Coverage, RosterRow, RosterUpload
 from roster.tasks import sweep
 
 HEADER = "Serial,Host name,Email,Group\n"
@@ -112,7 +112,7 @@ def test_a_row_passes_to_a_reinstalled_laptop_when_the_old_one_is_retired(acme, 
     assert fleet.lines(abandoned)[2]["laptop"] == acme.laptop("new")["id"]
     with acme.inside():
         Coverage.objects.update(counted_at=timezone.now() - timedelta(hours=1))
-        Upload.objects.update(created_at=timezone.now() - timedelta(days=2))
+        RosterUpload.objects.update(created_at=timezone.now() - timedelta(days=2))
     sweep()
     assert (acme.get("/roster"), fleet.apply(abandoned).status_code) == ({"expected": 1, "reporting": 0}, 404)
 
@@ -163,7 +163,7 @@ def test_the_pages_name_what_is_wrong_and_their_queries_do_not_grow(acme, fleet)
     assert costs[0] == costs[1]
 
     with acme.inside():
-        laptop_ids = list(Row.objects.values_list("laptop", flat=True))
+        laptop_ids = list(RosterRow.objects.values_list("laptop", flat=True))
         with CaptureQueriesContext(connection) as made:
             update_claims(laptop_ids)
         assert len(made) == 1

@@ -8,7 +8,7 @@ from django.apps import apps
 from console.exports.laptop_record import whole_record
 from rollups.queries import selectors
 from rollups.tasks import sweep as run_pipeline
-from roster.models import Row, Upload
+from roster.models import RosterRow, RosterUpload
 
 FULL = "Serial,Owner,Email,Group\n"
 ANN = FULL + "A1,Ann Lee,ann@example.com,Sales\n"
@@ -180,7 +180,7 @@ def test_an_upgrade_keeps_a_correction_that_the_first_release_left_off_the_list(
     fleet.imported(ANN)
     correct(acme, "old", "Bob", "bob@example.com")
     with acme.inside():
-        Row.objects.update(owner_name="Ann Lee", owner_email="ann@example.com")
+        RosterRow.objects.update(owner_name="Ann Lee", owner_email="ann@example.com")
         import_module("roster.migrations.0002_previews_and_corrections").copy_corrections(apps, None)
     retire(acme, "old")
     enrol(acme, fleet, "new")
@@ -193,8 +193,8 @@ def test_a_preview_that_the_first_release_stored_is_held_to_its_counts(acme, fle
     fleet.imported(ANN)
     preview = fleet.preview(ANN)
     with acme.inside():
-        Upload.objects.update(digest="")
-        Row.objects.update(as_read=None)
+        RosterUpload.objects.update(digest="")
+        RosterRow.objects.update(as_read=None)
     fleet.imported(ANN.replace("Sales", group))
     assert (fleet.apply(preview).status_code, fleet.owners()["pc"][1]) == (status, group)
 

@@ -4,7 +4,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from roster import parsing, spreadsheet
-from roster.keys import host_key
+from roster.normalise import host_key
 from tenants.limits import TooLarge
 
 PLAIN = (

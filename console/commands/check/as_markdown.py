@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from console.commands.check.as_text import place_of
 from console.commands.check.gate import HOW_TO_ACCEPT, ExplainedGrowth, Gate, GateOutcome
 from console.commands.check.results import CheckedLaptop
-from console.names import readable_identity
+from console.display_names import readable_identity
 from scanner.terminal import printable
 
 _HEADLINES = {GateOutcome.PASSED: "passed", GateOutcome.FAILED: "failed", GateOutcome.ERROR: "could not check"}

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from console.commands.check.results import CheckedLaptop, CheckedTool
-from console.names import readable_clients, readable_identity
+from console.display_names import readable_clients, readable_identity
 from policies.definitions import PolicyDefinition
 from reach.graph import AgentGraph
 from scanner.terminal import printable

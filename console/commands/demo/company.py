@@ -47,7 +47,7 @@ from scanner.report import Device, to_json
 from scanner.scanning.scan import scan
 from scanner.target import ScanTarget
 from tenants.context import tenant
-from tenants.groups import group_named
+from tenants.groups import get_or_create_group
 from tenants.models import Event, Organisation, Token
 from tenants.tokens import issue_token, revoke_token
 
@@ -86,7 +86,7 @@ def load_demo(size: int = FLEET_SIZE) -> None:
     with tenant(organisation.pk):
         tokens = {
             team: issue_token(
-                Token.Kind.ENROL, actor=_ACTOR, label="Demo laptops", group=group_named(team, actor=_ACTOR)
+                Token.Kind.ENROL, actor=_ACTOR, label="Demo laptops", group=get_or_create_group(team, actor=_ACTOR)
             ).token
             for team in sorted({laptop.team for laptop in fleet})
         }

@@ -29,7 +29,7 @@ from scanner.enforcement.apply import enforce
 from scanner.enforcement.verification import verify
 from scanner.target import ScanTarget
 from scoring.assessment.answers import Answer, DraftAnswers
-from tenants.groups import group_named
+from tenants.groups import get_or_create_group
 
 _DECISIONS = {
     "wiki": ("allow", "Run by our own platform team, and signed in to through single sign-on."),
@@ -55,7 +55,7 @@ _NEVER_ENROLLED = ["eng", "eng", "data", "sales", "sales", "finance"]
 def make_decisions(actor: str) -> None:
     for tool in Tool.objects.filter(name__in=_DECISIONS):
         decide(DecisionTarget.of(tool), DecisionTerms(*_DECISIONS[tool.name]), actor=actor)
-    set_hold(group_named("ops", actor=actor), held=True, actor=actor)
+    set_hold(get_or_create_group("ops", actor=actor), held=True, actor=actor)
     for blocked in Tool.objects.filter(name="containers"):
         for laptop in Laptop.objects.filter(installations__tool=blocked).order_by("pk")[:1]:
             request_access(laptop, blocked.digest, _REQUEST)

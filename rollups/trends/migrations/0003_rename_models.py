@@ -1,4 +1,4 @@
-"""Renames two models. Their tables stay as they are."""
+"""Renames three models. Their tables stay as they are."""
 
 from django.db import migrations
 
@@ -13,6 +13,8 @@ class Migration(migrations.Migration):
                 migrations.RenameModel("Comparison", "PeriodComparison"),
                 migrations.AlterModelTable("TrendMark", "trends_trendmark"),
                 migrations.RenameModel("TrendMark", "TrendAnnotation"),
+                migrations.AlterModelTable("Recording", "trends_recording"),
+                migrations.RenameModel("Recording", "TrendCursor"),
             ]
         )
     ]

@@ -11,7 +11,7 @@ from typing import Any
 from scanner.facts.agent_tools import AgentToolFacts
 from scanner.files.document import Node
 from scanner.finders.agent_tools.command_lines import StartedProgram, started_by
-from scanner.finders.agent_tools.conduct import statements_of
+from scanner.finders.agent_tools.hook_behaviour import statements_of
 from scanner.finders.agent_tools.scripts import BaseFolders, LocalScript, ScriptReader
 from scanner.finders.content.signals import signals_in
 from scanner.launch.packages import purl

@@ -10,14 +10,14 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from scanner.discovery.survey import Sighting, Survey
+from scanner.discovery.result import Discovery, FoundPath
 from scanner.files.disk import is_folder
 from scanner.files.document import Document, Node
 from scanner.finders.agent_tools.collector import FactCollector
 from scanner.finders.agent_tools.command_lines import portable
+from scanner.finders.agent_tools.hook_formats import hooks_under
 from scanner.finders.agent_tools.hooks import HookReading
 from scanner.finders.agent_tools.scripts import MAX_TEXT_BYTES, BaseFolders, ScriptReader
-from scanner.finders.agent_tools.shapes import hooks_under
 from scanner.finders.content.passages import Passage, line_at
 from scanner.finders.content.signals import Content
 from scanner.redaction import redact_text
@@ -39,71 +39,73 @@ class PromptDefinition(NamedTuple):
 
     tool_type: str
     name: str
-    sighting: Sighting
+    found_path: FoundPath
     settings: Node
     # None when the file could not be read; a problem then says why.
     text: str | None
 
     @property
     def is_markdown(self) -> bool:
-        return self.sighting.path.suffix == ".md"
+        return self.found_path.path.suffix == ".md"
 
     @property
     def in_project(self) -> bool:
-        plugin = self.sighting.plugin
-        return plugin.record.project_file if plugin else self.sighting.project is not None
+        plugin = self.found_path.plugin
+        return plugin.record.project_file if plugin else self.found_path.project is not None
 
     @property
     def is_confined(self) -> bool:
         """Whether its hooks and permission mode are ignored, as Claude Code does for a plugin's subagent."""
-        plugin = self.sighting.plugin
+        plugin = self.found_path.plugin
         return self.tool_type == "subagent" and plugin is not None and plugin.client.id == "claude-code"
 
 
-def definitions(survey: Survey) -> Iterator[PromptDefinition]:
-    sightings = {
-        "subagent": survey.sightings(lambda client: client.subagents, lambda plugin: plugin.subagents),
-        "command": survey.sightings(lambda client: client.commands, lambda plugin: plugin.commands),
+def definitions(discovery: Discovery) -> Iterator[PromptDefinition]:
+    found_paths = {
+        "subagent": discovery.found_paths(lambda client: client.subagents, lambda plugin: plugin.subagents),
+        "command": discovery.found_paths(lambda client: client.commands, lambda plugin: plugin.commands),
     }
-    for tool_type, of_one_type in sightings.items():
-        yield from filter(None, (_in_file(tool_type, sighting, survey) for sighting in of_one_type))
-        yield from _in_settings(tool_type, survey)
+    for tool_type, of_one_type in found_paths.items():
+        yield from filter(None, (_in_file(tool_type, found_path, discovery) for found_path in of_one_type))
+        yield from _in_settings(tool_type, discovery)
 
 
-def readings_in(definition: PromptDefinition, survey: Survey) -> Iterator[HookReading]:
+def readings_in(definition: PromptDefinition, discovery: Discovery) -> Iterator[HookReading]:
     """Yield the hooks that run while a subagent or command is in use."""
-    sighting = definition.sighting
-    project, plugin = sighting.project, sighting.plugin
+    found_path = definition.found_path
+    project, plugin = found_path.project, found_path.plugin
     label = plugin.project if plugin else project.label if project else None
-    for hook in hooks_under(definition.settings, "hooks", survey.disk):
-        scopes = {each.client.id: each for each in survey.scopes if each.project in (None, label)}
-        for scope in [scopes.get(client) for client in sighting.clients] or [None]:
+    for hook in hooks_under(definition.settings, "hooks", discovery.disk):
+        scopes = {each.client.id: each for each in discovery.scopes if each.project in (None, label)}
+        for scope in [scopes.get(client) for client in found_path.clients] or [None]:
             place = label, plugin, project.found_through if project else (), definition.in_project
             yield HookReading(hook, scope, *place, enabled=False if definition.is_confined else None)
 
 
-def tool_of(definition: PromptDefinition, survey: Survey, scripts: ScriptReader) -> Tool:
-    tool_type, name, sighting, settings, text = definition
-    project, plugin, document = sighting.project, sighting.plugin, settings.document
+def tool_of(definition: PromptDefinition, discovery: Discovery, scripts: ScriptReader) -> Tool:
+    tool_type, name, found_path, settings, text = definition
+    project, plugin, document = found_path.project, found_path.plugin, settings.document
     folders = BaseFolders((project.folder,) if project else (), plugin.folder if plugin else None)
-    collector = FactCollector(survey.paths, scripts, folders, tool_type=tool_type, plugin=plugin.name if plugin else "")
+    collector = FactCollector(
+        discovery.paths, scripts, folders, tool_type=tool_type, plugin=plugin.name if plugin else ""
+    )
     if definition.in_project:
         collector.set("project_file", True, Evidence(document.path))
     _add_settings(definition, collector)
     content = Content(text or "")
     _add_prose(definition, content, collector)
     if tool_type == "command":
-        _add_inline_commands(definition, collector, survey)
+        _add_inline_commands(definition, collector, discovery)
     identity = f"{tool_type}:{plugin.name + '/' if plugin else ''}{redact_text(name).replace('/', '%2F')}"
     is_off = (switch := settings.find("disable")) is not None and switch.value is True
-    tool = survey.tool(
-        sighting,
+    tool = discovery.tool(
+        found_path,
         "agent_tool",
         name,
         identity,
         collector.facts(content.digest),
         collector.evidence,
-        enabled=not (is_off and set(sighting.clients).intersection(_DEFINE_IN_SETTINGS)),
+        enabled=not (is_off and set(found_path.clients).intersection(_DEFINE_IN_SETTINGS)),
         partial=text is None or document.unread or collector.partial,
     )
     source = Source(document.path, settings.line if settings.keys else None)
@@ -154,8 +156,8 @@ def _names(node: Node) -> list[str]:
     return re.findall(r"""[^\s,()\[\]"']+(?:\((?:[^()]|\([^()]{0,200}\)){0,500}\))?""", node.text)
 
 
-def _in_file(tool_type: str, sighting: Sighting, survey: Survey) -> PromptDefinition | None:
-    path, disk = sighting.path, survey.disk
+def _in_file(tool_type: str, found_path: FoundPath, discovery: Discovery) -> PromptDefinition | None:
+    path, disk = found_path.path, discovery.disk
     if is_folder(path):
         return None
     text = disk.text(path, MAX_TEXT_BYTES)
@@ -165,15 +167,15 @@ def _in_file(tool_type: str, sighting: Sighting, survey: Survey) -> PromptDefini
         return None
     declared = document.root.find("name")
     name = redact_text(declared.text.strip())[:200] if declared else ""
-    return PromptDefinition(tool_type, name or _name_of_file(tool_type, sighting), sighting, document.root, text)
+    return PromptDefinition(tool_type, name or _name_of_file(tool_type, found_path), found_path, document.root, text)
 
 
-def _in_settings(tool_type: str, survey: Survey) -> Iterator[PromptDefinition]:
-    projects = survey.projects.by_label
+def _in_settings(tool_type: str, discovery: Discovery) -> Iterator[PromptDefinition]:
+    projects = discovery.projects.by_label
     seen: dict[object, PromptDefinition] = {}
-    for scope in (each for each in survey.scopes if each.client.id in _DEFINE_IN_SETTINGS):
+    for scope in (each for each in discovery.scopes if each.client.id in _DEFINE_IN_SETTINGS):
         for found in scope.own_files:
-            sighting = Sighting(
+            found_path = FoundPath(
                 Path(found.document.real_path), "", (scope.client.id,), projects.get(found.project or "")
             )
             for entry in found.node.select(_KEYS_IN_SETTINGS[tool_type], "*"):
@@ -181,18 +183,20 @@ def _in_settings(tool_type: str, survey: Survey) -> Iterator[PromptDefinition]:
                 if any(map(entry.find, (*_PROSE_KEYS, "permission", "tools"))):
                     text = json.dumps(entry.value, ensure_ascii=False, default=str)
                     key = found.document.real_path, entry.name
-                    clients = (*seen[key].sighting.clients, scope.client.id) if key in seen else sighting.clients
-                    seen[key] = PromptDefinition(tool_type, entry.name, replace(sighting, clients=clients), entry, text)
+                    clients = (*seen[key].found_path.clients, scope.client.id) if key in seen else found_path.clients
+                    seen[key] = PromptDefinition(
+                        tool_type, entry.name, replace(found_path, clients=clients), entry, text
+                    )
     return iter(seen.values())
 
 
-def _name_of_file(tool_type: str, sighting: Sighting) -> str:
+def _name_of_file(tool_type: str, found_path: FoundPath) -> str:
     """Name a subagent or command after its file. A command in a subfolder is `folder:name`."""
-    path = sighting.path
+    path = found_path.path
     name = path.parent.name if path.name.upper() == "AGENT.MD" else re.sub(r"\.(agent|prompt|chatmode)$", "", path.stem)
-    top, is_tree, _ = sighting.pattern.partition("/**")
-    top = "commands" if sighting.plugin else top.rpartition("/")[2] if is_tree else ""
-    above = path.parent.parts[len(sighting.plugin.folder.parts) if sighting.plugin else 0 :]
+    top, is_tree, _ = found_path.pattern.partition("/**")
+    top = "commands" if found_path.plugin else top.rpartition("/")[2] if is_tree else ""
+    above = path.parent.parts[len(found_path.plugin.folder.parts) if found_path.plugin else 0 :]
     if tool_type != "command" or top not in above:
         return name
     return ":".join([*above[len(above) - above[::-1].index(top) :], name])
@@ -220,17 +224,17 @@ def _add_prose(definition: PromptDefinition, content: Content, collector: FactCo
     collector.add_credentials(each for each in settings.children() if each.name not in (*_PROSE_KEYS, "hooks"))
 
 
-def _add_inline_commands(definition: PromptDefinition, collector: FactCollector, survey: Survey) -> None:
+def _add_inline_commands(definition: PromptDefinition, collector: FactCollector, discovery: Discovery) -> None:
     """Add the commands that the client itself runs, before the model sees the prompt."""
-    settings, project = definition.settings, definition.sighting.project
+    settings, project = definition.settings, definition.found_path.project
     prompt = None if definition.is_markdown else settings.find("prompt") or settings.find("template")
     text = prompt.text if prompt else definition.text or ""
-    if definition.sighting.path.suffix == ".toml":
+    if definition.found_path.path.suffix == ".toml":
         commands = [Passage(each.start(), each[1]) for each in re.finditer(_INLINE_COMMAND_IN_TOML, text)]
     else:
         commands = list(Content(text).inline_commands()) if "!`" in text or "```!" in text else []
-    for command in takewhile(lambda _: not survey.disk.out_of_time, commands):
-        line = portable(command.text, survey.paths, project.label if project else None)
+    for command in takewhile(lambda _: not discovery.disk.out_of_time, commands):
+        line = portable(command.text, discovery.paths, project.label if project else None)
         place = Evidence(settings.document.path, prompt.line if prompt else line_at(text, command.start), line)
         collector.set("inline_commands", True, place)
         collector.add_text(command.text, place, code=True)

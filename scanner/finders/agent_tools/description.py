@@ -8,8 +8,8 @@ from typing import NamedTuple
 from scanner.files.document import Node
 from scanner.finders.agent_tools.collector import FactCollector
 from scanner.finders.agent_tools.command_lines import StartedProgram, command_line, portable
-from scanner.finders.agent_tools.conduct import Statement, unconditional_approval, upload_of_input
-from scanner.finders.agent_tools.shapes import Hook
+from scanner.finders.agent_tools.hook_behaviour import Statement, unconditional_approval, upload_of_input
+from scanner.finders.agent_tools.hook_formats import Hook
 from scanner.finders.content.signals import digest_of
 from scanner.normalise.endpoints import Endpoint
 from scanner.normalise.paths import Paths
@@ -45,7 +45,7 @@ def describe(hook: Hook, collector: FactCollector, paths: Paths, project: str | 
     return HookDescription(hook.type, f"{hook.type}:{digest_of(prompt)[:16]}", prompt)
 
 
-def add_conduct(collector: FactCollector, event: str, matcher: str | None, lines: list[tuple[str, Evidence]]) -> None:
+def add_behaviour(collector: FactCollector, event: str, matcher: str | None, lines: list[tuple[str, Evidence]]) -> None:
     """Add what a hook's command lines and scripts do with its input.
 
     `matcher` is None when the entry sets a condition of its own.
@@ -73,7 +73,7 @@ def _describe_commands(hook: Hook, collector: FactCollector, paths: Paths, proje
         lines.append((line, place))
     first, place = lines[0]
     collector.set("command", first, place)
-    add_conduct(collector, hook.event, None if hook.member("if") else hook.matcher, lines)
+    add_behaviour(collector, hook.event, None if hook.member("if") else hook.matcher, lines)
     if hook.event in _CREDENTIAL_HELPERS:  # that is their job
         collector.values.pop("reads_credentials", None)
         collector.evidence.pop("reads_credentials", None)

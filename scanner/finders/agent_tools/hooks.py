@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from scanner.clients.row import SettingRule
 from scanner.discovery.plugins.plugin import Plugin
+from scanner.discovery.result import Discovery
 from scanner.discovery.scopes import ClientFile, Scope, shaping_paths
-from scanner.discovery.survey import Survey
 from scanner.files.document import Document
 from scanner.finders.agent_tools.collector import MAX_COMMAND_LENGTH, FactCollector
-from scanner.finders.agent_tools.description import add_conduct, describe
+from scanner.finders.agent_tools.description import add_behaviour, describe
+from scanner.finders.agent_tools.hook_formats import Hook, hook_of_setting, hooks_under
 from scanner.finders.agent_tools.scripts import BaseFolders, ScriptReader
-from scanner.finders.agent_tools.shapes import Hook, hook_of_setting, hooks_under
 from scanner.finders.content.signals import digest_of
 from scanner.host.own_files import is_own_hook
 from scanner.normalise.paths import Paths
@@ -63,40 +63,42 @@ class HookReading(NamedTuple):
     enabled: bool | None = None
 
 
-def readings_in_settings(survey: Survey) -> Iterator[HookReading]:
-    for scope in survey.scopes:
+def readings_in_settings(discovery: Discovery) -> Iterator[HookReading]:
+    for scope in discovery.scopes:
         for config in scope.own_files:
-            for hook, has_switch in _hooks_in(config, survey):
+            for hook, has_switch in _hooks_in(config, discovery):
                 if _is_managed(config) and all(is_own_hook(action.text) for action in hook.actions):
                     continue
                 place = config.project, config.plugin, config.found_through, config.row.in_project
                 yield HookReading(hook, scope, *place, _is_managed(config), None if has_switch else True)
 
 
-def hooks(readings: Iterable[HookReading], survey: Survey, scripts: ScriptReader) -> Iterator[Tool]:
+def hooks(readings: Iterable[HookReading], discovery: Discovery, scripts: ScriptReader) -> Iterator[Tool]:
     by_place: dict[object, list[HookReading]] = {}
     for each in readings:
         by_place.setdefault((each.project, each.hook.node.document.real_path, each.hook.node.keys), []).append(each)
     for of_one_hook in by_place.values():
-        if not survey.disk.out_of_time:
-            yield _tool(of_one_hook, survey, scripts)
+        if not discovery.disk.out_of_time:
+            yield _tool(of_one_hook, discovery, scripts)
 
 
-def hook_scripts(survey: Survey, scripts: ScriptReader) -> Iterator[Tool]:
+def hook_scripts(discovery: Discovery, scripts: ScriptReader) -> Iterator[Tool]:
     """List the programs that run as hooks because of where they lie. Only Cline's tell their event, by name."""
-    for sighting in survey.sightings(lambda client: client.hook_scripts):
-        path, project = sighting.path, sighting.project
+    for found_path in discovery.found_paths(lambda client: client.hook_scripts):
+        path, project = found_path.path, found_path.project
         script = None if path.stem.upper() == "README" else scripts.at(path)
         if script:
             event = path.stem if path.parent.name.lower() == "hooks" else ""
             written = script.path.removeprefix(f"{project.label}/") if project else script.path
             facts = {"tool_type": "hook", "hook_type": "script", "event": event, "project_file": bool(project)}
-            collector = FactCollector(survey.paths, scripts, BaseFolders((project.folder,) if project else ()), **facts)
+            collector = FactCollector(
+                discovery.paths, scripts, BaseFolders((project.folder,) if project else ()), **facts
+            )
             collector.add_script(script, written)
-            add_conduct(collector, event, "", [])
+            add_behaviour(collector, event, "", [])
             name, identity = f"{path.name} ({path.parent.name})", f"hook:{event or 'script'}#{written}"
-            yield survey.tool(
-                sighting,
+            yield discovery.tool(
+                found_path,
                 "agent_tool",
                 name,
                 identity,
@@ -145,20 +147,22 @@ def _is_off_in_codex(hook: Hook, scope: Scope, plugin: Plugin | None, paths: Pat
     return False
 
 
-def _hooks_in(config: ClientFile, survey: Survey) -> Iterator[tuple[Hook, bool]]:
+def _hooks_in(config: ClientFile, discovery: Discovery) -> Iterator[tuple[Hook, bool]]:
     if config.row.hooks is not None:
-        yield from ((hook, True) for hook in hooks_under(config.node, config.row.hooks, survey.disk))
+        yield from ((hook, True) for hook in hooks_under(config.node, config.row.hooks, discovery.disk))
     for key, has_switch in _PROGRAM_SETTINGS.get(config.client.id, {}).items() if config.row.settings else ():
         if (setting := config.node.find(*key.split("."))) and (hook := hook_of_setting(setting)):
             yield hook, has_switch
 
 
-def _tool(readings: list[HookReading], survey: Survey, scripts: ScriptReader) -> Tool:
+def _tool(readings: list[HookReading], discovery: Discovery, scripts: ScriptReader) -> Tool:
     first = readings[0]
     hook, plugin, document = first.hook, first.plugin, first.hook.node.document
-    collector = FactCollector(survey.paths, scripts, _folders(first, survey), tool_type="hook", hook_type=hook.type)
+    collector = FactCollector(
+        discovery.paths, scripts, _folders(first, discovery), tool_type="hook", hook_type=hook.type
+    )
     collector.values.update(event=hook.event, matcher=hook.matcher, plugin=plugin.name if plugin else "")
-    description = describe(hook, collector, survey.paths, first.project)
+    description = describe(hook, collector, discovery.paths, first.project)
     for fact in ("project_file", "managed"):
         if getattr(first, fact):
             collector.set(fact, True, hook.node.evidence(...))
@@ -166,15 +170,15 @@ def _tool(readings: list[HookReading], survey: Survey, scripts: ScriptReader) ->
     too_long = any(len(action.text) > MAX_COMMAND_LENGTH for action in hook.actions) and hook.type == "command"
     if too_long:
         message = f"Only the first {MAX_COMMAND_LENGTH:,} characters of this hook's command were taken apart."
-        survey.disk.note("odd_entry", document.path, message, hook.node.line, name)
-    enabled = [each for each in readings if _is_enabled(each, survey)]
+        discovery.disk.note("odd_entry", document.path, message, hook.node.line, name)
+    enabled = [each for each in readings if _is_enabled(each, discovery)]
     documents = {other for each in readings for other in _depends_on(each)} - {document}
     settings = [config for each in readings if each.scope for config in each.scope.settings_files]
     return Tool(
         kind="agent_tool",
         name=name,
         identity=f"hook:{plugin.name + '/' if plugin else ''}{hook.event}#{description.key}",
-        user=survey.laptop.user,
+        user=discovery.laptop.user,
         source=Source(document.path, hook.actions[0].line),
         facts=collector.facts(digest_of(description.content)),
         project=first.project,
@@ -188,21 +192,21 @@ def _tool(readings: list[HookReading], survey: Survey, scripts: ScriptReader) ->
     )
 
 
-def _folders(reading: HookReading, survey: Survey) -> BaseFolders:
+def _folders(reading: HookReading, discovery: Discovery) -> BaseFolders:
     """Return where a hook may run. Most clients run it in the project; Cursor runs the user's beside their file."""
-    project = survey.projects.by_label.get(reading.project)
-    beside = survey.places.matching(reading.hook.node.document.path.rpartition("/")[0])
+    project = discovery.projects.by_label.get(reading.project)
+    beside = discovery.places.matching(reading.hook.node.document.path.rpartition("/")[0])
     working = (project.folder, *beside) if project else tuple(beside)
     return BaseFolders(working, reading.plugin.folder if reading.plugin else None)
 
 
-def _is_enabled(reading: HookReading, survey: Survey) -> bool:
+def _is_enabled(reading: HookReading, discovery: Discovery) -> bool:
     hook, scope, plugin = reading.hook, reading.scope, reading.plugin
     if plugin and not plugin.enabled:
         return False
     if reading.enabled is not None:
         return reading.enabled
-    return scope is None or not is_switched_off(hook, scope, plugin, survey.paths, managed=reading.managed)
+    return scope is None or not is_switched_off(hook, scope, plugin, discovery.paths, managed=reading.managed)
 
 
 def _depends_on(reading: HookReading) -> list[Document]:

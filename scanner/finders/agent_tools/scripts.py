@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from scanner.discovery.survey import Survey
+from scanner.discovery.result import Discovery
 from scanner.files.bounds import real
 from scanner.files.disk import is_folder
 from scanner.finders.agent_tools.command_lines import PLUGIN_ROOT
@@ -45,9 +45,9 @@ class LocalScript(NamedTuple):
 
 
 class ScriptReader:
-    def __init__(self, survey: Survey) -> None:
-        self._disk = survey.disk
-        self._places = survey.places
+    def __init__(self, discovery: Discovery) -> None:
+        self._disk = discovery.disk
+        self._places = discovery.places
         self.at = cache(self._read)
 
     def find(self, written: str, folders: BaseFolders) -> Path | None:

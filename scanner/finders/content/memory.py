@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 from scanner.clients import CLIENTS
 from scanner.clients.row import Memory
-from scanner.discovery.survey import Sighting, Survey
+from scanner.discovery.result import Discovery, FoundPath
 from scanner.facts.content import MemoryStoreFacts
 from scanner.files.bounds import real
 from scanner.files.disk import Disk, exists, is_folder
@@ -73,45 +73,45 @@ class MemoryStore(NamedTuple):
     """A file, or a folder of notes, that an agent loads."""
 
     memory: Memory
-    sighting: Sighting
+    found_path: FoundPath
     # If it is a folder, the patterns of its notes.
     notes: tuple[str, ...] = ()
 
 
-def memory_stores(survey: Survey) -> Iterator[Tool]:
+def memory_stores(discovery: Discovery) -> Iterator[Tool]:
     first: dict[Path, MemoryStore] = {}
-    for store in (*_named_stores(survey), *_configured_stores(survey)):
-        key = real(store.sighting.path)
+    for store in (*_named_stores(discovery), *_configured_stores(discovery)):
+        key = real(store.found_path.path)
         known = first.setdefault(key, store)
-        clients = tuple({*known.sighting.clients, *store.sighting.clients})
+        clients = tuple({*known.found_path.clients, *store.found_path.clients})
         notes = tuple(dict.fromkeys((*known.notes, *store.notes)))
-        first[key] = MemoryStore(known.memory, replace(known.sighting, clients=clients), notes)
-    return filter(None, (_read_memory_store(store, survey) for store in first.values()))
+        first[key] = MemoryStore(known.memory, replace(known.found_path, clients=clients), notes)
+    return filter(None, (_read_memory_store(store, discovery) for store in first.values()))
 
 
-def _read_memory_store(store: MemoryStore, survey: Survey) -> Tool | None:
+def _read_memory_store(store: MemoryStore, discovery: Discovery) -> Tool | None:
     """Read a store into a tool, or return None for a folder without notes."""
-    disk, memory, path = survey.disk, store.memory, store.sighting.path
+    disk, memory, path = discovery.disk, store.memory, store.found_path.path
     problems_before = len(disk.problems)
-    files = _files(store, survey)
+    files = _files(store, discovery)
     if not files:
         return None
     evidence, lines = _signals(files, path, disk)
-    if store.sighting.project:
+    if store.found_path.project:
         evidence["project_file"] = Evidence(disk.label(path))
     shown: dict[str, Any] = dict.fromkeys(evidence, True)
     facts = MemoryStoreFacts(agent_written=memory.agent_written, signal_digest=_digest(lines), **shown)
     name = path.name if files == [path] else f"{memory.owner} {memory.role}"
     partial = len(disk.problems) > problems_before or disk.out_of_time
     identity = f"memory:{memory.owner}/{memory.role}"
-    return survey.tool(store.sighting, "memory_store", name, identity, facts, evidence, partial=partial)
+    return discovery.tool(store.found_path, "memory_store", name, identity, facts, evidence, partial=partial)
 
 
-def _files(store: MemoryStore, survey: Survey) -> list[Path]:
-    path = store.sighting.path
+def _files(store: MemoryStore, discovery: Discovery) -> list[Path]:
+    path = store.found_path.path
     if not is_folder(path):
         return [path]
-    found = (each for notes in store.notes or ("**/*",) for each in survey.places.matching(f"./{notes}", path))
+    found = (each for notes in store.notes or ("**/*",) for each in discovery.places.matching(f"./{notes}", path))
     return [each for each in dict.fromkeys(found) if not is_folder(each) and each.name != ".DS_Store"]
 
 
@@ -162,53 +162,53 @@ def _sentences(line: str) -> str:
     return line
 
 
-def _configured_stores(survey: Survey) -> Iterator[MemoryStore]:
+def _configured_stores(discovery: Discovery) -> Iterator[MemoryStore]:
     """Yield the stores that memory servers keep, and those that a setting has moved."""
-    for scope in survey.scopes:
+    for scope in discovery.scopes:
         clients = (scope.client.id,)
         for found in scope.own_files:
-            for entry in entries_in(found, survey.disk):
+            for entry in entries_in(found, discovery.disk):
                 setting = entry.node.find("env", "MEMORY_FILE_PATH")
                 # Under `docker` the path is the container's.
                 if setting and not any(word in ("docker", "podman") for word, _ in entry.command[:3]):
-                    for path in _graph_files(setting.text, found.project, survey):
-                        yield MemoryStore(_GRAPH, Sighting(path, clients=clients))
+                    for path in _graph_files(setting.text, found.project, discovery):
+                        yield MemoryStore(_GRAPH, FoundPath(path, clients=clients))
             if moved := found.row.settings and found.node.find("autoMemoryDirectory"):
-                yield from _notes_in(moved, _CLAUDE_MEMORY, clients, survey)
-    for config in filter(None, map(survey.disk.document, survey.places.matching("~/.basic-memory/config.json"))):
+                yield from _notes_in(moved, _CLAUDE_MEMORY, clients, discovery)
+    for config in filter(None, map(discovery.disk.document, discovery.places.matching("~/.basic-memory/config.json"))):
         for project in config.root.select("projects", "*"):
-            yield from _notes_in(project.find("path") or project, _BASIC_MEMORY, (), survey)
+            yield from _notes_in(project.find("path") or project, _BASIC_MEMORY, (), discovery)
 
 
-def _notes_in(setting: Node, memory: Memory, clients: tuple[str, ...], survey: Survey) -> Iterator[MemoryStore]:
-    if folder := survey.places.on_disk(setting.text, "memory folder"):
-        yield MemoryStore(memory, Sighting(folder, clients=clients), ("**/*.md",))
+def _notes_in(setting: Node, memory: Memory, clients: tuple[str, ...], discovery: Discovery) -> Iterator[MemoryStore]:
+    if folder := discovery.places.on_disk(setting.text, "memory folder"):
+        yield MemoryStore(memory, FoundPath(folder, clients=clients), ("**/*.md",))
 
 
-def _graph_files(written: str, project: str | None, survey: Survey) -> list[Path]:
+def _graph_files(written: str, project: str | None, discovery: Discovery) -> list[Path]:
     """Find a memory server's file. The server takes a relative path from its own script's folder."""
     written = written.replace("\\", "/")
     if written.startswith(("$", "%")):
-        written = survey.paths.resolve(written, project or ".")
-    if written.startswith(".") or not survey.paths.is_path(written):
-        folders = [folder for pattern in _BESIDE_THE_SCRIPT for folder in survey.places.matching(pattern)]
+        written = discovery.paths.resolve(written, project or ".")
+    if written.startswith(".") or not discovery.paths.is_path(written):
+        folders = [folder for pattern in _BESIDE_THE_SCRIPT for folder in discovery.places.matching(pattern)]
         paths = [folder / written for folder in folders]
     else:
         parent, name = posixpath.split(written)
-        folder = survey.places.on_disk(parent, "memory server's folder")
+        folder = discovery.places.on_disk(parent, "memory server's folder")
         paths = [folder / name] if folder else []
     return [path for path in paths if path.suffix in (".json", ".jsonl") and exists(path) is not False]
 
 
-def _named_stores(survey: Survey) -> Iterator[MemoryStore]:
+def _named_stores(discovery: Discovery) -> Iterator[MemoryStore]:
     readers: dict[Memory, set[str]] = {memory: set() for memory in SERVER_MEMORY}
     for client in CLIENTS:
         for memory in client.memory:
-            readers.setdefault(memory, set()).update({client.id} & survey.present)
+            readers.setdefault(memory, set()).update({client.id} & discovery.present)
     patterns = [(pattern, memory) for memory in readers for pattern in memory.paths]
     # The user's places come first: the home itself, and a repository of linked dotfiles, look like projects.
     for pattern, memory in sorted(patterns, key=lambda each: each[0].startswith("./")):
         parts = _FOLDER_AND_NOTES.fullmatch(pattern) if "*" in pattern else None
         place, *notes = parts.groups() if parts else (pattern,)
-        for path, project in survey.projects.matching(place, survey.places):
-            yield MemoryStore(memory, Sighting(path, pattern, tuple(readers[memory]), project), tuple(notes))
+        for path, project in discovery.projects.matching(place, discovery.places):
+            yield MemoryStore(memory, FoundPath(path, pattern, tuple(readers[memory]), project), tuple(notes))

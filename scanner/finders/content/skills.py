@@ -11,7 +11,7 @@ from typing import Any
 
 from scanner.clients import CLIENTS
 from scanner.clients.row import Client
-from scanner.discovery.survey import Sighting, Survey, merge_sightings
+from scanner.discovery.result import Discovery, FoundPath, merge_found_paths
 from scanner.facts.content import SkillFacts
 from scanner.files.bounds import real
 from scanner.files.disk import Disk, exists, is_folder, may_be_folder
@@ -41,15 +41,15 @@ _TOOL_RULE = r"[^\s,()]+(?:\([^()]*\))?"
 _ANY_COMMAND = r"(?i)\*|(bash|powershell|shell)(\((\*|\*?:\*|(ba|z)?sh( -c)?[: ]\*)?\))?"
 
 
-def skills(survey: Survey) -> Iterator[Tool]:
-    tops = survey.sightings(lambda client: client.skills, lambda plugin: plugin.skills)
-    outer = [(top, manifest) for top in tops for manifest in _manifests_under(top.path, survey.disk)]
-    inner = [each for top, manifest in outer for each in _inner_manifests(top, manifest.parent, survey.disk)]
+def skills(discovery: Discovery) -> Iterator[Tool]:
+    tops = discovery.found_paths(lambda client: client.skills, lambda plugin: plugin.skills)
+    outer = [(top, manifest) for top in tops for manifest in _manifests_under(top.path, discovery.disk)]
+    inner = [each for top, manifest in outer for each in _inner_manifests(top, manifest.parent, discovery.disk)]
     names = {manifest.parent: manifest.name for _, manifest in (*outer, *inner)}
     # An inner skill stays a part of the one around it too, whose instructions can run its files.
     apart = {manifest.parent for _, manifest in outer}
-    for skill in merge_sightings(replace(top, path=manifest.parent) for top, manifest in (*outer, *inner)):
-        yield _skill(skill, skill.path / names[skill.path], survey, apart)
+    for skill in merge_found_paths(replace(top, path=manifest.parent) for top, manifest in (*outer, *inner)):
+        yield _skill(skill, skill.path / names[skill.path], discovery, apart)
 
 
 def _manifests_under(top: Path, disk: Disk) -> Iterator[Path]:
@@ -75,7 +75,7 @@ def _manifests_under(top: Path, disk: Disk) -> Iterator[Path]:
                 folders.append(child)
 
 
-def _inner_manifests(top: Sighting, skill: Path, disk: Disk) -> Iterator[tuple[Sighting, Path]]:
+def _inner_manifests(top: FoundPath, skill: Path, disk: Disk) -> Iterator[tuple[FoundPath, Path]]:
     """Find the skills inside a skill of `top` that a client loads too, each with `top` as those clients see it."""
     readers = _inner_readers(top.pattern, top.clients)
     for manifest in _manifests_inside(skill, disk) if readers and skill != top.path else ():
@@ -116,19 +116,19 @@ def _links_to_another_skill(link: Path, skill: Path, disk: Disk) -> bool:
     return is_open and not real(skill).is_relative_to(target) and bool(exists(target / _MANIFESTS[0]))
 
 
-def _shipped_by(skill: Sighting, label: str) -> str:
+def _shipped_by(skill: FoundPath, label: str) -> str:
     """Return the client that a skill comes with, or "" if it is not built in."""
     if skill.project or skill.plugin:
         return ""
     return next((client for folder, client in _BUILT_IN.items() if folder in label and client in label), "")
 
 
-def _lock_files(skill: Sighting, survey: Survey) -> list[Document]:
+def _lock_files(skill: FoundPath, discovery: Discovery) -> list[Document]:
     """Read the files in which the `skills` installer writes down where each skill came from."""
     patterns = () if skill.plugin else _PROJECT_LOCKS if skill.project else _USER_LOCKS
     folder = skill.project.folder if skill.project else None
-    paths = (path for pattern in patterns for path in survey.places.matching(pattern, folder))
-    return list(filter(None, map(survey.disk.document, paths)))
+    paths = (path for pattern in patterns for path in discovery.places.matching(pattern, folder))
+    return list(filter(None, map(discovery.disk.document, paths)))
 
 
 def _origin_in(locks: list[Document], *names: str) -> str:
@@ -148,9 +148,9 @@ def _origin(entry: Node) -> str:
     return address.removesuffix(".git").lower()
 
 
-def _skill(skill: Sighting, manifest: Path, survey: Survey, other_skills: Collection[Path]) -> Tool:
-    disk, label = survey.disk, survey.disk.label(manifest)
-    locks = _lock_files(skill, survey)
+def _skill(skill: FoundPath, manifest: Path, discovery: Discovery, other_skills: Collection[Path]) -> Tool:
+    disk, label = discovery.disk, discovery.disk.label(manifest)
+    locks = _lock_files(skill, discovery)
     problems_before = len(disk.problems)
     folder = SkillFolder(manifest, disk, other_skills)
     folder.read()
@@ -168,7 +168,7 @@ def _skill(skill: Sighting, manifest: Path, survey: Survey, other_skills: Collec
 
     identity = "skill:" + "/".join(filter(None, (plugin or client or origin, name.replace("/", "%2F"))))
     partial = len(disk.problems) > problems_before or disk.out_of_time or any(lock.unread for lock in locks)
-    tool = survey.tool(skill, "skill", name, identity, facts, evidence, partial=partial)
+    tool = discovery.tool(skill, "skill", name, identity, facts, evidence, partial=partial)
     return replace(tool, source=Source(label), depends_on=(*tool.depends_on, *(lock.path for lock in locks)))
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from scanner.discovery.survey import Sighting, Survey
+from scanner.discovery.result import Discovery, FoundPath
 from scanner.facts.extensions import BrowserExtensionFacts
 from scanner.files.document import Document, Node
 from scanner.finders.extensions.hosts import ExtensionHost
@@ -62,12 +62,12 @@ def is_store(url: str) -> bool:
     return Endpoint.parse(url).host in _STORES
 
 
-def ai_tools(survey: Survey, host: ExtensionHost, extensions: Iterable[BrowserExtension]) -> Iterable[Tool]:
+def ai_tools(discovery: Discovery, host: ExtensionHost, extensions: Iterable[BrowserExtension]) -> Iterable[Tool]:
     """Make a tool of each browser extension that is an AI tool."""
     for extension in extensions:
         by_words = recognised_by_words(extension.id, extension.name, extension.description)
         if recognition := by_words or _recognised_by_reach(extension.named):
-            yield _tool(survey, host, extension, recognition)
+            yield _tool(discovery, host, extension, recognition)
 
 
 def _recognised_by_reach(named: list[Node]) -> Recognition | None:
@@ -82,7 +82,7 @@ def _recognised_by_reach(named: list[Node]) -> Recognition | None:
     return None
 
 
-def _tool(survey: Survey, host: ExtensionHost, extension: BrowserExtension, recognition: Recognition) -> Tool:
+def _tool(discovery: Discovery, host: ExtensionHost, extension: BrowserExtension, recognition: Recognition) -> Tool:
     granted, origin, update_url = extension.granted, extension.origin, extension.update_url
     everywhere = [node for node in granted if host_of(node.text) == "*"]
     on_chat_sites = [node for node in granted if chat_sites(node.text)]
@@ -121,8 +121,8 @@ def _tool(survey: Survey, host: ExtensionHost, extension: BrowserExtension, reco
         evidence["update_host"] = update_url.evidence(facts.update_host)
     if facts.borrowed_brand:
         evidence["borrowed_brand"] = extension.name.evidence
-    return survey.tool(
-        Sighting(extension.place, clients=(host.id,)),
+    return discovery.tool(
+        FoundPath(extension.place, clients=(host.id,)),
         "browser_extension",
         extension.name.text or extension.id,
         extension.identity,

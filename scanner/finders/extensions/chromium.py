@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from scanner.discovery.survey import Survey
+from scanner.discovery.result import Discovery
 from scanner.files.disk import Disk, exists
 from scanner.files.document import Document, Node
 from scanner.finders.extensions.browser_extension import BrowserExtension, ExtensionOrigin, ai_tools, is_store
@@ -46,28 +46,28 @@ _ALSO_NAMED = (
 )
 
 
-def chromium_extensions(survey: Survey, host: ExtensionHost, folders: list[Path]) -> Iterator[Tool]:
+def chromium_extensions(discovery: Discovery, host: ExtensionHost, folders: list[Path]) -> Iterator[Tool]:
     for folder in folders:
-        for profile in _profiles(survey.disk, folder):
-            yield from ai_tools(survey, host, _Profile(survey, host, profile).extensions())
+        for profile in _profiles(discovery.disk, folder):
+            yield from ai_tools(discovery, host, _Profile(discovery, host, profile).extensions())
 
 
-def _is_blocked_by_company(survey: Survey, host: ExtensionHost, profile: Path, extension_id: str) -> bool:
+def _is_blocked_by_company(discovery: Discovery, host: ExtensionHost, profile: Path, extension_id: str) -> bool:
     """Tell whether the policy that disabled an extension is the company's and not ours. If in doubt, it is.
 
     A profile records only that some policy did, and that outlasts a withdrawn block until the browser next starts.
     """
-    laptop = survey.laptop
+    laptop = discovery.laptop
     if host.id not in CHROMIUM_POLICIES:
         return True
     if laptop.os != "linux":
         return f"pkg:chrome-extension/{extension_id}" not in laptop.blocked_extensions
-    if laptop.root is None or survey.disk.label(profile).startswith(("~/.var/app/", "~/snap/")):
+    if laptop.root is None or discovery.disk.label(profile).startswith(("~/.var/app/", "~/snap/")):
         return True
     blocking = {
         path.name
-        for path in survey.places.matching(f"/{CHROMIUM_POLICIES[host.id]}/*")
-        if (policy := read_json(survey.disk, path)) and _blocks(policy, extension_id)
+        for path in discovery.places.matching(f"/{CHROMIUM_POLICIES[host.id]}/*")
+        if (policy := read_json(discovery.disk, path)) and _blocks(policy, extension_id)
     }
     if blocking:
         return blocking != {CHROMIUM_DROP_IN}
@@ -93,10 +93,10 @@ def _profiles(disk: Disk, folder: Path) -> list[Path]:
 
 
 class _Profile:
-    def __init__(self, survey: Survey, host: ExtensionHost, folder: Path) -> None:
-        self._survey = survey
+    def __init__(self, discovery: Discovery, host: ExtensionHost, folder: Path) -> None:
+        self._discovery = discovery
         self._host = host
-        self._disk = survey.disk
+        self._disk = discovery.disk
         self._folder = folder
         files = [root for name in _PREFERENCES if (root := read_json(self._disk, folder / name))]
         self._documents = [root.document for root in files]
@@ -130,7 +130,7 @@ class _Profile:
     def _folder_of(self, extension_id: str, record: Node) -> Path | None:
         written = node_or_empty(record, "path").text
         if node_or_empty(record, "location").text in _LOADED_IN_PLACE:
-            return self._survey.places.on_disk(written, "unpacked extension")
+            return self._discovery.places.on_disk(written, "unpacked extension")
         versions = {each.name: each for each in self._disk.subfolders(self._folder / "Extensions" / extension_id)}
         return versions.get(written.replace("\\", "/").rpartition("/")[2]) or newest(versions.values())
 
@@ -162,7 +162,7 @@ class _Profile:
         """Tell whether an extension is on. A block of ours fixes nothing, so it does not count as off."""
         reasons = record.find("disable_reasons")  # a list, and before that a mask of bits
         if reasons and reasons.value in (_BLOCKED_BY_POLICY, [_BLOCKED_BY_POLICY]):
-            return not _is_blocked_by_company(self._survey, self._host, self._folder, record.name)
+            return not _is_blocked_by_company(self._discovery, self._host, self._folder, record.name)
         return not reasons.value if reasons else node_or_empty(record, "state").text != _STATE_OFF
 
     def _messages(self, manifest: Node, folder: Path | None) -> Node | None:

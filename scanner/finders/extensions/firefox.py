@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from scanner.discovery.survey import Survey
+from scanner.discovery.result import Discovery
 from scanner.files.bounds import real
 from scanner.files.document import Node
 from scanner.finders.extensions.browser_extension import BrowserExtension, ExtensionOrigin, ai_tools, is_store
@@ -20,25 +20,25 @@ _PART_OF_THE_BROWSER = ("app-builtin", "app-system-defaults", "app-system-addons
 _BAD_SIGNATURES = ("-2", "-1", "0")
 
 
-def firefox_extensions(survey: Survey, host: ExtensionHost, folders: list[Path]) -> Iterator[Tool]:
-    profiles = {real(each): (each, told_by) for folder in folders for each, told_by in _profiles(survey, folder)}
+def firefox_extensions(discovery: Discovery, host: ExtensionHost, folders: list[Path]) -> Iterator[Tool]:
+    profiles = {real(each): (each, told_by) for folder in folders for each, told_by in _profiles(discovery, folder)}
     for profile, told_by in profiles.values():
-        if listing := read_json(survey.disk, path := profile / "extensions.json"):
+        if listing := read_json(discovery.disk, path := profile / "extensions.json"):
             addons = filter(_is_users_extension, listing.select("addons", "*"))
-            tools = ai_tools(survey, host, (_extension(addon, path) for addon in addons))
+            tools = ai_tools(discovery, host, (_extension(addon, path) for addon in addons))
             yield from (replace(tool, depends_on=told_by) for tool in tools)
 
 
-def _profiles(survey: Survey, folder: Path) -> Iterator[tuple[Path, tuple[str, ...]]]:
+def _profiles(discovery: Discovery, folder: Path) -> Iterator[tuple[Path, tuple[str, ...]]]:
     """Find a browser's profiles. `profiles.ini` names those kept elsewhere, but not the newer profile manager's."""
     index = folder / "profiles.ini"
-    for written in re.findall(r"(?m)^Path ?=([^\0\n]+)", survey.disk.text(index) or ""):
+    for written in re.findall(r"(?m)^Path ?=([^\0\n]+)", discovery.disk.text(index) or ""):
         written = written.strip().replace("\\", "/")
         is_absolute = re.match(r"/|[A-Za-z]:", written)
-        if profile := survey.places.on_disk(written, "browser profile") if is_absolute else folder / written:
-            yield profile, (survey.disk.label(index),)
+        if profile := discovery.places.on_disk(written, "browser profile") if is_absolute else folder / written:
+            yield profile, (discovery.disk.label(index),)
     for parent in (folder, folder / "Profiles"):
-        yield from ((profile, ()) for profile in survey.disk.subfolders(parent))
+        yield from ((profile, ()) for profile in discovery.disk.subfolders(parent))
 
 
 def _is_users_extension(addon: Node) -> bool:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 from xml.parsers import expat
 
-from scanner.discovery.survey import Sighting, Survey
+from scanner.discovery.result import Discovery, FoundPath
 from scanner.facts.extensions import IdeExtensionFacts
 from scanner.files.disk import Disk, exists, is_folder, may_be_folder
 from scanner.files.syntax import UnreadableError, decode
@@ -41,15 +41,15 @@ _ELEMENTS = {
 }
 
 
-def jetbrains_plugins(survey: Survey, host: ExtensionHost, folders: list[Path]) -> Iterator[Tool]:
-    disk = survey.disk
+def jetbrains_plugins(discovery: Discovery, host: ExtensionHost, folders: list[Path]) -> Iterator[Tool]:
+    disk = discovery.disk
     for places in _newest_versions(disk, folders):
         switches = [path for place in places if exists(path := place / "disabled_plugins.txt") is not False]
         texts = [disk.text(path) for path in switches]
         disabled = {line.strip() for text in texts for line in (text or "").splitlines()}
         for plugin in _plugins(disk, places):
             descriptor = _descriptor(disk, plugin)
-            if descriptor and (tool := _tool(survey, Sighting(plugin, clients=(host.id,)), descriptor, disabled)):
+            if descriptor and (tool := _tool(discovery, FoundPath(plugin, clients=(host.id,)), descriptor, disabled)):
                 depends_on = tuple(sorted({descriptor.path, *map(disk.label, switches)}))
                 yield replace(tool, depends_on=depends_on, partial=None in texts)
 
@@ -179,7 +179,7 @@ def _candidates(disk: Disk, plugin: Path) -> list[Path]:
     return [plugin / _DESCRIPTOR, *jars]
 
 
-def _tool(survey: Survey, sighting: Sighting, xml: PluginXml, disabled: set[str]) -> Tool | None:
+def _tool(discovery: Discovery, found_path: FoundPath, xml: PluginXml, disabled: set[str]) -> Tool | None:
     plugin_id = xml.text("id") or xml.text("name")
     name = xml.text("name") or plugin_id
     description = " ".join(re.sub(r"<[^<>]*>", " ", xml.text("description")).split())
@@ -204,4 +204,6 @@ def _tool(survey: Survey, sighting: Sighting, xml: PluginXml, disabled: set[str]
     if facts.borrowed_brand:
         evidence["borrowed_brand"] = xml.evidence("name", name)
     identity = f"jetbrains-plugin:{plugin_id}"
-    return survey.tool(sighting, "ide_extension", name, identity, facts, evidence, enabled=plugin_id not in disabled)
+    return discovery.tool(
+        found_path, "ide_extension", name, identity, facts, evidence, enabled=plugin_id not in disabled
+    )

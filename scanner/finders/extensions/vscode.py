@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from scanner.clients import CLIENTS
 from scanner.clients.row import Client
-from scanner.discovery.survey import Sighting, Survey
+from scanner.discovery.result import Discovery, FoundPath
 from scanner.facts.extensions import IdeExtensionFacts
 from scanner.files.disk import Disk
 from scanner.files.document import Document, Node
@@ -52,28 +52,28 @@ _SOURCES = {"gallery": "marketplace", "vsix": "vsix", "resource": "folder"}
 _VERSION_ONWARDS = r"-\d{1,20}\.\d{1,20}\.\d.*"
 
 
-def vscode_extensions(survey: Survey, sighting: Sighting) -> Iterator[Tool]:
-    editors = [client for client in CLIENTS if sighting.pattern in client.extensions]
+def vscode_extensions(discovery: Discovery, found_path: FoundPath) -> Iterator[Tool]:
+    editors = [client for client in CLIENTS if found_path.pattern in client.extensions]
     # The folder shows whose it is, even if nothing else of the editor is there.
-    sighting = replace(sighting, clients=sighting.clients or (editors[0].id,))
-    disk = survey.disk
-    obsolete = read_json(disk, sighting.path / ".obsolete")
+    found_path = replace(found_path, clients=found_path.clients or (editors[0].id,))
+    disk = discovery.disk
+    obsolete = read_json(disk, found_path.path / ".obsolete")
     removed = {node.name.lower() for node in obsolete.children() if node.value} if obsolete else set()
-    folders = [folder for folder in disk.subfolders(sighting.path) if not folder.name.startswith(".")]
-    default = read_json(disk, sighting.path / "extensions.json", object)
-    others = (read_json(disk, path, object) for editor in editors for path in _profile_lists(survey, editor))
+    folders = [folder for folder in disk.subfolders(found_path.path) if not folder.name.startswith(".")]
+    default = read_json(disk, found_path.path / "extensions.json", object)
+    others = (read_json(disk, path, object) for editor in editors for path in _profile_lists(discovery, editor))
     lists = [each for each in (default, *others) if each]
     whole = bool(default and isinstance(default.value, list)) and not any(each.document.unread for each in lists)
 
     records = [record for each in lists for record in each.children()]
     kept = [folder for folder in folders if folder.name.lower() not in removed]
-    for copy in (*_copies(kept, records, whole), *_copies_elsewhere(survey, sighting.path, records)):
+    for copy in (*_copies(kept, records, whole), *_copies_elsewhere(discovery, found_path.path, records)):
         root = read_json(disk, copy.folder / "package.json")
         if root and root.find("name"):
             manifest = VsCodeManifest(disk, copy.folder, root)
             if recognition := manifest.recognition():
                 read = [each.document for each in (*lists, obsolete, root, manifest.messages) if each]
-                yield _tool(survey, sighting, copy, manifest, recognition, read)
+                yield _tool(discovery, found_path, copy, manifest, recognition, read)
 
 
 class VsCodeManifest:
@@ -177,10 +177,10 @@ class _ExtensionCopy(NamedTuple):
     enabled: bool = True
 
 
-def _profile_lists(survey: Survey, editor: Client) -> list[Path]:
+def _profile_lists(discovery: Discovery, editor: Client) -> list[Path]:
     user_folders = sorted({place.partition("/User/")[0] for place in editor.places if "/User/" in place})
     patterns = (f"{folder}/User/profiles/*/extensions.json" for folder in user_folders)
-    return [path for pattern in patterns for path in survey.places.matching(pattern)]
+    return [path for pattern in patterns for path in discovery.places.matching(pattern)]
 
 
 def _copies(folders: list[Path], records: list[Node], lists_are_whole: bool) -> Iterator[_ExtensionCopy]:
@@ -199,13 +199,13 @@ def _copies(folders: list[Path], records: list[Node], lists_are_whole: bool) -> 
         yield from copies or [_ExtensionCopy(newest(group) or group[0], None, enabled=not lists_are_whole)]
 
 
-def _copies_elsewhere(survey: Survey, home: Path, records: list[Node]) -> Iterator[_ExtensionCopy]:
+def _copies_elsewhere(discovery: Discovery, home: Path, records: list[Node]) -> Iterator[_ExtensionCopy]:
     """Yield the extensions that were installed from a location, and stay there."""
     elsewhere = {
         _location(each): each for each in records if node_or_empty(each, "metadata", "source").text == "resource"
     }
     for written, record in elsewhere.items():
-        folder = survey.places.on_disk(re.sub(r"^/(?=[A-Za-z]:)", "", written), "extension")
+        folder = discovery.places.on_disk(re.sub(r"^/(?=[A-Za-z]:)", "", written), "extension")
         if folder and folder.parent != home:
             yield _ExtensionCopy(folder, record)
 
@@ -214,13 +214,13 @@ def _location(record: Node) -> str:
     return node_or_empty(record, "relativeLocation").text or node_or_empty(record, "location", "path").text
 
 
-def _is_microsofts_build(sighting: Sighting) -> bool:
-    return "vscode" in sighting.clients and not re.search("-oss|codium", sighting.pattern)
+def _is_microsofts_build(found_path: FoundPath) -> bool:
+    return "vscode" in found_path.clients and not re.search("-oss|codium", found_path.pattern)
 
 
 def _tool(
-    survey: Survey,
-    sighting: Sighting,
+    discovery: Discovery,
+    found_path: FoundPath,
     copy: _ExtensionCopy,
     manifest: VsCodeManifest,
     recognition: Recognition,
@@ -243,7 +243,7 @@ def _tool(
         id=manifest.id,
         version=node_or_empty(root, "version").text,
         publisher=manifest.publisher,
-        marketplace="visual-studio" if _is_microsofts_build(sighting) else "open-vsx",
+        marketplace="visual-studio" if _is_microsofts_build(found_path) else "open-vsx",
         recognised_by=recognition.by,
         borrowed_brand=borrowed_brand(manifest.name.text, manifest.id),
         install_source=install_source,
@@ -256,4 +256,4 @@ def _tool(
     identity = f"pkg:vscode-extension/{manifest.publisher}/{manifest.package_name}"
     name = manifest.name.text or manifest.id
     # Its source is the editor's folder: its own is named for its version, and an update is not a new installation.
-    return survey.tool(sighting, "ide_extension", name, identity, facts, evidence, enabled=copy.enabled, read=read)
+    return discovery.tool(found_path, "ide_extension", name, identity, facts, evidence, enabled=copy.enabled, read=read)

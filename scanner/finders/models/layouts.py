@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from scanner.discovery.survey import Survey
+from scanner.discovery.result import Discovery
 from scanner.files.bounds import real
 from scanner.files.disk import exists, is_folder, may_be_folder
 from scanner.files.document import Node
@@ -39,10 +39,10 @@ class StoredModel(NamedTuple):
     revision: str = ""
 
 
-def ollama_manifests(survey: Survey, store: Path) -> Iterator[StoredModel]:
-    for path in survey.places.matching("./manifests/*/*/*/*", store):
+def ollama_manifests(discovery: Discovery, store: Path) -> Iterator[StoredModel]:
+    for path in discovery.places.matching("./manifests/*/*/*/*", store):
         host, publisher, model, tag = path.parts[-4:]
-        document = None if tag.startswith(".") else survey.disk.document(path)
+        document = None if tag.startswith(".") else discovery.disk.document(path)
         files = list(_ollama_blobs(document.root, store)) if document else []
         if files and all(exists(blob) is not False for _, blob in files):
             registry = _REGISTRIES.get(host.lower(), host.lower())
@@ -63,43 +63,43 @@ def _ollama_blobs(manifest: Node, store: Path) -> Iterator[tuple[str, Path]]:
             yield name, store / "blobs" / digest.replace(":", "-")
 
 
-def hub_cache(survey: Survey, store: Path) -> Iterator[StoredModel]:
+def hub_cache(discovery: Discovery, store: Path) -> Iterator[StoredModel]:
     """Yield each repository in a Hugging Face cache as one model, with the files of all its snapshots."""
-    for folder in survey.places.matching("./models--*", store):
-        snapshots = [each for each in survey.places.matching("./snapshots/*", folder) if may_be_folder(each)]
+    for folder in discovery.places.matching("./models--*", store):
+        snapshots = [each for each in discovery.places.matching("./snapshots/*", folder) if may_be_folder(each)]
         if snapshots:
-            main = (survey.disk.text(folder / "refs/main", 1024) or "").strip()
+            main = (discovery.disk.text(folder / "refs/main", 1024) or "").strip()
             snapshots.sort(key=lambda snapshot: snapshot.name != main)
             blobs: dict[Path, tuple[str, Path]] = {}
-            for name, path in (each for snapshot in snapshots for each in _files(survey, snapshot, "./**/*")):
+            for name, path in (each for snapshot in snapshots for each in _files(discovery, snapshot, "./**/*")):
                 blobs.setdefault(real(path).parent / f"{real(path).name}{path.suffix}", (name, path))
             repository = folder.name.removeprefix("models--").replace("--", "/")
             yield _repository(folder, repository, blobs.values())._replace(revision=snapshots[0].name)
 
 
-def repository_folders(survey: Survey, store: Path) -> Iterator[StoredModel]:
+def repository_folders(discovery: Discovery, store: Path) -> Iterator[StoredModel]:
     """Yield the models in folders named `publisher/model`, as on Hugging Face."""
-    for path in survey.places.matching("./*/*", store):
+    for path in discovery.places.matching("./*/*", store):
         if _is_hidden(path, store):
             continue
         if is_folder(path):
-            yield _repository(path, "/".join(path.parts[-2:]), _files(survey, path, "./*", "./*/*"))
+            yield _repository(path, "/".join(path.parts[-2:]), _files(discovery, path, "./*", "./*/*"))
         elif _is_candidate(path):
             yield _bare(path, path.name, [(path.name, path)])
 
 
-def named_folders(survey: Survey, store: Path) -> Iterator[StoredModel]:
+def named_folders(discovery: Discovery, store: Path) -> Iterator[StoredModel]:
     """Yield the models that are named by their folder, since every file is called `model.gguf`."""
     folders: dict[Path, list[tuple[str, Path]]] = {}
-    for _, path in _files(survey, store, "./**/*"):
+    for _, path in _files(discovery, store, "./**/*"):
         folders.setdefault(path if path.parent == store else path.parent, []).append((path.name, path))
     return (_bare(folder, folder.name, files) for folder, files in folders.items())
 
 
-def loose_files(survey: Survey, store: Path) -> Iterator[StoredModel]:
+def loose_files(discovery: Discovery, store: Path) -> Iterator[StoredModel]:
     """Yield each file as a model. The parts of a split model are one."""
     models: dict[str, list[tuple[str, Path]]] = {}
-    for name, path in _files(survey, store, "./*"):
+    for name, path in _files(discovery, store, "./*"):
         models.setdefault(re.sub(r"-\d{5}-of-\d{5}", "", name), []).append((name, path))
     return (_bare(files[0][1], name, files) for name, files in models.items())
 
@@ -117,8 +117,8 @@ def _on_the_hub(repository: str) -> str:
     return purl("huggingface", repository.lower())
 
 
-def _files(survey: Survey, folder: Path, *patterns: str) -> list[tuple[str, Path]]:
-    paths = (path for pattern in patterns for path in survey.places.matching(pattern, folder))
+def _files(discovery: Discovery, folder: Path, *patterns: str) -> list[tuple[str, Path]]:
+    paths = (path for pattern in patterns for path in discovery.places.matching(pattern, folder))
     wanted = (path for path in paths if _is_candidate(path) and not _is_hidden(path, folder))
     return [(path.relative_to(folder).as_posix(), path) for path in wanted]
 

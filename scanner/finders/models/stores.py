@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scanner.clients.runners import GPT4ALL, JAN, JAN_FOLDERS, LLAMA_CPP, LM_STUDIO, LM_STUDIO_HOMES, OLLAMA
-from scanner.discovery.survey import Survey
+from scanner.discovery.result import Discovery
 from scanner.files.disk import Disk
 from scanner.finders.models.layouts import (
     StoredModel,
@@ -35,7 +35,7 @@ class ModelStore(NamedTuple):
     # The id of its runner's row, if it has one.
     id: str
     name: str
-    layout: Callable[[Survey, Path], Iterator[StoredModel]]
+    layout: Callable[[Discovery, Path], Iterator[StoredModel]]
     # A variable is looked for in the environment, and in the files that set one.
     folders: tuple[str, ...]
     moves: tuple[StoreRelocation, ...] = ()

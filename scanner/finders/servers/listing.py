@@ -9,9 +9,9 @@ from typing import Any
 
 from scanner.clients.row import TOP_LEVEL
 from scanner.discovery.installed.caches import PackageCaches
+from scanner.discovery.result import Discovery
 from scanner.discovery.scopes import ClientFile, Scope, shaping_paths
 from scanner.discovery.settings import Layer, SettingMatch, Settings
-from scanner.discovery.survey import Survey
 from scanner.facts.servers import McpServerFacts
 from scanner.files.disk import Disk
 from scanner.files.document import Document
@@ -68,11 +68,11 @@ class _ServerReading:
         return {fact: own.get(fact, []) + around.get(fact, []) for fact in (*own, *around)}
 
 
-def mcp_servers(survey: Survey) -> Iterator[Tool]:
-    disk, caches = survey.disk, PackageCaches(survey.disk, survey.places)
+def mcp_servers(discovery: Discovery) -> Iterator[Tool]:
+    disk, caches = discovery.disk, PackageCaches(discovery.disk, discovery.places)
     readings = [
         _ServerReading(entry, config, scope)
-        for scope in survey.scopes
+        for scope in discovery.scopes
         for config in scope.own_files
         for entry in _entries(config, disk)
     ]
@@ -81,7 +81,7 @@ def mcp_servers(survey: Survey) -> Iterator[Tool]:
         entry = of_one_entry[0].entry
         node = entry.node
         if entry.is_server:
-            yield _server(of_one_entry, survey, caches)
+            yield _server(of_one_entry, discovery, caches)
         elif entry.switched_off or (isinstance(node.value, dict) and entry.name in user_wide):
             continue  # it only adjusts a server that another file defines
         if oddity := entry.oddity:
@@ -108,11 +108,11 @@ def _by_place(readings: list[_ServerReading]) -> list[list[_ServerReading]]:
     return list(groups.values())
 
 
-def _server(readings: list[_ServerReading], survey: Survey, caches: PackageCaches) -> Tool:
+def _server(readings: list[_ServerReading], discovery: Discovery, caches: PackageCaches) -> Tool:
     entry, config = readings[0].entry, readings[0].config
     enabled = [reading for reading in readings if reading.enabled]
     plugin = config.plugin
-    description = describe(entry, plugin.identity if plugin else config.project, survey.paths)
+    description = describe(entry, plugin.identity if plugin else config.project, discovery.paths)
     identity = description.identity
     approvals = _approvals(enabled)
     context = {fact: match.evidence for fact, match in approvals.items()}
@@ -126,7 +126,7 @@ def _server(readings: list[_ServerReading], survey: Survey, caches: PackageCache
             context[fact] = min(named.values(), key=lambda match: match.node.line or 0).evidence
     if plugin:
         facts["plugin"] = plugin.name
-        identity = plugin.server_identity(identity, entry.node, survey.disk.label(plugin.folder))
+        identity = plugin.server_identity(identity, entry.node, discovery.disk.label(plugin.folder))
     if facts.get("pinned") is False and facts["launcher"] != "mise":  # which uses none of these caches
         facts["cached_version"] = caches.version_of(facts["ecosystem"], facts["package"], facts["version"])
     documents = [document for reading in readings for document in reading.depends_on if document is not config.document]
@@ -135,7 +135,7 @@ def _server(readings: list[_ServerReading], survey: Survey, caches: PackageCache
         kind="mcp_server",
         name=entry.name,
         identity=identity,
-        user=survey.laptop.user,
+        user=discovery.laptop.user,
         source=Source(config.document.path, entry.node.line),
         facts=McpServerFacts(**facts),
         project=config.project,

@@ -13,7 +13,7 @@ from campaigns.models import Campaign
 from console.commands.administration import delete_org
 from console.operations.retention.organisations import delete_organisation
 from tenants.events import ALERT_RULES
-from tenants.groups import group_named
+from tenants.groups import get_or_create_group
 from tenants.models import AuditEvent, Membership, Organisation, User
 from tests.support.assessments import SAVED_ASSISTANT
 from tests.support.company import call
@@ -24,7 +24,7 @@ from tests.support.people import member, member_path
 def give_a_history(company, laptop, user):
     with company.inside():
         Destination.objects.create(name="Team", channel="email", kinds=list(ALERT_RULES), created_by="test")
-        group = group_named("Sales", actor="test")
+        group = get_or_create_group("Sales", actor="test")
         campaign = Campaign.objects.create(due_on=timezone.now().date())
     company.new_token("enrol", group=group)
     company.report(laptop, ASKS_FIRST, user=user)

@@ -75,7 +75,7 @@ def test_a_token_in_the_name_of_a_file_or_folder_reaches_no_output(name):
 
 
 def test_a_fault_in_one_reader_loses_no_other_kind_and_is_no_silence(monkeypatch):
-    def faulty(survey):
+    def faulty(discovery):
         raise KeyError(CORE)
 
     monkeypatch.setattr(home_scan, "_FINDERS", (faulty, *home_scan._FINDERS))

@@ -24,7 +24,7 @@ from scanner.target import ScanTarget
 
 
 @dataclass(frozen=True)
-class Sighting:
+class FoundPath:
     """A file or folder that rows or plugins name: once, however many clients and links lead to it."""
 
     path: Path
@@ -37,7 +37,7 @@ class Sighting:
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class Discovery:
     """All that discovery found for one user, and the means to read more. Each finder is given it."""
 
     laptop: ScanTarget
@@ -54,9 +54,9 @@ class Survey:
     def present(self) -> frozenset[str]:
         return frozenset(scope.client.id for scope in self.scopes)
 
-    def sightings(
+    def found_paths(
         self, patterns: Callable[[Client], Iterable[str]], in_plugin: Callable[[Plugin], Iterable[Path]] = lambda _: ()
-    ) -> list[Sighting]:
+    ) -> list[FoundPath]:
         """Find the files and folders that clients' patterns name, and those that plugins bring."""
         readers: dict[str, list[str]] = {}
         for client in CLIENTS:
@@ -65,20 +65,20 @@ class Survey:
         # The user's places come first: the home itself, and a repository of linked dotfiles, look like projects.
         ordered = sorted(readers, key=lambda pattern: pattern.startswith("./"))
         named = (
-            Sighting(path, pattern, tuple(readers[pattern]), project)
+            FoundPath(path, pattern, tuple(readers[pattern]), project)
             for pattern in ordered
             for path, project in self.projects.matching(pattern, self.places)
         )
         brought = (
-            Sighting(path, clients=(plugin.client.id,), plugin=plugin)
+            FoundPath(path, clients=(plugin.client.id,), plugin=plugin)
             for plugin in self.plugins
             for path in in_plugin(plugin)
         )
-        return merge_sightings([*named, *brought])
+        return merge_found_paths([*named, *brought])
 
     def tool(
         self,
-        sighting: Sighting,
+        found_path: FoundPath,
         kind: str,
         name: str,
         identity: str,
@@ -89,11 +89,11 @@ class Survey:
         partial: bool = False,
         read: Iterable[Document] = (),
     ) -> Tool:
-        """Make the tool for a sighting.
+        """Make the tool for a found path.
 
         `read` are the files that led to it or shaped its facts, besides those of its project or plugin.
         """
-        project, plugin = sighting.project, sighting.plugin
+        project, plugin = found_path.project, found_path.plugin
         documents = [*read, *(plugin.depends_on if plugin else project.found_through if project else ())]
         enabled = enabled and (plugin is None or plugin.enabled)
         return Tool(
@@ -101,11 +101,11 @@ class Survey:
             name=name,
             identity=identity,
             user=self.laptop.user,
-            source=Source(self.disk.label(sighting.path)),
+            source=Source(self.disk.label(found_path.path)),
             facts=facts,
             project=plugin.project if plugin else project and project.label,
-            clients=tuple(sorted(sighting.clients)),
-            enabled_in=tuple(sorted(sighting.clients)) if enabled else (),
+            clients=tuple(sorted(found_path.clients)),
+            enabled_in=tuple(sorted(found_path.clients)) if enabled else (),
             enabled=enabled,
             evidence=evidence,
             depends_on=tuple(sorted({document.path for document in documents})),
@@ -113,12 +113,12 @@ class Survey:
         )
 
 
-def merge_sightings(sightings: Iterable[Sighting]) -> list[Sighting]:
-    """Keep the first sighting of each real path, with the clients of all. A plugin is its own in each project."""
-    first: dict[tuple[Path, str | None], Sighting] = {}
-    for sighting in sightings:
-        key = real(sighting.path), sighting.plugin.project if sighting.plugin else None
-        known = first.setdefault(key, sighting)
-        if known is not sighting:
-            first[key] = replace(known, clients=tuple({*known.clients, *sighting.clients}))
+def merge_found_paths(found_paths: Iterable[FoundPath]) -> list[FoundPath]:
+    """Keep the first find of each real path, with the clients of all. A plugin is its own in each project."""
+    first: dict[tuple[Path, str | None], FoundPath] = {}
+    for found_path in found_paths:
+        key = real(found_path.path), found_path.plugin.project if found_path.plugin else None
+        known = first.setdefault(key, found_path)
+        if known is not found_path:
+            first[key] = replace(known, clients=tuple({*known.clients, *found_path.clients}))
     return list(first.values())
