@@ -16,7 +16,8 @@ SERVER_FILE_KEYS = ("mcpServers", "servers", "mcp.servers")
 class ConfigFile:
     """A file that a client reads, and what it holds."""
 
-    # Places of equal strength, as `Places.matching` reads them.
+    # Places of equal strength. Each starts with `~`, `.` (a project), `APP`, `LOCAL`, `$VARIABLE` or `/`, and may hold
+    # `*`: see `Places.matching` in scanner/files/places.py.
     paths: tuple[str, ...]
     # The keys under which it defines MCP servers. One that ends in `.*` is a list of such maps.
     servers: tuple[str, ...] = ()
@@ -102,6 +103,7 @@ class Client:
     name: str
     # Weakest first.
     files: tuple[ConfigFile, ...] = ()
+    # One of the values of `AgentFacts.agent_type`.
     agent_type: str = "coding"
     installed: InstallSigns = InstallSigns()
     # Folders that hold skills.

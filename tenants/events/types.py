@@ -22,6 +22,9 @@ class EventType(StrEnum):
     def __new__(
         cls, name: str, label: str = "", in_feed: bool = ADMINS_ONLY, alert_rule: type[AlertRule] | None = None
     ) -> Self:
+        if not isinstance(in_feed, bool):
+            # An alert rule in its place would show the event to every member.
+            raise TypeError(f"{name}: write IN_FEED or ADMINS_ONLY before the alert rule.")
         member = str.__new__(cls, name)
         member._value_, member.label, member.in_feed, member.alert_rule = name, label, in_feed, alert_rule
         return member
