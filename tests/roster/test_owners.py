@@ -3,7 +3,7 @@
 from importlib import import_module
 
 import pytest
-from django.apps import apps
+from django.db.migrations.loader import MigrationLoader
 
 from console.exports.laptop_record import whole_record
 from rollups.queries import selectors
@@ -179,9 +179,11 @@ def test_an_upgrade_keeps_a_correction_that_the_first_release_left_off_the_list(
     enrol(acme, fleet, "old")
     fleet.imported(ANN)
     correct(acme, "old", "Bob", "bob@example.com")
+    name = "0002_previews_and_corrections"
+    apps_then = MigrationLoader(None).project_state(("roster", name)).apps
     with acme.inside():
         RosterRow.objects.update(owner_name="Ann Lee", owner_email="ann@example.com")
-        import_module("roster.migrations.0002_previews_and_corrections").copy_corrections(apps, None)
+        import_module(f"roster.migrations.{name}").copy_corrections(apps_then, None)
     retire(acme, "old")
     enrol(acme, fleet, "new")
     assert owner_of(acme, "new") == ("Bob", "bob@example.com")
