@@ -115,5 +115,5 @@ def exception_scope(exception: FindingException) -> str:
 
 @register.simple_block_tag
 def punctuated(content: str) -> SafeString:
-    """Let a sentence break its lines anywhere: punctuation that opens a line closes up to the word before it."""
-    return SafeString(re.sub(r"\s*\n\s*(?=[,.;:](\s|$))", "", content).strip())
+    """Let a sentence break its lines anywhere: punctuation or `</a>` that opens a line closes up to the last word."""
+    return SafeString(re.sub(r"\s*\n\s*(?=[,.;:](\s|$)|</a>)", "", content).strip())

@@ -77,7 +77,7 @@ MENU = [
         "failed_policies",
         [Tab("Failed Policies", "failed_policies"), Tab("Fix campaigns", "campaigns", ("campaign", "new_campaign"))],
     ),
-    MenuEntry("Tools", "tools", [Tab("Tools", "tools", ("tool", "capabilities"))]),
+    MenuEntry("Tools", "tools", [Tab("Tools", "tools", ("tool", "capabilities", "tool_enforcement"))]),
     MenuEntry(
         "Laptops",
         "laptops",
@@ -101,7 +101,7 @@ MENU = [
         "decisions",
         [
             Tab("Decisions", "decisions", ("new_decision", "bulk_decision")),
-            Tab("Enforcement", "enforcement", ("tool_enforcement",)),
+            Tab("Enforcement", "enforcement"),
         ],
     ),
     MenuEntry(

@@ -131,3 +131,5 @@ def test_the_audit_log_has_date_fields(acme):
     assert (total(page) > 0, f"Remove the filter Since: {today}" in page) == (True, True)
     assert total(acme.page("audit-log?until=2020-01-01")) == 0
     assert "Since is ignored" in acme.page("audit-log?since=soon")
+    assert "Since is later than Until" in acme.page(f"audit-log?since={today}&until=2020-01-01")
+    assert "Since is later than Until" not in page

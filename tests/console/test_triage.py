@@ -65,7 +65,7 @@ def test_a_decision_on_the_ticked_tools_leads_back_to_the_queue(fleet):
     boxes = re.findall(r'form="bulk" name="tools" value="(\d+)"', page)
     assert boxes == [str(fleet.tool(name)["id"]) for name in ("encoded", "leaky", "twin")]
     assert 'form="bulk"' not in fleet.page("reviews", "viewer")
-    everything = html.unescape(re.search(r'href="([^"]+)"> ?or on all on this page', page)[1])
+    everything = html.unescape(re.search(r'href="([^"]+)"> ?Decide on all on this page', page)[1])
     assert "Decide on 3 tools" in analyst.get(everything).text
 
     queue = {"queue": re.search(r'name="queue" value="(.*?)"', page)[1]}

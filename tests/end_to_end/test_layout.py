@@ -25,6 +25,15 @@ WHAT_STICKS_OUT = """() => {
   const links = [...document.querySelectorAll("nav a")].find((each) => right(each) > innerWidth);
   return (cut ?? links)?.outerHTML.slice(0, 200) ?? (document.documentElement.scrollWidth > innerWidth && "the page");
 }"""
+# A line break before `</a>` is drawn as an underlined space if more text follows.
+LINK_THAT_ENDS_IN_A_SPACE = r"""() => [...document.querySelectorAll("a")].find(({ lastChild: text }) => {
+  const start = text?.data?.search(/\s+$/) ?? -1;
+  if (start < 0) return false;
+  const space = new Range();
+  space.setStart(text, start);
+  space.setEnd(text, text.length);
+  return space.getBoundingClientRect().width > 0;
+})?.outerHTML"""
 
 
 @pytest.fixture
@@ -39,6 +48,7 @@ def drawn(acme):
         Tool.objects.update(name=LONG)
     paths = [with_query(path_of(url, ids)) for url in in_organisation if url.name and "export" not in url.name]
     paths += [f"decisions/bulk?tools={ids['tool']}", f"retirements/new?laptops={ids['laptop']}", "search?q=acme"]
+    paths += ["reviews?kind=mcp_server"]
     answers = {path: acme.browser("admin").get(path) for path in (f"/o/acme/{each}" for each in paths)}
     return {path: answer.text for path, answer in answers.items() if 'class="sidebar"' in answer.text}
 
@@ -62,7 +72,7 @@ def test_every_page_fits_a_laptop_and_a_phone_and_the_menu_works_by_keyboard(dra
         visit(path)
         for width in (LAPTOP, PHONE):
             page.set_viewport_size({"width": width, "height": 800})
-            if found := page.evaluate(WHAT_STICKS_OUT):
+            if found := page.evaluate(WHAT_STICKS_OUT) or page.evaluate(LINK_THAT_ENDS_IN_A_SPACE):
                 faults.append((path, width, found))
     assert faults == []
 
@@ -79,3 +89,11 @@ def test_every_page_fits_a_laptop_and_a_phone_and_the_menu_works_by_keyboard(dra
     page.keyboard.press("Tab")
     with page.expect_navigation(url="**/defaults"):
         page.keyboard.press("Enter")
+
+    visit("/o/acme/reviews")
+    for box in page.get_by_role("checkbox").all():
+        box.check()
+    expect(page.get_by_role("button", name="Decide on the ticked tools (3)")).to_be_enabled()
+    page.get_by_label("Kind").select_option("mcp_server")
+    expect(page.get_by_role("link", name="Remove the filter")).to_be_visible()
+    expect(page.get_by_role("button", name="Decide on the ticked tools (2)")).to_be_enabled()
