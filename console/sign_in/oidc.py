@@ -21,7 +21,6 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.urls import reverse
 from django.views.decorators.debug import sensitive_variables
-from joserfc.errors import JoseError
 
 from console.sign_in.claims import Claims, doubt_about_email, needs_user_information
 from console.web.links import server_url
@@ -168,5 +167,5 @@ def _asking_for(what: str) -> Iterator[None]:
         both_issuers = error.description.partition(" If ")[0][:800]  # the rest is advice for a programmer
         raise ValidationError(f"The provider names another issuer. {both_issuers}") from None
     # Authlib lets the built-in errors through for JSON of another shape.
-    except (AuthlibBaseError, JoseError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
+    except (AuthlibBaseError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
         raise ValidationError(not_oidc) from None
