@@ -58,7 +58,7 @@ class PolicyField:
     """How one field of a policy is validated, shown in the editor and described in the API."""
 
     # None for a field that only people read.
-    effect: FieldImpact | None = None
+    impact: FieldImpact | None = None
     max_length: int | None = None
     # The format of its text, or of each item of its list.
     format: TextFormat | None = None
@@ -94,22 +94,22 @@ class PolicyDefinition(
 
     key: Annotated[str, PolicyField(max_length=100, format=_NAME, placeholder="no-remote-servers")]
     title: Annotated[str, PolicyField(max_length=MAX_TITLE_LENGTH)]
-    kind: Annotated[str, PolicyField(effect=FieldImpact.MATCHES, label="Kind of tool")]
+    kind: Annotated[str, PolicyField(impact=FieldImpact.MATCHES, label="Kind of tool")]
     group: Annotated[
         str,
         PolicyField(
-            effect=FieldImpact.SCORES,
+            impact=FieldImpact.SCORES,
             max_length=100,
             format=_NAME,
             label="Risk group",
             help_text="Of one group, only a tool's worst finding counts.",
         ),
     ]
-    score: Annotated[Decimal, PolicyField(effect=FieldImpact.SCORES, help_text=f"{LOWEST_SCORE} to {HIGHEST_SCORE}.")]
+    score: Annotated[Decimal, PolicyField(impact=FieldImpact.SCORES, help_text=f"{LOWEST_SCORE} to {HIGHEST_SCORE}.")]
     condition: Annotated[
         str,
         PolicyField(
-            effect=FieldImpact.MATCHES,
+            impact=FieldImpact.MATCHES,
             is_code=True,
             label="It fails when",
             placeholder='facts.transport == "remote"',
@@ -120,9 +120,9 @@ class PolicyDefinition(
     why: Annotated[str, PolicyField(max_length=MAX_PROSE_LENGTH, label="Why it matters", rows=2)] = ""
     fix: Annotated[str, PolicyField(max_length=MAX_PROSE_LENGTH, label="The fix", rows=2)] = ""
     recommends_block: Annotated[
-        bool, PolicyField(effect=FieldImpact.SUGGESTED_DECISIONS, label="Recommends a block")
+        bool, PolicyField(impact=FieldImpact.SUGGESTED_DECISIONS, label="Recommends a block")
     ] = False
-    enabled: Annotated[bool, PolicyField(effect=FieldImpact.MATCHES, label="Switched on")] = True
+    enabled: Annotated[bool, PolicyField(impact=FieldImpact.MATCHES, label="Switched on")] = True
     tags: Annotated[list[str], PolicyField(format=_NAME)] = []
     cwe: Annotated[list[str], PolicyField(format=_CWE, label="CWE", placeholder="CWE-319")] = []
     owasp: Annotated[list[str], PolicyField(format=_OWASP, label="OWASP", placeholder="MCP09:2025")] = []
@@ -161,9 +161,9 @@ def _policy_field(info: msgspec.structs.FieldInfo) -> PolicyField:
 POLICY_FIELDS = tuple(map(_policy_field, msgspec.structs.fields(PolicyDefinition)))
 
 
-def fields_with_effect(*effects: FieldImpact) -> list[str]:
-    """Return the names of the policy fields that have any of these effects."""
-    return [field.name for field in POLICY_FIELDS if field.effect in effects]
+def fields_with_impact(*impacts: FieldImpact) -> list[str]:
+    """Return the names of the policy fields that have any of these impacts."""
+    return [field.name for field in POLICY_FIELDS if field.impact in impacts]
 
 
 def validate_own_policy(definition: PolicyDefinition) -> None:

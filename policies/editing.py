@@ -19,7 +19,7 @@ from policies.definitions import (
     PolicyAdjustment,
     PolicyDefinition,
     PolicySpec,
-    fields_with_effect,
+    fields_with_impact,
     validate_own_policy,
     validate_score,
 )
@@ -31,8 +31,8 @@ from tenants.events import EventType
 MAX_OWN_POLICIES = 200
 
 _NOT_AUDITED = ("key", "knowledge_digest", "rescored")
-_NEED_EVALUATING = {*fields_with_effect(FieldImpact.MATCHES), "knowledge_digest"}
-_NEED_RESCORING = set(fields_with_effect(FieldImpact.SCORES, FieldImpact.SUGGESTED_DECISIONS))
+_NEED_EVALUATING = {*fields_with_impact(FieldImpact.MATCHES), "knowledge_digest"}
+_NEED_RESCORING = set(fields_with_impact(FieldImpact.SCORES, FieldImpact.SUGGESTED_DECISIONS))
 
 
 @transaction.atomic

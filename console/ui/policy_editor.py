@@ -29,7 +29,7 @@ from policies.definitions import (
     PolicyDefinition,
     PolicyField,
     PolicySpec,
-    fields_with_effect,
+    fields_with_impact,
 )
 from policies.editing import create_policy, delete_policy, save_policy
 from policies.fact_types import condition_variables, type_name
@@ -102,7 +102,7 @@ class PolicyForm(forms.Form):
     # The `_fingerprint` of the policy when the editor was opened.
     based_on = forms.CharField(required=False, widget=forms.HiddenInput)
     # What a preview's figures rest on. Rewording a policy needs no new one.
-    previewed_fields = fields_with_effect(FieldImpact.MATCHES, FieldImpact.SCORES)
+    previewed_fields = fields_with_impact(FieldImpact.MATCHES, FieldImpact.SCORES)
 
     def __init__(self, stored: Policy | None, data: QueryDict | None) -> None:
         initial = vars(stored) | {"id": stored.key, "based_on": _fingerprint(stored)} if stored else {}
