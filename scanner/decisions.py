@@ -13,6 +13,9 @@ PENDING, ENFORCED, OVERRIDDEN, NOT_ENFORCEABLE = "pending", "enforced", "overrid
 
 MAX_ENFORCEMENT_RESULTS = 10_000
 
+# The types of tool that can be kept to what is approved. Each is also the name of that guardrail.
+APPROVED_ONLY_TYPES = ("mcp_server", "plugin", "ide_extension", "browser_extension")
+
 
 @dataclass(frozen=True)
 class InstallationRef:
@@ -36,6 +39,27 @@ class LaptopDecision:
 
 
 @dataclass(frozen=True)
+class Approval:
+    """A package, address, plugin or extension that this laptop may have, whether or not it has it yet."""
+
+    kind: str
+    identity: str
+    is_prefix: bool = False
+    # The one version that is approved. Empty if all are.
+    version: str = ""
+
+
+@dataclass(frozen=True)
+class Guardrails:
+    """The guardrails that this laptop is to enforce. Those that only observe are not sent."""
+
+    # Some of `APPROVED_ONLY_TYPES`. A tool of such a type is approved if an allow among the decisions covers it.
+    approved_only: tuple[str, ...] = ()
+    approvals: tuple[Approval, ...] = ()
+    safe_settings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class LaptopDecisions:
     """All the decisions that apply to one laptop."""
 
@@ -46,6 +70,7 @@ class LaptopDecisions:
     # The employee's page about this laptop.
     link: str = ""
     orders: tuple[LaptopDecision, ...] = ()
+    guardrails: Guardrails = Guardrails()
 
 
 @dataclass(frozen=True)
@@ -67,9 +92,24 @@ class EnforcementResult:
 
 
 @dataclass(frozen=True)
+class GuardrailResult:
+    """What the disk shows of one guardrail, in one client. A scanner sends none for one that it does not know."""
+
+    #: A type of tool that is kept to what is approved, or a safe setting's name.
+    guardrail: str
+    #: The client. Empty if the laptop has none that the guardrail concerns.
+    client: str
+    #: `enforced`, `pending`, `overridden` or `not_enforceable`.
+    state: str
+    #: A redacted sentence on how it is enforced, or why not. It names no tool.
+    detail: str
+
+
+@dataclass(frozen=True)
 class EnforcementReport:
-    """What a laptop found on disk of each warning and block."""
+    """What a laptop found on disk of each warning, block and guardrail."""
 
     #: Whether the scanner ran with `--enforce`.
     enforcing: bool
     proofs: tuple[EnforcementResult, ...] = ()
+    guardrails: tuple[GuardrailResult, ...] = ()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from scanner.checkin.state import remove_file, write_privately
-from scanner.decisions import ALLOW, BLOCK, WARN, InstallationRef, LaptopDecision, LaptopDecisions
+from scanner.decisions import ALLOW, BLOCK, WARN, Approval, Guardrails, InstallationRef, LaptopDecision, LaptopDecisions
 from scanner.target import ScanTarget
 
 T = TypeVar("T")
@@ -26,7 +26,8 @@ def parse_decisions(plain: object) -> LaptopDecisions:
     if link and not link.startswith(("https://", "http://")):
         raise ValueError("The link is not a web address.")
     decisions = tuple(map(_parse_decision, _member(plain, "orders", list)))
-    return LaptopDecisions(_member(plain, "revision", str), _member(plain, "enforce", bool), link, decisions)
+    revision, enforce = _member(plain, "revision", str), _member(plain, "enforce", bool)
+    return LaptopDecisions(revision, enforce, link, decisions, _parse_guardrails(plain))
 
 
 def load_decisions(folder: Path) -> LaptopDecisions | None:
@@ -84,6 +85,22 @@ def _parse_decision(plain: Any) -> LaptopDecision:
     return LaptopDecision(
         kind, identity, action, reason, tuple(InstallationRef(*_texts(each, "user", "path", "name")) for each in only)
     )
+
+
+def _parse_guardrails(decisions: Any) -> Guardrails:
+    if "guardrails" not in decisions:  # from an older console, or saved by an older scanner
+        return Guardrails()
+    plain = _member(decisions, "guardrails", dict)
+    approved_only, safe_settings = (_member(plain, name, list) for name in ("approved_only", "safe_settings"))
+    if not all(isinstance(name, str) for name in (*approved_only, *safe_settings)):
+        raise ValueError("A guardrail's name is not text.")
+    approvals = tuple(map(_parse_approval, _member(plain, "approvals", list)))
+    return Guardrails(tuple(approved_only), approvals, tuple(safe_settings))
+
+
+def _parse_approval(plain: object) -> Approval:
+    kind, identity, version = _texts(plain, "kind", "identity", "version")
+    return Approval(kind, identity, _member(plain, "is_prefix", bool), version)
 
 
 def _texts(plain: object, *names: str) -> list[str]:

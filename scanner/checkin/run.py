@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from scanner.checkin import summary
 from scanner.checkin.api import ConsoleError
@@ -21,9 +21,9 @@ from scanner.checkin.last_check_in import (
 )
 from scanner.checkin.my_page import publish_link
 from scanner.checkin.state import StateError, load_state, run_lock
-from scanner.decisions import EnforcementReport, EnforcementResult, LaptopDecisions
+from scanner.decisions import EnforcementReport, EnforcementResult, GuardrailResult, LaptopDecisions
 from scanner.enforcement.apply import ApplyResult, enforce, unenforce
-from scanner.enforcement.verification import verify
+from scanner.enforcement.verification import verify, verify_guardrails
 from scanner.normalise.paths import Paths
 from scanner.redaction import redact_text
 from scanner.report import MAX_TEXT_LENGTH, Report, storable, to_compact_json
@@ -33,6 +33,8 @@ from scanner.target import ScanTarget
 
 # Well within the limit: the server redacts again, which can lengthen a text.
 _MAX_DETAIL_LENGTH = MAX_TEXT_LENGTH // 2
+
+_Result = TypeVar("_Result", EnforcementResult, GuardrailResult)
 
 
 class CheckInOutput(NamedTuple):
@@ -88,9 +90,11 @@ class CheckIn:
             console.send(state.token, to_compact_json(fit_to_limits(report)))
 
         results = verify(self._laptop, report.tools, decisions, enforcing=self._enforcing)
-        enforcement = EnforcementReport(self._enforcing, results)
+        guardrails = verify_guardrails(self._laptop, report.tools, decisions, enforcing=self._enforcing)
+        enforcement = EnforcementReport(self._enforcing, results, guardrails)
         self._output.lines.extend(summary.of_decisions(report.tools, decisions, enforcement))
-        console.send_enforcement_report(state.token, replace(enforcement, proofs=_sanitise(results, self._laptop)))
+        redacted = _sanitise(results, self._laptop), _sanitise(guardrails, self._laptop)
+        console.send_enforcement_report(state.token, EnforcementReport(self._enforcing, *redacted))
         if not (applied.is_unfinished or link_failures):  # else the next poll tries again
             record_finished(self._folder, enforcing=self._enforcing)
 
@@ -130,7 +134,7 @@ def _withdraw_results(folder: Path, options: ConsoleOptions, *, had_rules: bool)
     return []
 
 
-def _sanitise(results: Iterable[EnforcementResult], laptop: ScanTarget) -> tuple[EnforcementResult, ...]:
+def _sanitise(results: Iterable[_Result], laptop: ScanTarget) -> tuple[_Result, ...]:
     """Redact and cut each result's detail. The other fields only repeat the report and the decisions."""
     paths = Paths(laptop.home)
     return tuple(

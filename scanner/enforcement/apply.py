@@ -14,6 +14,7 @@ from scanner.enforcement.additions import Addition
 from scanner.enforcement.clients import managed_files
 from scanner.enforcement.edits import FileEdits, revise
 from scanner.enforcement.environment import PolicyEnvironment
+from scanner.enforcement.guardrails.planner import GuardrailPlanner
 from scanner.enforcement.hook_rules import hook_files
 from scanner.enforcement.record import EnforcementRecord, locked
 from scanner.enforcement.row import ManagedFile
@@ -46,13 +47,14 @@ def enforce(
     if laptop.root is None or not laptop.root.is_dir():
         return ApplyResult(failures=("Nothing was changed: there is no root folder to keep managed settings in.",))
     environment = PolicyEnvironment(laptop, laptop.root)
-    planner = RulePlanner(environment, tools, decisions if decisions.enforce else LaptopDecisions())
-    trial = _Run(environment, dry_run=True).apply(planner)
+    decisions = decisions if decisions.enforce else LaptopDecisions()
+    planners = RulePlanner(environment, tools, decisions), GuardrailPlanner(environment, tools, decisions)
+    trial = _Run(environment, *planners, dry_run=True).apply()
     # A laptop that needs no rule gets no folder of ours either, and so no lock. Without the lock, a failure may be
     # no more than another run removing its files.
     if dry_run or (trial == ApplyResult() and not environment.files.exists(environment.own_folder)):
         return trial
-    return _Run(environment, dry_run=False).apply(planner)
+    return _Run(environment, *planners, dry_run=False).apply()
 
 
 def unenforce(laptop: ScanTarget, *, dry_run: bool = False) -> ApplyResult:
@@ -60,8 +62,11 @@ def unenforce(laptop: ScanTarget, *, dry_run: bool = False) -> ApplyResult:
 
 
 class _Run:
-    def __init__(self, environment: PolicyEnvironment, *, dry_run: bool) -> None:
+    def __init__(
+        self, environment: PolicyEnvironment, planner: RulePlanner, guardrails: GuardrailPlanner, *, dry_run: bool
+    ) -> None:
         self._environment = environment
+        self._planner, self._guardrails = planner, guardrails
         self._files = environment.files
         self._dry_run = dry_run
         self._record = EnforcementRecord(environment.files, environment.own_folder)
@@ -69,13 +74,13 @@ class _Run:
         self._failures: list[str] = []
         self._is_unfinished = False
 
-    def apply(self, planner: RulePlanner) -> ApplyResult:
+    def apply(self) -> ApplyResult:
         with self._reporting(self._record.name, "cannot be used, so rules may be out of date"):
             if self._dry_run:
                 self._record.load()
-                self._apply(planner)
+                self._apply()
             else:
-                self._apply_alone(planner)
+                self._apply_alone()
         if self._record.is_damaged:
             self._failures.append(
                 f"{self._files.root / self._record.name} was damaged. What it listed in the company's own files now "
@@ -83,12 +88,12 @@ class _Run:
             )
         return ApplyResult(tuple(self._changes), tuple(self._failures), self._is_unfinished)
 
-    def _apply_alone(self, planner: RulePlanner) -> None:
+    def _apply_alone(self) -> None:
         record = self._record
         with locked(self._files, self._environment.own_folder) as made:
             record.load()
             self._note_folders(made)
-            rules = self._apply(planner)
+            rules = self._apply()
             record.folders = self._without_empty(record.folders)
             if is_needed := bool(rules) or any(each.added for each in record.edits.values()):
                 record.save()
@@ -100,10 +105,11 @@ class _Run:
             own = self._environment.own_folder
             self._without_empty([own, *(each for each in record.folders if own.startswith(f"{each}/"))])
 
-    def _apply(self, planner: RulePlanner) -> list[EnforcementRule]:
+    def _apply(self) -> list[EnforcementRule]:
+        planner = self._planner
         rules = [rule for rule, _ in planner.for_seen() if rule.file] + planner.for_unseen(self._record.targets)
         self._record.targets = [rule.target for rule in rules]
-        rules += planner.ahead_of_installation()
+        rules += planner.ahead_of_installation() + self._guardrails.rules()
         hooks = [hook for rule in rules for hook in rule.hooks]
         for name, content in hook_files(hooks).items():
             self._replace_own(f"{self._environment.own_folder}/{name}", content.decode() if hooks else None)

@@ -10,6 +10,7 @@ from scanner.enforcement.names import literal_names
 
 if TYPE_CHECKING:
     from scanner.enforcement.environment import PolicyEnvironment
+    from scanner.enforcement.guardrails.planner import GuardrailPlanner
     from scanner.enforcement.rules import EnforcementRule
     from scanner.enforcement.targets import RuleTarget
     from scanner.report import Tool
@@ -56,6 +57,19 @@ BLOCK_BY_HOOK = Block("A managed hook refuses its tool calls. Its process still 
 ON_THE_DENY_LIST = "It is on the deny list in the client's managed settings, so it does not start."
 SWITCHED_OFF = "The client's managed settings switch it off."
 HOOKS_ARE_OFF = "The company's managed settings switch hooks off."
+
+
+class Guardrail(NamedTuple):
+    """How a client applies one guardrail."""
+
+    # A sentence for the console: how it is enforced or, without `plan`, why it cannot be.
+    detail: str
+    # Completes a rule that has only `detail` and the client's file. It may change either, or give up the file.
+    plan: Callable[[EnforcementRule, GuardrailPlanner], EnforcementRule] | None = None
+    # As the client's own `override`, which is asked first.
+    override: Callable[[EnforcementRule, dict[str, Any], PolicyEnvironment], str] = lambda *_: ""
+    # The file that it goes into, by operating system, if that is not the one that takes blocks of servers.
+    file: Mapping[str, ManagedFile] | None = None
 
 
 def command_hook(event: str, matcher: str, command: str, timeout: int = HOOK_TIMEOUT_SECONDS) -> Addition:
@@ -112,6 +126,8 @@ class EnforcedClient(NamedTuple):
     # For a server whose name will not do. Its `additions` are given `RuleTarget.launch`.
     block_by_launch: Block | None = None
     hook: HookProtocol = HookProtocol()
+    # By name: a type of tool that is kept to what is approved, or a safe setting.
+    guardrails: Mapping[str, Guardrail] = {}
     # What else a block in `file` takes from the laptop's user, as whole sentences.
     side_effect: str = ""
     # The client whose file takes its rules, for all but extensions of the editor.
@@ -135,6 +151,13 @@ class EnforcedClient(NamedTuple):
     # Why a rule is void although its file, whose settings are given, holds it. Empty if nothing outranks it.
     override: Callable[[EnforcementRule, dict[str, Any], PolicyEnvironment], str] = lambda *_: ""
     device_policy: DevicePolicy = DevicePolicy()
+
+    def guardrail_file(self, name: str, os: str) -> ManagedFile | None:
+        """Return the file that a guardrail goes into, or None if the client cannot apply it on this system."""
+        guardrail = self.guardrails.get(name)
+        if guardrail is None or guardrail.plan is None:
+            return None
+        return (self.file_owner(name).file if guardrail.file is None else guardrail.file).get(os)
 
     def file_owner(self, kind: str) -> EnforcedClient:
         """Return the client whose managed file takes this client's rules for a kind of tool."""

@@ -42,6 +42,17 @@ def support(kind: str, client: str, os: str, action: str, identity: str = "") ->
     return Support(True, block.detail)
 
 
+def guardrail_support(name: str, client: str, os: str) -> Support:
+    """Tell whether and how a client applies a guardrail."""
+    row = enforced_client(client)
+    guardrail, is_enforceable = row.guardrails.get(name), row.guardrail_file(name, os) is not None
+    if guardrail and (is_enforceable or guardrail.plan is None):
+        return Support(is_enforceable, guardrail.detail)
+    if guardrail and os in _EXPORTS:
+        return Support(False, _BY_DEVICE_MANAGER.format(*_EXPORTS[os]))
+    return Support(False, "No managed setting is known that does this in this client.")
+
+
 def side_effect(kind: str, client: str, os: str, action: str, identity: str) -> str:
     """Say what else a rule takes from the laptop's user, or return "" if nothing."""
     is_written = action == BLOCK and support(kind, client, os, action, identity).enforceable

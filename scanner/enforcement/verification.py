@@ -15,12 +15,14 @@ from scanner.decisions import (
     OVERRIDDEN,
     PENDING,
     EnforcementResult,
+    GuardrailResult,
     LaptopDecisions,
 )
 from scanner.enforcement.additions import holds, is_contradicted
 from scanner.enforcement.edits import FileEdits, revise
 from scanner.enforcement.environment import PolicyEnvironment
 from scanner.enforcement.formats import parse
+from scanner.enforcement.guardrails.planner import GUARDRAIL, GuardrailPlanner
 from scanner.enforcement.hook_rules import PROGRAM_FILE, HookRule, hook_files, installed_rules
 from scanner.enforcement.record import EnforcementRecord, read_record
 from scanner.enforcement.row import ManagedFile
@@ -32,6 +34,7 @@ from scanner.report import Tool
 from scanner.target import ScanTarget
 
 _WORST_FIRST = (NOT_ENFORCEABLE, OVERRIDDEN, PENDING, ENFORCED)
+_NO_CLIENT = "The laptop has no client that this concerns."
 
 
 def verify(
@@ -43,18 +46,39 @@ def verify(
     """
     if laptop.root is None or not laptop.root.is_dir():
         return ()
-    if not decisions.enforce:
-        why_pending = "Enforcement is switched off, or this laptop is held at observe."
-    elif enforcing:
-        why_pending = "The rule could not be written. The scanner's output on the laptop says why."
-    else:
-        why_pending = "The scanner runs without --enforce."
     environment = PolicyEnvironment(laptop, laptop.root)
-    results = _Verifier(environment, why_pending).results(RulePlanner(environment, tools, decisions))
+    verifier = _Verifier(environment, _why_pending(decisions, enforcing=enforcing))
+    results = verifier.results(RulePlanner(environment, tools, decisions))
     worst: dict[tuple[str, ...], EnforcementResult] = {}
     for result in sorted(results, key=lambda result: _WORST_FIRST.index(result.state)):
         worst.setdefault((result.kind, result.identity, result.action, result.client), result)
     return tuple(worst.values())[:MAX_ENFORCEMENT_RESULTS]
+
+
+def verify_guardrails(
+    laptop: ScanTarget, tools: Sequence[Tool], decisions: LaptopDecisions, *, enforcing: bool
+) -> tuple[GuardrailResult, ...]:
+    """Read each guardrail back from disk, and return a result for each client on the laptop that it concerns."""
+    if laptop.root is None or not laptop.root.is_dir():
+        return ()
+    environment = PolicyEnvironment(laptop, laptop.root)
+    verifier = _Verifier(environment, _why_pending(decisions, enforcing=enforcing))
+    planner = GuardrailPlanner(environment, tools, decisions)
+    is_applied = enforcing and decisions.enforce
+    unconcerned = (ENFORCED, _NO_CLIENT) if is_applied else (PENDING, _why_pending(decisions, enforcing=enforcing))
+    return tuple(
+        result
+        for name in planner.names
+        for result in list(verifier.guardrail_results(name, planner)) or [GuardrailResult(name, "", *unconcerned)]
+    )
+
+
+def _why_pending(decisions: LaptopDecisions, *, enforcing: bool) -> str:
+    if not decisions.enforce:
+        return "Enforcement is switched off, or this laptop is held at observe."
+    if enforcing:
+        return "The rule could not be written. The scanner's output on the laptop says why."
+    return "The scanner runs without --enforce."
 
 
 class _Verifier:
@@ -71,6 +95,13 @@ class _Verifier:
                 yield result
         unseen = map(self._result, planner.for_unseen(self._record.targets))
         yield from (result for result in unseen if result.state != PENDING)
+
+    def guardrail_results(self, name: str, planner: GuardrailPlanner) -> Iterator[GuardrailResult]:
+        """Yield a guardrail's result in each client: that of the user who fares worst."""
+        for client, users in sorted(planner.users_by_client(name).items()):
+            rule = planner.rule(name, client)
+            states = (self._state(rule._replace(target=rule.target._replace(user=user))) for user in sorted(users))
+            yield GuardrailResult(name, client, *min(states, key=lambda state: _WORST_FIRST.index(state[0])))
 
     def _takes_a_block(self, rule: EnforcementRule) -> bool:
         """Tell whether a rule is written even while its tool is off, so that there is something to verify."""
@@ -105,6 +136,10 @@ class _Verifier:
         if not is_held or not all(_effect(hook) in self._hooks for hook in rule.hooks):
             return PENDING, self._why_pending
         if override := target.row.override(rule, settings, environment):
+            return OVERRIDDEN, override
+        if target.kind == GUARDRAIL and (
+            override := target.row.guardrails[target.identity].override(rule, settings, environment)
+        ):
             return OVERRIDDEN, override
         return ENFORCED, rule.detail + (" File permissions are not checked on Windows." * (environment.os == "windows"))
 

@@ -16,6 +16,7 @@ from scanner.enforcement.clients.conventions import (
     is_switched_on,
 )
 from scanner.enforcement.environment import PolicyEnvironment, settings_in
+from scanner.enforcement.guardrails import plugins, safe_settings
 from scanner.enforcement.names import if_matching, plugin_label, server_names, tool_type_of
 from scanner.enforcement.row import (
     HOOKS_ARE_OFF,
@@ -127,6 +128,7 @@ CLAUDE_CODE: EnforcedClient = EnforcedClient(
         warns=("mcp_server", "skill", "subagent"),
         tool_prefixes=lambda server: [f"mcp__{re.sub(r'[^A-Za-z0-9_-]', '_', server)}__"],
     ),
+    guardrails={**plugins.CLAUDE_CODE, **safe_settings.CLAUDE_CODE},
     names=_names,
     override=_override,
     device_policy=DevicePolicy("com.anthropic.claudecode", "ClaudeCode"),

@@ -8,6 +8,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from scanner.enforcement.additions import Addition, value_at
+from scanner.enforcement.guardrails import plugins, safe_settings
 from scanner.enforcement.names import literal_names
 from scanner.enforcement.row import BLOCK_BY_HOOK, DevicePolicy, EnforcedClient, HookProtocol, ManagedFile, command_hook
 from scanner.files.syntax import UnreadableError
@@ -62,6 +63,7 @@ CODEX: EnforcedClient = EnforcedClient(
     },
     blocks={"mcp_server": BLOCK_BY_HOOK},
     hook=HookProtocol(_registration, warns=("mcp_server",), tool_prefixes=_tool_prefixes, ambiguous_before="_"),
+    guardrails={**plugins.CODEX, **safe_settings.CODEX},
     names=_names,
     spelling=_spelling,
     override=_override,

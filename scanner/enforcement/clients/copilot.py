@@ -14,6 +14,7 @@ from scanner.enforcement.clients.conventions import (
     SWITCHED_ON,
     is_switched_on,
 )
+from scanner.enforcement.guardrails import extensions, plugins, safe_settings
 from scanner.enforcement.row import (
     Block,
     DevicePolicy,
@@ -69,6 +70,7 @@ COPILOT_CLI: EnforcedClient = EnforcedClient(
     blocks={"mcp_server": DENY_SERVER, "plugin": DISABLE_PLUGIN},
     block_by_launch=DENY_LAUNCH,
     hook=HookProtocol(denial=permission_denial, tool_prefixes=_tool_prefixes),
+    guardrails={**plugins.COPILOT_CLI, **safe_settings.COPILOT_CLI},
     side_effect=(
         "This block is written to Copilot's managed settings. Any managed Copilot setting also turns off VS Code's "
         "built-in Claude and Codex agents."
@@ -92,6 +94,7 @@ VSCODE = EnforcedClient(
         ),
     },
     block_by_launch=DENY_LAUNCH._replace(detail=f"{DENY_LAUNCH.detail} {_UNVERIFIABLE}"),
+    guardrails={**extensions.VSCODE, **plugins.VSCODE, **safe_settings.VSCODE},
     shares_file_of=COPILOT_CLI,
     extension_id=r"pkg:vscode-extension/([a-z0-9][\w-]*)/([a-z0-9][\w.-]*)",
     override=_vscode_override,

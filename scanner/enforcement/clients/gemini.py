@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from scanner.enforcement.additions import Addition, holds, list_item, value_at
 from scanner.enforcement.environment import PolicyEnvironment, settings_in
+from scanner.enforcement.guardrails import plugins, safe_settings
 from scanner.enforcement.names import if_literal, is_as_written, literal_names
 from scanner.enforcement.row import (
     HOOK_TIMEOUT_SECONDS,
@@ -83,6 +84,7 @@ GEMINI_CLI: EnforcedClient = EnforcedClient(
         denial=lambda message: {"systemMessage": message, "decision": "deny", "reason": message},
         warns=("mcp_server", "skill", "subagent"),
     ),
+    guardrails={**plugins.GEMINI_CLI, **safe_settings.GEMINI_CLI},
     names=_names,
     backstops=_backstops,
     backstop_file=in_system_folders(_FOLDERS, "policies/90-fleetlens.toml", own=True),

@@ -1,0 +1,74 @@
+"""From guardrails to rules: for each client, what to add to which file, or why not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from scanner.clients import CLIENTS
+from scanner.decisions import ALLOW, APPROVED_ONLY_TYPES, BLOCK, LaptopDecisions
+from scanner.enforcement.clients import ENFORCED_CLIENTS, enforced_client
+from scanner.enforcement.environment import PolicyEnvironment
+from scanner.enforcement.guardrails.safe_settings import SAFE_SETTINGS
+from scanner.enforcement.names import tool_type_of
+from scanner.enforcement.rules import EnforcementRule
+from scanner.enforcement.support import guardrail_support
+from scanner.enforcement.targets import RuleTarget, rule_targets
+from scanner.report import Tool
+
+# In place of a tool's kind, in the target of a guardrail's rule. Its identity is the guardrail's name.
+GUARDRAIL = "guardrail"
+
+
+class GuardrailPlanner:
+    """Works out the rules for a laptop's guardrails."""
+
+    def __init__(self, environment: PolicyEnvironment, tools: Sequence[Tool], decisions: LaptopDecisions) -> None:
+        self.environment, self.tools, self.decisions = environment, tools, decisions
+        guardrails = decisions.guardrails
+        known = (*APPROVED_ONLY_TYPES, *SAFE_SETTINGS)
+        self.names = [name for name in (*guardrails.approved_only, *guardrails.safe_settings) if name in known]
+
+    def rules(self) -> list[EnforcementRule]:
+        """Plan the rules to write. A client that is not there gets them too: it may come before the next scan."""
+        planned = (self.rule(name, row.id) for name in self.names for row in ENFORCED_CLIENTS)
+        return [rule for rule in planned if rule.file]
+
+    def rule(self, name: str, client: str) -> EnforcementRule:
+        row, os = enforced_client(client), self.environment.os
+        rule = EnforcementRule(RuleTarget(GUARDRAIL, name, client), BLOCK, guardrail_support(name, client, os).detail)
+        file = row.guardrail_file(name, os)
+        if file is None or (plan := row.guardrails[name].plan) is None:
+            return rule
+        if obstacle := row.obstacle(self.environment):
+            return rule._replace(detail=obstacle)
+        return plan(rule._replace(file=file), self)
+
+    def users_by_client(self, name: str) -> dict[str, set[str]]:
+        """Return the clients on this laptop that a guardrail concerns, each with the users who have it."""
+        dormant = {(tool.identity, tool.user) for tool in self.tools if getattr(tool.facts, "dormant", False)}
+        found: dict[str, set[str]] = {}
+        for tool in self.tools:
+            for client in tool.clients:
+                if (f"client:{client}", tool.user) not in dormant and _concerns(name, tool, client):
+                    found.setdefault(client, set()).add(tool.user)
+        return found
+
+    def approved(self, tool_type: str, client: str) -> Iterator[tuple[RuleTarget, Tool]]:
+        """Yield the installations of one type in a client that an allow covers."""
+        allows = [decision for decision in self.decisions.orders if decision.action == ALLOW]
+        of_type = (tool for tool in self.tools if tool_type_of(tool.kind, tool.identity) == tool_type)
+        for target, tool in rule_targets(of_type, self.environment):
+            named = (each for each in allows if (each.kind, each.identity) == (tool.kind, tool.identity))
+            if target.client == client and any(not each.only or target.installation in each.only for each in named):
+                yield target, tool
+
+
+def _concerns(name: str, tool: Tool, client: str) -> bool:
+    """Tell whether a tool shows that a guardrail matters in one of its clients."""
+    if tool.kind != "agent":
+        return tool_type_of(tool.kind, tool.identity) == name
+    row = next(each for each in CLIENTS if each.id == client)
+    if name in SAFE_SETTINGS:
+        return SAFE_SETTINGS[name].concerns(row)
+    takes_servers = name == "mcp_server" and any(file.servers for file in row.files)
+    return takes_servers or name in enforced_client(client).guardrails
