@@ -60,7 +60,7 @@ def add(settings: dict[str, Any], addition: Addition, seeds: Seeds) -> list[Keys
     if addition.listed:
         holder.append(addition.value)
     else:
-        holder[keys[-1]] = addition.value
+        holder[keys[-1]] = deepcopy(addition.value)
     return made
 
 

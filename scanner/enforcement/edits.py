@@ -8,8 +8,9 @@ from copy import deepcopy
 from typing import Any, NamedTuple
 
 from scanner.enforcement.additions import Addition, Keys, add, holds, is_contradicted, prune, remove
-from scanner.enforcement.formats import is_broken_by_ours, parse, render, without_our_lines
+from scanner.enforcement.formats import is_broken_by_ours, parse, render
 from scanner.enforcement.row import HOOK_KEYS, ManagedFile
+from scanner.enforcement.toml_lines import without_our_lines
 
 
 class FileEdits(NamedTuple):

@@ -10,13 +10,11 @@ from typing import Any, NoReturn
 from scanner.enforcement.additions import Addition
 from scanner.enforcement.row import ManagedFile
 from scanner.enforcement.system_files import LeftAloneError
+from scanner.enforcement.toml_lines import COMMENT, with_ours, without_our_lines
 from scanner.files.syntax import UnreadableError
 from scanner.files.toml import TomlFile
 
 _BOM = "\ufeff"
-# TOML is edited line by line, which keeps the company's comments. This ends each line of ours.
-_COMMENT = "# added by Fleetlens"
-_MARK = f"  {_COMMENT}"
 
 
 def parse(file: ManagedFile, text: str) -> dict[str, Any]:
@@ -42,7 +40,7 @@ def render(file: ManagedFile, text: str, settings: dict[str, Any], ours: Sequenc
     line_end = "\r\n" if "\r\n" in text else "\n"
     bare = text.removeprefix(_BOM).replace("\r\n", "\n")
     try:
-        changed = _toml(bare, ours) if file.path.endswith(".toml") else _json(file, bare, settings)
+        changed = with_ours(bare, ours) if file.path.endswith(".toml") else _json(file, bare, settings)
         changed.encode()
         if parse(file, changed) == settings:
             return _BOM * text.startswith(_BOM) + changed.replace("\n", line_end)
@@ -53,12 +51,8 @@ def render(file: ManagedFile, text: str, settings: dict[str, Any], ours: Sequenc
 
 def is_broken_by_ours(file: ManagedFile, text: str) -> bool:
     """Tell whether a file parses only without our lines, as when the company appends a table that we started."""
-    is_ours_too = file.path.endswith(".toml") and _COMMENT in text
+    is_ours_too = file.path.endswith(".toml") and COMMENT in text
     return is_ours_too and not _parses(file, text) and _parses(file, without_our_lines(text))
-
-
-def without_our_lines(text: str) -> str:
-    return "".join(_without_ours(re.findall(r"[^\n]*\n|[^\n]+", text)))
 
 
 def _parses(file: ManagedFile, text: str) -> bool:
@@ -85,49 +79,3 @@ def _json(file: ManagedFile, text: str, settings: dict[str, Any]) -> str:
         settings = {**settings, file.embedded: json.dumps(settings[file.embedded])}
     indent = re.search(r"(?m)^[ \t]+", text)
     return json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=text.isascii(), allow_nan=False) + "\n"
-
-
-def _toml(text: str, ours: Sequence[Addition]) -> str:
-    lines = _without_ours(text.removesuffix("\n").split("\n") if text else [])
-    for keys, value, listed in sorted(ours, key=lambda addition: addition.listed):
-        if listed:
-            members = (f"{key} = {_inline(member)}" for key, member in value.items())
-            lines += [line + _MARK for line in (f"[[{'.'.join(keys)}]]", *members)]
-        else:
-            _set(lines, keys[0], f"{keys[1]} = {_inline(value)}{_MARK}")
-    return "".join(f"{line}\n" for line in lines)
-
-
-def _without_ours(lines: list[str]) -> list[str]:
-    """Drop our lines of TOML. A header of ours stays if the company has since put a key under it."""
-    kept: list[str] = []
-    has_keys = False
-    for line in reversed(lines):
-        # A formatter may have changed the spaces around the comment.
-        is_ours, start = line.rstrip().endswith(_COMMENT), line.lstrip()[:1]
-        if not is_ours:
-            kept.append(line)
-        elif start == "[" and has_keys:
-            statement, _, line_end = line.rpartition(_COMMENT)
-            kept.append(statement.rstrip() + line_end)
-        has_keys = start != "[" and (has_keys or (not is_ours and start not in ("", "#")))
-    return kept[::-1]
-
-
-def _set(lines: list[str], table: str, statement: str) -> None:
-    at_the_top = True
-    for index, line in enumerate(lines):
-        if re.match(rf"\s*\[\s*{table}\s*\]", line):
-            return lines.insert(index + 1, statement)
-        if at_the_top and re.match(rf"\s*{table}\s*\.", line):
-            return lines.insert(index, f"{table}.{statement}")
-        at_the_top = at_the_top and not line.lstrip().startswith("[")
-    return lines.extend((f"[{table}]{_MARK}", statement))
-
-
-def _inline(value: object) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_inline(member)}" for key, member in value.items()) + " }"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_inline, value))}]"
-    return json.dumps(value, ensure_ascii=False)
