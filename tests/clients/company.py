@@ -41,7 +41,16 @@ class Company:
         print(laptops)
         return {status["client"]: status["state"] for laptop in laptops for status in laptop["clients"]}
 
-    def _api(self, path, body=None):
-        status, answer = self._console.call(f"/api/v1{path}", self._admin, body)
+    def guard(self, body):
+        """Set the guardrails, and return their status after the next scan, as `{(guardrail, client): state}`."""
+        self._api("/guardrails", body, "PUT")
+        self._console.settled(self._admin)
+        self.scan()
+        results = self._api("/guardrails/results")["results"]
+        print(results)
+        return {(result["guardrail"], result["client"]): result["state"] for result in results}
+
+    def _api(self, path, body=None, method=None):
+        status, answer = self._console.call(f"/api/v1{path}", self._admin, body, method)
         assert status in (200, 201), answer
         return answer

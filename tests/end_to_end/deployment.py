@@ -111,11 +111,12 @@ class Deployment:
     def home(self, name, files):
         return write_home(self.folder / name, files)
 
-    def call(self, path, token=None, body=None):
+    def call(self, path, token=None, body=None, method=None):
         headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
         data = json.dumps(body).encode() if isinstance(body, dict) else body
         try:
-            with DIRECT.open(urllib.request.Request(self.url + path, data, headers), timeout=30) as answer:
+            request = urllib.request.Request(self.url + path, data, headers, method=method)
+            with DIRECT.open(request, timeout=30) as answer:
                 return answer.status, json.load(answer)
         except urllib.error.HTTPError as error:
             return error.code, json.load(error)
