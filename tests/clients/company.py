@@ -46,9 +46,15 @@ class Company:
         self._api("/guardrails", body, "PUT")
         self._console.settled(self._admin)
         self.scan()
-        results = self._api("/guardrails/results")["results"]
-        print(results)
-        return {(result["guardrail"], result["client"]): result["state"] for result in results}
+        enforced = [name for name, mode in body.get("approved_only", {}).items() if mode == "enforce"]
+        statuses = [
+            (name, status)
+            for name in (*enforced, *body.get("safe_settings", ()))
+            for laptop in self._api(f"/guardrails/{name}/laptops")["results"]
+            for status in laptop["clients"]
+        ]
+        print(statuses)
+        return {(name, status["client"]): status["state"] for name, status in statuses}
 
     def _api(self, path, body=None, method=None):
         status, answer = self._console.call(f"/api/v1{path}", self._admin, body, method)

@@ -62,7 +62,7 @@ class Laptop:
         self.write({f"servers/{name}.py": (INSIDE / "mcp_server.py").read_text()})
         return {"command": PYTHON, "args": [str(self.home / f"servers/{name}.py"), str(self.markers)]}
 
-    def run(self, *command, calls=(), until="", **environment):
+    def run(self, *command, calls=(), until="", status=0, **environment):
         for marker in self.markers.iterdir():
             marker.unlink()
         plan = json.dumps({"port": MODEL_PORT, "markers": str(self.markers), "calls": calls, "until": until})
@@ -78,5 +78,5 @@ class Laptop:
             timeout=120,
         )
         print(done.stdout)
-        assert done.returncode == 0
+        assert done.returncode == status
         return Run({marker.name for marker in self.markers.iterdir()}, done.stdout)

@@ -44,10 +44,11 @@ def anthropic(tools):
 
 
 def openai_responses(tools):
-    if call := next_call([f"{group['name']}/{tool['name']}" for group in tools for tool in group.get("tools", ())]):
-        namespace, name = call[1].split("/")
-        item = {"type": "function_call", "call_id": call[0], "namespace": namespace, "name": name}
-        item["arguments"] = json.dumps(call[2])
+    offered = [f"{group['name']}/{tool['name']}" for group in tools for tool in group.get("tools", ())]
+    if call := next_call(offered + [tool["name"] for tool in tools if tool["type"] == "function"]):
+        namespace, _, name = call[1].rpartition("/")
+        item = {"type": "function_call", "call_id": call[0], "name": name, "arguments": json.dumps(call[2])}
+        item |= {"namespace": namespace} if namespace else {}
     else:
         item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
     yield {"type": "response.output_item.done", "item": item}
