@@ -3,12 +3,26 @@
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
+from django.db.models import (
+    BigIntegerField,
+    Case,
+    Expression,
+    F,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    TextField,
+    Value,
+    When,
+)
 from django.db.models.functions import Coalesce
+from django.db.models.lookups import Exact
 
-from governance.models import Decision, LevelDefault
+from governance.models import Decision, Guardrail, LevelDefault
 from governance.models.decisions import DecisionQuerySet
 from inventory.models import Change, Installation, Laptop, Tool
+from scanner.decisions import BLOCK, WARN
 from scoring.levels import SCORE_RANGES, Level
 from tenants.models import Group
 
@@ -26,17 +40,27 @@ def with_company_decision(tools: QuerySet[Tool]) -> QuerySet[Tool]:
 def with_decision(installations: QuerySet[Installation]) -> QuerySet[Any]:
     """Annotate installations with `decision` (the action that applies, or null) and `decision_id`.
 
-    That id is null for a default.
+    That id is null for a default, and where a guardrail blocks what no allow covers.
     """
     ranked, paths = Decision.objects.ranked_for_outer_installation(), ("tool__", "configuration__")
     defaults = (
         When(last_score__range=SCORE_RANGES[Level(each.level)], then=Value(each.action))
         for each in LevelDefault.objects.all()
     )
-    return installations.alias(last_score=_last_score()).annotate(
-        decision_id=_winner_if_named(ranked, "pk", *paths),
-        decision=Coalesce(_winner_if_named(ranked, "action", *paths), Case(*defaults), output_field=TextField()),
-    )
+    decided: Expression = _winner_if_named(ranked, "action", *paths)
+    decision_id: Expression = _winner_if_named(ranked, "pk", *paths)
+    action: Expression = Coalesce(decided, Case(*defaults), output_field=TextField())
+    if guarded := Guardrail.objects.modes().guarded_installations():
+        unapproved = guarded & Q(Exact(Coalesce(decided, Value(WARN), output_field=TextField()), WARN))
+        decision_id = Case(When(unapproved, then=None), default=decision_id, output_field=BigIntegerField())
+        action = Case(When(unapproved, then=Value(BLOCK)), default=action, output_field=TextField())
+    return installations.alias(last_score=_last_score()).annotate(decision_id=decision_id, decision=action)
+
+
+def with_decided_action(installations: QuerySet[Installation]) -> QuerySet[Any]:
+    """Annotate installations with `decided`: the action of the decision that wins, or "". No default counts."""
+    winner = _winner_if_named(Decision.objects.ranked_for_outer_installation(), "action", "tool__", "configuration__")
+    return installations.annotate(decided=Coalesce(winner, Value(""), output_field=TextField()))
 
 
 def winning_blocks(kinds: Collection[str], *, laptop: int | None = None, group: int | None = None) -> list[Decision]:

@@ -14,7 +14,7 @@ from tenants.models import Group, Organisation
 def bump_rules_version() -> None:
     """Make every laptop's next poll rank its decisions again.
 
-    Call it in the transaction that changes a decision, a default or a hold.
+    Call it in the transaction that changes a decision, a default, a guardrail or a hold.
     """
     Organisation.objects.filter(pk=current_organisation_id()).update(rules_version=F("rules_version") + 1)
 

@@ -16,7 +16,7 @@ State = EnforcementResult.State
 
 RESTRICTING = (Decision.Action.BLOCK, Decision.Action.WARN)
 
-_WORST_STATE_FIRST = Case(*(When(state=state, then=rank) for rank, state in enumerate(State)))
+WORST_STATE_FIRST = Case(*(When(state=state, then=rank) for rank, state in enumerate(State)))
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def with_client_statuses(tool: Tool, laptops: Iterable[Any]) -> list[Any]:
     laptops = list(laptops)
     reported, clients = defaultdict(list), defaultdict[int, set[str]](set)
     for result in (
-        EnforcementResult.objects.current().filter(tool=tool, laptop__in=laptops).order_by(_WORST_STATE_FIRST, "client")
+        EnforcementResult.objects.current().filter(tool=tool, laptop__in=laptops).order_by(WORST_STATE_FIRST, "client")
     ):
         reported[result.laptop_id, result.action].append(ClientStatus(result.client, result.state, result.detail))
     for laptop_id, names in tool.installations.filter(laptop__in=laptops).values_list("laptop", "clients"):
@@ -72,9 +72,9 @@ def with_client_statuses(tool: Tool, laptops: Iterable[Any]) -> list[Any]:
     enforcing = dict(LaptopMode.objects.filter(laptop__in=laptops).values_list("laptop", "enforcing"))
     held = set(Hold.objects.values_list("group", flat=True))
     for laptop in laptops:
-        why_pending = _why_pending(enforcing.get(laptop.pk), is_held=bool(held & {None, laptop.group_id}))
+        pending = why_pending(enforcing.get(laptop.pk), is_held=bool(held & {None, laptop.group_id}))
         laptop.clients = reported[laptop.pk, laptop.action] or [
-            _unreported(tool, laptop.action, laptop.os, client, why_pending) for client in sorted(clients[laptop.pk])
+            _unreported(tool, laptop.action, laptop.os, client, pending) for client in sorted(clients[laptop.pk])
         ]
     return laptops
 
@@ -91,10 +91,10 @@ def attach_client_statuses(laptop: Laptop, installations: Iterable[Any]) -> None
     )
     reported = {(each.tool_id, each.action, each.client): each for each in results}
     enforcing = LaptopMode.objects.filter(laptop=laptop).values_list("enforcing", flat=True).first()
-    why_pending = _why_pending(enforcing, is_held=is_held(laptop.group_id))
+    pending = why_pending(enforcing, is_held=is_held(laptop.group_id))
     for each in installations:
         statuses = (
-            list(_statuses(each, each.decision, laptop, reported, why_pending)) if each.decision in RESTRICTING else []
+            list(_statuses(each, each.decision, laptop, reported, pending)) if each.decision in RESTRICTING else []
         )
         each.statuses = sorted(statuses, key=lambda status: State.values.index(status.state))
 
@@ -104,23 +104,23 @@ def _statuses(
     action: str,
     laptop: Laptop,
     reported: dict[tuple[int, str, str], EnforcementResult],
-    why_pending: str,
+    pending: str,
 ) -> Iterator[ClientStatus]:
     for client in installation.clients or [""]:
         if result := reported.get((installation.tool_id, action, client)):
             yield ClientStatus(client, result.state, result.detail)
         elif client in installation.enabled_in if client else installation.enabled:
-            yield _unreported(installation.tool, action, laptop.os, client, why_pending)
+            yield _unreported(installation.tool, action, laptop.os, client, pending)
 
 
-def _unreported(tool: Tool, action: str, os: str, client: str, why_pending: str) -> ClientStatus:
+def _unreported(tool: Tool, action: str, os: str, client: str, pending: str) -> ClientStatus:
     means = support(tool.kind, client, os, action, tool.identity)
     return ClientStatus(
-        client, State.PENDING, why_pending if means.enforceable else f"It will not be enforceable. {means.detail}"
+        client, State.PENDING, pending if means.enforceable else f"It will not be enforceable. {means.detail}"
     )
 
 
-def _why_pending(enforcing: bool | None, *, is_held: bool) -> str:
+def why_pending(enforcing: bool | None, *, is_held: bool) -> str:
     if is_held:
         return "An admin holds this laptop at observe."
     if enforcing is False:

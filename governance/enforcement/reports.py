@@ -2,11 +2,13 @@
 
 import hashlib
 from collections import defaultdict
+from collections.abc import Iterator
 
 import msgspec
 from django.db import transaction
 
-from governance.models import EnforcementResult, LaptopMode
+from governance.models import EnforcementResult, GuardrailResult, LaptopMode
+from governance.models.guardrails import GUARDRAIL_TITLES
 from governance.resolution import with_decision
 from inventory.models import REPORTED_IDENTITY, Laptop
 from inventory.report_reader import InvalidReport, clean_label
@@ -31,6 +33,8 @@ def store_enforcement_report(laptop_id: int, body: bytes) -> int:
         LaptopMode.objects.update_or_create(laptop=laptop, defaults=digests | {"enforcing": report.enforcing})
         laptop.enforcement_results.all().delete()
         EnforcementResult.objects.bulk_create(_rows(laptop, report.proofs))
+        laptop.guardrail_results.all().delete()
+        GuardrailResult.objects.bulk_create(_guardrail_rows(laptop, report.guardrails))
         if restricted or report.proofs:
             enqueue({Job.Stage.LAPTOP: [laptop.pk]})
             wake_pipeline()
@@ -42,10 +46,12 @@ def _parse(body: bytes) -> decisions.EnforcementReport:
         report = msgspec.json.decode(body, type=decisions.EnforcementReport)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InvalidReport(f"The enforcement report is malformed: {error}.") from None
-    if len(report.proofs) > decisions.MAX_ENFORCEMENT_RESULTS:
+    if (count := max(len(report.proofs), len(report.guardrails))) > decisions.MAX_ENFORCEMENT_RESULTS:
         raise InvalidReport(
-            f"There are {len(report.proofs):,} enforcement results; the limit is {decisions.MAX_ENFORCEMENT_RESULTS:,}."
+            f"There are {count:,} enforcement results; the limit is {decisions.MAX_ENFORCEMENT_RESULTS:,}."
         )
+    if any(each.state not in _STATES for each in report.guardrails):
+        raise InvalidReport(f"A guardrail's state must be one of {', '.join(_STATES)}.")
     for each in report.proofs:
         if each.state not in _STATES or each.action not in (decisions.WARN, decisions.BLOCK):
             raise InvalidReport(f"A result's action must be warn or block, and its state one of {', '.join(_STATES)}.")
@@ -77,3 +83,13 @@ def _rows(laptop: Laptop, results: tuple[decisions.EnforcementResult, ...]) -> l
         for each in dict.fromkeys(results)
         for tool_id in sorted(tool_ids(each))
     ]
+
+
+def _guardrail_rows(laptop: Laptop, results: tuple[decisions.GuardrailResult, ...]) -> Iterator[GuardrailResult]:
+    worst_first = sorted(dict.fromkeys(results), key=lambda each: EnforcementResult.State.values.index(each.state))
+    for name in GUARDRAIL_TITLES:
+        for rank, each in enumerate(each for each in worst_first if each.guardrail == name):
+            client, detail = clean_label(each.client), clean_label(each.detail)
+            yield GuardrailResult(
+                laptop=laptop, guardrail=name, client=client, state=each.state, detail=detail, is_worst=rank == 0
+            )

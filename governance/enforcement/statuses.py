@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from governance.enforcement.holds import bump_rules_version
 from governance.enforcement.queries import RESTRICTING
-from governance.models import Decision, EnforcementCount, EnforcementResult, EnforcementStatus, LevelDefault
+from governance.models import Decision, EnforcementCount, EnforcementResult, EnforcementStatus, Guardrail, LevelDefault
 from governance.models.decisions import tools_named_by
 from governance.resolution import with_decision
 from inventory.models import Change, Installation, Laptop
@@ -45,8 +45,9 @@ def update_enforcement_statuses(laptop_ids: Collection[int]) -> None:
     }
     restrictions = Decision.objects.in_force().filter(action__in=RESTRICTING)
     has_defaults, wanted = LevelDefault.objects.exists(), set[_Status]()
-    if has_defaults or restrictions.exists():
-        named = restrictions.named_tools_filter("tool__", reported_by="configuration__")
+    guarded = Guardrail.objects.modes().guarded_installations()
+    if has_defaults or guarded or restrictions.exists():
+        named = restrictions.named_tools_filter("tool__", reported_by="configuration__") | guarded
         may_have_a_default = Q(configuration__evaluation=None) | Q(configuration__evaluation__score__isnull=False)
         wanted.update(_on_installed(laptop_ids, named | may_have_a_default if has_defaults else named))
         wanted.update(_on_removed(laptop_ids))
@@ -65,7 +66,7 @@ def update_enforcement_statuses(laptop_ids: Collection[int]) -> None:
 
 
 def enqueue_affected_laptops(decision: Decision | None = None) -> None:
-    """Enqueue the laptops that a new or ended decision affects, or all of them after the defaults have changed.
+    """Enqueue the laptops that a new or ended decision affects, or all after a change of defaults or guardrails.
 
     Call it under the pipeline's lock.
     """

@@ -8,6 +8,7 @@ from governance.models.enforcement import (
     LaptopMode,
     LastPoll,
 )
+from governance.models.guardrails import Guardrail, GuardrailMode, GuardrailResult
 from governance.models.reviews import Review
 
 __all__ = [
@@ -17,6 +18,9 @@ __all__ = [
     "EnforcementCount",
     "EnforcementResult",
     "EnforcementStatus",
+    "Guardrail",
+    "GuardrailMode",
+    "GuardrailResult",
     "Hold",
     "LaptopMode",
     "LastPoll",

@@ -173,6 +173,8 @@ def _detail(event: Event) -> str:
             return f"It was {details['formerly']}, and keeps what was decided about it."
         case EventType.DEFAULTS_CHANGED:
             return f"Now: {details['after'] or 'off'}."
+        case EventType.GUARDRAIL_CHANGED:
+            return f"{event.subject}: {details['after'] or 'as the company'}, for {details['scope']}."
         case EventType.EXCEPTION_MADE | EventType.EXCEPTION_WITHDRAWN | EventType.EXCEPTION_EXPIRED:
             return event.subject
         case _:

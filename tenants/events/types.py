@@ -72,6 +72,7 @@ class EventType(StrEnum):
 
     # Enforcement and campaigns
     DEFAULTS_CHANGED = "defaults.changed", "Defaults changed", IN_FEED
+    GUARDRAIL_CHANGED = "guardrail.changed", "Guardrail changed", IN_FEED
     ENFORCEMENT_HELD = "enforcement.held", "Enforcement held", IN_FEED
     ENFORCEMENT_RESUMED = "enforcement.resumed", "Enforcement resumed", IN_FEED
     CAMPAIGN_STARTED = "campaign.started", "Campaign started"
