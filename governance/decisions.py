@@ -1,7 +1,8 @@
 """Making and withdrawing decisions, one at a time or in bulk. None of this touches a score."""
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.core.exceptions import ValidationError
@@ -10,10 +11,13 @@ from django.utils import timezone
 
 from governance.enforcement.statuses import enqueue_affected_laptops
 from governance.models import Decision
+from governance.models.targets import REMOTE
 from governance.reviews import record_coverage
+from governance.versions import read_versions
 from inventory.digests import tool_digest
 from inventory.identities import SCHEMES
-from inventory.models import Laptop, Origin, Tool
+from inventory.models import Kind, Laptop, Origin, Tool
+from inventory.versions import versioned_package
 from jobs.locks import lock_pipeline
 from tenants import audit
 from tenants.events import EventType
@@ -31,6 +35,8 @@ class DecisionTarget:
     identity: str
     is_prefix: bool = False
     origin_id: int | None = None
+    # For a remote server: also every path beneath its address.
+    covers_paths: bool = False
 
     @classmethod
     def of(cls, tool: Tool) -> "DecisionTarget":
@@ -40,6 +46,23 @@ class DecisionTarget:
     def all_of(cls, origin: Origin) -> "DecisionTarget":
         """Return the target that covers a repository's or a pack's own tools, of every kind, and any that it gains."""
         return cls("", f"{SCHEMES[origin.kind]}:{origin.name}", origin_id=origin.pk)
+
+    @property
+    def is_address(self) -> bool:
+        """Whether it is one remote server's address, with a host."""
+        return not self.is_prefix and self.kind == Kind.MCP_SERVER and bool(re.match(f"{REMOTE}[^/]", self.identity))
+
+    @property
+    def has_versions(self) -> bool:
+        return not self.is_prefix and versioned_package(self.kind, self.identity) is not None
+
+    def with_paths(self) -> "DecisionTarget":
+        """Return the target that also covers the paths beneath, if this is an address."""
+        return replace(self, covers_paths=self.is_address)
+
+    def whole_host(self) -> "DecisionTarget":
+        """Return the target that covers every path on this address's host and port."""
+        return replace(self, identity=self.identity.partition("/")[0], covers_paths=True)
 
 
 @dataclass(frozen=True)
@@ -52,13 +75,23 @@ class DecisionTerms:
     laptop: Laptop | None = None
     overrides: bool = False
     expires_at: datetime | None = None
+    # For an allow: a version or a range. Empty for all versions.
+    versions: str = ""
+
+
+def widen_to_paths(targets: Sequence[DecisionTarget]) -> list[DecisionTarget]:
+    """Make the addresses among some targets cover the paths beneath them. There must be one."""
+    if not any(each.is_address for each in targets):
+        message = "Only a remote server's address, such as remote:mcp.example.com/notes, has paths beneath it."
+        raise ValidationError({"covers_paths": message})
+    return [each.with_paths() for each in targets]
 
 
 def draft_decision(target: DecisionTarget, terms: DecisionTerms, *, actor: str) -> Decision:
     """Return a valid, unsaved decision, or raise a ValidationError that names the field."""
     digest = "" if target.is_prefix else tool_digest(target.kind, target.identity)
-    decision = Decision(**vars(target), **vars(terms) | {"reason": terms.reason.strip()}, tool_digest=digest)
-    decision.author = actor
+    tidied = {"reason": terms.reason.strip(), "versions": " ".join(terms.versions.split())}
+    decision = Decision(**vars(target), **vars(terms) | tidied, tool_digest=digest, author=actor)
     decision.clean_fields(exclude=["organisation", "group", "laptop", "origin"])
     scheme, colon, _ = target.identity.partition(":")
     if not (scheme and colon):
@@ -71,9 +104,14 @@ def draft_decision(target: DecisionTarget, terms: DecisionTerms, *, actor: str) 
         raise ValidationError({"overrides": "Only a block can override narrower decisions."})
     if terms.expires_at and terms.expires_at <= timezone.now():
         raise ValidationError({"expires_at": "That time has passed."})
+    if decision.versions:
+        read_versions(decision)
     overriding = Decision.objects.in_force().with_same_target_and_scope(decision).filter(overrides=True)
     if overriding.exclude(pk__in=decision.would_replace()).exists():
-        raise ValidationError({"expires_at": "An overriding block cannot be interrupted. Withdraw or replace it."})
+        if terms.expires_at:
+            raise ValidationError({"expires_at": "An overriding block cannot be interrupted. Withdraw or replace it."})
+        field = "versions" if decision.versions else "covers_paths"
+        raise ValidationError({field: "An overriding block cannot be lifted in part. Withdraw or replace it."})
     return decision
 
 
@@ -129,5 +167,5 @@ def _record(decision: Decision, event: EventType, actor: str, **details: object)
         "overrides": decision.overrides,
         "expires_at": decision.expires_at and decision.expires_at.isoformat(),
     }
-    origin = {"origin_id": decision.origin_id} if decision.origin_id else {}
-    audit.record(actor, event, tool or decision.target, tool=tool and tool.pk, **origin, **details, **terms)
+    extent = {name: value for name in ("origin_id", "covers_paths", "versions") if (value := getattr(decision, name))}
+    audit.record(actor, event, tool or decision.target, tool=tool and tool.pk, **extent, **details, **terms)

@@ -152,7 +152,9 @@ _SPELLINGS: dict[str, Callable[[str, str, bool], str]] = {
 
 def _refuse_version(start: str, name: str, version: re.Pattern[str]) -> None:
     if version.search(name):
-        _refuse(f"An identity holds no version, and a decision covers them all: write {start}{version.sub('', name)}.")
+        _refuse(
+            f"An identity holds no version: write {start}{version.sub('', name)}. An allow can name versions apart."
+        )
 
 
 def _refuse(message: str) -> NoReturn:

@@ -11,6 +11,7 @@ from inventory.digests import configuration_digest, facts_at, tool_digest
 from inventory.identities import identity_of, origin_in
 from inventory.models import Change, Configuration, Installation, Laptop, Tool
 from inventory.origins import OriginIds, ids_of_origins
+from inventory.versions import version_columns
 from jobs.models import Job
 from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
@@ -203,6 +204,7 @@ def store_configurations(
                 **_as_reported(tool),
                 "facts_revision": revision,
                 "facts": facts_at(tool, revision),
+                **version_columns(tool.kind, tool.identity, facts_at(tool, revision)),
             }
             # Sorted, so that two laptops which bring the same news at once cannot deadlock.
             for digest, tool in sorted(new.items())

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from typing import Any, ClassVar, Self
 
 from django.db import models, transaction
@@ -198,7 +199,17 @@ class Tool(TenantRow):
 
     def configurations_covered(self) -> models.QuerySet["Configuration"]:
         """Return its configurations, and those of its successors that are reported under its identity."""
-        return Configuration.objects.filter(models.Q(tool=self) | models.Q(reported_digest=self.digest))
+        return Configuration.objects.of_identities([self.digest])
+
+
+class ConfigurationQuerySet(models.QuerySet["Configuration"]):
+    def of_identities(self, tool_digests: Collection[str]) -> Self:
+        """Keep the configurations of some tools, and of those that scanners report under their identities."""
+        tools = Tool.objects.filter(digest__in=tool_digests)
+        return self.filter(models.Q(tool__in=tools) | models.Q(reported_digest__in=tool_digests))
+
+
+ConfigurationManager = TenantManager.from_queryset(ConfigurationQuerySet)
 
 
 class Configuration(TenantRow):
@@ -212,6 +223,13 @@ class Configuration(TenantRow):
     # The revision of the report that first brought it.
     facts_revision = models.PositiveSmallIntegerField()
     facts: models.JSONField[dict[str, Any]] = models.JSONField()
+    # The version that it runs, or the range that it asks for. Empty if it has none, or may run any.
+    version = models.TextField(blank=True, default="")
+    # The `VersionSpan` that it stays within. Empty for a pre-release, a digest or a commit, too.
+    version_start = models.TextField(blank=True, default="")
+    version_end = models.TextField(blank=True, default="")
+
+    objects: ClassVar[ConfigurationManager["Configuration"]] = ConfigurationManager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["organisation", "digest"], name="one_configuration_per_digest")]

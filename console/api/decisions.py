@@ -12,12 +12,22 @@ from console.api.groups import GroupField
 from console.api.serializers import StrictSerializer
 from console.api.tools import ToolField
 from console.filters.governance import DecisionFilter
-from governance.decisions import MAX_TOOLS, DecisionTarget, DecisionTerms, chosen_tools, decide, decide_all, withdraw
+from governance.decisions import (
+    MAX_TOOLS,
+    DecisionTarget,
+    DecisionTerms,
+    chosen_tools,
+    decide,
+    decide_all,
+    widen_to_paths,
+    withdraw,
+)
 from governance.identities import parse_target
 from governance.models import MAX_REASON_LENGTH, Decision
 from governance.models.decisions import DecisionState
 from governance.preview import preview
 from inventory.models import Kind, Laptop, Origin
+from knowledge.version_ranges import MAX_VERSIONS_LENGTH
 from scanner.report import MAX_TEXT_LENGTH
 from tenants.models import Role
 
@@ -53,6 +63,8 @@ class DecisionSerializer(serializers.ModelSerializer[Decision]):
         help_text="The repository or pack whose tools it covers. `identity` is then `repo:NAME` or `pack:NAME`.",
     )
     origin_name = serializers.CharField(source="origin.name", allow_null=True, default=None)
+    covers_paths = serializers.BooleanField(help_text="It also covers every path beneath its address.")
+    versions = serializers.CharField(allow_blank=True, help_text="The version or range of an allow. Empty for all.")
     state = serializers.ChoiceField(DecisionState.values)
     tool_name = serializers.CharField(allow_null=True)
     group_name = serializers.CharField(source="group.name", allow_null=True, default=None)
@@ -63,7 +75,7 @@ class DecisionSerializer(serializers.ModelSerializer[Decision]):
         fields = [
             *("id", "tool", "kind", "identity", "is_prefix", "group", "laptop", "action", "overrides", "reason"),
             *("author", "state", "created_at", "expires_at", "ended_at", "tool_name", "group_name", "laptop_name"),
-            *("origin_id", "origin_name"),
+            *("origin_id", "origin_name", "covers_paths", "versions"),
         ]
         read_only_fields = fields
 
@@ -81,10 +93,21 @@ class TermsSerializer(StrictSerializer):
     laptop = LaptopField(default=None)
     overrides = serializers.BooleanField(default=False, help_text="A block that no narrower decision can lift.")
     expires_at = serializers.DateTimeField(default=None, allow_null=True)
+    versions = serializers.CharField(
+        max_length=MAX_VERSIONS_LENGTH,
+        default="",
+        allow_blank=True,
+        help_text="For an allow: a version, or a range like `1.x`, `^1.2.0`, `~=1.2` or `>=1.2 <2`. Empty for all.",
+    )
+    covers_paths = serializers.BooleanField(
+        default=False,
+        help_text="For a remote server: also every path beneath its address. Among `tools`, the remote ones take it.",
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         terms = DecisionTerms(**{term.name: attrs.pop(term.name) for term in fields(DecisionTerms)})
-        return {"targets": self.targets(attrs), "terms": terms}
+        covers_paths, targets = attrs.pop("covers_paths"), self.targets(attrs)
+        return {"targets": widen_to_paths(targets) if covers_paths else targets, "terms": terms}
 
     def targets(self, named: dict[str, Any]) -> list[DecisionTarget]:
         if named.keys() == {"tool"}:
@@ -121,6 +144,7 @@ class TargetSerializer(serializers.Serializer[Any]):
     kind = serializers.CharField()
     identity = serializers.CharField(help_text="As it would be stored.")
     is_prefix = serializers.BooleanField()
+    covers_paths = serializers.BooleanField()
     origin_id = serializers.IntegerField(allow_null=True)
 
 
@@ -167,7 +191,7 @@ class DecisionList(DecisionView, generics.ListAPIView[Decision]):
 
     @extend_schema(request=NewDecisionSerializer, responses={201: DecisionSerializer})
     def post(self, request: Request) -> Response:
-        """Decide. It replaces any decision with the same target and scope."""
+        """Decide. It replaces the decisions with the same target and scope, except those on other versions or paths."""
         (target,), terms = self.targets_and_terms(NewDecisionSerializer)
         decision = decide(target, terms, actor=self.token.actor)
         return Response(DecisionSerializer(Decision.objects.history().get(pk=decision.pk)).data, status=201)

@@ -149,7 +149,7 @@ def _change(change: Change) -> PlainData:
 
 
 def _decision(decision: Decision) -> PlainData:
-    return _fields(decision, "kind target action overrides reason created_at expires_at ended_at")
+    return _fields(decision, "kind target covers_paths versions action overrides reason created_at expires_at ended_at")
 
 
 def _event(event: AuditEvent) -> PlainData:

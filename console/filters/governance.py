@@ -25,7 +25,7 @@ class ByDecisionGroup(ByGroup):
 
 
 class DecisionFilter(ListFilter):
-    q = TextSearch("identity", "tool_name", "reason", "author")
+    q = TextSearch("identity", "versions", "tool_name", "reason", "author")
     action = filters.ChoiceFilter(label="Decision", choices=Decision.Action.choices)
     kind = filters.ChoiceFilter("listed_kind", label="Kind", choices=Kind.choices)
     group = ByDecisionGroup(

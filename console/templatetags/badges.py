@@ -127,12 +127,12 @@ def decision_badge(action: str | None) -> SafeString:
 
 @register.simple_tag
 def tool_decision(tool: Any) -> SafeString:
-    """Show the company's decision on a tool, and whether groups or laptops have their own."""
+    """Show the company's decision on a tool, and whether groups, laptops or versions have their own."""
     if not _read(tool, "has_narrower_decisions"):
         return decision_badge(tool.decision)
     if tool.decision:
         return format_html('{}<div class="muted small">and narrower ones</div>', decision_badge(tool.decision))
-    explanation = "Decided for some groups or laptops, and not for the company"
+    explanation = "Decided for some groups, laptops or versions, and not for all"
     return format_html('<span class="decision partial" title="{}">Partly decided</span>', explanation)
 
 

@@ -10,7 +10,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from console.filters.tools import QueueFilter, ToolFilter
 from console.ui.access import MemberRequest, address, member_view
-from console.ui.decisions import DecisionForm, queue_filters
+from console.ui.decision_form import DecisionForm
+from console.ui.decisions import queue_filters
 from console.ui.folded_tools import can_fold, folded
 from console.ui.listing import listing, paginate
 from governance.models import Decision

@@ -3,19 +3,22 @@
 The rule stands once, in SQL, so that pages, totals and laptops cannot disagree.
 """
 
-from collections.abc import Callable, Collection
-from functools import partial, reduce
-from operator import or_
+from collections import defaultdict
+from collections.abc import Collection
+from functools import partial
 from typing import Any, ClassVar, Self
 
 from django.db import models
-from django.db.models import BigIntegerField, Case, Exists, F, OuterRef, Q, Subquery, TextField, Value, When
+from django.db.models import BigIntegerField, Case, Exists, F, OuterRef, Q, Subquery, Value, When
 from django.db.models.functions import Coalesce, Left, Length, NullIf, StrIndex
 from django.db.models.lookups import Exact, GreaterThan
 from django.utils import timezone
 
+from governance.models import targets
+from governance.models.targets import REMOTE, Fields
 from inventory.identities import IN_REPOSITORY
-from inventory.models import Configuration, Kind, Laptop, Origin, Tool, bulky_laptop_fields
+from inventory.models import Configuration, Installation, Kind, Laptop, Origin, Tool, bulky_laptop_fields
+from knowledge.version_ranges import MAX_VERSIONS_LENGTH, VersionSpan
 from scoring.levels import Level
 from tenants.models import Group, TenantManager, TenantRow
 
@@ -26,11 +29,13 @@ _WINNER_FIRST = (
     "-overrides",
     F("laptop").desc(nulls_last=True),
     F("group").desc(nulls_last=True),
-    "is_prefix",
+    # Addresses go by length alone, so one that covers its paths ranks among prefixes, yet first for itself.
+    Case(When(Q(is_prefix=True) & ~Q(identity__startswith=REMOTE), then=1), default=0),
     F("origin").asc(nulls_first=True),
     # A repository's tool comes before the identity that it is reported under, which a clone's path can make longer.
     Case(When(GreaterThan(StrIndex("identity", Value(IN_REPOSITORY)), 0), then=0), default=1),
     Length("identity").desc(),
+    "is_prefix",
     "-pk",
 )
 
@@ -50,16 +55,28 @@ class DecisionQuerySet(models.QuerySet["Decision"]):
         """Keep the allows that are in force."""
         return self.in_force().filter(action=Decision.Action.ALLOW)
 
+    def on_all_versions(self) -> Self:
+        return self.filter(versions="")
+
+    def on_some_versions(self) -> Self:
+        return self.exclude(versions="")
+
+    def open_ended(self) -> Self:
+        """Keep the decisions that reach tools by how their identities begin: prefixes, and addresses with paths."""
+        return self.filter(Q(is_prefix=True) | Q(covers_paths=True))
+
     def naming(self, kind: Any, identity: Any, digest: Any) -> Self:
-        """Keep the decisions that name a tool, exactly or by prefix. Each argument is a value or an `OuterRef`."""
-        return self.filter(Q(tool_digest=digest) | _is_prefix_of(kind, identity))
+        """Keep the decisions that name a tool whose version is not known. Each argument is a value or an `OuterRef`."""
+        names_it = Q(tool_digest=digest) | targets.is_prefix_of(kind, identity) | targets.is_address_above(identity)
+        return self.on_all_versions().filter(names_it)
 
     def for_configuration(self, configuration: Configuration) -> Self:
-        return self.filter(_covers(partial(getattr, configuration.tool), partial(getattr, configuration)))
+        its = partial(getattr, configuration)
+        return self.filter(targets.covers(partial(getattr, configuration.tool), its), targets.covers_version(its))
 
     def for_tool(self, tool: Tool) -> Self:
         """Keep the decisions that cover a tool, or any of its configurations."""
-        covering = _covers(partial(getattr, tool), partial(getattr, tool))
+        covering = targets.covers(partial(getattr, tool), partial(getattr, tool))
         if tool.origin_id:
             starts = tool.configurations.alias(start=Left("reported_identity", Length(OuterRef("identity"))))
             covering |= Q(tool_digest__in=tool.configurations.values("reported_digest"))
@@ -69,9 +86,13 @@ class DecisionQuerySet(models.QuerySet["Decision"]):
     def for_outer_tool(self, path: str = "", *, reported_by: str | None = None) -> Self:
         """In a subquery, keep the decisions that cover the outer query's tool, which its rows reach by `path`.
 
-        If they also reach a configuration, by `reported_by`, keep those that cover that.
+        If they also reach a configuration, by `reported_by`, keep those that cover that. If not, any version will do.
         """
-        return self.filter(_covers(_outer(path), _outer(path if reported_by is None else reported_by)))
+        if reported_by is None:
+            return self.filter(targets.covers(_outer(path), _outer(path)))
+        return self.filter(
+            targets.covers(_outer(path), _outer(reported_by)), targets.covers_version(_outer(reported_by))
+        )
 
     def with_same_target_and_scope(self, decision: "Decision") -> Self:
         same = ("kind", "identity", "is_prefix", "tool_digest", "group_id", "laptop_id")
@@ -89,12 +110,22 @@ class DecisionQuerySet(models.QuerySet["Decision"]):
         covering = self.for_outer_tool("tool__", reported_by=f"{configuration}__")
         return covering.ranked(laptop=OuterRef("laptop"), group=OuterRef("laptop__group"))
 
+    def ranked_for_outer_tool(self, path: str = "") -> Self:
+        """In a subquery, rank the whole company's decisions for the outer query's tool.
+
+        Allows of some versions count only while they, between them, cover every installation of it.
+        """
+        allows = Decision.objects.on_some_versions().for_outer_tool("tool__", reported_by="").ranked()
+        installed = Exists(Installation.objects.filter(configuration=OuterRef("pk")))
+        others = Configuration.objects.filter(~Exists(allows), installed, tool=OuterRef(OuterRef(f"{path}pk")))
+        return self.for_outer_tool(path).filter(Q(versions="") | ~Exists(others)).ranked()
+
     def winner(self, field: str) -> Subquery:
         """Return one field of the first of some ranked decisions, as a subquery."""
         return Subquery(self.values(field)[:1])
 
     def named_tools_filter(self, path: str = "", *, reported_by: str | None = None) -> Q:
-        """Return a filter for the rows that `for_outer_tool` finds any of these decisions for.
+        """Return a filter for the rows that `for_outer_tool` finds any of these decisions for, whatever their version.
 
         Ranking costs far more, so narrow by this first.
         """
@@ -105,13 +136,14 @@ class DecisionQuerySet(models.QuerySet["Decision"]):
             named = Q((f"{path}pk__in", ids.union(Tool.objects.filter(reported_digest__in=digests).values("pk"))))
         else:
             named = Q((f"{path}pk__in", ids)) | Q((f"{reported_by}reported_digest__in", digests))
-        if not (prefixes := self.filter(is_prefix=True)).exists():
+        if not (open_ended := self.open_ended()).exists():
             return named
         identities = (
             OuterRef(f"{path}identity"),
             OuterRef(f"{path if reported_by is None else reported_by}reported_identity"),
         )
-        return named | Q(Exists(prefixes.filter(_is_prefix_of(OuterRef(f"{path}kind"), *identities))))
+        begins_it = targets.is_prefix_of(OuterRef(f"{path}kind"), *identities) | targets.is_address_above(identities[0])
+        return named | Q(Exists(open_ended.filter(begins_it)))
 
     def history(self) -> Self:
         """List decisions newest first, each with its `state`, `listed_kind`, `tool_id` and `tool_name`.
@@ -143,28 +175,8 @@ class DecisionQuerySet(models.QuerySet["Decision"]):
         ).order_by("-pk")
 
 
-def _covers(of_tool: Callable[[str], Any], as_reported: Callable[[str], Any]) -> Q:
-    """Match the decisions on a tool, on its origin, or on the identity that a scanner reports for it.
-
-    Each argument gives a field's value or `OuterRef`, by its name.
-    """
-    return (
-        Q(tool_digest=of_tool("digest"))
-        | Q(tool_digest=as_reported("reported_digest"))
-        | Q(origin=of_tool("origin_id"), origin__isnull=False)
-        | _is_prefix_of(of_tool("kind"), of_tool("identity"), as_reported("reported_identity"))
-    )
-
-
-def _outer(path: str) -> Callable[[str], OuterRef]:
+def _outer(path: str) -> Fields:
     return lambda name: OuterRef(path + name)
-
-
-def _is_prefix_of(kind: Any, *identities: Any) -> Q:
-    # Not `startswith`, which ignores case on SQLite.
-    texts = (Value(each) if isinstance(each, str) else each for each in identities)
-    starts = (Q(Exact(F("identity"), Left(text, Length("identity"), output_field=TextField()))) for text in texts)
-    return Q(reduce(or_, starts), tool_digest="", kind=kind)
 
 
 DecisionManager = TenantManager.from_queryset(DecisionQuerySet)
@@ -185,6 +197,15 @@ class Decision(TenantRow):
     kind = models.CharField(max_length=30, choices=Kind, blank=True)
     identity = models.TextField()
     is_prefix = models.BooleanField(default=False)
+    # On an address: it also covers every path beneath.
+    covers_paths = models.BooleanField(default=False)
+    # On an allow: a version or a range, as it was written. Empty for all versions.
+    versions = models.CharField(max_length=MAX_VERSIONS_LENGTH, blank=True)
+    # Empty unless `versions` names just one.
+    exact_version = models.TextField(blank=True)
+    # The `VersionSpan` of `versions`. Empty if only `exact_version`, as it is spelt, is covered.
+    version_start = models.TextField(blank=True)
+    version_end = models.TextField(blank=True)
     # The digest of the tool, which no laptop need have yet. Empty for a prefix. An origin's is that of no tool.
     tool_digest = models.CharField(max_length=64, blank=True)
     origin = models.ForeignKey(Origin, models.PROTECT, null=True, blank=True, related_name="decisions")
@@ -207,6 +228,7 @@ class Decision(TenantRow):
     class Meta:
         indexes = [
             models.Index(fields=["organisation", "tool_digest"], name="decision_target"),
+            models.Index(fields=["organisation"], condition=models.Q(covers_paths=True), name="decision_on_paths"),
             models.Index(
                 fields=["organisation", "expires_at"],
                 condition=models.Q(ended_at=None, expiry_followed=False),
@@ -215,11 +237,18 @@ class Decision(TenantRow):
         ]
 
     def __str__(self) -> str:
-        return f"{self.action} {self.target} for {self.scope}"
+        return " ".join(filter(None, (self.action, self.target, self.extent, "for", self.scope)))
 
     @property
     def target(self) -> str:
         return f"{self.identity}*" if self.is_prefix else self.identity
+
+    @property
+    def extent(self) -> str:
+        """Which versions or paths it covers, to follow its target. Empty if there is nothing to add."""
+        if self.versions:
+            return f"in version{'' if self.exact_version else 's'} {self.versions}"
+        return "and the paths beneath" if self.covers_paths else ""
 
     @property
     def scope(self) -> str:
@@ -232,10 +261,19 @@ class Decision(TenantRow):
         return self.ended_at is None and (self.expires_at is None or self.expires_at > timezone.now())
 
     def names(self, kind: str, identity: str) -> bool:
-        """Tell whether it names an identity, exactly or by prefix."""
+        """Tell whether it names an identity: exactly, by prefix, or as a path beneath its address."""
+        if self.covers_paths and targets.is_beneath(identity, self.identity, self.action):
+            return True
         return self.kind == kind and (
             identity.startswith(self.identity) if self.is_prefix else identity == self.identity
         )
+
+    def covers_version(self, configuration: Configuration) -> bool:
+        """Tell whether it covers whichever version a configuration may run."""
+        if not self.versions or (self.exact_version and self.exact_version == configuration.version):
+            return True
+        span = VersionSpan(self.version_start, self.version_end)
+        return span.holds(VersionSpan(configuration.version_start, configuration.version_end))
 
     def covers(self, tool: Tool, reported_identity: str) -> bool:
         """Tell whether it applies to a tool where a scanner reports that under this identity."""
@@ -246,12 +284,17 @@ class Decision(TenantRow):
     def would_replace(self) -> DecisionQuerySet:
         """Return the decisions in force that saving this draft would end.
 
-        One that expires only interrupts a longer decision of another action, so that a week's allow ends no block.
+        It ends those that it wholly covers, and narrows a wider one of its own action. One that expires only interrupts
+        a longer decision of another action, so that a week's allow ends no block.
         """
-        rivals = Decision.objects.in_force().with_same_target_and_scope(self)
-        if self.expires_at is None:
-            return rivals
-        return rivals.filter(Q(action=self.action) | Q(expires_at__lte=self.expires_at))
+        same_versions = Q(versions=self.versions)
+        if self.exact_version:
+            same_versions = Q(exact_version=self.exact_version)
+        covered = Q(covers_paths__in={False, self.covers_paths}) & (same_versions if self.versions else Q())
+        if self.expires_at:
+            covered &= Q(expires_at__lte=self.expires_at)
+        restated = Q(action=self.action) & (same_versions | Q(versions=""))
+        return Decision.objects.in_force().with_same_target_and_scope(self).filter(covered | restated)
 
 
 def tools_named_by(decisions: Collection[Decision]) -> models.QuerySet[Tool]:
@@ -261,9 +304,14 @@ def tools_named_by(decisions: Collection[Decision]) -> models.QuerySet[Tool]:
 
 
 def configurations_named_by(decisions: Collection[Decision]) -> models.QuerySet[Configuration]:
-    whole, reported = _named_by(decisions)
-    of_whole_tools = Configuration.objects.filter(tool__in=whole)
-    return Configuration.objects.filter(pk__in=of_whole_tools.values("pk").union(reported.values("pk")))
+    """Return the configurations that some decisions or drafts cover."""
+    whole, reported = _named_by([each for each in decisions if not each.versions])
+    digests = defaultdict(list)
+    for allow in (each for each in decisions if each.versions):
+        digests[targets.within_versions(allow)].append(allow.tool_digest)
+    parts = (reported, *(Configuration.objects.of_identities(digests[each]).filter(each) for each in digests))
+    of_whole_tools = Configuration.objects.filter(tool__in=whole).values("pk")
+    return Configuration.objects.filter(pk__in=of_whole_tools.union(*(each.values("pk") for each in parts)))
 
 
 def _named_by(decisions: Collection[Decision]) -> tuple[models.QuerySet[Tool], models.QuerySet[Configuration]]:
@@ -275,6 +323,8 @@ def _named_by(decisions: Collection[Decision]) -> tuple[models.QuerySet[Tool], m
         length = len(prefix.identity)
         tools |= Q(Exact(Left("identity", length), prefix.identity), kind=prefix.kind)
         configurations |= Q(Exact(Left("reported_identity", length), prefix.identity), tool__kind=prefix.kind)
+    for address in (each for each in decisions if each.covers_paths):
+        tools |= Q(targets.lies_beneath(address.identity, address.action), kind=address.kind)
     return Tool.objects.filter(tools), Configuration.objects.filter(configurations)
 
 

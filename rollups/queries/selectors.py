@@ -9,9 +9,9 @@ from decimal import Decimal
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from governance.models import Review
+from governance.models import Decision, Review
 from governance.resolution import decided_tools, with_company_decision, with_decision
-from inventory.models import Change, Installation, Kind, Laptop, Tool, bulky_laptop_fields
+from inventory.models import Change, Configuration, Installation, Kind, Laptop, Tool, bulky_laptop_fields
 from jobs.models import Backlog
 from policies.engine import Outcome
 from policies.findings import policies_in
@@ -47,6 +47,21 @@ def installed_tools() -> QuerySet[Tool]:
 def governed(candidates: QuerySet[Tool]) -> QuerySet[Tool]:
     """Keep the tools that have a decision for the whole company."""
     return decided_tools(candidates).filter(Q(decision__isnull=False))
+
+
+def beyond_allowed_versions() -> QuerySet[Configuration]:
+    """Return the configurations that a laptop has undecided because its allows are for other versions."""
+    allows = Decision.objects.allows().on_some_versions()
+    if not allows.exists():
+        return Configuration.objects.none()
+    in_scope = allows.for_outer_tool("tool__").ranked(laptop=OuterRef("laptop"), group=OuterRef("laptop__group"))
+    undecided = Installation.objects.filter(Exists(in_scope), ~Exists(Decision.objects.ranked_for_outer_installation()))
+    return Configuration.objects.filter(
+        # Spares a look at each installation of the versions that all may have.
+        ~Exists(Decision.objects.for_outer_tool("tool__", reported_by="").ranked()),
+        Exists(undecided.filter(configuration=OuterRef("pk"))),
+        tool__in=Tool.objects.filter(allows.named_tools_filter()),
+    )
 
 
 def reviews() -> QuerySet[Review]:

@@ -94,11 +94,12 @@ def _fingerprint(waiting: Backlog) -> str:
 def _count_tools(day: date) -> None:
     """Count the governed tools from the decisions' side, since they are few and tools are many."""
     installed = ToolRisk.objects.all()
-    named = Decision.objects.filter(is_prefix=False).ranked().named_tools_filter("tool__")
+    in_force = Decision.objects.ranked()
+    named = in_force.on_all_versions().filter(is_prefix=False, covers_paths=False).named_tools_filter("tool__")
     everything, governed = _count(installed), _count(installed.filter(named))
-    if (prefixes := Decision.objects.filter(is_prefix=True).ranked()).exists():
-        covering = prefixes.for_outer_tool("tool__")
-        governed += _count(installed.filter(Exists(covering), ~named, tool__kind__in=prefixes.values("kind")))
+    if (others := in_force.open_ended() | in_force.on_some_versions()).exists():
+        covering = others.ranked_for_outer_tool("tool__")
+        governed += _count(installed.filter(Exists(covering), ~named, tool__kind__in=others.values("kind")))
     counts = {
         "total": everything["total"],
         "risky": everything["risky"],
