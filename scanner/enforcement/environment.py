@@ -10,8 +10,10 @@ import sys
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from scanner.enforcement.edits import FileEdits, revise
+from scanner.enforcement.formats import parse
 from scanner.enforcement.row import DevicePolicy, ManagedFile
 from scanner.enforcement.system_files import LeftAloneError, SystemFiles, read_regular
 from scanner.files.disk import Disk
@@ -22,6 +24,9 @@ from scanner.finders.extensions.hosts import HOSTS
 from scanner.host.accounts import accounts
 from scanner.host.own_files import ENFORCEMENT_FOLDERS, hook_command
 from scanner.target import ScanTarget
+
+if TYPE_CHECKING:
+    from scanner.enforcement.record import EnforcementRecord
 
 _UNREADABLE = (OSError, ValueError, RecursionError, LeftAloneError, UnreadableError)
 
@@ -45,6 +50,21 @@ class PolicyEnvironment:
         """Return those of a browser's folders on Linux that any user has."""
         patterns = [each.replace("APP/", "~/.config/") for host in HOSTS if host.id == browser for each in host.linux]
         return [each for each in patterns if any(paths_matching(home, each[2:]) for home in self.homes.values())]
+
+    def company_settings(self, file: ManagedFile) -> dict[str, Any]:
+        """Read what the company itself has in a managed file: all but our additions. Empty if it cannot be read."""
+        with suppress(OSError, LeftAloneError):
+            if not file.own and (text := self.files.read(file.path)) is not None:
+                theirs, _ = revise(file, text, self.record.edits.get(file.path, FileEdits()), ())
+                return {} if theirs is None else parse(file, theirs)
+        return {}
+
+    @cached_property
+    def record(self) -> EnforcementRecord:
+        """The record as it was before this run."""
+        from scanner.enforcement.record import read_record  # only now: it holds targets, which are made from this
+
+        return read_record(self.files, self.own_folder)
 
     def other_drop_ins(self, file: ManagedFile, pattern: str) -> dict[str, dict[str, Any]]:
         """Read the other files in the folder of our drop-in, by name, in the order in which they load."""

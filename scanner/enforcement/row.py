@@ -70,6 +70,10 @@ class Guardrail(NamedTuple):
     override: Callable[[EnforcementRule, dict[str, Any], PolicyEnvironment], str] = lambda *_: ""
     # The file that it goes into, by operating system, if that is not the one that takes blocks of servers.
     file: Mapping[str, ManagedFile] | None = None
+    # Those who have the client although no tool shows it, as with a browser. It is given the client's id.
+    users: Callable[[PolicyEnvironment, str], Iterable[str]] = lambda environment, client: ()
+    # Whether a device manager's policy applies it for a user, where there is no file to write.
+    is_in_device_policy: Callable[[RuleTarget, GuardrailPlanner], bool] = lambda *_: False
 
 
 def command_hook(event: str, matcher: str, command: str, timeout: int = HOOK_TIMEOUT_SECONDS) -> Addition:
@@ -128,6 +132,10 @@ class EnforcedClient(NamedTuple):
     hook: HookProtocol = HookProtocol()
     # By name: a type of tool that is kept to what is approved, or a safe setting.
     guardrails: Mapping[str, Guardrail] = {}
+    # Why it cannot block a type of tool or apply a guardrail, by that type or name. `*` stands for the rest.
+    limits: Mapping[str, str] = {}
+    # Whether the company's own policy does what a block or a guardrail that we cannot write asks for.
+    is_stopped_by_company: Callable[[RuleTarget, PolicyEnvironment], bool] = lambda *_: False
     # What else a block in `file` takes from the laptop's user, as whole sentences.
     side_effect: str = ""
     # The client whose file takes its rules, for all but extensions of the editor.
@@ -158,6 +166,9 @@ class EnforcedClient(NamedTuple):
         if guardrail is None or guardrail.plan is None:
             return None
         return (self.file_owner(name).file if guardrail.file is None else guardrail.file).get(os)
+
+    def limit(self, name: str) -> str:
+        return self.limits.get(name) or self.limits.get("*", "")
 
     def file_owner(self, kind: str) -> EnforcedClient:
         """Return the client whose managed file takes this client's rules for a kind of tool."""

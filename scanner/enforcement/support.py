@@ -12,6 +12,7 @@ from scanner.enforcement.names import tool_type_of
 CHROMIUM_BROWSERS = tuple(browser.id for browser in CHROMIUM_FAMILY)
 
 _BY_DEVICE_MANAGER = "On {}, only a device manager can set this policy. Deploy the {} that the console exports."
+_NO_BLOCK = "No managed setting is known that blocks this kind of tool in this client."
 _EXPORTS = {"macos": ("macOS", "profile"), "windows": ("Windows", ".reg file")}
 
 
@@ -36,7 +37,7 @@ def support(kind: str, client: str, os: str, action: str, identity: str = "") ->
         return Support(False, "This client has no way to show a warning for this kind of tool.")
     block = next((row.blocks[tool_type] for tool_type in tool_types if tool_type in row.blocks), None)
     if block is None:
-        return Support(False, "No managed setting is known that blocks this kind of tool in this client.")
+        return Support(False, row.limit(tool_types[0]) or _NO_BLOCK)
     if needs_device_manager(kind, client, os):
         return Support(False, _BY_DEVICE_MANAGER.format(*_EXPORTS[os]))
     return Support(True, block.detail)
@@ -50,7 +51,7 @@ def guardrail_support(name: str, client: str, os: str) -> Support:
         return Support(is_enforceable, guardrail.detail)
     if guardrail and os in _EXPORTS:
         return Support(False, _BY_DEVICE_MANAGER.format(*_EXPORTS[os]))
-    return Support(False, "No managed setting is known that does this in this client.")
+    return Support(False, row.limit(name) or "No managed setting is known that does this in this client.")
 
 
 def side_effect(kind: str, client: str, os: str, action: str, identity: str) -> str:

@@ -24,7 +24,6 @@ from scanner.enforcement.environment import PolicyEnvironment
 from scanner.enforcement.formats import parse
 from scanner.enforcement.guardrails.planner import GUARDRAIL, GuardrailPlanner
 from scanner.enforcement.hook_rules import PROGRAM_FILE, HookRule, hook_files, installed_rules
-from scanner.enforcement.record import EnforcementRecord, read_record
 from scanner.enforcement.row import ManagedFile
 from scanner.enforcement.rules import EnforcementRule, RulePlanner
 from scanner.enforcement.support import needs_device_manager, support
@@ -93,15 +92,22 @@ class _Verifier:
             is_on = target.client in tool.enabled_in if target.client else tool.enabled
             if is_on or result.state == ENFORCED or self._takes_a_block(rule):
                 yield result
-        unseen = map(self._result, planner.for_unseen(self._record.targets))
+        unseen = map(self._result, planner.for_unseen(self._environment.record.targets))
         yield from (result for result in unseen if result.state != PENDING)
 
     def guardrail_results(self, name: str, planner: GuardrailPlanner) -> Iterator[GuardrailResult]:
         """Yield a guardrail's result in each client: that of the user who fares worst."""
         for client, users in sorted(planner.users_by_client(name).items()):
             rule = planner.rule(name, client)
-            states = (self._state(rule._replace(target=rule.target._replace(user=user))) for user in sorted(users))
+            for_each = (rule._replace(target=rule.target._replace(user=user)) for user in sorted(users))
+            states = (self._guardrail_state(each, planner) for each in for_each)
             yield GuardrailResult(name, client, *min(states, key=lambda state: _WORST_FIRST.index(state[0])))
+
+    def _guardrail_state(self, rule: EnforcementRule, planner: GuardrailPlanner) -> tuple[str, str]:
+        guardrail = rule.target.row.guardrails.get(rule.target.identity)
+        if guardrail and rule.file is None and guardrail.is_in_device_policy(rule.target, planner):
+            return ENFORCED, guardrail.detail
+        return self._state(rule)
 
     def _takes_a_block(self, rule: EnforcementRule) -> bool:
         """Tell whether a rule is written even while its tool is off, so that there is something to verify."""
@@ -119,14 +125,15 @@ class _Verifier:
         target, file, environment = rule.target, rule.file, self._environment
         if file is None:
             is_exported = rule.action == BLOCK and needs_device_manager(target.kind, target.client, environment.os)
-            if is_exported and self._is_blocked_by_device_policy(target):
+            is_stopped = rule.action == BLOCK and target.row.is_stopped_by_company(target, environment)
+            if is_stopped or (is_exported and self._is_blocked_by_device_policy(target)):
                 return ENFORCED, "A device manager's policy blocks it."
             return NOT_ENFORCEABLE, rule.detail
         try:
             (text, settings), flaw = self._read(file), environment.files.flaw(file.path)
             is_held = all(holds(settings, addition) for addition in rule.additions)
             if not (is_held or file.own):  # what can never be written is not pending
-                revise(file, text, self._record.edits.get(file.path, FileEdits()), rule.additions)
+                revise(file, text, environment.record.edits.get(file.path, FileEdits()), rule.additions)
         except (OSError, LeftAloneError) as error:
             return NOT_ENFORCEABLE, f"/{file.path} is left alone: {cause_of(error)}."
         if flaw:
@@ -161,10 +168,6 @@ class _Verifier:
             if not any(files.flaw(f"{folder}/{name}") for name in hook_files(())):
                 return set(map(_effect, installed_rules(files.path(f"{folder}/{PROGRAM_FILE}").parent)))
         return set()
-
-    @cached_property
-    def _record(self) -> EnforcementRecord:
-        return read_record(self._environment.files, self._environment.own_folder)
 
 
 def _effect(hook: HookRule) -> HookRule:

@@ -51,6 +51,9 @@ class GuardrailPlanner:
             for client in tool.clients:
                 if (f"client:{client}", tool.user) not in dormant and _concerns(name, tool, client):
                     found.setdefault(client, set()).add(tool.user)
+        for row in (row for row in ENFORCED_CLIENTS if name in row.guardrails):
+            for user in row.guardrails[name].users(self.environment, row.id):
+                found.setdefault(row.id, set()).add(user)
         return found
 
     def approved(self, tool_type: str, client: str) -> Iterator[tuple[RuleTarget, Tool]]:
