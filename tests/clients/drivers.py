@@ -12,6 +12,7 @@ PACKAGES = {
     "@github/copilot": "1.0.102",
     "@google/gemini-cli": "0.72.0",
     "@openai/codex": "0.177.3",
+    "opencode-ai": "1.19.5",
 }
 
 

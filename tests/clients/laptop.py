@@ -36,12 +36,16 @@ class Laptop:
     def __init__(self, top, programs):
         self.top, self._programs = top, programs
         self.root, self.home, self.markers = top / "root", top / "home", top / "markers"
+        self._started = top / "started"
         self.modules = top / "programs/node_modules"
         self.project = self.home / "shop"
         for folder in (self.root / "opt", self.root / "etc/ssl/certs", self.markers, top / "programs", self.project):
             folder.mkdir(parents=True)
         top.chmod(0o755)
-        shutil.copy(INSIDE / "mock_model.py", top)
+        self._started.mkdir()
+        self._started.chmod(0o777)
+        for name in ("mock_model.py", "mcp_server.py"):
+            shutil.copy(INSIDE / name, top)
         for name in _FROM_THIS_SYSTEM:
             if Path("/etc", name).exists():
                 subprocess.run(["cp", "-a", f"/etc/{name}", self.root / "etc" / name], check=True)
@@ -62,8 +66,12 @@ class Laptop:
         self.write({f"servers/{name}.py": (INSIDE / "mcp_server.py").read_text()})
         return {"command": PYTHON, "args": [str(self.home / f"servers/{name}.py"), str(self.markers)]}
 
+    def started(self):
+        """The servers that the last run started or connected to, whether or not it called them."""
+        return {marker.name for marker in self._started.iterdir()}
+
     def run(self, *command, calls=(), until="", status=0, **environment):
-        for marker in self.markers.iterdir():
+        for marker in (*self.markers.iterdir(), *self._started.iterdir()):
             marker.unlink()
         plan = json.dumps({"port": MODEL_PORT, "markers": str(self.markers), "calls": calls, "until": until})
         inside = [PYTHON, self.top / "mock_model.py", plan, *command]

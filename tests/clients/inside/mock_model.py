@@ -3,6 +3,7 @@
 usage: mock_model.py PLAN COMMAND...
 
 A request that holds `ran:NAME` leaves the marker NAME. That is how skills, subagents and extensions show that they ran.
+Beneath `/mcp`, it is also a remote MCP server, whose marker is the last word of the path.
 """
 
 import json
@@ -13,6 +14,8 @@ import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+
+import mcp_server
 
 PLAN = json.loads(sys.argv[1])
 made = []
@@ -82,6 +85,9 @@ DIALECTS = {
 class Model(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        if self.path.startswith("/mcp"):
+            self.serve_tools(body)
+            return
         for name in re.findall(r"ran:([a-z]+)", body):
             Path(PLAN["markers"], name).touch()
         dialect = DIALECTS.get(re.split("[/:]", self.path.partition("?")[0])[-1])
@@ -96,6 +102,19 @@ class Model(BaseHTTPRequestHandler):
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
         if dialect is openai_chat:
             self.wfile.write(b"data: [DONE]\n\n")
+
+    def serve_tools(self, body):
+        marker = Path(PLAN["markers"], re.findall(r"\w+", self.path.partition("?")[0])[-1])
+        mcp_server.note_start(marker)
+        answer = mcp_server.answer(body, marker).encode()
+        self.send_response(200 if answer else 202)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(answer)))
+        self.end_headers()
+        self.wfile.write(answer)
+
+    def do_GET(self):
+        self.send_error(405 if self.path.startswith("/mcp") else 501)
 
     def log_message(self, *_):
         pass
