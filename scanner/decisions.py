@@ -47,6 +47,8 @@ class Approval:
     is_prefix: bool = False
     # The one version that is approved. Empty if all are.
     version: str = ""
+    # Where a plugin came from when it was reviewed, with "" for a folder on a laptop. Empty if that is not known.
+    origins: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,10 @@ def _parse_guardrails(decisions: Any) -> Guardrails:
 
 def _parse_approval(plain: object) -> Approval:
     kind, identity, version = _texts(plain, "kind", "identity", "version")
-    return Approval(kind, identity, _member(plain, "is_prefix", bool), version)
+    origins = _member(plain, "origins", list)
+    if not all(isinstance(origin, str) for origin in origins):
+        raise ValueError("A plugin's origin is not text.")
+    return Approval(kind, identity, _member(plain, "is_prefix", bool), version, tuple(origins))
 
 
 def _texts(plain: object, *names: str) -> list[str]:
