@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Any
 
 from inventory.models import Installation, Kind, Laptop
+from scanner.enforcement.guardrails.safe_settings import SAFE_KEYS, SAFE_SETTINGS
 from scanner.report import (
     MAX_LIST_LENGTH,
     TOOLS_OMITTED,
@@ -39,6 +40,7 @@ _CONFINED_BY = {
     "approves_project_servers": "approval_in_project",
     "starts_unasked": "approval_in_project",
 }
+_GUARDRAIL_FACTS = [setting.fact for setting in SAFE_SETTINGS.values()]
 # Graded facts, each from the safest to the riskiest.
 _SCALES = {
     "folder_scope": ("", "folder", "home", "root"),
@@ -196,16 +198,29 @@ def _held_facts(tool: Tool, installation: Installation, is_unread: Callable[[str
 
     # While any file of settings is unread, the scanner assumes none of the client's defaults.
     defaults = installation.configuration.facts.get("by_default", ())
+    last = installation.configuration.facts
+    # The scanner calls an agent dormant only if it could look at all that would show the client. Likewise, a guardrail
+    # holds only while it is seen to, and then overrides whatever an unread file says.
+    never_held = {"by_default", "dormant", *_GUARDRAIL_FACTS}
+    if last.get("sandbox_required") and not tool.facts.sandbox_required:
+        never_held.add("sandbox")
     return {
         name: tuple(value) if isinstance(value, list) else value
-        for name, value in installation.configuration.facts.items()
-        # The scanner calls an agent dormant only if it could look at all that would show the client.
-        if value and name not in ("by_default", "dormant")
+        for name, value in _under_guardrails(last, tool).items()
+        if value and name not in never_held
         if came_from_unread(name)
         or name in defaults
         or (name in _ONLY_IN_A_SANDBOX and came_from_unread("sandbox"))
         or (name in _GATHERED.get(tool.kind, ()) and getattr(tool.facts, name))
     }
+
+
+def _under_guardrails(last: dict[str, Any], tool: Tool) -> dict[str, Any]:
+    """Return an agent's stored facts, as the guardrails that are now in force leave them."""
+    for name, keys in SAFE_KEYS.get(tool.clients[0], {}).items() if tool.kind == Kind.AGENT and tool.clients else ():
+        if getattr(tool.facts, SAFE_SETTINGS[name].fact):
+            last = keys.applied_to(last)
+    return last
 
 
 def _joined(name: str, last: Any, tool: Tool, installation: Installation) -> Any:

@@ -10,13 +10,27 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from scanner.enforcement.edits import FileEdits
 
 
 OPERATING_SYSTEMS = ("linux", "macos", "windows")
+
+
+class GuardrailInForce(NamedTuple):
+    """A safe setting whose keys are in a managed file that a client obeys."""
+
+    client: str
+    title: str
+    # The fact that says so.
+    fact: str
+    # That file, as a report names it.
+    path: str
+    # As in `SafeKeys`.
+    ends: Mapping[str, str]
+    sandboxes: bool
 
 
 @dataclass(frozen=True)
@@ -48,6 +62,8 @@ class ScanTarget:
     protected_folders: bool = False
     # What enforcing has added to the company's managed files, by their real paths.
     managed_edits: Mapping[str, FileEdits] = field(default_factory=dict, repr=False)
+    # A scan hides those edits, since a block fixes nothing. These, by contrast, end the risks that they override.
+    guardrails: tuple[GuardrailInForce, ...] = field(default=(), repr=False)
     # The identities of the browser extensions that the last decisions block.
     blocked_extensions: frozenset[str] = frozenset()
 

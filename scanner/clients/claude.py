@@ -100,6 +100,7 @@ CLAUDE_CODE = Client(
         "A memory folder moved with `autoMemoryDirectory` is not read.",
     ),
     default_sandbox="default-off",
+    sandbox_programs=("bwrap", "socat"),
     sections=("permissions", "sandbox"),
     credentials_in=r"env|permissions|allowedTools|claudeCode\..*",
     agent_rules=(

@@ -76,6 +76,7 @@ GEMINI_CLI = Client(
         "Controls that an administrator sets remotely are not in its files.",
     ),
     default_sandbox="default-off",
+    sandbox_programs=("bwrap",),
     sections=("general", "security", "tools"),
     credentials_in="(?!mcpServers|hooks$).*",
     agent_rules=(

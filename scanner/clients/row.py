@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from scanner.files.syntax import Parser
@@ -123,6 +125,10 @@ class Client:
     blind_spots: tuple[str, ...] = ()
     # `default-on` or `default-off`, for a client that has a sandbox.
     default_sandbox: str = ""
+    # The programs that its sandbox needs on Linux, and that it does not bring.
+    sandbox_programs: tuple[str, ...] = ()
+    # A pattern for the settings files of builds that are not known to read its managed settings.
+    unmanaged_builds: str = ""
     # The key of a table of settings that replace those around it.
     profile: str | None = None
     # The top-level maps that hold its approval and sandbox settings. Anything else there is a problem.
@@ -135,6 +141,9 @@ class Client:
     # settings, and over the entry itself. `asked_tools` takes tools back out of `approved_tools`.
     server_rules: tuple[SettingRule, ...] = ()
     entry_rules: tuple[SettingRule, ...] = ()
+
+    def has_unmanaged_build(self, paths: Iterable[str]) -> bool:
+        return bool(self.unmanaged_builds) and any(re.search(self.unmanaged_builds, path) for path in paths)
 
     @property
     def places(self) -> tuple[str, ...]:

@@ -80,6 +80,7 @@ VSCODE = Client(
     # A `.code-workspace` file keeps its settings one level down.
     profile="settings",
     default_sandbox="default-off",
+    unmanaged_builds=r"/(VSCodium|Code - OSS|\.var/app)/",
     credentials_in=r"(chat|github\.copilot)(\..*)?",
     agent_rules=(
         SettingRule("approval_mode", "chat.permissions.default", ".+"),

@@ -22,7 +22,7 @@ from scanner.files.document import Document
 from scanner.files.places import Places
 from scanner.finders.content.memory import SERVER_MEMORY
 from scanner.normalise.paths import Paths
-from scanner.target import ScanTarget
+from scanner.target import GuardrailInForce, ScanTarget
 
 _ROWS = [(client, row) for client in CLIENTS for row in client.files]
 _PLACES = [
@@ -64,7 +64,9 @@ def discover(laptop: ScanTarget) -> Discovery:
                 plugins.append(plugin)
                 files += brought
     _drop_harmless_problems(files, present, disk)
-    scopes = [scope for client in CLIENTS if client.id in present for scope in _scopes(client, files)]
+    scopes = [
+        scope for client in CLIENTS if client.id in present for scope in _scopes(client, files, laptop.guardrails)
+    ]
     return Discovery(laptop, disk, paths, places, projects, scopes, installed, tuple(plugins))
 
 
@@ -133,12 +135,12 @@ def _settings(client: Client, files: list[ClientFile]) -> dict[str | None, list[
     return {scope.project: [config for config in scope.own_files if config.holds_settings] for scope in scopes}
 
 
-def _scopes(client: Client, files: list[ClientFile]) -> Iterator[Scope]:
+def _scopes(client: Client, files: list[ClientFile], guardrails: tuple[GuardrailInForce, ...] = ()) -> Iterator[Scope]:
     by_project: dict[str | None, list[ClientFile]] = {}
     for config in files:
         if config.client is client:
             by_project.setdefault(config.project, []).append(config)
     user_files = tuple(by_project.pop(None, ()))
-    yield Scope(client, None, user_files)
+    yield Scope(client, None, user_files, (), guardrails)
     for project, configs in by_project.items():
-        yield Scope(client, project, tuple(configs), user_files)
+        yield Scope(client, project, tuple(configs), user_files, guardrails)

@@ -22,8 +22,9 @@ class AgentToolFacts(ContentFacts):
     that runs the plugin's own code is `plugin:NAME@SOURCE#KEY`.
 
     Local scripts that a hook runs are examined with it. Compiled programs, files that a script loads in turn, a
-    plugin's instruction files and language servers, and OpenCode's packages are not. Codex's trust in a hook is not
-    checked, and an uninstalled Cursor plugin is listed until Cursor deletes its copy.
+    plugin's instruction files and language servers, and OpenCode's packages are not, though the first two get a
+    digest. Codex's trust in a hook is not checked, and an uninstalled Cursor plugin is listed until Cursor deletes its
+    copy.
     """
 
     tool_type: str = fact("`hook`, `subagent`, `command` or `plugin`.", "")
@@ -37,12 +38,22 @@ class AgentToolFacts(ContentFacts):
     command: str = fact("A hook's command line, redacted, with `~` for the home and `.` for the project.", "")
     url: str = fact("The address that an `http` hook posts to, redacted.", "")
     managed: bool = fact("A hook is in a system file, which only an administrator can write.", False)
+    managed_hooks_only: bool = fact(
+        "A hook is off in a client whose managed settings let only managed hooks run.", False, since=2, mitigates=True
+    )
     sends_input: bool = fact("A hook sends out what it is given, such as prompts; `sends_data_out` holds too.", False)
     destinations: tuple[str, ...] = fact("The hosts that it sends that to, where its text names them.", ())
     insecure_http: bool = fact("It sends that over plain HTTP.", False)
     approves_tool_calls: bool = fact("A hook approves every tool call that its matcher selects.", False)
 
     scripts: tuple[str, ...] = fact("The local scripts that it runs and that were read; `digest` covers them.", ())
+    entry_digest: str = fact(
+        "A digest of its own text or entry, redacted, with a hook's `env`, `headers`, `input` and `if`.", "", since=2
+    )
+    script_digests: tuple[str, ...] = fact(
+        "`DIGEST PATH` for each script or program that it runs, and each script that those name in turn.", (), since=2
+    )
+    unread_scripts: tuple[str, ...] = fact("The files that it runs and that were not found or not read.", (), since=2)
     temporary_location: bool = fact("It runs code that lies in a temporary or downloads folder.", False)
     packages: tuple[str, ...] = fact("The packages that it fetches and runs, as purls with any version asked for.", ())
     floating_packages: tuple[str, ...] = fact("Packages and repositories that it runs at no fixed version.", ())

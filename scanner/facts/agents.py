@@ -60,10 +60,25 @@ class AgentFacts:
     )
     sandbox_network: bool = fact("Its sandbox lets commands reach any host.", False)
     sandbox_weakeners: tuple[str, ...] = fact("Settings that open holes in a sandbox that is on.", ())
+    sandbox_unavailable: bool = fact(
+        "On Linux, no system folder has a program that its sandbox needs, such as `bwrap`.", False, since=2
+    )
     folder_trust_off: bool = fact("It loads any folder's settings without asking whether to trust it.", False)
     folder_scope: str = fact("The widest extra folder that it works in: `folder`, `home` or `root`; else empty.", "")
     folder_in_project: bool = fact("It has extra folders, and all of them lie in the project.", False)
     credential_folder: bool = fact("One of its extra folders is a whole folder of credentials.", False)
+
+    bypass_forbidden: bool = fact(
+        "Managed settings that it obeys forbid bypass mode. What they override gives no other fact.",
+        False,
+        since=2,
+        mitigates=True,
+    )
+    blanket_approval_forbidden: bool = fact(
+        "Likewise, they forbid approving every project's servers.", False, since=2, mitigates=True
+    )
+    sandbox_required: bool = fact("Likewise, they require its sandbox.", False, since=2, mitigates=True)
+    managed_hooks_only: bool = fact("Likewise, they let only managed hooks run.", False, since=2, mitigates=True)
 
     model_endpoint: str = fact("Where its model traffic goes, if not to the vendor.", "")
     model_endpoint_from_project: bool = fact("A project's shared file sends that traffic off the laptop.", False)

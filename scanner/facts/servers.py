@@ -74,6 +74,18 @@ class McpServerFacts:
         since=2,
         mitigates=True,
     )
+    bypass_forbidden: bool = fact(
+        "A client's managed settings override the bypass mode that would give `tools_unasked`.",
+        False,
+        since=2,
+        mitigates=True,
+    )
+    blanket_approval_forbidden: bool = fact(
+        "A client's managed settings override the approval that would give `starts_unasked`.",
+        False,
+        since=2,
+        mitigates=True,
+    )
     by_default: tuple[str, ...] = fact("`tools_unasked`, if no file sets it and it is only a client's default.", ())
     approved_tools: tuple[str, ...] = fact(
         "The tools that its entry, or a rule, lets run unasked; `*` is any text.", ()

@@ -8,7 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from scanner.discovery.result import Discovery
-from scanner.discovery.scopes import ClientFile, Scope, shaping_paths
+from scanner.discovery.sandboxes import missing_sandbox_programs
+from scanner.discovery.scopes import ClientFile, Scope, guardrail_evidence, shaping_paths
 from scanner.discovery.settings import SettingMatch, Settings
 from scanner.facts.agents import AgentFacts
 from scanner.files.document import Node
@@ -91,6 +92,9 @@ def _agent(scope: Scope, source: ClientFile | None, discovery: Discovery, *, is_
     if is_dormant:
         facts.values["dormant"] = True
         facts.evidence["dormant"] = Evidence(place.path, excerpt=f"Only projects' files name {client.name}")
+    if missing := missing_sandbox_programs(client.id, discovery.laptop):
+        facts.values["sandbox_unavailable"] = True
+        facts.evidence["sandbox_unavailable"] = Evidence(place.path, excerpt=f"Not installed: {', '.join(missing)}")
     if client.default_sandbox == "default-off":
         written = scope.settings.setting_of(client.agent_rules, "sandbox")
         unset = Evidence(place.path, excerpt="No setting switches a sandbox on")
@@ -149,6 +153,7 @@ class _AgentFactCollector:
         self._matches = scope.agent_matches
         self._credentials = [leaf for config in scope.settings_files for leaf in credentials_in(config)]
         self._add_plain_facts()
+        self._add_guardrails()
         self._add_project_approval()
         self._add_sandbox_holes()
         self._add_open_ended_commands()
@@ -176,6 +181,14 @@ class _AgentFactCollector:
                 self._add_default(fact)
             elif fact == "approval_off":
                 self._set("auto_approve", True, first)
+
+    def _add_guardrails(self) -> None:
+        for guardrail in self._scope.guardrails:
+            self.values[guardrail.fact] = True
+            shown = self._scope.override_by(guardrail, *guardrail.ends) or guardrail_evidence(guardrail)
+            self.evidence[guardrail.fact] = shown
+            if guardrail.sandboxes:
+                self.values["sandbox"], self.evidence["sandbox"] = "on", guardrail_evidence(guardrail)
 
     def _add_project_approval(self) -> None:
         if approval := project_approval(self._scope):

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from scanner.clients.row import SettingRule
 from scanner.discovery.plugins.plugin import Plugin
 from scanner.discovery.result import Discovery
-from scanner.discovery.scopes import ClientFile, Scope, shaping_paths
-from scanner.files.document import Document
+from scanner.discovery.scopes import ClientFile, Scope, guardrail_evidence, shaping_paths
+from scanner.files.document import Document, text_at
 from scanner.finders.agent_tools.collector import MAX_COMMAND_LENGTH, FactCollector
 from scanner.finders.agent_tools.description import add_behaviour, describe
 from scanner.finders.agent_tools.hook_formats import Hook, hook_of_setting, hooks_under
@@ -18,7 +18,8 @@ from scanner.finders.agent_tools.scripts import BaseFolders, ScriptReader
 from scanner.finders.content.signals import digest_of
 from scanner.host.own_files import is_own_hook
 from scanner.normalise.paths import Paths
-from scanner.report import Source, Tool
+from scanner.report import Evidence, Source, Tool
+from scanner.target import GuardrailInForce
 
 _ALL_OFF = SettingRule("all", "disableAllHooks")
 _RULES = {
@@ -67,10 +68,10 @@ def readings_in_settings(discovery: Discovery) -> Iterator[HookReading]:
     for scope in discovery.scopes:
         for config in scope.own_files:
             for hook, has_switch in _hooks_in(config, discovery):
-                if _is_managed(config) and all(is_own_hook(action.text) for action in hook.actions):
+                if config.is_managed and all(is_own_hook(action.text) for action in hook.actions):
                     continue
                 place = config.project, config.plugin, config.found_through, config.row.in_project
-                yield HookReading(hook, scope, *place, _is_managed(config), None if has_switch else True)
+                yield HookReading(hook, scope, *place, config.is_managed, None if has_switch else True)
 
 
 def hooks(readings: Iterable[HookReading], discovery: Discovery, scripts: ScriptReader) -> Iterator[Tool]:
@@ -108,17 +109,16 @@ def hook_scripts(discovery: Discovery, scripts: ScriptReader) -> Iterator[Tool]:
             )
 
 
-def _is_managed(config: ClientFile) -> bool:
-    """Tell whether a file is an administrator's, in a system folder."""
-    system_wide = config.row.shared and not (config.row.own_prefix or config.row.in_project or config.plugin)
-    return system_wide and config.document.path.startswith("/")
+def obeys_hook_switch(client: str, event: str) -> bool:
+    """Tell whether a client's switches for hooks cover a hook. Some settings that run a program are beyond them."""
+    return _PROGRAM_SETTINGS.get(client, {}).get(event, True)
 
 
 def is_switched_off(hook: Hook, scope: Scope, plugin: Plugin | None, paths: Paths, *, managed: bool) -> bool:
     """Tell whether settings switch a hook off. Each counts only for a client that obeys it, or it hides a live hook."""
     client = scope.client.id
     matches = scope.settings.matches(_RULES.get(client, ()))
-    administrators = [config.document for config in scope.settings_files if _is_managed(config)]
+    administrators = [config.document for config in scope.settings_files if config.is_managed]
     own_switch = hook.node.document.root.find("disableAllHooks")
     return (
         (hook.marked_off and client in _OBEY_A_MARK)
@@ -172,6 +172,9 @@ def _tool(readings: list[HookReading], discovery: Discovery, scripts: ScriptRead
         message = f"Only the first {MAX_COMMAND_LENGTH:,} characters of this hook's command were taken apart."
         discovery.disk.note("odd_entry", document.path, message, hook.node.line, name)
     enabled = [each for each in readings if _is_enabled(each, discovery)]
+    for guardrail in filter(None, map(_guardrail_over, readings)):
+        entry = Evidence(document.path, hook.actions[0].line, "the hook")
+        collector.set(guardrail.fact, True, guardrail_evidence(guardrail, entry))
     documents = {other for each in readings for other in _depends_on(each)} - {document}
     settings = [config for each in readings if each.scope for config in each.scope.settings_files]
     return Tool(
@@ -202,11 +205,22 @@ def _folders(reading: HookReading, discovery: Discovery) -> BaseFolders:
 
 def _is_enabled(reading: HookReading, discovery: Discovery) -> bool:
     hook, scope, plugin = reading.hook, reading.scope, reading.plugin
-    if plugin and not plugin.enabled:
+    if (plugin and not plugin.enabled) or _guardrail_over(reading):
         return False
     if reading.enabled is not None:
         return reading.enabled
     return scope is None or not is_switched_off(hook, scope, plugin, discovery.paths, managed=reading.managed)
+
+
+def _guardrail_over(reading: HookReading) -> GuardrailInForce | None:
+    """Return the guardrail that keeps a hook from running. It spares the plugins that managed settings switch on."""
+    scope, plugin = reading.scope, reading.plugin
+    if scope is None or reading.managed or reading.enabled is not None:
+        return None
+    managed = (config.node for config in scope.settings_files if config.is_managed)
+    if plugin and any(text_at(settings, "enabledPlugins", plugin.name) == "true" for settings in managed):
+        return None
+    return next((each for each in scope.guardrails if each.fact == "managed_hooks_only"), None)
 
 
 def _depends_on(reading: HookReading) -> list[Document]:

@@ -19,7 +19,7 @@ from scanner.finders.project_approval import ProjectApproval, project_approval
 from scanner.finders.servers.description import describe
 from scanner.finders.servers.entry import ServerEntry, entries_in
 from scanner.redaction import redact_text
-from scanner.report import MAX_LIST_LENGTH, Source, Tool
+from scanner.report import MAX_LIST_LENGTH, Evidence, Source, Tool
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,13 @@ class ServerReading:
     def tool_approvals(self) -> list[SettingMatch]:
         agent, own = self.scope.agent_matches, self._server_matches.get("tools_unasked", [])
         return own + agent.get("mcp_tools_unasked", []) + agent.get("approval_off", [])
+
+    @property
+    def overrides(self) -> dict[str, Evidence]:
+        """By its fact, each guardrail that overrides an approval of this server."""
+        approvals = ("approval_off", "approves_project_servers") if self._needs_consent else ("approval_off",)
+        scope = self.scope
+        return {each.fact: shown for each in scope.guardrails if (shown := scope.override_by(each, *approvals))}
 
     def tools(self, fact: str) -> dict[str, SettingMatch]:
         """Return the tools that the entry or the client's rules name for a fact."""
@@ -119,6 +126,8 @@ def _server(readings: list[ServerReading], discovery: Discovery, caches: Package
     identity = description.identity
     approvals = _approvals(enabled)
     context = {fact: match.evidence for fact, match in approvals.items()}
+    for reading in enabled:
+        context |= reading.overrides
     if config.row.in_project:
         context["project_file"] = entry.node.evidence(...)
     facts: dict[str, Any] = description.facts | dict.fromkeys(context, True)
