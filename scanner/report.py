@@ -5,7 +5,8 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from dataclasses import dataclass, field, fields, is_dataclass, replace
+from dataclasses import Field, dataclass, field, fields, is_dataclass, replace
+from functools import cache
 from typing import Any, Literal
 
 from scanner.facts import Facts
@@ -113,6 +114,8 @@ class Tool:
     shaped_by: tuple[str, ...] = ()
     #: Where its file comes from. Null if git's settings could not be read: the server then keeps the last origin.
     origin: Origin | None = None
+    # A server's address, or its command's words, as written. It is for allow lists, and never leaves the laptop.
+    launch: tuple[str, ...] = field(default=(), compare=False, repr=False, metadata={"is_local": True})
 
     @property
     def origins(self) -> list[Origin]:
@@ -227,13 +230,19 @@ def to_json(report: Report) -> str:
     return json.dumps(to_dict(report), indent=2)
 
 
-def to_compact_json(record: object) -> str:
+def to_compact_json(record: object, *, with_local_fields: bool = False) -> str:
     """Serialise a record as it is sent: without white space, and without the fields that have their default."""
-    return json.dumps(record, default=_apart_from_defaults, separators=(",", ":"), sort_keys=True)
+
+    def apart_from_defaults(inner: Any) -> dict[str, Any]:
+        wanted = fields(inner) if with_local_fields else sent_fields(inner.__class__)
+        return {each.name: value for each in wanted if (value := getattr(inner, each.name)) != each.default}
+
+    return json.dumps(record, default=apart_from_defaults, separators=(",", ":"), sort_keys=True)
 
 
-def _apart_from_defaults(record: Any) -> dict[str, Any]:
-    return {each.name: value for each in fields(record) if (value := getattr(record, each.name)) != each.default}
+@cache
+def sent_fields(record: type) -> tuple[Field[Any], ...]:
+    return tuple(each for each in fields(record) if not each.metadata.get("is_local"))
 
 
 def _plain(value: Any) -> Any:
@@ -244,5 +253,5 @@ def _plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _plain(value[key]) for key in sorted(value)}
     if is_dataclass(value):
-        return {name: _plain(item) for name, item in vars(value).items()}
+        return {each.name: _plain(getattr(value, each.name)) for each in sent_fields(value.__class__)}
     return value

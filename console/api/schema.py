@@ -74,6 +74,7 @@ def add_report_types(result: dict[str, Any], **_: Any) -> dict[str, Any]:
     types = msgspec.json.schema_components(records, ref_template=_REFERENCE)[1]
     types = _with_published_names(types)
     types["Tool"]["properties"]["facts"] = FACTS_SCHEMA
+    del types["Tool"]["properties"]["launch"]  # it never leaves the laptop
     for facts in FACTS_BY_KIND.values():
         for fact in fields(facts):
             types[facts.__name__]["properties"][fact.name]["description"] = fact.metadata["meaning"]

@@ -6,7 +6,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Iterable
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import get_args, get_type_hints
@@ -20,7 +20,7 @@ from scanner.enforcement.clients import ENFORCED_CLIENTS
 from scanner.enforcement.row import Block, ManagedFile
 from scanner.finders.extensions.hosts import HOSTS
 from scanner.host.own_files import ENFORCEMENT_FOLDERS
-from scanner.report import Problem, Report
+from scanner.report import Problem, Report, sent_fields
 
 _REPORT = """\
 # What a laptop sends
@@ -91,7 +91,7 @@ def _report() -> Iterable[str]:
 def _fields(record: type, prefix: str = "") -> Iterable[tuple[str, str]]:
     """Yield the dotted name and the comment of each field. A field without a comment is an error."""
     hints, comments = get_type_hints(record), field_comments(record)
-    for field in fields(record):
+    for field in sent_fields(record):
         hint = hints[field.name]
         if inner := [each for each in (hint, *get_args(hint)) if isinstance(each, type) and is_dataclass(each)]:
             yield from _fields(inner[0], f"{prefix}{field.name}.")

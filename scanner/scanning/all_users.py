@@ -54,8 +54,12 @@ def _scan_account(laptop: ScanTarget, account: Account) -> Report:
     theirs = replace(laptop, home=account.home, user=account.name, all_users=False, confined=account.uid is None)
     if not hasattr(os, "fork"):
         return scan_home(theirs)
+
+    def scan() -> str:
+        return to_compact_json(_scan_if_unlocked(theirs, account), with_local_fields=True)
+
     try:
-        answer = run_as(account, lambda: to_compact_json(_scan_if_unlocked(theirs, account)), _SECONDS_BEFORE_ENDING_IT)
+        answer = run_as(account, scan, _SECONDS_BEFORE_ENDING_IT)
     except UnfinishedError as error:
         return _unread(theirs, f"The scan of this home {error}.")
     # JSON and not a pickle: whatever the other process says stays data.

@@ -18,6 +18,7 @@ from scanner.files.document import Document
 from scanner.finders.project_approval import ProjectApproval, project_approval
 from scanner.finders.servers.description import describe
 from scanner.finders.servers.entry import ServerEntry, entries_in
+from scanner.finders.servers.exact_launch import exact_launch
 from scanner.redaction import redact_text
 from scanner.report import MAX_LIST_LENGTH, Evidence, Source, Tool
 
@@ -168,6 +169,7 @@ def _server(readings: list[ServerReading], discovery: Discovery, caches: Package
             (document for reading in readings for document in reading.config.found_through),
         ),
         partial=bool(entry.oddity) or any(document.unread for document in documents),
+        launch=exact_launch(readings),
     )
 
 
