@@ -2,6 +2,7 @@ from scanner.clients.conventions import AGENTS_MD, ONE_TOOL, SHARED_SKILLS, only
 from scanner.clients.row import Client, ConfigFile, InstallSigns, Memory, SettingRule
 from scanner.files.syntax import Parsed
 from scanner.files.toml import TomlFile
+from scanner.host.own_files import ALLOW_LIST_MARK
 
 
 def codex_files(name: str) -> tuple[str, ...]:
@@ -21,7 +22,8 @@ def _requirements(text: str) -> Parsed:
     if isinstance(limits := parsed.value, dict):
         lists = {value: limits.get(key) for value, key in _ALLOWED_BY.items()}
         limits["forbidden"] = [value for value, allowed in lists.items() if _leaves_out(allowed, value)]
-        if isinstance(servers := limits.pop("mcp_servers", None), dict):
+        # Our own list fixes nothing, so the servers that it stops must not pass for off.
+        if isinstance(servers := limits.pop("mcp_servers", None), dict) and ALLOW_LIST_MARK not in servers:
             limits["server_allow_list"] = {"set": True, "names": list(servers)}
     return parsed
 

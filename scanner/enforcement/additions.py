@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any, NamedTuple
 
+from scanner.host.own_files import ALLOW_LIST_MARK
+
 Keys = tuple[str, ...]
 # What a map holds when we are the ones who make it, by its keys. The whole file is `()`.
 Seeds = Mapping[Keys, dict[str, Any]]
@@ -65,12 +67,27 @@ def add(settings: dict[str, Any], addition: Addition, seeds: Seeds) -> list[Keys
 
 
 def remove(settings: dict[str, Any], addition: Addition) -> None:
-    if not holds(settings, addition):
-        return
+    """Take an addition out of some settings. If the company has added to an allow list of ours, its entries stay."""
+    found = value_at(settings, *addition.keys)
     if addition.listed:
-        value_at(settings, *addition.keys).remove(addition.value)
-    else:
-        del value_at(settings, *addition.keys[:-1])[addition.keys[-1]]
+        if holds(settings, addition):
+            found.remove(addition.value)
+        return
+    is_our_list = isinstance(found, (list, dict)) and all(
+        ALLOW_LIST_MARK in str(each) for each in (found, addition.value)
+    )
+    if is_our_list or holds(settings, addition):
+        holder = value_at(settings, *addition.keys[:-1])
+        if theirs := is_our_list and _without(found, addition.value):
+            holder[addition.keys[-1]] = theirs
+        else:
+            del holder[addition.keys[-1]]
+
+
+def _without(entries: list[Any] | dict[str, Any], ours: Any) -> list[Any] | dict[str, Any]:
+    if isinstance(entries, list):
+        return [each for each in entries if each not in list(ours)]
+    return {name: each for name, each in entries.items() if name not in ours}
 
 
 def prune(settings: dict[str, Any], made: list[Keys], seeds: Seeds) -> list[Keys]:

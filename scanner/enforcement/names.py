@@ -9,10 +9,13 @@ from scanner.discovery.plugins.layouts import LAYOUTS
 from scanner.redaction import REDACTED
 
 if TYPE_CHECKING:
+    from scanner.enforcement.row import EnforcedClient
     from scanner.report import Tool
 
 # What a report has in place of the text that was written.
 _ALTERED = (REDACTED, "\u2026", "\ufffd")
+# Sandboxed packages, remote servers and other builds, which are not known to read the policy in /etc.
+_OTHER_BUILD = r"~/(\.var/app/|snap/(?!firefox/)|\.vscode-(oss|server))"
 
 
 def tool_type_of(kind: str, identity: str) -> str:
@@ -34,6 +37,18 @@ def plugin_label(tool: Tool) -> str:
     """Return the marketplace's name for the plugin that brings a tool, or "" if none does."""
     plugin: str = getattr(tool.facts, "plugin", "")
     return plugin.rpartition("@")[0]
+
+
+def extension_names(identity: str, row: EnforcedClient) -> tuple[str, ...]:
+    """Return an extension's id as the client's policy takes it, or nothing if it is not well formed."""
+    match = row.extension_id and re.fullmatch(row.extension_id, identity, re.ASCII)
+    return (".".join(match.groups()),) if match else ()
+
+
+def build_obstacle(path: str) -> str:
+    """Say why no policy reaches the extension at a path, or return "" if one does."""
+    is_other = re.match(_OTHER_BUILD, path)
+    return "This build or package of the client is not known to read the laptop's policy." if is_other else ""
 
 
 def if_matching(pattern: str, name: str) -> tuple[str, ...]:

@@ -51,6 +51,8 @@ class Block(NamedTuple):
     detail: str
     # What to add to the managed file, given a name of the tool. Without it, the hook refuses the tool's calls.
     additions: Callable[[Any], Iterable[Addition]] | None = None
+    # The file that it goes into, by operating system, if that is not the client's usual one.
+    file: Mapping[str, ManagedFile] | None = None
 
 
 BLOCK_BY_HOOK = Block("A managed hook refuses its tool calls. Its process still starts.")
@@ -166,6 +168,11 @@ class EnforcedClient(NamedTuple):
         if guardrail is None or guardrail.plan is None:
             return None
         return (self.file_owner(name).file if guardrail.file is None else guardrail.file).get(os)
+
+    def rule_file(self, tool_type: str, os: str) -> ManagedFile | None:
+        """Return the file that takes the rules for a type of tool, or None if there is none on this system."""
+        block = self.blocks.get(tool_type)
+        return (block.file if block and block.file else self.file_owner(tool_type).file).get(os)
 
     def limit(self, name: str) -> str:
         return self.limits.get(name) or self.limits.get("*", "")

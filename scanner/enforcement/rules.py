@@ -12,14 +12,13 @@ from scanner.enforcement.additions import Addition, value_at
 from scanner.enforcement.clients import ENFORCED_CLIENTS
 from scanner.enforcement.environment import PolicyEnvironment
 from scanner.enforcement.hook_rules import HookRule
+from scanner.enforcement.names import build_obstacle, extension_names
 from scanner.enforcement.row import EnforcedClient, ManagedFile
 from scanner.enforcement.support import support
-from scanner.enforcement.targets import RuleTarget, extension_names, rule_targets
+from scanner.enforcement.targets import RuleTarget, rule_targets
 from scanner.report import Tool
 
 _STRICTNESS = {WARN: 1, BLOCK: 2}
-# Sandboxed packages, remote servers and other builds, which are not known to read the policy in /etc.
-_OTHER_BUILD = r"~/(\.var/app/|snap/(?!firefox/)|\.vscode-(oss|server))"
 NAMESAKE = "A tool that this decision does not cover has the same name on this laptop, and a rule would reach both."
 _NO_NAME = "Its name cannot be written in a rule that matches it and nothing else."
 _WITH_ITS_PLUGIN = "The client's managed settings switch its plugin off."
@@ -119,7 +118,7 @@ class RulePlanner:
         enforceable, detail = support(target.kind, target.client, os, decision.action, target.identity)
         if obstacle := self._obstacle(target) if enforceable else detail:
             return EnforcementRule(target, decision.action, obstacle)
-        rule = EnforcementRule(target, decision.action, detail, row.file_owner(target.kind).file[os])
+        rule = EnforcementRule(target, decision.action, detail, row.rule_file(target.tool_type, os))
         spared, spellings = self._spared(target, decision), target.spellings()
         if not spellings or any(spellings & other.spellings() for other in spared):
             return _by_launch(rule, spared)
@@ -132,8 +131,8 @@ class RulePlanner:
         )
 
     def _obstacle(self, target: RuleTarget) -> str:
-        if target.kind.endswith("_extension") and re.match(_OTHER_BUILD, target.path):
-            return "This build or package of the client is not known to read the laptop's policy."
+        if target.kind.endswith("_extension") and (obstacle := build_obstacle(target.path)):
+            return obstacle
         return target.row.obstacle(self._environment)
 
     def _by_hook(self, rule: EnforcementRule, decision: LaptopDecision, spared: list[RuleTarget]) -> EnforcementRule:

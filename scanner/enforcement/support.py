@@ -40,6 +40,8 @@ def support(kind: str, client: str, os: str, action: str, identity: str = "") ->
         return Support(False, row.limit(tool_types[0]) or _NO_BLOCK)
     if needs_device_manager(kind, client, os):
         return Support(False, _BY_DEVICE_MANAGER.format(*_EXPORTS[os]))
+    if block.file and os not in block.file:
+        return Support(False, row.limit(tool_types[0]) or _NO_BLOCK)
     return Support(True, block.detail)
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from scanner.decisions import InstallationRef
 from scanner.enforcement.clients import enforced_client
 from scanner.enforcement.environment import PolicyEnvironment
-from scanner.enforcement.names import if_matching, is_as_written, tool_type_of
+from scanner.enforcement.names import extension_names, if_matching, is_as_written, tool_type_of
 from scanner.enforcement.row import EnforcedClient
 from scanner.report import MAX_LIST_LENGTH, Tool
 
@@ -79,12 +79,6 @@ def rule_targets(tools: Iterable[Tool], environment: PolicyEnvironment) -> Itera
             place = tool.user, tool.source.path, tool.name
             names = tuple(dict.fromkeys(_names(tool, enforced_client(client), environment)))
             yield RuleTarget(tool.kind, tool.identity, client, *place, names, _launch(tool)), tool
-
-
-def extension_names(identity: str, row: EnforcedClient) -> tuple[str, ...]:
-    """Return an extension's id as the client's policy takes it, or nothing if it is not well formed."""
-    match = row.extension_id and re.fullmatch(row.extension_id, identity, re.ASCII)
-    return (".".join(match.groups()),) if match else ()
 
 
 def _names(tool: Tool, row: EnforcedClient, environment: PolicyEnvironment) -> Iterable[str]:

@@ -46,7 +46,7 @@ def verify(
     if laptop.root is None or not laptop.root.is_dir():
         return ()
     environment = PolicyEnvironment(laptop, laptop.root)
-    verifier = _Verifier(environment, _why_pending(decisions, enforcing=enforcing))
+    verifier = _Verifier(environment, decisions, enforcing=enforcing)
     results = verifier.results(RulePlanner(environment, tools, decisions))
     worst: dict[tuple[str, ...], EnforcementResult] = {}
     for result in sorted(results, key=lambda result: _WORST_FIRST.index(result.state)):
@@ -61,15 +61,9 @@ def verify_guardrails(
     if laptop.root is None or not laptop.root.is_dir():
         return ()
     environment = PolicyEnvironment(laptop, laptop.root)
-    verifier = _Verifier(environment, _why_pending(decisions, enforcing=enforcing))
+    verifier = _Verifier(environment, decisions, enforcing=enforcing)
     planner = GuardrailPlanner(environment, tools, decisions)
-    is_applied = enforcing and decisions.enforce
-    unconcerned = (ENFORCED, _NO_CLIENT) if is_applied else (PENDING, _why_pending(decisions, enforcing=enforcing))
-    return tuple(
-        result
-        for name in planner.names
-        for result in list(verifier.guardrail_results(name, planner)) or [GuardrailResult(name, "", *unconcerned)]
-    )
+    return tuple(result for name in planner.names for result in verifier.guardrail_results(name, planner))
 
 
 def _why_pending(decisions: LaptopDecisions, *, enforcing: bool) -> str:
@@ -81,9 +75,10 @@ def _why_pending(decisions: LaptopDecisions, *, enforcing: bool) -> str:
 
 
 class _Verifier:
-    def __init__(self, environment: PolicyEnvironment, why_pending: str) -> None:
+    def __init__(self, environment: PolicyEnvironment, decisions: LaptopDecisions, *, enforcing: bool) -> None:
         self._environment = environment
-        self._why_pending = why_pending
+        self._is_applied = enforcing and decisions.enforce
+        self._why_pending = _why_pending(decisions, enforcing=enforcing)
         self._by_path: dict[str, tuple[str | None, dict[str, Any]]] = {}
 
     def results(self, planner: RulePlanner) -> Iterator[EnforcementResult]:
@@ -97,7 +92,11 @@ class _Verifier:
 
     def guardrail_results(self, name: str, planner: GuardrailPlanner) -> Iterator[GuardrailResult]:
         """Yield a guardrail's result in each client: that of the user who fares worst."""
-        for client, users in sorted(planner.users_by_client(name).items()):
+        if not (users_by_client := planner.users_by_client(name)):
+            yield GuardrailResult(
+                name, "", *(ENFORCED, _NO_CLIENT) if self._is_applied else (PENDING, self._why_pending)
+            )
+        for client, users in sorted(users_by_client.items()):
             rule = planner.rule(name, client)
             for_each = (rule._replace(target=rule.target._replace(user=user)) for user in sorted(users))
             states = (self._guardrail_state(each, planner) for each in for_each)
@@ -107,6 +106,8 @@ class _Verifier:
         guardrail = rule.target.row.guardrails.get(rule.target.identity)
         if guardrail and rule.file is None and guardrail.is_in_device_policy(rule.target, planner):
             return ENFORCED, guardrail.detail
+        if rule.file and not rule.additions and not self._is_applied:
+            return PENDING, self._why_pending
         return self._state(rule)
 
     def _takes_a_block(self, rule: EnforcementRule) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scanner.enforcement.additions import Addition, holds, list_item
+from scanner.enforcement.clients import sources
 from scanner.enforcement.clients.conventions import (
     DENY_LAUNCH,
     DENY_SERVER,
@@ -15,19 +16,16 @@ from scanner.enforcement.clients.conventions import (
     SWITCHED_ON,
     is_switched_on,
 )
-from scanner.enforcement.environment import PolicyEnvironment, settings_in
+from scanner.enforcement.environment import PolicyEnvironment
 from scanner.enforcement.guardrails import plugins, safe_settings
 from scanner.enforcement.names import if_matching, plugin_label, server_names, tool_type_of
 from scanner.enforcement.row import (
     HOOKS_ARE_OFF,
     Block,
-    DevicePolicy,
     EnforcedClient,
     HookProtocol,
     command_hook,
-    in_system_folders,
 )
-from scanner.host.own_files import CLAUDE_DROP_IN
 
 if TYPE_CHECKING:
     from scanner.enforcement.rules import EnforcementRule
@@ -86,36 +84,24 @@ def _prompt_names(tool: Tool, plugin: str) -> tuple[str, ...]:
 
 def _override(rule: EnforcementRule, _settings: dict[str, Any], environment: PolicyEnvironment) -> str:
     """Say what outranks our drop-in. The strongest source that sets anything is the only one, unless it merges."""
-    user, file = rule.target.user, CLAUDE_CODE.file[environment.os]
-    device = environment.device_policy(CLAUDE_CODE.device_policy, user)
-    sources = {
-        "Settings from Claude's admin console": _remote_settings(user, environment),
-        "A device manager's settings": device.get("Settings") if environment.os == "windows" else device,
-    }
-    stronger = {name: each for name, each in sources.items() if isinstance(each, dict) and set(each) - {"$schema"}}
+    stronger, file = sources.claude_stronger_sources(environment, rule.target.user), CLAUDE_CODE.file[environment.os]
     for name, top in list(stronger.items())[:1]:
         if top.get("managedSourcesBehavior") != "merge" and not all(holds(top, each) for each in rule.additions):
             return f'{name} replace the managed files. Set "managedSourcesBehavior": "merge" there.'
-    drop_ins = environment.other_drop_ins(file, "[!.]*.json")
+    drop_ins = sources.claude_drop_ins(environment)
     later = [*(each for name, each in drop_ins.items() if name > file.name), *stronger.values()]
     if any(is_switched_on(rule, each) for each in later):
         return SWITCHED_ON
-    main_file = settings_in((environment.root / file.path).parent.with_name("managed-settings.json"))
-    weakest_first = (main_file, *drop_ins.values(), *reversed(stronger.values()))
+    weakest_first = (sources.claude_main_file(environment), *drop_ins.values(), *reversed(stronger.values()))
     merged = {key: value for each in weakest_first for key, value in each.items()}
     if merged.get("policyHelper"):
         return "The output of the company's policy helper replaces the managed files."
     return HOOKS_ARE_OFF if rule.hooks and merged.get("disableAllHooks") is True else ""
 
 
-def _remote_settings(user: str, environment: PolicyEnvironment) -> dict[str, Any]:
-    home, moved = environment.homes.get(user), environment.laptop.environment.get("CLAUDE_CONFIG_DIR")
-    return settings_in((Path(moved) if moved else home / ".claude") / "remote-settings.json") if home else {}
-
-
 CLAUDE_CODE: EnforcedClient = EnforcedClient(
     "claude-code",
-    file=in_system_folders(("claude-code", "ClaudeCode", "Program Files/ClaudeCode"), CLAUDE_DROP_IN, own=True),
+    file=sources.CLAUDE_FILE,
     blocks={
         "mcp_server": DENY_SERVER,
         "skill": Block(_DENIED, _deny_skill),
@@ -131,5 +117,5 @@ CLAUDE_CODE: EnforcedClient = EnforcedClient(
     guardrails={**plugins.CLAUDE_CODE, **safe_settings.CLAUDE_CODE},
     names=_names,
     override=_override,
-    device_policy=DevicePolicy("com.anthropic.claudecode", "ClaudeCode"),
+    device_policy=sources.CLAUDE_POLICY,
 )

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import base64
 import hashlib
 import re
 from typing import TYPE_CHECKING, Any
 
 from scanner.enforcement.additions import Addition, value_at
+from scanner.enforcement.clients import sources
 from scanner.enforcement.guardrails import plugins, safe_settings
 from scanner.enforcement.names import literal_names
-from scanner.enforcement.row import BLOCK_BY_HOOK, DevicePolicy, EnforcedClient, HookProtocol, ManagedFile, command_hook
-from scanner.files.syntax import UnreadableError
-from scanner.files.toml import TomlFile
+from scanner.enforcement.row import BLOCK_BY_HOOK, EnforcedClient, HookProtocol, ManagedFile, command_hook
 
 if TYPE_CHECKING:
     from scanner.enforcement.environment import PolicyEnvironment
@@ -44,13 +42,10 @@ def _names(tool: Tool, client: str, _environment: PolicyEnvironment) -> tuple[st
 
 def _override(rule: EnforcementRule, _settings: dict[str, Any], environment: PolicyEnvironment) -> str:
     """Say whether a device manager's requirements displace the hook."""
-    policy = environment.device_policy(CODEX.device_policy, rule.target.user)
-    try:
-        requirements = TomlFile(base64.b64decode(policy.get("requirements_toml_base64", "")).decode()).value
-    except (ValueError, TypeError, UnreadableError):
+    if (requirements := sources.codex_device_requirements(environment, rule.target.user)) is None:
         return "A device manager's requirements outrank the file, and cannot be read."
     has_own_hooks = value_at(requirements, "hooks", "PreToolUse") is not None
-    if has_own_hooks or value_at(requirements, "features", "hooks") is False:
+    if rule.hooks and (has_own_hooks or value_at(requirements, "features", "hooks") is False):
         return "A device manager's requirements replace the hooks in the file."
     return ""
 
@@ -61,11 +56,12 @@ CODEX: EnforcedClient = EnforcedClient(
         **dict.fromkeys(("linux", "macos"), ManagedFile("etc/codex/requirements.toml")),
         "windows": ManagedFile("ProgramData/OpenAI/Codex/requirements.toml"),
     },
-    blocks={"mcp_server": BLOCK_BY_HOOK},
+    blocks={"mcp_server": BLOCK_BY_HOOK, "plugin": plugins.CODEX_BLOCK},
+    limits={"plugin": "On Windows, Codex takes a plugin's switch only from files that the user owns."},
     hook=HookProtocol(_registration, warns=("mcp_server",), tool_prefixes=_tool_prefixes, ambiguous_before="_"),
     guardrails={**plugins.CODEX, **safe_settings.CODEX},
     names=_names,
     spelling=_spelling,
     override=_override,
-    device_policy=DevicePolicy("com.openai.codex"),
+    device_policy=sources.CODEX_POLICY,
 )

@@ -79,6 +79,12 @@ GEMINI_CLI: EnforcedClient = EnforcedClient(
         "skill": Block(SWITCHED_OFF, lambda name: [list_item("skills.disabled", name)]),
         "subagent": Block(SWITCHED_OFF, lambda name: [Addition(("agents", "overrides", name, "enabled"), False)]),
     },
+    limits={
+        "plugin": (
+            "Gemini CLI has no deny list of extensions. Its allow list stops one where plugins are kept to what is "
+            "approved."
+        )
+    },
     hook=HookProtocol(
         registration=lambda command: [command_hook("BeforeTool", _HOOKED_TOOLS, command, HOOK_TIMEOUT_SECONDS * 1000)],
         denial=lambda message: {"systemMessage": message, "decision": "deny", "reason": message},

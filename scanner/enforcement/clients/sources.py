@@ -1,0 +1,52 @@
+"""The company's other sources of managed settings, beside the file that we write."""
+
+from __future__ import annotations
+
+import base64
+from pathlib import Path
+from typing import Any
+
+from scanner.enforcement.environment import PolicyEnvironment, settings_in
+from scanner.enforcement.row import DevicePolicy, in_system_folders
+from scanner.files.syntax import UnreadableError
+from scanner.files.toml import TomlFile
+from scanner.host.own_files import CLAUDE_DROP_IN
+
+CLAUDE_FILE = in_system_folders(("claude-code", "ClaudeCode", "Program Files/ClaudeCode"), CLAUDE_DROP_IN, own=True)
+CLAUDE_POLICY = DevicePolicy("com.anthropic.claudecode", "ClaudeCode")
+CODEX_POLICY = DevicePolicy("com.openai.codex")
+
+
+def claude_sources(environment: PolicyEnvironment) -> list[dict[str, Any]]:
+    """Read all of Claude Code's managed settings but our drop-in, for every user."""
+    stronger = (each for user in environment.homes for each in claude_stronger_sources(environment, user).values())
+    return [claude_main_file(environment), *claude_drop_ins(environment).values(), *stronger]
+
+
+def claude_main_file(environment: PolicyEnvironment) -> dict[str, Any]:
+    return settings_in((environment.root / CLAUDE_FILE[environment.os].path).parent.with_name("managed-settings.json"))
+
+
+def claude_drop_ins(environment: PolicyEnvironment) -> dict[str, dict[str, Any]]:
+    return environment.other_drop_ins(CLAUDE_FILE[environment.os], "[!.]*.json")
+
+
+def claude_stronger_sources(environment: PolicyEnvironment, user: str) -> dict[str, dict[str, Any]]:
+    """Read the sources that outrank the files and set anything, strongest first, by what a message calls them."""
+    device = environment.device_policy(CLAUDE_POLICY, user)
+    home, moved = environment.homes.get(user), environment.laptop.environment.get("CLAUDE_CONFIG_DIR")
+    remote = settings_in((Path(moved) if moved else home / ".claude") / "remote-settings.json") if home else {}
+    sources = {
+        "Settings from Claude's admin console": remote,
+        "A device manager's settings": device.get("Settings") if environment.os == "windows" else device,
+    }
+    return {name: each for name, each in sources.items() if isinstance(each, dict) and set(each) - {"$schema"}}
+
+
+def codex_device_requirements(environment: PolicyEnvironment, user: str) -> object:
+    """Read the requirements that a device manager sets for Codex, or return None if they cannot be read."""
+    policy = environment.device_policy(CODEX_POLICY, user)
+    try:
+        return TomlFile(base64.b64decode(policy.get("requirements_toml_base64", "")).decode()).value
+    except (ValueError, TypeError, UnreadableError):
+        return None
