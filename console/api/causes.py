@@ -5,12 +5,14 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import generics, serializers
 
 from console.api.base import TenantView
+from console.api.guardrail_offers import OFFERS_HELP, GuardrailOfferSerializer
 from console.api.installations import EvidenceSerializer
 from console.api.scores import LevelField
 from console.filters.causes import CauseFilter
 from inventory.models import OriginKind
 from rollups.models import Cause
 from rollups.queries.causes import example_findings
+from rollups.queries.guardrails import offers_for_cause
 
 
 class CauseSerializer(serializers.ModelSerializer[Cause]):
@@ -51,13 +53,18 @@ class CauseFindingSerializer(serializers.Serializer[Any]):
 
 class CauseDetailSerializer(CauseSerializer):
     findings = serializers.SerializerMethodField(help_text="On one of the laptops where it is worst.")
+    guardrails = serializers.SerializerMethodField(help_text=OFFERS_HELP)
 
     class Meta(CauseSerializer.Meta):
-        fields = [*CauseSerializer.Meta.fields, "findings"]
+        fields = [*CauseSerializer.Meta.fields, "findings", "guardrails"]
 
     @extend_schema_field(CauseFindingSerializer(many=True))
     def get_findings(self, cause: Cause) -> Any:
         return CauseFindingSerializer(example_findings(cause), many=True).data
+
+    @extend_schema_field(GuardrailOfferSerializer(many=True))
+    def get_guardrails(self, cause: Cause) -> Any:
+        return GuardrailOfferSerializer(offers_for_cause(cause), many=True).data
 
 
 class CauseView(TenantView, generics.GenericAPIView[Cause]):

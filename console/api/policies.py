@@ -6,13 +6,14 @@ import msgspec
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpResponse
-from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema, extend_schema_field
 from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from console.api.base import DownloadView, TenantView
 from console.api.bodies import read_body
+from console.api.guardrail_offers import OFFERS_HELP, GuardrailOfferSerializer
 from console.api.scores import LevelField, ScoreField
 from console.api.serializers import PREVIEWED_HELP, DigestField, StrictSerializer
 from console.exports.policy_file import MEDIA_TYPE, policy_file_response
@@ -25,12 +26,13 @@ from policies.files import read_policy_file
 from policies.importing import RESULTS, import_policies, preview_import
 from policies.models import Policy
 from rollups.queries import selectors
+from rollups.queries.guardrails import offers_for_policy
 from rollups.queries.policy_preview import preview_policy
 
 
 class PolicyBodySerializer(StrictSerializer):
     def ignored_fields(self) -> Collection[str]:
-        return PolicySerializer().fields.keys() - DefinitionSerializer().fields.keys()
+        return PolicyDetailSerializer().fields.keys() - DefinitionSerializer().fields.keys()
 
 
 class ExamplesSerializer(StrictSerializer):
@@ -79,6 +81,14 @@ class PolicySerializer(DefinitionSerializer):
         allow_null=True, help_text="How far the unrounded company score would fall if it were fixed everywhere."
     )
     has_errors = serializers.BooleanField(help_text="It could not be run on something that a laptop has.")
+
+
+class PolicyDetailSerializer(PolicySerializer):
+    guardrails = serializers.SerializerMethodField(help_text=OFFERS_HELP)
+
+    @extend_schema_field(GuardrailOfferSerializer(many=True))
+    def get_guardrails(self, policy: Policy) -> Any:
+        return GuardrailOfferSerializer(offers_for_policy(policy), many=True).data
 
 
 class PreviewedToolSerializer(serializers.Serializer[Any]):
@@ -179,7 +189,9 @@ class FailedPolicyList(PolicyView, generics.ListAPIView[Policy]):
 class PolicyDetail(PolicyView, generics.RetrieveDestroyAPIView[Policy]):
     """One policy. Only the organisation's own can be deleted."""
 
-    @extend_schema(request=DefinitionSerializer)
+    serializer_class = PolicyDetailSerializer
+
+    @extend_schema(request=DefinitionSerializer, responses=PolicySerializer)
     def patch(self, request: Request, **_: str) -> Response:
         """Change a policy. Of a built-in one, only `enabled` and `score`; a null score restores the catalogue's."""
         body = request.data  # read before the lock, which must not wait for a slow client

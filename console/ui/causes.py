@@ -7,6 +7,7 @@ from console.ui.listing import listing, paginate
 from rollups.models import Cause, CompanyRisk
 from rollups.queries import selectors
 from rollups.queries.causes import by_edit, count_dormant, example_findings
+from rollups.queries.guardrails import offers_for_cause
 from rollups.queries.review_queue import with_narrower_decisions
 from tenants.models import Role
 
@@ -30,14 +31,15 @@ def cause_page(request: MemberRequest, pk: int) -> HttpResponse:
     examples = example_findings(cause)
     clients = sorted({client for each in examples for client in each.installation.enabled_in})
     findings = paginate(request, by_edit(cause, examples), "findings", size=5)
-    offers = [(finding.fix, finding.policy.fix) for finding, _ in findings]
+    remedies = [(finding.fix, finding.policy.fix) for finding, _ in findings]
     # Switching a server off undoes nothing, so its policy's advice stands too.
-    advice = (words for fix, words in offers if words and (not fix or fix.switches_off))
+    advice = (words for fix, words in remedies if words and (not fix or fix.switches_off))
     context = {
         "cause": cause,
         "findings": findings,
-        "fixes": list({(fix.command, fix.line): fix for fix, _ in offers if fix}.values()),
+        "fixes": list({(fix.command, fix.line): fix for fix, _ in remedies if fix}.values()),
         "other_advice": list(dict.fromkeys(advice)),
+        "offers": offers_for_cause(cause),
         "clients": clients,
         "dormant_count": count_dormant(cause, clients),
         "tools": paginate(request, with_narrower_decisions(tools), "tools", size=10),

@@ -10,6 +10,7 @@ from console.ui.access import MemberRequest, member_view
 from console.ui.listing import listing, paginate
 from rollups.models import Cause, CompanyRisk
 from rollups.queries import selectors
+from rollups.queries.guardrails import offers_for_policy
 from rollups.queries.review_queue import with_narrower_decisions
 from tenants.models import Role
 
@@ -40,6 +41,7 @@ def policy_page(request: MemberRequest, key: str) -> HttpResponse:
         "first_error": errors.select_related("configuration__tool").first() if policy.has_errors else None,
         "error_count": errors.count,
         "exception_count": policy.exceptions.in_force().count(),
+        "offers": offers_for_policy(policy),
         "causes": paginate(request, causes, "causes", size=10),
         "tools": paginate(request, with_narrower_decisions(selectors.failing_tools(policy)), "tools", size=10),
         "laptops": paginate(request, selectors.failing_laptops(policy), "laptops", size=10),

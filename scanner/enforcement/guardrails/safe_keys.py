@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 NO_SANDBOX_PROGRAMS = "A program that the client's sandbox needs is not installed, so nothing is written."
 NOT_ON_WINDOWS = "The client's sandbox cannot be relied on to start on Windows, so nothing is written."
+# The facts of an agent that `SafeKeys.applied_to` can change, besides those that the keys end.
+DERIVED_FACTS = ("auto_approve", "approval_in_project", "by_default", "in_several_files", "sandbox")
 
 
 class SafeKeys(NamedTuple):
