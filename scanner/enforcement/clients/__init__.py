@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from scanner.enforcement.clients.browsers import CHROMIUM_FAMILY, FIREFOX
+from collections.abc import Mapping
+
+from scanner.enforcement.clients.browsers import CHROMIUM_FAMILY, FIREFOX, OTHER_BROWSERS
 from scanner.enforcement.clients.claude import CLAUDE_CODE
 from scanner.enforcement.clients.codex import CODEX
 from scanner.enforcement.clients.copilot import COPILOT_CLI, VSCODE
 from scanner.enforcement.clients.cursor import CURSOR
 from scanner.enforcement.clients.gemini import GEMINI_CLI
+from scanner.enforcement.clients.opencode import OPENCODE
+from scanner.enforcement.clients.unmanaged import CLAUDE_DESKTOP, CLINE, ZED
 from scanner.enforcement.row import EnforcedClient, ManagedFile
 
-ENFORCED_CLIENTS = (CLAUDE_CODE, COPILOT_CLI, CODEX, GEMINI_CLI, CURSOR, VSCODE, *CHROMIUM_FAMILY, FIREFOX)
+ENFORCED_CLIENTS = (
+    *(CLAUDE_CODE, COPILOT_CLI, CODEX, GEMINI_CLI, CURSOR, OPENCODE, VSCODE, *CHROMIUM_FAMILY, FIREFOX),
+    *(CLAUDE_DESKTOP, CLINE, ZED, *OTHER_BROWSERS),
+)
 
 
 def enforced_client(client_id: str) -> EnforcedClient:
@@ -18,6 +25,13 @@ def enforced_client(client_id: str) -> EnforcedClient:
     return next((client for client in ENFORCED_CLIENTS if client.id == client_id), None) or EnforcedClient(client_id)
 
 
+def files_of(row: EnforcedClient) -> list[Mapping[str, ManagedFile]]:
+    """List the files that a row names, each by operating system."""
+    apart = (*(each.file for each in row.blocks.values()), *(each.file for each in row.guardrails.values()))
+    return list(filter(None, (row.file, row.backstop_file, *apart)))
+
+
 def managed_files(os: str) -> list[ManagedFile]:
     """List every file that enforcement may write on an operating system."""
-    return [by_os[os] for client in ENFORCED_CLIENTS for by_os in (client.file, client.backstop_file) if os in by_os]
+    files = (by_os[os] for row in ENFORCED_CLIENTS for by_os in files_of(row) if os in by_os)
+    return list({file.path: file for file in files}.values())

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from scanner.enforcement.additions import Addition, list_item, value_at
 from scanner.enforcement.environment import PolicyEnvironment, paths_matching
-from scanner.enforcement.row import Block, DevicePolicy, EnforcedClient, ManagedFile
+from scanner.enforcement.guardrails import extensions
+from scanner.enforcement.row import Block, DevicePolicy, EnforcedClient, Guardrail, ManagedFile
+from scanner.finders.extensions.hosts import HOSTS
 from scanner.host.own_files import CHROMIUM_DROP_IN, CHROMIUM_POLICIES
 
 if TYPE_CHECKING:
@@ -33,12 +35,12 @@ def _merge_blocklists(
 
 def _chromium_override(rule: EnforcementRule, settings: dict[str, Any], environment: PolicyEnvironment) -> str:
     """Say what outranks our blocklist. Each policy comes from the last file that sets it."""
-    file, name = _drop_in(rule.target.client), rule.target.names[0]
+    file, names = _drop_in(rule.target.client), rule.target.names
     files = {**environment.other_drop_ins(file, "*"), file.name: settings}
     policy = {key: value for _, each in sorted(files.items()) for key, value in each.items()}
-    if _is_admitted(policy, name):
-        return "Another of the browser's policies allows or installs it, and outranks the blocklist."
-    if name not in _items(policy, _BLOCKLIST) and not {_BLOCKLIST, "*"} & set(_items(policy, _MERGE_LIST)):
+    if any(_is_admitted(policy, name) for name in names):
+        return "Another of the browser's policies allows or installs a blocked extension, and outranks the blocklist."
+    if set(names) - set(_items(policy, _BLOCKLIST)) and not {_BLOCKLIST, "*"} & set(_items(policy, _MERGE_LIST)):
         return f"A later policy file replaces the blocklist. Add {_BLOCKLIST} to its {_MERGE_LIST}."
     return ""
 
@@ -88,6 +90,7 @@ def _built_on_chromium(browser: str, macos_domain: str, registry_key: str) -> En
         blocks={
             "browser_extension": Block("The browser's policy disables it.", lambda name: [list_item(_BLOCKLIST, name)])
         },
+        guardrails=extensions.CHROMIUM,
         extension_id=CHROMIUM_EXTENSION_ID,
         backstops=_merge_blocklists,
         override=_chromium_override,
@@ -111,7 +114,15 @@ FIREFOX = EnforcedClient(
             lambda name: [Addition(("policies", "ExtensionSettings", name, "installation_mode"), "blocked")],
         )
     },
+    guardrails=extensions.FIREFOX,
     extension_id=r"firefox-addon:([\w.-]*@[\w.-]+|\{[0-9a-fA-F-]{36}\})",
     obstacle=_firefox_obstacle,
     device_policy=DevicePolicy("org.mozilla.firefox", r"Mozilla\Firefox", _firefox_blocks),
+)
+
+_NO_POLICY = Guardrail("Fleetlens writes no policy for this browser.", users=extensions.browser_users)
+OTHER_BROWSERS = tuple(
+    EnforcedClient(host.id, guardrails={"browser_extension": _NO_POLICY})
+    for host in HOSTS
+    if host.family != "jetbrains" and host.id not in (*CHROMIUM_POLICIES, FIREFOX.id)
 )

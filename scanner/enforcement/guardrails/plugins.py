@@ -1,11 +1,160 @@
-"""Keeping plugins, and the marketplaces that they come from, to what is approved."""
+"""Keeping plugins, and the marketplaces that they come from, to what is approved.
+
+Each list is written whole, and only where the company has none: clients unite lists, so ours would widen theirs.
+"""
 
 from __future__ import annotations
 
-from scanner.enforcement.row import Guardrail
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
-CLAUDE_CODE: dict[str, Guardrail] = {}
-COPILOT_CLI: dict[str, Guardrail] = {}
-VSCODE: dict[str, Guardrail] = {}
-CODEX: dict[str, Guardrail] = {}
-GEMINI_CLI: dict[str, Guardrail] = {}
+from scanner.enforcement.additions import Addition, value_at
+from scanner.enforcement.clients.sources import claude_sources, codex_device_requirements
+from scanner.enforcement.environment import settings_in
+from scanner.enforcement.guardrails import gemini_extensions
+from scanner.enforcement.guardrails.plugin_list import PluginList
+from scanner.enforcement.row import SWITCHED_OFF, Block, Guardrail, ManagedFile
+
+if TYPE_CHECKING:
+    from scanner.enforcement.environment import PolicyEnvironment
+    from scanner.enforcement.guardrails.marketplaces import Source
+    from scanner.enforcement.guardrails.planner import GuardrailPlanner
+    from scanner.enforcement.rules import EnforcementRule
+
+_LIST = "strictKnownMarketplaces"
+# What stands in Claude Code's list for the marketplaces that are part of it.
+_BUILT_IN = {"skills-dir": {"source": "skills-dir"}, "anthropic-plugin-directory": {"source": "pluginDirectory"}}
+# Codex's requirements have no switch for a plugin. On Windows, the user owns this file.
+_CODEX_SWITCHES = dict.fromkeys(("linux", "macos"), ManagedFile("etc/codex/managed_config.toml"))
+
+_UNTIL_THE_NEXT_SCAN = "A plugin that no catalogue on the laptop lists yet runs until the next scan."
+_ONLY_APPROVED = (
+    "Only the marketplaces of approved plugins can be added, and their other plugins are switched off. "
+    f"{_UNTIL_THE_NEXT_SCAN}"
+)
+_PLUGIN_DIR = "One passed with --plugin-dir is not stopped."
+_THEIR_LIST = (
+    "The company's own list of sources is kept as it is, and admits more than is approved. A plugin from one of those "
+    "runs at least until the next scan."
+)
+_WOULD_STOP_APPROVED = (
+    "No list is written, because it would stop an approved plugin: its source is not recorded, may hold a secret, or "
+    "is of a kind that the list cannot name."
+)
+
+
+def _with_list(rule: EnforcementRule, ours: Addition, entries: list[Any], theirs: Iterable[Any]) -> EnforcementRule:
+    """Add our list to a rule, unless the company has one. `entries` are ours, as each of `theirs` has them."""
+    lists = [each for each in theirs if each is not None]
+    if not lists:
+        return rule._replace(additions=(ours, *rule.additions))
+    is_within_ours = all(isinstance(each, list) and all(entry in entries for entry in each) for each in lists)
+    return rule if is_within_ours else rule._replace(detail=_THEIR_LIST)
+
+
+def _guardrail(detail: str, plan: Any) -> dict[str, Guardrail]:
+    return {"plugin": Guardrail(detail, plan, lambda rule, *_: _THEIR_LIST if rule.detail == _THEIR_LIST else "")}
+
+
+def _given_up(rule: EnforcementRule) -> EnforcementRule:
+    return rule._replace(detail=_WOULD_STOP_APPROVED, file=None)
+
+
+def _with_marketplaces(
+    rule: EnforcementRule, plugins: PluginList, sources: list[Source], theirs: Iterable[Any]
+) -> EnforcementRule:
+    switches = tuple(Addition(("enabledPlugins", name), False) for name in plugins.switched_off())
+    return _with_list(rule._replace(additions=switches), Addition((_LIST,), sources), sources, theirs)
+
+
+def _claude_code(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
+    plugins = PluginList("claude-code", planner)
+    if plugins.left_out(ignores_logins=True) - set(_BUILT_IN):
+        return _given_up(rule)
+    built_in = (source for name, source in _BUILT_IN.items() if name in plugins.marketplace_names)
+    settings = claude_sources(planner.environment)
+    theirs = (each.get(key) for each in settings for key in (_LIST, "allowedMarketplaces"))
+    return _with_marketplaces(rule, plugins, [*plugins.sources(), *built_in], theirs)
+
+
+def _copilot(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
+    """Plan for Copilot CLI and VS Code, which share a file. What is installed runs on, whether or not it is listed."""
+    plugins = PluginList("copilot-cli", planner)
+    return _with_marketplaces(rule, plugins, plugins.sources(), _copilot_lists(rule, planner.environment))
+
+
+def _copilot_lists(rule: EnforcementRule, environment: PolicyEnvironment) -> Iterable[Any]:
+    """Yield the company's lists, with VS Code's device policy, which one in Copilot's file would replace."""
+    for client, key in (("copilot-cli", _LIST), ("vscode", "ChatStrictMarketplaces")):
+        row = rule.target._replace(client=client).row
+        if file := row.file.get(environment.os):
+            yield environment.company_settings(file).get(key)
+        yield from (environment.device_policy(row.device_policy, user).get(key) for user in environment.homes)
+
+
+def _codex(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
+    assert rule.file is not None
+    plugins, environment = PluginList("codex", planner), planner.environment
+    # Codex unpacks or fetches its maker's other marketplaces itself.
+    if any(not name.startswith("openai-") for name in plugins.left_out(ignores_logins=False)):
+        return _given_up(rule)
+    if file := _CODEX_SWITCHES.get(environment.os):
+        rule = rule._replace(backstops=tuple((file, _off_in_codex(name)) for name in plugins.switched_off()))
+    else:
+        rule = rule._replace(detail="Only the marketplaces of approved plugins load. Their other plugins run too.")
+    entries = list(dict.fromkeys(filter(None, map(_codex_entry, plugins.sources()))))
+    sources = {f"fleetlens-{number}": dict(entry) for number, entry in enumerate(entries, start=1)}
+    ours = Addition(("marketplaces",), {"restrict_to_allowed_sources": True, "allowed_sources": sources})
+    on_devices = (codex_device_requirements(environment, user) for user in environment.homes)
+    theirs = (
+        _codex_list(value_at(each, "marketplaces")) for each in (environment.company_settings(rule.file), *on_devices)
+    )
+    return _with_list(rule, ours, list(sources.values()), theirs)
+
+
+def _codex_entry(source: Source) -> tuple[tuple[str, str], ...]:
+    if source["source"] == "directory":
+        return ("source", "local"), ("path", source["path"])
+    return ("source", "git"), ("url", source.get("url") or f"https://github.com/{source['repo']}.git")
+
+
+def _codex_list(table: Any) -> Any:
+    """Return the sources that a table of the company's keeps to, or the table itself if it restricts nothing."""
+    sources = value_at(table, "allowed_sources") or {}
+    is_a_list = value_at(table, "restrict_to_allowed_sources") is True and isinstance(sources, dict)
+    return list(sources.values()) if is_a_list else table
+
+
+def _off_in_codex(name: str) -> Addition:
+    return Addition(("plugins", name), {"enabled": False})
+
+
+def _gemini_cli(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
+    assert rule.file is not None
+    environment = planner.environment
+    defaults = settings_in((environment.root / rule.file.path).with_name("system-defaults.json"))
+    security = [each.get("security") for each in (environment.company_settings(rule.file), defaults)]
+    local, remote = gemini_extensions.local_patterns(planner), gemini_extensions.remote_patterns(planner)
+    if not all(gemini_extensions.admits([*local, *remote], each) for each in gemini_extensions.sources(planner)):
+        return _given_up(rule)
+    # Any list lifts that ban, and an empty one allows everything.
+    bans_remote = any(value_at(each, "blockGitExtensions") is True for each in security)
+    patterns = sorted(local if bans_remote else local | remote) or ["^$"]
+    theirs = (value_at(each, "allowedExtensions") or None for each in security)
+    return _with_list(rule, Addition(("security", "allowedExtensions"), patterns), patterns, theirs)
+
+
+CODEX_BLOCK = Block(SWITCHED_OFF, lambda name: [_off_in_codex(name)], _CODEX_SWITCHES)
+
+CLAUDE_CODE = _guardrail(f"{_ONLY_APPROVED} {_PLUGIN_DIR}", _claude_code)
+COPILOT_CLI = _guardrail(f"{_ONLY_APPROVED} {_PLUGIN_DIR}", _copilot)
+VSCODE = _guardrail(
+    "Only the marketplaces of approved plugins can be used. Fleetlens does not list the plugins that VS Code itself "
+    "has installed, so one that it has already may still run.",
+    _copilot,
+)
+CODEX = _guardrail(_ONLY_APPROVED, _codex)
+GEMINI_CLI = _guardrail(
+    "Only extensions from an approved source install or load. The source is read from a record that the user can edit.",
+    _gemini_cli,
+)
