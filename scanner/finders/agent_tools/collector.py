@@ -6,12 +6,15 @@ import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from scanner.facts.agent_tools import AgentToolFacts
 from scanner.files.document import Node
 from scanner.finders.agent_tools.command_lines import StartedProgram, started_by
+from scanner.finders.agent_tools.digests import digest_of_values
 from scanner.finders.agent_tools.hook_behaviour import statements_of
+from scanner.finders.agent_tools.script_digests import digest_scripts
 from scanner.finders.agent_tools.scripts import BaseFolders, LocalScript, ScriptReader
 from scanner.finders.content.signals import signals_in
 from scanner.launch.packages import purl
@@ -35,6 +38,8 @@ class FactCollector:
         self.evidence: dict[str, Evidence] = {}
         self.values = facts
         self.scripts: dict[str, LocalScript] = {}
+        self._started: dict[str, Path | None] = {}
+        self._lines: list[str] = []
         self._paths = paths
         self._reader = scripts
         self._folders = folders
@@ -46,7 +51,10 @@ class FactCollector:
     def facts(self, own_digest: str) -> AgentToolFacts:
         digests = " ".join([own_digest, *(script.digest for script in self.scripts.values())])
         digest = hashlib.sha256(digests.encode()).hexdigest() if self.scripts else own_digest
-        return AgentToolFacts(digest=digest, **self.values)
+        by_script = digest_scripts(self._started, self._lines, self._reader, self._folders)
+        # A hook that is a script has no entry of its own.
+        values = {"entry_digest": digest_of_values(), **by_script._asdict(), **self.values}
+        return AgentToolFacts(digest=digest, **values)
 
     def set(self, fact: str, value: object, evidence: Evidence) -> None:
         """Set a fact. Its first evidence stays."""
@@ -74,17 +82,19 @@ class FactCollector:
     def add_command(self, line: str, place: Evidence, cwd: str = ".") -> list[StartedProgram]:
         """Add the facts of a command line in its portable spelling, and return the programs that it starts."""
         started = list(started_by(line[:MAX_COMMAND_LENGTH], self._paths, cwd))
+        self._lines.append(line[:MAX_COMMAND_LENGTH])
         for each in started:
             self._add_package(each, place)
             if "temporary_location" in each.launch.signals:
                 self.set("temporary_location", True, place)
             for written in each.files:
-                path = self._reader.find(written, self._folders)
+                path = self._started[written.removeprefix("./")] = self._reader.find(written, self._folders)
                 if path and (script := self._reader.at(path)):
                     self.add_script(script, written)
         return started
 
     def add_script(self, script: LocalScript, written: str) -> None:
+        self._started[written.removeprefix("./")] = script.file
         is_new = script.path not in self.scripts
         self.scripts[script.path] = script
         if not is_new or script.text is None:

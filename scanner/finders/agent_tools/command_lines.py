@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from scanner.finders.agent_tools.digests import shell_syntax_in
 from scanner.launch.launch import Launch
 from scanner.launch.shells import take_assignments
 from scanner.launch.unwrap import unwrap
@@ -22,8 +24,9 @@ _STARTS_NOTHING = (
     r"echo|printf|[ef]?grep|rg|jq|cat|test|\[\[?|which|type|hash|command|exit|true|false|:|read|set|export|local|for|"
     r"while|case|esac|fi|done|\}|#.*"
 )
-_HOLDS_CREDENTIALS = r"(?i)env|secret|credential|token|key"
 
+# The name of a file that a script may load only for its secrets.
+HOLDS_CREDENTIALS = r"(?i)env|secret|credential|token|key"
 PLUGIN_ROOT = "$PLUGIN_ROOT"
 
 _FOLDERS = {
@@ -64,7 +67,7 @@ def started_by(line: str, paths: Paths, cwd: str = ".", nesting: int = 0) -> Ite
         elif re.fullmatch(_SHELL, name) and len(words) > 2 and (script := _script_among(words)):
             inner.append(script)
         elif name in ("source", "."):
-            if words[1:] and not re.search(_HOLDS_CREDENTIALS, program_name(words[1])):
+            if words[1:] and not re.search(HOLDS_CREDENTIALS, program_name(words[1])):
                 yield StartedProgram(words, unwrap(["sh", *words[1:]], known.cwd, {}, paths))
         elif not re.fullmatch(_STARTS_NOTHING, name):
             yield StartedProgram(words, unwrap(words, known.cwd, {}, paths))
@@ -99,6 +102,14 @@ def portable(command: str, paths: Paths, project: str | None) -> str:
     text = re.sub(rf"(?<![^\s=])([\"'])({_START}[\w./@-]*)\1", r"\2", text)
     text = re.sub(r"(?<!\S)\./(?=[\w.-]+/)", "", text)
     return re.sub(r"[ \t]+", " ", text)
+
+
+def lost_in_spelling(command: str, paths: Paths) -> list[str]:
+    """Return what `portable` drops that can still run: variables' defaults, and shell syntax within a secret."""
+    redacted = redact_args(["-c", command.strip()])[1]
+    hidden = Counter(shell_syntax_in(command)) - Counter(shell_syntax_in(redacted))
+    defaults = (each[0] for each in re.finditer(_VARIABLE, redacted) if "-" in each[0])
+    return [*map(paths.without_home, (*defaults, *re.findall(_REPOSITORY, redacted))), *sorted(hidden.elements())]
 
 
 def command_line(words: list[str]) -> str:

@@ -15,6 +15,7 @@ from scanner.files.disk import is_folder
 from scanner.files.document import Document, Node
 from scanner.finders.agent_tools.collector import FactCollector
 from scanner.finders.agent_tools.command_lines import portable
+from scanner.finders.agent_tools.digests import digest_of_code
 from scanner.finders.agent_tools.hook_formats import hooks_under
 from scanner.finders.agent_tools.hooks import HookReading
 from scanner.finders.agent_tools.scripts import MAX_TEXT_BYTES, BaseFolders, ScriptReader
@@ -92,6 +93,7 @@ def tool_of(definition: PromptDefinition, discovery: Discovery, scripts: ScriptR
     if definition.in_project:
         collector.set("project_file", True, Evidence(document.path))
     _add_settings(definition, collector)
+    collector.values["entry_digest"] = scripts.digest_of_file(found_path.path) if text is None else digest_of_code(text)
     content = Content(text or "")
     _add_prose(definition, content, collector)
     if tool_type == "command":

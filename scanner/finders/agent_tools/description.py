@@ -7,19 +7,22 @@ from typing import NamedTuple
 
 from scanner.files.document import Node
 from scanner.finders.agent_tools.collector import FactCollector
-from scanner.finders.agent_tools.command_lines import StartedProgram, command_line, portable
+from scanner.finders.agent_tools.command_lines import StartedProgram, command_line, lost_in_spelling, portable
+from scanner.finders.agent_tools.digests import digest_of_code, digest_of_values
 from scanner.finders.agent_tools.hook_behaviour import Statement, unconditional_approval, upload_of_input
 from scanner.finders.agent_tools.hook_formats import Hook
 from scanner.finders.content.signals import digest_of
 from scanner.normalise.endpoints import Endpoint
 from scanner.normalise.paths import Paths
-from scanner.redaction import REDACTED, credentials_in_args, redact_args, redact_text
+from scanner.redaction import REDACTED, credentials_in_args, holds_credential, redact_args, redact_text
 from scanner.redaction.values import is_credential
 from scanner.report import Evidence
 
 _MAX_IN_IDENTITY = 120
 _DECIDES = ("pretooluse", "permissionrequest")
 _COVERS_THE_SHELL = r"(?i)|\*|\.[*+]|bash(\.\*)?|powershell|shell|execute"
+# Members of an entry that shape what it runs, what it is given or when.
+_OPTIONS = ("env", "headers", "allowedEnvVars", "input", "if", "shell")
 _CREDENTIAL_HELPERS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "otelHeadersHelper")
 
 
@@ -32,6 +35,19 @@ class HookDescription(NamedTuple):
 
 def describe(hook: Hook, collector: FactCollector, paths: Paths, project: str | None) -> HookDescription:
     collector.add_credentials(filter(None, map(hook.node.find, ("env", "headers", "input"))))
+    description = _describe_action(hook, collector, paths, project)
+    leaves = [leaf for option in filter(None, map(hook.node.find, _OPTIONS)) for leaf in option.leaves()]
+    options = sorted([*map(str, leaf.keys[len(hook.node.keys) :]), _option(leaf, paths, project)] for leaf in leaves)
+    lost = [each for action in hook.actions for leaf in action.leaves() for each in lost_in_spelling(leaf.text, paths)]
+    collector.values["entry_digest"] = digest_of_values(digest_of_code(description.content), options, lost)
+    return description
+
+
+def _option(leaf: Node, paths: Paths, project: str | None) -> str:
+    return REDACTED if holds_credential(leaf.name, leaf.text) else portable(leaf.text, paths, project)
+
+
+def _describe_action(hook: Hook, collector: FactCollector, paths: Paths, project: str | None) -> HookDescription:
     action = hook.actions[0]
     if hook.type == "command":
         return _describe_commands(hook, collector, paths, project)
