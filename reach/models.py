@@ -3,14 +3,18 @@ from typing import Any, ClassVar, Self
 
 import msgspec
 from django.db import models
+from django.utils import timezone
 
 from inventory.models import Laptop, Tool, bulky_laptop_fields
+from reach.tool_definitions import Definitions, TextChange, changes_between, definition_digest
 from scoring.blast.growth import Footprint
 from scoring.blast.systems import BlastLevel
-from scoring.capabilities import Capability
+from scoring.capabilities import Capability, OfferedTool
 from tenants.models import TenantManager, TenantRow
 
 RANKS_PER_LEVEL = 100_000
+
+_NOT_KEPT = "An earlier release kept only the start of its description, and no schema."
 
 
 class ClassifiedTool(msgspec.Struct):
@@ -22,10 +26,16 @@ class ClassifiedTool(msgspec.Struct):
     proposed: list[Capability]
     reasons: dict[str, str]
     classes: list[Capability]
+    # Of its whole definition. Empty in a list that the first release stored.
+    digest: str = ""
 
     @property
     def corrected(self) -> bool:
         return self.classes != self.proposed
+
+    @property
+    def abridged_definition(self) -> dict[str, str]:
+        return {"description": self.description, "note": _NOT_KEPT}
 
 
 class ToolList(TenantRow):
@@ -33,6 +43,8 @@ class ToolList(TenantRow):
 
     tool = models.OneToOneField(Tool, models.CASCADE, related_name="tool_list")
     tools: models.JSONField[list[dict[str, Any]]] = models.JSONField()
+    # It can run to megabytes, so it is read only to show a difference. Empty in a list that the first release stored.
+    stored_definitions: models.JSONField[Definitions] = models.JSONField(default=dict)
     author = models.TextField()
     updated_at = models.DateTimeField()
 
@@ -42,6 +54,36 @@ class ToolList(TenantRow):
     @property
     def classified_tools(self) -> list[ClassifiedTool]:
         return msgspec.convert(self.tools, list[ClassifiedTool])
+
+    @cached_property
+    def offered_tools(self) -> list[OfferedTool]:
+        return [OfferedTool(each.name, frozenset(each.classes), each.free_form) for each in self.classified_tools]
+
+    @property
+    def definitions(self) -> Definitions:
+        return self.stored_definitions or {each.name: each.abridged_definition for each in self.classified_tools}
+
+    @cached_property
+    def definition_digests(self) -> list[str]:
+        tools = self.classified_tools
+        return sorted(each.digest or definition_digest(each.name, each.abridged_definition) for each in tools)
+
+
+class ToolListChange(TenantRow):
+    """A server's tools, whole, before and after a list was supplied or removed. The audit log holds it abridged."""
+
+    tool = models.ForeignKey(Tool, models.CASCADE, related_name="tool_list_changes")
+    before: models.JSONField[Definitions] = models.JSONField()
+    after: models.JSONField[Definitions] = models.JSONField()
+    author = models.TextField()
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"change of the tools of {self.tool_id}"
+
+    @cached_property
+    def changes(self) -> list[TextChange]:
+        return changes_between(self.before, self.after)
 
 
 class Setup(TenantRow):

@@ -16,7 +16,8 @@ from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
 from knowledge.classifier import InvalidToolList, classify
 from knowledge.servers.profile import ServerProfile, server_profile
-from reach.models import ClassifiedTool, ToolList
+from reach.models import ClassifiedTool, ToolList, ToolListChange
+from reach.tool_definitions import Definitions, abridged, definition_digest
 from scanner.facts.servers import McpServerFacts
 from scoring.capabilities import Capability, OfferedTool, sort_capabilities
 from tenants import audit
@@ -34,21 +35,22 @@ class CorrectionsWouldBeLost(Exception):
 
 def supplied_tools(tool_ids: Collection[int]) -> dict[int, list[OfferedTool]]:
     """Return the tools in the lists that analysts have supplied for these servers, by the server's id."""
-    return {
-        row.tool_id: [OfferedTool(each.name, frozenset(each.classes), each.free_form) for each in row.classified_tools]
-        for row in ToolList.objects.filter(tool__in=tool_ids)
-    }
+    return {pk: each.offered_tools for pk, each in _lists_of(tool_ids).items()}
 
 
 def supplied_by_configuration(configuration_ids: Collection[int]) -> dict[int, list[OfferedTool]]:
-    """Return the supplied tools of these configurations: their server's, or else those of its reported identity."""
+    return {pk: each.offered_tools for pk, each in lists_by_configuration(configuration_ids).items()}
+
+
+def lists_by_configuration(configuration_ids: Collection[int]) -> dict[int, ToolList]:
+    """Return the supplied lists of these configurations: their server's, or else that of its reported identity."""
     own = ToolList.objects.filter(tool=OuterRef("tool")).values("tool")
     as_reported = ToolList.objects.filter(tool__digest=OuterRef("reported_digest")).values("tool")
     configurations = Configuration.objects.filter(pk__in=configuration_ids, tool__kind=Kind.MCP_SERVER)
     listed = configurations.annotate(listed=Coalesce(Subquery(own), Subquery(as_reported))).exclude(listed=None)
     tool_ids = dict(listed.values_list("pk", "listed"))
-    supplied = supplied_tools(tool_ids.values())
-    return {pk: supplied[tool_id] for pk, tool_id in tool_ids.items() if tool_id in supplied}
+    lists = _lists_of(tool_ids.values())
+    return {pk: lists[tool_id] for pk, tool_id in tool_ids.items() if tool_id in lists}
 
 
 def widest_profile(tool: Tool) -> ServerProfile:
@@ -79,11 +81,12 @@ def supply(tool: Tool, content: bytes, *, actor: str, may_drop: Collection[str] 
         raise ValidationError("The list has no tool. A server that has none is of no use, so this is likely a mistake.")
     earlier = {each.name: each for each in _lock_and_load(tool)}
     tools = []
-    for offered, description, reasons in proposals:
+    for offered, description, reasons, definition in proposals:
         proposed, known = sort_capabilities(offered.classes), earlier.get(offered.name)
         unchanged = known and (known.description, known.proposed) == (description, proposed)
         classes = known.classes if known and unchanged else proposed
-        tools.append(ClassifiedTool(offered.name, description, offered.free_form, proposed, reasons, classes))
+        digest = definition_digest(offered.name, definition)
+        tools.append(ClassifiedTool(offered.name, description, offered.free_form, proposed, reasons, classes, digest))
     now = {each.name: each.classes for each in tools}
     dropped = [each for each in earlier.values() if each.corrected and now.get(each.name) != each.classes]
     if may_drop is not None and any(each.name not in may_drop for each in dropped):
@@ -95,7 +98,10 @@ def supply(tool: Tool, content: bytes, *, actor: str, may_drop: Collection[str] 
     }
     if dropped:
         details["dropped_corrections"] = {each.name: msgspec.to_builtins(each.classes) for each in dropped}
-    _store(tool, tools, actor, EventType.TOOL_LIST_SUPPLIED, **details)
+    definitions = {each.tool.name: each.definition for each in proposals}
+    details |= _record_change(tool, definitions, actor)
+    _store(tool, tools, actor, stored_definitions=definitions)
+    _audit_and_enqueue(tool, actor, EventType.TOOL_LIST_SUPPLIED, **details)
 
 
 @transaction.atomic
@@ -110,13 +116,9 @@ def correct(tool: Tool, classes: Mapping[str, Collection[Capability]], *, actor:
     for name, each in after.items():
         tools[name].classes = each
     if after:
-        _store(
-            tool,
-            list(tools.values()),
-            actor,
-            EventType.TOOL_LIST_CORRECTED,
-            **msgspec.to_builtins({"before": before, "after": after}),
-        )
+        _store(tool, list(tools.values()), actor)
+        details = msgspec.to_builtins({"before": before, "after": after})
+        _audit_and_enqueue(tool, actor, EventType.TOOL_LIST_CORRECTED, **details)
     return len(after)
 
 
@@ -124,25 +126,40 @@ def correct(tool: Tool, classes: Mapping[str, Collection[Capability]], *, actor:
 def discard(tool: Tool, *, actor: str) -> None:
     """Remove a server's supplied list, so that the catalogue's entry holds again."""
     if earlier := _lock_and_load(tool):
+        details = _record_change(tool, {}, actor)
         ToolList.objects.filter(tool=tool).delete()
-        _audit_and_enqueue(tool, actor, EventType.TOOL_LIST_REMOVED, before=_all_classes(earlier))
+        _audit_and_enqueue(tool, actor, EventType.TOOL_LIST_REMOVED, before=_all_classes(earlier), **details)
+
+
+def _lists_of(tool_ids: Collection[int]) -> dict[int, ToolList]:
+    return {each.tool_id: each for each in ToolList.objects.filter(tool__in=tool_ids).defer("stored_definitions")}
 
 
 def _lock_and_load(tool: Tool) -> list[ClassifiedTool]:
     """Lock the pipeline, and return the tools of the server's stored list."""
     lock_pipeline()
-    stored = ToolList.objects.filter(tool=tool).first()
+    stored = _lists_of([tool.pk]).get(tool.pk)
     return stored.classified_tools if stored else []
+
+
+def _record_change(tool: Tool, after: Definitions, actor: str) -> dict[str, object]:
+    """Keep the stored list beside the one that replaces it, and return what the audit log says of the two."""
+    stored = ToolList.objects.filter(tool=tool).first()
+    if (before := stored.definitions if stored else {}) == after:
+        return {"changes": []}
+    change = ToolListChange.objects.create(tool=tool, before=before, after=after, author=actor)
+    shown = list(abridged(change.changes))
+    left_out = len(change.changes) - len(shown)
+    return {"changes": msgspec.to_builtins(shown), "changes_left_out": left_out, "tool_list_change": change.pk}
 
 
 def _all_classes(tools: Collection[ClassifiedTool]) -> str:
     return ", ".join(sort_capabilities({each for tool in tools for each in tool.classes}))
 
 
-def _store(tool: Tool, listed: list[ClassifiedTool], actor: str, action: EventType, **details: object) -> None:
+def _store(tool: Tool, listed: list[ClassifiedTool], actor: str, **more: object) -> None:
     values = {"tools": msgspec.to_builtins(listed), "author": actor, "updated_at": timezone.now()}
-    ToolList.objects.update_or_create(tool=tool, defaults=values)
-    _audit_and_enqueue(tool, actor, action, **details)
+    ToolList.objects.update_or_create(tool=tool, defaults=values | more)
 
 
 def _audit_and_enqueue(subject: Tool, actor: str, action: EventType, **details: object) -> None:

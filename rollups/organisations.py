@@ -5,7 +5,7 @@ import re
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from governance.reviews import cover_catalogue
+from governance.reviews import cover_catalogue, cover_new_traits
 from jobs.queue import retry_everything
 from policies.catalogue import builtin_policies
 from policies.editing import sync_policies
@@ -37,6 +37,7 @@ def upgrade_organisations() -> None:
     for organisation in Organisation.objects.all():
         with tenant(organisation.pk), transaction.atomic():
             sync_policies(builtin_policies())
+            cover_new_traits()
             if enqueue_outdated_blast_radii():
                 cover_catalogue()
             retry_everything()

@@ -12,7 +12,7 @@ from console.api.bodies import read_body
 from console.api.serializers import StrictSerializer
 from inventory.models import Kind, Tool
 from reach import tool_lists
-from reach.models import ToolList
+from reach.models import ToolList, ToolListChange
 from scoring.capabilities import Capability, sort_capabilities
 from tenants.models import Role
 
@@ -38,6 +38,36 @@ class CapabilitiesSerializer(serializers.Serializer[Any]):
 
 class CorrectionsSerializer(StrictSerializer):
     classes = serializers.DictField(child=_classes(), help_text="The right classes, by tool name.")
+
+
+class TextChangeSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(help_text="A fact, a file, or a part of a tool's definition.")
+    before = serializers.CharField(allow_blank=True)
+    after = serializers.CharField(allow_blank=True)
+
+
+class ToolListChangeSerializer(serializers.ModelSerializer[ToolListChange]):
+    before, after = (
+        serializers.DictField(
+            child=serializers.DictField(child=serializers.CharField()), help_text="Each tool's definition, by part."
+        )
+        for _ in range(2)
+    )
+    changes = TextChangeSerializer(many=True)
+
+    class Meta:
+        model = ToolListChange
+        fields = ["id", "tool", "author", "at", "before", "after", "changes"]
+
+
+class ToolListChangeView(TenantView, generics.RetrieveAPIView[ToolListChange]):
+    """A server's whole tool list before and after a change. The audit log gives the id as `tool_list_change`."""
+
+    queryset = ToolListChange.objects.none()
+    serializer_class = ToolListChangeSerializer
+
+    def get_queryset(self) -> QuerySet[ToolListChange]:
+        return ToolListChange.objects.all()
 
 
 class CapabilitiesView(TenantView, generics.GenericAPIView[Tool]):

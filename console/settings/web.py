@@ -40,6 +40,7 @@ TEMPLATES = [
             "builtins": [
                 "console.templatetags.badges",
                 "console.templatetags.navigation",
+                "console.templatetags.reviews",
                 "console.templatetags.text",
                 "console.templatetags.widgets",
                 "django.contrib.humanize.templatetags.humanize",

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model
 from django.forms import BoundField
 from django.template import Library, RequestContext
 from django.urls import reverse
@@ -18,18 +18,10 @@ from console.ui import charts
 from console.ui.exports import export_link
 from console.ui.listing import query_with
 from governance.enforcement import queries
-from governance.models import Review
-from inventory.models import Tool
-from rollups.queries import selectors
 
 register = Library()
 register.simple_tag(silent_since, name="jobs_silent_since")
 register.simple_tag(queries.totals, name="enforcement_totals")
-
-
-@register.simple_tag
-def reopened_allows(tool: Tool) -> QuerySet[Review]:
-    return selectors.reviews().filter(tool=tool)
 
 
 @register.inclusion_tag("parts/field.html")

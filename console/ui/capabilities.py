@@ -9,15 +9,17 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 
 from console.ui.access import MemberRequest, member_view
+from console.ui.differences import marked
 from console.ui.listing import paginate
 from inventory.models import Kind, Tool
 from reach import tool_lists
-from reach.models import ClassifiedTool, ToolList
+from reach.models import ClassifiedTool, ToolList, ToolListChange
 from scoring.capabilities import Capability
 from tenants.models import Role
 
 # Each tool has eleven fields, and Django refuses a form of over 1,000.
 TOOLS_SHOWN = 80
+CHANGES_LISTED = 10
 _SALT = "console.ui.capabilities"
 
 
@@ -38,11 +40,19 @@ def capabilities_page(request: MemberRequest, pk: int) -> HttpResponse:
         "profile": tool_lists.widest_profile(tool),
         "tool_list": stored,
         "listed": paginate(request, stored.classified_tools if stored else [], size=TOOLS_SHOWN),
+        "list_changes": tool.tool_list_changes.defer("before", "after").order_by("-pk")[:CHANGES_LISTED],
         "classes": list(Capability),
         "error": error,
         "pasted": request.POST.get("pasted", ""),
     }
     return render(request, "reach/capabilities.html", context, status=400 if error else 200)
+
+
+@member_view(get=Role.VIEWER)
+def tool_list_change_page(request: MemberRequest, pk: int) -> HttpResponse:
+    change = get_object_or_404(ToolListChange.objects.select_related("tool"), pk=pk)
+    page = paginate(request, change.changes)
+    return render(request, "reach/tool_list_change.html", {"change": change, "page": page, "marked": marked(page)})
 
 
 def _apply(request: MemberRequest, tool: Tool) -> str:

@@ -1,3 +1,6 @@
+import re
+from collections.abc import Collection, Mapping
+
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
@@ -6,15 +9,19 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from console.filters.tools import QueueFilter
 from console.ui.access import MemberRequest, address, member_view
+from console.ui.differences import MAX_TRAITS, shown_reviews
 from console.ui.listing import MOST_COUNTED, listing, query_with
 from console.ui.tools import tool_address
 from governance.defaults import MILDEST_FIRST, current_defaults, describe_defaults, impact_by_level, set_defaults
 from governance.models import Decision, Review
-from governance.reviews import confirm
+from governance.reviews import confirm_all
+from inventory.models import Origin
 from rollups.models import CompanyRisk
 from rollups.queries import selectors
 from rollups.queries.review_queue import (
+    count_reopened_beside,
     dangerous_capabilities_of,
+    reasons_of,
     suggestion_for,
     with_narrower_decisions,
     with_reasons,
@@ -42,9 +49,13 @@ class DefaultsForm(forms.Form):
 def review_queue(request: MemberRequest) -> HttpResponse:
     queue = listing(request, QueueFilter, with_reasons(with_narrower_decisions(selectors.installed_tools())))
     tab = queue.form.cleaned_data.get("decision") or "findings"
+    beside = count_reopened_beside([tool for tool in queue.page if tool.reopened])
     context = {
         "listing": queue,
-        "rows": [(tool, suggestion_for(tool), dangerous_capabilities_of(tool)) for tool in queue.page],
+        "rows": [
+            (tool, suggestion_for(tool), dangerous_capabilities_of(tool), reasons_of(tool), beside.get(tool.pk))
+            for tool in queue.page
+        ],
         "tab": tab,
         "queue_tabs": [_tab(request, name, is_current=name == tab) for name in _TABS],
         "unknown_count": _count(decision="none", capability="unknown") if tab == "dangerous" else "",
@@ -76,20 +87,38 @@ def _count(**filters: str) -> str:
 
 @member_view(post=Role.ANALYST)
 def confirm_review(request: MemberRequest, pk: int) -> HttpResponse:
-    review, form = get_object_or_404(Review, pk=pk), ConfirmationForm(request.POST)
+    review = get_object_or_404(Review, pk=pk)
+    _confirm(request, {pk: request.POST.getlist("seen")})
+    return redirect(tool_address(request, review.tool_id))
+
+
+@member_view(get=Role.VIEWER, post=Role.ANALYST)
+def origin_review(request: MemberRequest, pk: int) -> HttpResponse:
+    """Show all that is reopened in a repository or a pack, and confirm it in one step."""
+    origin = get_object_or_404(Origin, pk=pk)
+    if request.method == "POST":
+        fields = (re.fullmatch(r"seen-([0-9]{1,18})", name) for name in request.POST)
+        _confirm(request, {int(field[1]): str(request.POST[field[0]]).split() for field in fields if field})
+        return redirect(request.path)
+    reviews = list(selectors.reviews().filter(tool__origin=origin)[: MAX_TRAITS + 1])
+    shown = shown_reviews(reviews)
+    has_more = len(shown) < len(reviews) or any(each.left_out for each in shown)
+    return render(request, "reviews/origin.html", {"origin": origin, "reviews": shown, "has_more": has_more})
+
+
+def _confirm(request: MemberRequest, seen: Mapping[int, Collection[str]]) -> None:
+    form = ConfirmationForm(request.POST)
     try:
         if not form.is_valid():
             raise ValidationError(form.errors.as_data())
-        seen = request.POST.getlist("seen")
-        review = confirm(pk, seen, form.cleaned_data["reason"], actor=request.membership.user.email)
+        confirmed = confirm_all(seen, form.cleaned_data["reason"], actor=request.membership.user.email)
     except ValidationError as error:
         messages.warning(request, " ".join(error.messages))
     else:
-        if review.gained:
+        if len(confirmed) < len(seen) or any(each.gained for each in confirmed):
             messages.warning(request, "Confirmed for what you saw. There is more, so it stays in the queue.")
         else:
             messages.success(request, "Confirmed. The allow now covers that too.")
-    return redirect(tool_address(request, review.tool_id))
 
 
 @member_view(get=Role.VIEWER, post=Role.ADMIN)

@@ -24,6 +24,7 @@ class Proposal(NamedTuple):
     description: str
     # Why each class was proposed, in a few words.
     reasons: dict[str, str]
+    definition: dict[str, str]
 
 
 def classify(content: bytes) -> list[Proposal]:
@@ -44,12 +45,15 @@ def _propose(tool: ToolWording, blanket: _Hints) -> Proposal:
         OfferedTool(tool.listed.name, frozenset(reasons), is_free_form(tool)),
         tool.listed.description[:_MAX_DESCRIPTION],
         {each.value: reasons[each] for each in sort_capabilities(set(reasons))},
+        tool.listed.definition,
     )
 
 
 def _merge(one: Proposal, other: Proposal) -> Proposal:
     tool = OfferedTool(one.tool.name, one.tool.classes | other.tool.classes, one.tool.free_form or other.tool.free_form)
-    return Proposal(tool, one.description or other.description, other.reasons | one.reasons)
+    both = (one.definition, other.definition)
+    definition = {part: "\n".join(sorted({each[part] for each in both if part in each})) for part in both[0] | both[1]}
+    return Proposal(tool, one.description or other.description, other.reasons | one.reasons, definition)
 
 
 def _blanket_hints(tools: list[DeclaredTool]) -> _Hints:

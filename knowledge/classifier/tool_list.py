@@ -1,6 +1,7 @@
 """Reading a `tools/list` answer, however it was saved. Whatever it holds is a stranger's, and of any type."""
 
 import json
+import re
 from collections import deque
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -22,6 +23,7 @@ _MAX_PARAMETERS = 300
 _MAX_LIST_PARAMETERS = 60_000
 _MAX_FORMS = 24
 _MAX_CHOICES = 100
+_UNORDERED = ("required", "enum", "type", "anyOf", "oneOf", "allOf")
 
 
 class InvalidToolList(Exception):
@@ -46,6 +48,8 @@ class DeclaredTool(NamedTuple):
     description: str
     parameters: tuple[ToolParameter, ...]
     hints: frozenset[tuple[str, bool]]
+    # All that an agent is told of it, uncut, with each part as text in one order and one layout.
+    definition: dict[str, str]
 
 
 def read_tools(content: bytes) -> list[DeclaredTool]:
@@ -140,7 +144,44 @@ def _tool(entry: Any, number: int) -> DeclaredTool:
         next(filter(None, (_text(each, _MAX_TEXT) for each in texts)), ""),
         tuple(_parameters(schema)),
         frozenset((hint, value) for hint, value in annotations.items() if isinstance(value, bool)),
+        _definition(entry, schema),
     )
+
+
+def _definition(entry: dict[str, Any], schema: dict[str, Any]) -> dict[str, str]:
+    parts = {
+        "title": entry.get("title"),
+        "description": entry.get("description"),
+        "input schema": schema,
+        "output schema": entry.get("outputSchema"),
+        "annotations": entry.get("annotations"),
+    }
+    try:
+        tidy = {name: _canonical(part) for name, part in parts.items()}
+        texts = {name: part if isinstance(part, str) else _json(part) for name, part in tidy.items() if part}
+    except RecursionError:
+        raise InvalidToolList("It is nested too deeply.") from None
+    return {name: storable(text) for name, text in texts.items()}
+
+
+def _canonical(value: Any, key: str = "") -> Any:
+    """Return a JSON value with its texts on one line, and the lists whose order means nothing sorted."""
+    match value:
+        case str():
+            return re.sub(r"[ \t\r\n]+", " ", value).strip(" ")
+        case float() if value.is_integer() and abs(value) < 2**53:
+            return int(value)
+        case dict():
+            return {name: _canonical(inner, name) for name, inner in value.items()}
+        case list():
+            items = [_canonical(each) for each in value]
+            return sorted(items, key=_json) if key in _UNORDERED else items
+        case _:
+            return value
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 
 def _parameters(root: dict[str, Any]) -> Iterator[ToolParameter]:

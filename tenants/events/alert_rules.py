@@ -111,14 +111,18 @@ class ReviewReopened(AlertRule):
     tool: int
     scope: str
     difference: str
+    origin_id: int | None = None
+    origin_name: str = ""
 
     def draft(self, subject: str) -> AlertDraft:
         change = _digest("review", self.tool, self.difference)
+        gained = f"is allowed for {self.scope}, and has since gained: {self.difference}"
         return AlertDraft(
-            title=f"Decision to review: {subject}",
-            text=f"It is allowed for {self.scope}, and has since gained: {self.difference}",
-            page=f"tools/{self.tool}",
-            topic=change,
+            title=f"Decision to review: {self.origin_name or subject}",
+            text=f"{subject if self.origin_id else 'It'} {gained}",
+            # One pull of a repository or a pack changes many tools, which are reviewed together.
+            page=f"origins/{self.origin_id}/review" if self.origin_id else f"tools/{self.tool}",
+            topic=_digest("review of origin", self.origin_id) if self.origin_id else change,
             dedup_keys={change},
             suppress_for=_WEEK,
             urgency=_URGENCY_OF_WAITING,

@@ -79,7 +79,7 @@ def test_what_was_confirmed_is_not_new_on_another_laptop_or_on_its_return_or_aft
 
 
 def test_a_difference_stands_until_the_fix_has_been_scored(acme, reopened):
-    acme.send("two", acme.scan(desktop(notes=npx("notes-mcp@2.0.0"))))
+    acme.send("two", acme.scan(desktop(notes=npx("notes-mcp@1.0.0", env={"MODE": "quiet"}))))
     tasks.score(acme.id)
     assert acme.rows("/reviews") == [reopened]
     assert gained(acme) == []

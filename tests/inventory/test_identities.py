@@ -6,6 +6,7 @@ import pytest
 from django.apps import apps
 
 from governance.models import Review
+from governance.reviews import cover_new_traits
 from inventory.identities import identity_of, origin_in
 from inventory.models import Tool
 from scanner.files.disk import Disk
@@ -259,8 +260,9 @@ class TestPeoplesOwnSubagents:
         acme.report("one", self.home("Review the change."))
         acme.decide("reviewer", "allow")
         with acme.inside():
-            Review.objects.update(covered=[])
+            Review.objects.update(covered=[], traits_revision=1)
             import_module("governance.migrations.0005_cover_own_agent_tools").cover_content(apps, None)
+            cover_new_traits()
         acme.report("two", self.home("Review the change."))
         assert acme.names("/reviews") == []
 
