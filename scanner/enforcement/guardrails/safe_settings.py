@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scanner.clients.row import Client
-from scanner.enforcement.additions import is_contradicted
+from scanner.enforcement.additions import is_contradicted, value_at
 from scanner.enforcement.guardrails.safe_keys import SafeKeys
 from scanner.enforcement.row import Guardrail, ManagedFile
 
@@ -66,12 +66,26 @@ SAFE_SETTINGS = {
 }
 
 
-def _codex_override(_rule: EnforcementRule, _settings: dict[str, Any], environment: PolicyEnvironment) -> str:
-    """Say whether the older form of managed settings asks for what we forbid. Codex ranks it higher."""
-    legacy = environment.company_settings(_CODEX_LEGACY)
-    if any(legacy.get(key) in _CODEX_FORBIDDEN for key in ("approval_policy", "sandbox_mode")):
-        return f"The company's own /{_CODEX_LEGACY.path} outranks it, and says otherwise."
+def _codex_override(rule: EnforcementRule, _settings: dict[str, Any], environment: PolicyEnvironment) -> str:
+    """Say whether a device manager, or the older form of managed settings, allows what we forbid. Both rank higher."""
+    from scanner.enforcement.sources import codex_device_requirements  # only now: the clients import this
+
+    device, legacy = (
+        codex_device_requirements(environment, rule.target.user),
+        environment.company_settings(_CODEX_LEGACY),
+    )
+    for keys, _, _ in rule.additions:
+        theirs = value_at(device, *keys)
+        if theirs is False or (isinstance(theirs, list) and any(each in _CODEX_FORBIDDEN for each in theirs)):
+            return f"A device manager's `{keys[0]}` outranks the file, and says otherwise."
+        if legacy.get(_CODEX_LEGACY_KEYS.get(keys[0], "")) in _CODEX_FORBIDDEN:
+            return f"The company's own /{_CODEX_LEGACY.path} outranks the file, and says otherwise."
     return ""
+
+
+def _gemini_override(_rule: EnforcementRule, _settings: dict[str, Any], environment: PolicyEnvironment) -> str:
+    is_moved = environment.laptop.environment.get(_GEMINI_VARIABLE)
+    return f"`{_GEMINI_VARIABLE}` points the client at other settings." if is_moved else ""
 
 
 def _vscode_override(rule: EnforcementRule, _settings: dict[str, Any], environment: PolicyEnvironment) -> str:
@@ -86,10 +100,12 @@ _BYPASS_DISABLED = {"permissions.disableBypassPermissionsMode": "disable"}
 _ONLY_MANAGED_HOOKS = {"allowManagedHooksOnly": True}
 _CLAUDE_FILES = ("managed-settings.json", "managed-settings.d/[!.]*.json")
 _CODEX_LEGACY = ManagedFile("etc/codex/managed_config.toml")
+_CODEX_LEGACY_KEYS = {"allowed_approval_policies": "approval_policy", "allowed_sandbox_modes": "sandbox_mode"}
 _CODEX_FORBIDDEN = ("never", "danger-full-access", "external-sandbox")
 _CODEX_SANDBOXES = {"allowed_sandbox_modes": ["read-only", "workspace-write"]}
 _SHARED_WITH_VSCODE = "Any managed Copilot setting also turns off VS Code's built-in Claude and Codex agents."
-_MOVED_BY_VARIABLE = "A user who sets `GEMINI_CLI_SYSTEM_SETTINGS_PATH` escapes it."
+_GEMINI_VARIABLE = "GEMINI_CLI_SYSTEM_SETTINGS_PATH"
+_MOVED_BY_VARIABLE = f"A user who sets `{_GEMINI_VARIABLE}` escapes it."
 
 # By client, and then by setting.
 SAFE_KEYS: dict[str, dict[str, SafeKeys]] = {
@@ -153,7 +169,9 @@ SAFE_KEYS: dict[str, dict[str, SafeKeys]] = {
             override=_codex_override,
         ),
         MANAGED_HOOKS_ONLY: SafeKeys(
-            "Only managed hooks run. A user's `notify` program still does.", {"allow_managed_hooks_only": True}
+            "Only managed hooks run. A user's `notify` program still does.",
+            {"allow_managed_hooks_only": True},
+            override=_codex_override,
         ),
     },
     "gemini-cli": {
@@ -161,12 +179,14 @@ SAFE_KEYS: dict[str, dict[str, SafeKeys]] = {
             "The client refuses to start with `--yolo`. A user's policy that allows every tool still applies. "
             + _MOVED_BY_VARIABLE,
             {"security.disableYoloMode": True},
+            override=_gemini_override,
         ),
         NO_BLANKET_APPROVAL: SafeKeys(
             "The client loads a folder's servers only once the folder is trusted. In any other, a run with `-p` "
             f"refuses to start without `--skip-trust`. {_MOVED_BY_VARIABLE}",
             {"security.folderTrust.enabled": True},
             ends={"folder_trust_off": _ANY},
+            override=_gemini_override,
         ),
         REQUIRE_SANDBOX: SafeKeys(
             "Tools run in the sandbox, and a user can grant one more. A run with `-p` can hang at that question. "
@@ -174,6 +194,7 @@ SAFE_KEYS: dict[str, dict[str, SafeKeys]] = {
             {"security.toolSandboxing": True},
             sandboxes=True,
             works_on_windows=False,
+            override=_gemini_override,
         ),
     },
     "copilot-cli": {
@@ -213,6 +234,6 @@ GEMINI_CLI = {
     MANAGED_HOOKS_ONLY: Guardrail("Its only switch stops all hooks, managed ones and Fleetlens's own among them."),
 }
 CURSOR = {
-    NO_BYPASS: Guardrail("Cursor has no managed setting on the laptop for its approval mode."),
-    MANAGED_HOOKS_ONLY: Guardrail("Cursor runs managed hooks beside all others, and has no managed key to stop those."),
+    NO_BYPASS: Guardrail("It has no managed setting on the laptop for its approval mode."),
+    MANAGED_HOOKS_ONLY: Guardrail("It runs managed hooks beside all others, and has no managed key to stop those."),
 }
