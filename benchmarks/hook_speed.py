@@ -9,7 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from scanner.enforcement.hook_rules import PROGRAM_FILE, HookRule, hook_files
+from scanner.enforcement.hook_rules import PROGRAM_FILE, hook_files
+from scanner.enforcement.row import HookRule
 
 ROUNDS = 100
 RULES = 200

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from scanner.checkin.state import ScannerState
 from scanner.decisions import (
@@ -14,15 +15,24 @@ from scanner.decisions import (
     PENDING,
     WARN,
     EnforcementReport,
+    EnforcementResult,
+    GuardrailResult,
     InstallationRef,
     LaptopDecision,
     LaptopDecisions,
 )
 from scanner.enforcement.apply import ApplyResult
+from scanner.enforcement.guardrails.safe_settings import SAFE_SETTINGS
 from scanner.report import Report, Tool
 
 _MAX_PROBLEMS_SHOWN = 10
 _VERDICTS = {BLOCK: "Blocked", WARN: "Warning"}
+_PLURALS = {
+    "mcp_server": "MCP servers",
+    "plugin": "plugins",
+    "ide_extension": "AI extensions in editors",
+    "browser_extension": "AI extensions in browsers",
+}
 _STATES = {ENFORCED: "Enforced", PENDING: "Not enforced", OVERRIDDEN: "Overridden", NOT_ENFORCEABLE: "Not enforceable"}
 
 
@@ -51,6 +61,8 @@ def of_decisions(tools: Iterable[Tool], decisions: LaptopDecisions, enforcement:
             yield "This is a notice: without --enforce, the scanner does not stop or change any tool."
         elif not decisions.enforce:
             yield "This is a notice: your security team has enforcement switched off for this laptop."
+    if guardrails := list(_guardrails(decisions, enforcement)):
+        yield from ("", "Your security team has set guardrails for this laptop:", *guardrails)
     if decisions.link:
         yield from ("", f"See what is held about this laptop, or ask for access: {decisions.link}")
 
@@ -77,10 +89,22 @@ def _notices(tools: Iterable[Tool], decisions: LaptopDecisions, enforcement: Enf
             yield f"  {_VERDICTS[decision.action]}: {tool.name} ({tool.source.path}{switched_off})"
         if covered and decision.reason:
             yield f"    {' '.join(decision.reason.split())}"
-        for result in results[decision.kind, decision.identity, decision.action] if covered else ():
-            if enforcement.enforcing or result.state == ENFORCED:
-                where = f" in {result.client}" if result.client else ""
-                yield f"    {_STATES[result.state]}{where}. {result.detail}"
+        own = results[decision.kind, decision.identity, decision.action] if covered else []
+        yield from _states(result for result in own if enforcement.enforcing or result.state == ENFORCED)
+
+
+def _guardrails(decisions: LaptopDecisions, enforcement: EnforcementReport) -> Iterator[str]:
+    for name, results in groupby(enforcement.guardrails, key=lambda result: result.guardrail):
+        yield f"  {SAFE_SETTINGS[name].title if name in SAFE_SETTINGS else f'Only approved {_PLURALS[name]}'}"
+        yield from _states(results)
+    if decisions.guardrails.approved_only and decisions.link:
+        yield "A tool that is not approved may vanish from its client, or be refused when you add it. Ask below."
+
+
+def _states(results: Iterable[EnforcementResult | GuardrailResult]) -> Iterator[str]:
+    for result in results:
+        where = f" in {result.client}" if result.client else ""
+        yield f"    {_STATES[result.state]}{where}. {result.detail}"
 
 
 def _covers(decision: LaptopDecision, tool: Tool) -> bool:

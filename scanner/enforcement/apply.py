@@ -14,11 +14,11 @@ from scanner.enforcement.additions import Addition
 from scanner.enforcement.clients import managed_files
 from scanner.enforcement.edits import FileEdits, revise
 from scanner.enforcement.environment import PolicyEnvironment
-from scanner.enforcement.guardrails.planner import GuardrailPlanner
 from scanner.enforcement.hook_rules import hook_files
+from scanner.enforcement.plan import EnforcementPlan
 from scanner.enforcement.record import EnforcementRecord, locked
 from scanner.enforcement.row import ManagedFile
-from scanner.enforcement.rules import EnforcementRule, RulePlanner
+from scanner.enforcement.rules import EnforcementRule
 from scanner.enforcement.system_files import LeftAloneError, cause_of
 from scanner.redaction import redact_text
 from scanner.report import Tool
@@ -48,13 +48,13 @@ def enforce(
         return ApplyResult(failures=("Nothing was changed: there is no root folder to keep managed settings in.",))
     environment = PolicyEnvironment(laptop, laptop.root)
     decisions = decisions if decisions.enforce else LaptopDecisions()
-    planners = RulePlanner(environment, tools, decisions), GuardrailPlanner(environment, tools, decisions)
-    trial = _Run(environment, *planners, dry_run=True).apply()
+    plan = EnforcementPlan(environment, tools, decisions)
+    trial = _Run(environment, plan, dry_run=True).apply()
     # A laptop that needs no rule gets no folder of ours either, and so no lock. Without the lock, a failure may be
     # no more than another run removing its files.
     if dry_run or (trial == ApplyResult() and not environment.files.exists(environment.own_folder)):
         return trial
-    return _Run(environment, *planners, dry_run=False).apply()
+    return _Run(environment, plan, dry_run=False).apply()
 
 
 def unenforce(laptop: ScanTarget, *, dry_run: bool = False) -> ApplyResult:
@@ -62,11 +62,9 @@ def unenforce(laptop: ScanTarget, *, dry_run: bool = False) -> ApplyResult:
 
 
 class _Run:
-    def __init__(
-        self, environment: PolicyEnvironment, planner: RulePlanner, guardrails: GuardrailPlanner, *, dry_run: bool
-    ) -> None:
+    def __init__(self, environment: PolicyEnvironment, plan: EnforcementPlan, *, dry_run: bool) -> None:
         self._environment = environment
-        self._planner, self._guardrails = planner, guardrails
+        self._plan = plan
         self._files = environment.files
         self._dry_run = dry_run
         self._record = EnforcementRecord(environment.files, environment.own_folder)
@@ -106,10 +104,10 @@ class _Run:
             self._without_empty([own, *(each for each in record.folders if own.startswith(f"{each}/"))])
 
     def _apply(self) -> list[EnforcementRule]:
-        planner = self._planner
-        rules = [rule for rule, _ in planner.for_seen() if rule.file] + planner.for_unseen(self._record.targets)
-        self._record.targets = [rule.target for rule in rules]
-        rules += planner.ahead_of_installation() + self._guardrails.rules()
+        plan, record = self._plan, self._record
+        rules = [rule for rule, _ in plan.for_seen() if rule.file] + plan.decisions.for_unseen(record.targets)
+        record.targets, record.approved_servers = plan.worth_remembering(rules), plan.approved_servers
+        rules += plan.decisions.ahead_of_installation() + plan.guardrails.rules()
         hooks = [hook for rule in rules for hook in rule.hooks]
         for name, content in hook_files(hooks).items():
             self._replace_own(f"{self._environment.own_folder}/{name}", content.decode() if hooks else None)

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 RULES_FILE = "hook-rules.json"
 
+# Kinds of rule besides types of tool: an approved server, every server that is not one, and a session's first words.
+APPROVED, UNKNOWN, NOTICE = "approved_server", "unknown_server", "notice"
+
 # The client's own tools that run a skill or a subagent, and the argument that says which.
 _RUNNERS = {
     ("claude-code", "Skill"): ("skill", "skill"),
@@ -29,8 +32,12 @@ _RUNNERS = {
 def answer(client: str, call: dict[str, Any], rules: list[dict[str, Any]]) -> str:
     """`rules` come strictest first, so a call that could belong to either of two tools gets the stricter answer."""
     tool = call.get("tool_name") or call.get("toolName") or ""
-    if servers := _named_servers(client, call):
+    if call.get("hook_event_name") == "SessionStart":
+        found = _notices(call["cwd"], rules)
+    elif (servers := _named_servers(client, call)) or client == "cursor":
         found = [rule for rule in rules if rule["kind"] == "mcp_server" and rule["name"] in servers]
+        if not (found and found[0]["action"] == "block"):
+            found = _refusals(call.get("mcp_context") or call, servers, rules) or found
     elif (client, tool) in _RUNNERS:
         kind, argument = _RUNNERS[client, tool]
         name = call["tool_input"][argument].strip().removeprefix("/")
@@ -38,6 +45,48 @@ def answer(client: str, call: dict[str, Any], rules: list[dict[str, Any]]) -> st
     else:
         found = _by_longest_prefix(tool, rules)
     return found[0]["answer"] if found else ""
+
+
+def admits(approved: dict[str, Any], names: list[str], launch: str) -> bool:
+    """Tell whether a call is to an approved server. Where its launch is not known in full, the name must agree too.
+
+    Cursor puts words before some names, and some builds give the name in place of the command.
+    """
+    is_named = any(f"-{name}".endswith(f"-{approved['name']}") for name in names)
+    if launch in ("", *names):
+        return is_named
+    return matches(approved["pattern"], launch) and (is_named or "*" not in approved["pattern"])
+
+
+def matches(pattern: str, text: str) -> bool:
+    """Match a text against a pattern in which `*` stands for anything."""
+    first, *rest = pattern.split("*")
+    if not (rest and text.startswith(first)):
+        return text == pattern
+    text = text[len(first) :]
+    for part in filter(None, rest[:-1]):
+        _, found, text = text.partition(part)
+        if not found:
+            return False
+    return text.endswith(rest[-1])
+
+
+def _refusals(server: dict[str, Any], names: list[str], rules: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    if not (refusals := [rule for rule in rules if rule["kind"] == UNKNOWN]):
+        return []
+    launch = server.get("url") or " ".join(map(str, [server.get("command") or "", *(server.get("args") or ())]))
+    is_built_in = launch in ("", *names) and any(name.startswith("cursor-") for name in names)
+    is_approved = any(admits(rule, names, launch) for rule in rules if rule["kind"] == APPROVED)
+    return [] if is_built_in or is_approved else refusals
+
+
+def _notices(folder: str, rules: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Find the notices for this user in this folder, the innermost project's first."""
+    from os.path import expanduser
+
+    home, folder = (each.replace("\\", "/") for each in (expanduser("~"), f"{folder}/"))
+    own = (rule for rule in rules if (rule["kind"], rule["name"]) == (NOTICE, home))
+    return sorted((rule for rule in own if matches(rule["pattern"], folder)), key=lambda rule: -len(rule["pattern"]))
 
 
 def _named_servers(client: str, call: dict[str, Any]) -> list[str]:

@@ -5,30 +5,16 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from scanner.decisions import ALLOW, BLOCK, WARN
 from scanner.enforcement import hook
 from scanner.enforcement.clients import enforced_client
-from scanner.enforcement.row import HookProtocol
+from scanner.enforcement.row import HookProtocol, HookRule
 
 PROGRAM_FILE = "hook.py"
 
 _STRICTEST_FIRST = (BLOCK, WARN, ALLOW)
-
-
-class HookRule(NamedTuple):
-    """What the hook answers for one tool in one client.
-
-    An allow grants nothing: it names a server, so that its calls are not taken for those of one named alike.
-    """
-
-    client: str
-    kind: str
-    # The server's, skill's or subagent's name, as the client knows it.
-    name: str
-    action: str
-    message: str
 
 
 def hook_files(rules: Iterable[HookRule]) -> dict[str, bytes]:

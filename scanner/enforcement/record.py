@@ -11,6 +11,7 @@ from typing import Any
 
 from scanner.enforcement.additions import Addition
 from scanner.enforcement.edits import FileEdits
+from scanner.enforcement.servers.survey import Server
 from scanner.enforcement.system_files import LeftAloneError, SystemFiles
 from scanner.enforcement.targets import RuleTarget
 
@@ -33,6 +34,8 @@ class EnforcementRecord:
         self.folders: list[str] = []
         # The installations that rules were made from.
         self.targets: list[RuleTarget] = []
+        # What the allow lists were made from.
+        self.approved_servers: list[Server] = []
 
     def load(self) -> None:
         self._stored = self._files.read(self.name)
@@ -46,7 +49,9 @@ class EnforcementRecord:
             done = {name: each for name, each in stored["next"].items() if not self._is_staged(name)}
             edits = {name: _edits_from(*each) for name, each in {**stored["shares"], **done}.items()}
             targets = [RuleTarget(**{**each, "names": tuple(each["names"])}) for each in stored["subjects"]]
+            servers = [_server_from(each) for each in stored.get("approved", ())]
             self.edits, self.targets, self.folders = edits, targets, list(map(str, stored["folders"]))
+            self.approved_servers = servers
         except (ValueError, LookupError, TypeError, AttributeError):
             self.is_damaged = True
 
@@ -59,6 +64,7 @@ class EnforcementRecord:
             "next": following or {},
             "folders": self.folders,
             "subjects": [target._asdict() for target in self.targets],
+            "approved": [server._asdict() for server in self.approved_servers],
         }
         text = json.dumps(stored, indent=1) + "\n"
         if text != self._stored:
@@ -81,6 +87,10 @@ def read_record(files: SystemFiles, folder: str) -> EnforcementRecord:
 def _edits_from(added: list[Any], made: list[list[str]], digest: str, original: str | None) -> FileEdits:
     additions = (Addition(tuple(keys), value, listed) for keys, value, listed in added)
     return FileEdits(tuple(additions), tuple(map(tuple, made)), digest, original)
+
+
+def _server_from(stored: dict[str, Any]) -> Server:
+    return Server(**{**stored, "names": tuple(stored["names"]), "launch": tuple(stored["launch"])})
 
 
 @contextmanager

@@ -58,6 +58,7 @@ class Block(NamedTuple):
 BLOCK_BY_HOOK = Block("A managed hook refuses its tool calls. Its process still starts.")
 ON_THE_DENY_LIST = "It is on the deny list in the client's managed settings, so it does not start."
 SWITCHED_OFF = "The client's managed settings switch it off."
+NO_PYTHON = "The hook needs a Python that every user may start, at a plain path."
 HOOKS_ARE_OFF = "The company's managed settings switch hooks off."
 
 
@@ -94,6 +95,23 @@ def _pre_tool_use_denial(message: str) -> dict[str, Any]:
     return {"systemMessage": message, "hookSpecificOutput": output}
 
 
+class HookRule(NamedTuple):
+    """What the hook answers for one tool in one client.
+
+    An allow grants nothing: it names a server, so that its calls are not taken for those of one named alike.
+    """
+
+    client: str
+    # A type of tool, or one of the kinds in `scanner.enforcement.hook`.
+    kind: str
+    # The server's, skill's or subagent's name, as the client knows it. For a notice, the home of its user.
+    name: str
+    action: str
+    message: str
+    # With `*` for any text: an approved server's command or address, or the folder that a notice is for.
+    pattern: str = ""
+
+
 class HookProtocol(NamedTuple):
     """How a client starts our hook, and which answers it understands."""
 
@@ -103,6 +121,8 @@ class HookProtocol(NamedTuple):
     denial: Callable[[str], dict[str, Any]] = _pre_tool_use_denial
     # The types of tool that it can show a warning for, without deciding the call.
     warns: tuple[str, ...] = ()
+    # What to add so that it can show a notice when a session starts, given its command.
+    at_start: Callable[[str], Addition] | None = None
     # How the names of a server's tools start, given the server's name. For calls that do not name the server.
     tool_prefixes: Callable[[str], list[str]] = lambda server: []
     # Set if one server's prefix can start another's, as `mail` does `mail__eu`: the character that follows it.

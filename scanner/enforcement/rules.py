@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from scanner.decisions import ALLOW, BLOCK, WARN, LaptopDecision, LaptopDecisions
+from scanner.decisions import ALLOW, BLOCK, WARN, InstallationRef, LaptopDecision, LaptopDecisions
 from scanner.enforcement.additions import Addition, value_at
 from scanner.enforcement.clients import ENFORCED_CLIENTS
 from scanner.enforcement.environment import PolicyEnvironment
-from scanner.enforcement.hook_rules import HookRule
 from scanner.enforcement.names import build_obstacle, extension_names
-from scanner.enforcement.row import EnforcedClient, ManagedFile
+from scanner.enforcement.row import NO_PYTHON, EnforcedClient, HookRule, ManagedFile
 from scanner.enforcement.support import support
 from scanner.enforcement.targets import RuleTarget, rule_targets
 from scanner.report import Tool
@@ -22,7 +21,6 @@ _STRICTNESS = {WARN: 1, BLOCK: 2}
 NAMESAKE = "A tool that this decision does not cover has the same name on this laptop, and a rule would reach both."
 _NO_NAME = "Its name cannot be written in a rule that matches it and nothing else."
 _WITH_ITS_PLUGIN = "The client's managed settings switch its plugin off."
-_NO_PYTHON = "The hook needs a Python that every user may start, at a plain path."
 _NO_LAUNCH = (
     " Its command or address cannot stand in: it may hold a secret, a variable or a home folder, or is shared too."
 )
@@ -40,13 +38,27 @@ class EnforcementRule(NamedTuple):
     hooks: tuple[HookRule, ...] = ()
     # These close a way round the rule, which holds without them.
     backstops: tuple[tuple[ManagedFile, Addition], ...] = ()
+    # The name of the guardrail that it belongs to, if any.
+    guardrail: str = ""
+    # For an allow list: how it stops each unapproved installation that it does.
+    stops: Mapping[InstallationRef, str] = {}
+
+    def given_up(self, why: str) -> EnforcementRule:
+        return self._replace(detail=why, file=None)
 
 
 class RulePlanner:
     """Works out the rules for a laptop's tools from its decisions."""
 
-    def __init__(self, environment: PolicyEnvironment, tools: Sequence[Tool], decisions: LaptopDecisions) -> None:
+    def __init__(
+        self,
+        environment: PolicyEnvironment,
+        tools: Sequence[Tool],
+        decisions: LaptopDecisions,
+        unseen_approved: Sequence[RuleTarget] = (),
+    ) -> None:
         self._environment = environment
+        self._unseen_approved = unseen_approved
         self._tools = tools
         self._link = decisions.link
         self._decisions: dict[tuple[str, str], list[LaptopDecision]] = defaultdict(list)
@@ -109,7 +121,7 @@ class RulePlanner:
             for other, tool in self._neighbours.get(target.namespace, ())
             if not ((own := self._decision(other)) and _STRICTNESS[own.action] >= _STRICTNESS[decision.action])
             and not (tool.partial and other.kind == "skill" and (other.user, other.path) == (target.user, target.path))
-        ]
+        ] + [other for other in self._unseen_approved if other.namespace == target.namespace]
 
     def _rule(self, target: RuleTarget) -> EnforcementRule | None:
         if (decision := self._decision(target)) is None:
@@ -138,7 +150,7 @@ class RulePlanner:
     def _by_hook(self, rule: EnforcementRule, decision: LaptopDecision, spared: list[RuleTarget]) -> EnforcementRule:
         target, client, protocol = rule.target, rule.target.client, rule.target.row.hook
         if (command := self._environment.hook_command(client)) is None:
-            return EnforcementRule(target, rule.action, _NO_PYTHON)
+            return EnforcementRule(target, rule.action, NO_PYTHON)
         verdict = "is blocked by your organisation" if rule.action == BLOCK else "has a warning from your organisation"
         reason = decision.reason and f": {decision.reason.strip().rstrip('.')}"
         link = self._link and f" See {self._link}"

@@ -22,10 +22,12 @@ from scanner.enforcement.additions import holds, is_contradicted
 from scanner.enforcement.edits import FileEdits, revise
 from scanner.enforcement.environment import PolicyEnvironment
 from scanner.enforcement.formats import parse
-from scanner.enforcement.guardrails.planner import GUARDRAIL, GuardrailPlanner
-from scanner.enforcement.hook_rules import PROGRAM_FILE, HookRule, hook_files, installed_rules
-from scanner.enforcement.row import ManagedFile
-from scanner.enforcement.rules import EnforcementRule, RulePlanner
+from scanner.enforcement.guardrails.planner import GuardrailPlanner
+from scanner.enforcement.hook import APPROVED
+from scanner.enforcement.hook_rules import PROGRAM_FILE, hook_files, installed_rules
+from scanner.enforcement.plan import EnforcementPlan
+from scanner.enforcement.row import HookRule, ManagedFile
+from scanner.enforcement.rules import EnforcementRule
 from scanner.enforcement.support import needs_device_manager, support
 from scanner.enforcement.system_files import LeftAloneError, cause_of
 from scanner.enforcement.targets import RuleTarget
@@ -47,7 +49,7 @@ def verify(
         return ()
     environment = PolicyEnvironment(laptop, laptop.root)
     verifier = _Verifier(environment, decisions, enforcing=enforcing)
-    results = verifier.results(RulePlanner(environment, tools, decisions))
+    results = verifier.results(EnforcementPlan(environment, tools, decisions))
     worst: dict[tuple[str, ...], EnforcementResult] = {}
     for result in sorted(results, key=lambda result: _WORST_FIRST.index(result.state)):
         worst.setdefault((result.kind, result.identity, result.action, result.client), result)
@@ -81,13 +83,13 @@ class _Verifier:
         self._why_pending = _why_pending(decisions, enforcing=enforcing)
         self._by_path: dict[str, tuple[str | None, dict[str, Any]]] = {}
 
-    def results(self, planner: RulePlanner) -> Iterator[EnforcementResult]:
-        for rule, tool in planner.for_seen():
+    def results(self, plan: EnforcementPlan) -> Iterator[EnforcementResult]:
+        for rule, tool in plan.for_seen():
             result, target = self._result(rule), rule.target
             is_on = target.client in tool.enabled_in if target.client else tool.enabled
             if is_on or result.state == ENFORCED or self._takes_a_block(rule):
                 yield result
-        unseen = map(self._result, planner.for_unseen(self._environment.record.targets))
+        unseen = map(self._result, plan.decisions.for_unseen(self._environment.record.targets))
         yield from (result for result in unseen if result.state != PENDING)
 
     def guardrail_results(self, name: str, planner: GuardrailPlanner) -> Iterator[GuardrailResult]:
@@ -139,17 +141,22 @@ class _Verifier:
             return NOT_ENFORCEABLE, f"/{file.path} is left alone: {cause_of(error)}."
         if flaw:
             return OVERRIDDEN if is_held else NOT_ENFORCEABLE, f"/{file.path} cannot be relied on: {flaw}."
-        if contradicted := [each for each in rule.additions if is_contradicted(settings, each)]:
+        theirs = {} if is_held else environment.company_settings(file)
+        if contradicted := [each for each in rule.additions if is_contradicted(theirs, each)]:
             return OVERRIDDEN, f"The company's own `{contradicted[0].keys[0]}` in /{file.path} says otherwise."
-        if not is_held or not all(_effect(hook) in self._hooks for hook in rule.hooks):
+        if not is_held or not self._has_hooks_of(rule):
             return PENDING, self._why_pending
         if override := target.row.override(rule, settings, environment):
             return OVERRIDDEN, override
-        if target.kind == GUARDRAIL and (
-            override := target.row.guardrails[target.identity].override(rule, settings, environment)
-        ):
+        if rule.guardrail and (override := target.row.guardrails[rule.guardrail].override(rule, settings, environment)):
             return OVERRIDDEN, override
         return ENFORCED, rule.detail + (" File permissions are not checked on Windows." * (environment.os == "windows"))
+
+    def _has_hooks_of(self, rule: EnforcementRule) -> bool:
+        """Tell whether the hook has a rule's answers and, for an allow list, admits no server beyond it."""
+        wanted = set(map(_effect, rule.hooks))
+        admitted = {each for each in self._hooks if (each.client, each.kind) == (rule.target.client, APPROVED)}
+        return wanted <= self._hooks and not (wanted and rule.guardrail and admitted - wanted)
 
     def _is_blocked_by_device_policy(self, target: RuleTarget) -> bool:
         place = target.row.device_policy

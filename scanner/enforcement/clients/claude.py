@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from scanner.enforcement import sources
 from scanner.enforcement.additions import Addition, holds, list_item
-from scanner.enforcement.clients import sources
 from scanner.enforcement.clients.conventions import (
     DENY_LAUNCH,
     DENY_SERVER,
@@ -26,6 +26,7 @@ from scanner.enforcement.row import (
     HookProtocol,
     command_hook,
 )
+from scanner.enforcement.servers import by_launch
 
 if TYPE_CHECKING:
     from scanner.enforcement.rules import EnforcementRule
@@ -112,9 +113,10 @@ CLAUDE_CODE: EnforcedClient = EnforcedClient(
     hook=HookProtocol(
         registration=lambda command: [command_hook("PreToolUse", "^(mcp__.*|Skill|Agent|Task)$", command)],
         warns=("mcp_server", "skill", "subagent"),
+        at_start=lambda command: command_hook("SessionStart", "startup", command),
         tool_prefixes=lambda server: [f"mcp__{re.sub(r'[^A-Za-z0-9_-]', '_', server)}__"],
     ),
-    guardrails={**plugins.CLAUDE_CODE, **safe_settings.CLAUDE_CODE},
+    guardrails={"mcp_server": by_launch.CLAUDE_CODE, **plugins.CLAUDE_CODE, **safe_settings.CLAUDE_CODE},
     names=_names,
     override=_override,
     device_policy=sources.CLAUDE_POLICY,

@@ -6,11 +6,12 @@ import hashlib
 import re
 from typing import TYPE_CHECKING, Any
 
+from scanner.enforcement import sources
 from scanner.enforcement.additions import Addition, value_at
-from scanner.enforcement.clients import sources
 from scanner.enforcement.guardrails import plugins, safe_settings
 from scanner.enforcement.names import literal_names
 from scanner.enforcement.row import BLOCK_BY_HOOK, EnforcedClient, HookProtocol, ManagedFile, command_hook
+from scanner.enforcement.servers import codex
 
 if TYPE_CHECKING:
     from scanner.enforcement.environment import PolicyEnvironment
@@ -58,8 +59,14 @@ CODEX: EnforcedClient = EnforcedClient(
     },
     blocks={"mcp_server": BLOCK_BY_HOOK, "plugin": plugins.CODEX_BLOCK},
     limits={"plugin": "On Windows, Codex takes a plugin's switch only from files that the user owns."},
-    hook=HookProtocol(_registration, warns=("mcp_server",), tool_prefixes=_tool_prefixes, ambiguous_before="_"),
-    guardrails={**plugins.CODEX, **safe_settings.CODEX},
+    hook=HookProtocol(
+        _registration,
+        warns=("mcp_server",),
+        at_start=lambda command: command_hook("SessionStart", "startup", command),
+        tool_prefixes=_tool_prefixes,
+        ambiguous_before="_",
+    ),
+    guardrails={"mcp_server": codex.CODEX, **plugins.CODEX, **safe_settings.CODEX},
     names=_names,
     spelling=_spelling,
     override=_override,

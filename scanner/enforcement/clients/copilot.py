@@ -24,6 +24,7 @@ from scanner.enforcement.row import (
     in_system_folders,
     permission_denial,
 )
+from scanner.enforcement.servers import by_launch
 
 if TYPE_CHECKING:
     from scanner.enforcement.environment import PolicyEnvironment
@@ -45,7 +46,7 @@ def _cli_override(rule: EnforcementRule, _settings: dict[str, Any], environment:
 
 def _vscode_override(rule: EnforcementRule, _settings: dict[str, Any], environment: PolicyEnvironment) -> str:
     """Say what replaces the file's deny list. VS Code takes each key whole from the strongest source that has it."""
-    if rule.target.kind != "mcp_server":
+    if rule.target.kind != "mcp_server" or rule.guardrail:
         return ""
     place, user = COPILOT_CLI.device_policy, rule.target.user
     if DENY_LIST in (device := environment.device_policy(place, user)):
@@ -70,7 +71,7 @@ COPILOT_CLI: EnforcedClient = EnforcedClient(
     blocks={"mcp_server": DENY_SERVER, "plugin": DISABLE_PLUGIN},
     block_by_launch=DENY_LAUNCH,
     hook=HookProtocol(denial=permission_denial, tool_prefixes=_tool_prefixes),
-    guardrails={**plugins.COPILOT_CLI, **safe_settings.COPILOT_CLI},
+    guardrails={"mcp_server": by_launch.COPILOT_CLI, **plugins.COPILOT_CLI, **safe_settings.COPILOT_CLI},
     side_effect=(
         "This block is written to Copilot's managed settings. Any managed Copilot setting also turns off VS Code's "
         "built-in Claude and Codex agents."
@@ -94,7 +95,7 @@ VSCODE = EnforcedClient(
         ),
     },
     block_by_launch=DENY_LAUNCH._replace(detail=f"{DENY_LAUNCH.detail} {_UNVERIFIABLE}"),
-    guardrails={**extensions.VSCODE, **plugins.VSCODE, **safe_settings.VSCODE},
+    guardrails={"mcp_server": by_launch.VSCODE, **extensions.VSCODE, **plugins.VSCODE, **safe_settings.VSCODE},
     shares_file_of=COPILOT_CLI,
     extension_id=r"pkg:vscode-extension/([a-z0-9][\w-]*)/([a-z0-9][\w.-]*)",
     override=_vscode_override,

@@ -3,12 +3,13 @@
 from scanner.enforcement.additions import list_item
 from scanner.enforcement.guardrails import safe_settings
 from scanner.enforcement.row import BLOCK_BY_HOOK, HOOK_TIMEOUT_SECONDS, EnforcedClient, HookProtocol, in_system_folders
+from scanner.enforcement.servers import by_hook
 
 CURSOR = EnforcedClient(
     "cursor",
     file=in_system_folders(("cursor", "Cursor", "ProgramData/Cursor"), "hooks.json", seeds=(((), {"version": 1}),)),
     blocks={"mcp_server": BLOCK_BY_HOOK},
-    guardrails=safe_settings.CURSOR,
+    guardrails={"mcp_server": by_hook.CURSOR, **safe_settings.CURSOR},
     hook=HookProtocol(
         registration=lambda command: [
             list_item("hooks.beforeMCPExecution", {"command": command, "timeout": HOOK_TIMEOUT_SECONDS})

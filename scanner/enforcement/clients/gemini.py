@@ -22,6 +22,7 @@ from scanner.enforcement.row import (
     command_hook,
     in_system_folders,
 )
+from scanner.enforcement.servers import by_hook
 
 if TYPE_CHECKING:
     from scanner.enforcement.rules import EnforcementRule
@@ -89,8 +90,9 @@ GEMINI_CLI: EnforcedClient = EnforcedClient(
         registration=lambda command: [command_hook("BeforeTool", _HOOKED_TOOLS, command, HOOK_TIMEOUT_SECONDS * 1000)],
         denial=lambda message: {"systemMessage": message, "decision": "deny", "reason": message},
         warns=("mcp_server", "skill", "subagent"),
+        at_start=lambda command: command_hook("SessionStart", "startup", command, HOOK_TIMEOUT_SECONDS * 1000),
     ),
-    guardrails={**plugins.GEMINI_CLI, **safe_settings.GEMINI_CLI},
+    guardrails={"mcp_server": by_hook.GEMINI_CLI, **plugins.GEMINI_CLI, **safe_settings.GEMINI_CLI},
     names=_names,
     backstops=_backstops,
     backstop_file=in_system_folders(_FOLDERS, "policies/90-fleetlens.toml", own=True),

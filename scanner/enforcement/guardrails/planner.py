@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from scanner.clients import CLIENTS
-from scanner.decisions import ALLOW, APPROVED_ONLY_TYPES, BLOCK, LaptopDecisions
+from scanner.decisions import ALLOW, APPROVED_ONLY_TYPES, BLOCK, WARN, LaptopDecisions
 from scanner.enforcement.clients import ENFORCED_CLIENTS, enforced_client
 from scanner.enforcement.environment import PolicyEnvironment
 from scanner.enforcement.guardrails.safe_settings import SAFE_SETTINGS
+from scanner.enforcement.hook import NOTICE
 from scanner.enforcement.names import tool_type_of
+from scanner.enforcement.row import HookRule
 from scanner.enforcement.rules import EnforcementRule
+from scanner.enforcement.servers.messages import notices
+from scanner.enforcement.servers.survey import SERVERS, ServerSurvey
 from scanner.enforcement.support import guardrail_support
 from scanner.enforcement.targets import RuleTarget, rule_targets
 from scanner.report import Tool
@@ -27,13 +32,36 @@ class GuardrailPlanner:
         guardrails = decisions.guardrails
         known = (*APPROVED_ONLY_TYPES, *SAFE_SETTINGS)
         self.names = [name for name in (*guardrails.approved_only, *guardrails.safe_settings) if name in known]
+        self._planned: dict[tuple[str, str], EnforcementRule] = {}
+
+    row = staticmethod(enforced_client)
+
+    @cached_property
+    def servers(self) -> ServerSurvey:
+        found = rule_targets((tool for tool in self.tools if tool.kind == SERVERS), self.environment)
+        return ServerSurvey(found, self.environment.record.approved_servers, self.decisions)
 
     def rules(self) -> list[EnforcementRule]:
         """Plan the rules to write. A client that is not there gets them too: it may come before the next scan."""
         planned = (self.rule(name, row.id) for name in self.names for row in ENFORCED_CLIENTS)
-        return [rule for rule in planned if rule.file]
+        rules = [rule for rule in planned if rule.file]
+        return rules + [notice for rule in rules if rule.guardrail == SERVERS and (notice := self._notice(rule))]
 
     def rule(self, name: str, client: str) -> EnforcementRule:
+        if (name, client) not in self._planned:
+            self._planned[name, client] = self._plan(name, client)._replace(guardrail=name)
+        return self._planned[name, client]
+
+    def _notice(self, listing: EnforcementRule) -> EnforcementRule | None:
+        """Tell those who have an unapproved server, and nobody else, where to ask: it vanishes without a word."""
+        client, environment = listing.target.client, self.environment
+        at_start, command = listing.target.row.hook.at_start, environment.hook_command(client)
+        stopped = [server for server in self.servers.unapproved(client) if server.is_on]
+        told = notices(stopped, environment.homes, self.decisions.link)
+        hooks = tuple(HookRule(client, NOTICE, home, WARN, message, folders) for home, folders, message in told)
+        return listing._replace(additions=(at_start(command),), hooks=hooks) if at_start and command and hooks else None
+
+    def _plan(self, name: str, client: str) -> EnforcementRule:
         row, os = enforced_client(client), self.environment.os
         rule = EnforcementRule(RuleTarget(GUARDRAIL, name, client), BLOCK, guardrail_support(name, client, os).detail)
         file = row.guardrail_file(name, os)

@@ -9,11 +9,11 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from scanner.enforcement.additions import Addition, value_at
-from scanner.enforcement.clients.sources import claude_sources, codex_device_requirements
 from scanner.enforcement.environment import settings_in
 from scanner.enforcement.guardrails import gemini_extensions
 from scanner.enforcement.guardrails.plugin_list import PluginList
 from scanner.enforcement.row import SWITCHED_OFF, Block, Guardrail, ManagedFile
+from scanner.enforcement.sources import claude_sources, codex_device_requirements
 
 if TYPE_CHECKING:
     from scanner.enforcement.environment import PolicyEnvironment

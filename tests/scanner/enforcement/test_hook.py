@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from scanner.enforcement.hook_rules import HookRule, hook_files, installed_rules
+from scanner.enforcement.hook_rules import hook_files, installed_rules
+from scanner.enforcement.row import HookRule
 
 MESSAGE = 'Sends "mail" to Zürich.\nSee https://fleetlens.example/me/abc'
 DENIAL = {"permissionDecision": "deny", "permissionDecisionReason": MESSAGE}
