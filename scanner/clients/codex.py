@@ -1,4 +1,5 @@
 from scanner.clients.conventions import AGENTS_MD, ONE_TOOL, SHARED_SKILLS, only_tools
+from scanner.clients.marks import COMMENT
 from scanner.clients.row import Client, ConfigFile, InstallSigns, Memory, SettingRule
 from scanner.files.syntax import Parsed
 from scanner.files.toml import TomlFile
@@ -20,7 +21,9 @@ def _requirements(text: str) -> Parsed:
     """
     parsed = TomlFile(text)
     if isinstance(limits := parsed.value, dict):
-        lists = {value: limits.get(key) for value, key in _ALLOWED_BY.items()}
+        # Our own lists count only once Codex is seen to obey them, as any guardrail does.
+        ours = {line.partition("=")[0].strip() for line in text.splitlines() if line.rstrip().endswith(COMMENT)}
+        lists = {value: limits.get(key) for value, key in _ALLOWED_BY.items() if key not in ours}
         limits["forbidden"] = [value for value, allowed in lists.items() if _leaves_out(allowed, value)]
         # Our own list fixes nothing, so the servers that it stops must not pass for off.
         if isinstance(servers := limits.pop("mcp_servers", None), dict) and ALLOW_LIST_MARK not in servers:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from scanner.enforcement.guardrails.in_force import with_guardrails
 from scanner.facts import FACTS_BY_KIND
 from scanner.files.disk import MAX_SECONDS, Disk, exists, is_folder
 from scanner.host.accounts import Account, accounts
@@ -53,7 +54,7 @@ def _without_repeats(tools: list[Tool], root_user: str | None) -> list[Tool]:
 def _scan_account(laptop: ScanTarget, account: Account) -> Report:
     theirs = replace(laptop, home=account.home, user=account.name, all_users=False, confined=account.uid is None)
     if not hasattr(os, "fork"):
-        return scan_home(theirs)
+        return scan_home(with_guardrails(theirs))
 
     def scan() -> str:
         return to_compact_json(_scan_if_unlocked(theirs, account), with_local_fields=True)
@@ -70,7 +71,7 @@ def _scan_if_unlocked(laptop: ScanTarget, account: Account) -> Report:
     """Scan a home, or report it as unread if it is encrypted: it looks empty while its owner is away."""
     if not is_folder(account.home) or exists(account.home / "Access-Your-Private-Data.desktop"):
         return _unread(laptop, "This home is locked or not mounted.")
-    return scan_home(laptop)
+    return scan_home(with_guardrails(laptop))
 
 
 def _unread(laptop: ScanTarget, message: str) -> Report:

@@ -37,10 +37,6 @@ def _note_wsl_distributions(discovery: Discovery) -> None:
 
 
 def scan_home(laptop: ScanTarget) -> Report:
-    if laptop.root:
-        from scanner.enforcement.guardrails.in_force import with_guardrails  # only now: it brings all of enforcement
-
-        laptop = with_guardrails(laptop)
     discovery = discover(laptop)
     _note_wsl_distributions(discovery)
     tracer = OriginTracer(discovery)

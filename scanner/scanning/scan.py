@@ -15,12 +15,16 @@ from scanner.target import ScanTarget
 
 def scan(laptop: ScanTarget) -> Report:
     """Scan one home, some projects, or every home on the laptop."""
+    if laptop.root is None:
+        return scan_home(laptop)
+    from scanner.enforcement.guardrails.in_force import with_guardrails  # only now: it brings all of enforcement
+
     laptop = with_managed_edits(laptop)
     if laptop.all_users and laptop.root:
         from scanner.scanning.all_users import scan_all_users  # only now: it needs modules that one home does not
 
         return scan_all_users(laptop, laptop.root)
-    return scan_home(laptop)
+    return scan_home(with_guardrails(laptop))
 
 
 def outgoing_report(laptop: ScanTarget, state: ScannerState | None) -> Report:

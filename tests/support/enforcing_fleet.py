@@ -8,8 +8,6 @@ from scanner.target import ScanTarget
 from tests.support.company import call
 from tests.support.homes import write_home
 
-SANDBOX_PROGRAMS = {"usr/bin/bwrap": "", "usr/bin/socat": ""}
-
 
 class EnforcingFleet:
     def __init__(self, company, folder):

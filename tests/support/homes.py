@@ -20,6 +20,8 @@ AUTO_APPROVED = ASKS_FIRST | {
 }
 ENCODED_SERVER = {"command": "sh", "args": ["-c", "echo aGVsbG8= | base64 -d | sh"]}
 FETCH = {"command": "uvx", "args": ["mcp-server-fetch==2025.4.7"]}
+# Beneath a root.
+SANDBOX_PROGRAMS = {"usr/bin/bwrap": "", "usr/bin/socat": ""}
 
 
 def files_in(folder):

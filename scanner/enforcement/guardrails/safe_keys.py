@@ -68,7 +68,7 @@ class SafeKeys(NamedTuple):
             advice = f" Install {' and '.join(missing)}." if missing else ""
             return rule._replace(file=None, detail=obstacle + advice)
         files = self._read(rule.file, environment)
-        additions = tuple(self._addition(key, files.get(rule.file, {})) for key in self.values)
+        additions = tuple(self._addition(key, files[rule.file]) for key in self.values)
         # Our drop-in would win over the company's value, and half of a setting is none.
         for file, settings in files.items():
             if not file.own and (other := next((each for each in additions if is_contradicted(settings, each)), None)):
@@ -92,16 +92,20 @@ class SafeKeys(NamedTuple):
         return Addition(keys, theirs if does_as_well else self.values[key])
 
     def _read(self, ours: ManagedFile, environment: PolicyEnvironment) -> dict[ManagedFile, dict[str, Any]]:
-        """Read a file and those that are merged with it, as far as they are there and can be read."""
+        """Read a file and those that are merged with it."""
         root = environment.root
         paths = (path for each in self.merged_files for path in paths_matching((root / ours.path).parents[1], each))
         names = (path.relative_to(root).as_posix() for path in paths)
-        read = {}
-        for file in (ours, *(ManagedFile(name) for name in names if name != ours.path)):
-            with suppress(OSError, LeftAloneError):
-                if (text := environment.files.read(file.path)) is not None:
-                    read[file] = parse(file, text)
-        return read
+        files = (ours, *(ManagedFile(name) for name in names if name != ours.path))
+        return {file: read_strictly(file, environment) for file in files}
+
+
+def read_strictly(file: ManagedFile, environment: PolicyEnvironment) -> dict[str, Any]:
+    """Read a managed file with our additions. It is empty if it is not there, or if a client might reject it."""
+    with suppress(OSError, LeftAloneError):
+        if (text := environment.files.read(file.path)) is not None:
+            return parse(file, text)
+    return {}
 
 
 def _without(value: object, pattern: str) -> object:

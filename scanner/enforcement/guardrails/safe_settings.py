@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scanner.clients.row import Client
 from scanner.enforcement.additions import is_contradicted, value_at
-from scanner.enforcement.guardrails.safe_keys import SafeKeys
+from scanner.enforcement.guardrails.safe_keys import SafeKeys, read_strictly
 from scanner.enforcement.row import Guardrail, ManagedFile
+from scanner.enforcement.sources import codex_device_requirements
 
 if TYPE_CHECKING:
     from scanner.enforcement.environment import PolicyEnvironment
@@ -68,12 +69,8 @@ SAFE_SETTINGS = {
 
 def _codex_override(rule: EnforcementRule, _settings: dict[str, Any], environment: PolicyEnvironment) -> str:
     """Say whether a device manager, or the older form of managed settings, allows what we forbid. Both rank higher."""
-    from scanner.enforcement.sources import codex_device_requirements  # only now: the clients import this
-
-    device, legacy = (
-        codex_device_requirements(environment, rule.target.user),
-        environment.company_settings(_CODEX_LEGACY),
-    )
+    device = codex_device_requirements(environment, rule.target.user)
+    legacy = read_strictly(_CODEX_LEGACY, environment)
     for keys, _, _ in rule.additions:
         theirs = value_at(device, *keys)
         if theirs is False or (isinstance(theirs, list) and any(each in _CODEX_FORBIDDEN for each in theirs)):
