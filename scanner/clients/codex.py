@@ -1,9 +1,8 @@
 from scanner.clients.conventions import AGENTS_MD, ONE_TOOL, SHARED_SKILLS, only_tools
-from scanner.clients.marks import COMMENT
+from scanner.clients.marks import ALLOW_LIST_MARK, COMMENT
 from scanner.clients.row import Client, ConfigFile, InstallSigns, Memory, SettingRule
 from scanner.files.syntax import Parsed
 from scanner.files.toml import TomlFile
-from scanner.host.own_files import ALLOW_LIST_MARK
 
 
 def codex_files(name: str) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any, NamedTuple
 
-from scanner.host.own_files import ALLOW_LIST_MARK
+from scanner.clients.marks import ALLOW_LIST_MARK
 
 Keys = tuple[str, ...]
 # What a map holds when we are the ones who make it, by its keys. The whole file is `()`.

@@ -7,10 +7,11 @@ import re
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from scanner.clients.marks import COMMENT
 from scanner.enforcement.additions import Addition
 from scanner.enforcement.row import ManagedFile
 from scanner.enforcement.system_files import LeftAloneError
-from scanner.enforcement.toml_lines import COMMENT, with_ours, without_our_lines
+from scanner.enforcement.toml_lines import with_ours, without_our_lines
 from scanner.files.syntax import UnreadableError
 from scanner.files.toml import TomlFile
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from scanner.clients import CLIENTS
 from scanner.decisions import ALLOW, BLOCK, WARN
 from scanner.enforcement.clients import enforced_client
 from scanner.enforcement.clients.browsers import CHROMIUM_FAMILY
+from scanner.enforcement.guardrails.safe_settings import SAFE_SETTINGS
 from scanner.enforcement.names import tool_type_of
 
 CHROMIUM_BROWSERS = tuple(browser.id for browser in CHROMIUM_FAMILY)
@@ -54,6 +56,15 @@ def guardrail_support(name: str, client: str, os: str) -> Support:
     if guardrail and os in _EXPORTS:
         return Support(False, _BY_DEVICE_MANAGER.format(*_EXPORTS[os]))
     return Support(False, row.limit(name) or "No managed setting is known that does this in this client.")
+
+
+def concerns(name: str, client: str) -> bool:
+    """Tell whether a guardrail matters in a client or a browser, even while that has no tool of its type."""
+    row = next((each for each in CLIENTS if each.id == client), None)
+    if name in SAFE_SETTINGS:
+        return row is not None and SAFE_SETTINGS[name].concerns(row)
+    takes_servers = name == "mcp_server" and row is not None and any(file.servers for file in row.files)
+    return takes_servers or name in enforced_client(client).guardrails
 
 
 def side_effect(kind: str, client: str, os: str, action: str, identity: str) -> str:

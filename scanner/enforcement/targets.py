@@ -11,11 +11,11 @@ from scanner.enforcement.clients import enforced_client
 from scanner.enforcement.environment import PolicyEnvironment
 from scanner.enforcement.names import extension_names, if_matching, is_as_written, tool_type_of
 from scanner.enforcement.row import EnforcedClient
+from scanner.enforcement.servers.public import public_address
 from scanner.report import MAX_LIST_LENGTH, Tool
 
 _PLUGIN = r"[^\W_][\w.-]*@(?!local$|claude-code$)[\w.-]+"
 # Besides what a server runs: an option without a value, a word that runners take, and a path of plain words.
-_PLAIN_SEGMENT = r"[a-z._-]{0,20}|v\d{1,2}"
 _PLAIN_ARGUMENT = r"-[a-zA-Z]|--[a-z-]{1,30}|npx|run|exec|dlx|tool|serve|start|stdio|mcp|\.|(?:/[a-z._-]{1,20})+"
 
 
@@ -57,7 +57,7 @@ class RuleTarget(NamedTuple):
         if self.launch is None:
             return None
         if "serverUrl" in self.launch:
-            is_plain = all(re.fullmatch(_PLAIN_SEGMENT, each) for each in self.launch["serverUrl"].split("/")[3:])
+            is_plain = public_address(self.launch["serverUrl"]) == self.launch["serverUrl"]
         else:
             program = re.escape(self.identity.rpartition("/")[2])
             plain = rf"{_PLAIN_ARGUMENT}|(?:[\w@./-]*/)?{program}(?:(?:@|==|:)[\w.-]{{1,20}})?"

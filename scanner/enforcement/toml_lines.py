@@ -7,10 +7,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from scanner.clients.marks import COMMENT
 from scanner.enforcement.additions import Addition, Keys
 from scanner.files.toml import KEY, split_key
 
-COMMENT = "# added by Fleetlens"
 _MARK = f"  {COMMENT}"
 _HEADER = re.compile(rf"\s*\[\[?\s*({KEY})\s*\]\]?\s*(?:#|$)")
 _ASSIGNMENT = re.compile(rf"\s*({KEY})\s*=")

@@ -18,9 +18,6 @@ ENFORCEMENT_FOLDERS = {
 # A scan does not take its rules for settings: the client may ignore the file, and the tool would then pass for off.
 CLAUDE_DROP_IN = "managed-settings.d/90-fleetlens.json"
 
-# One entry of each allow list that we start has this in it, and admits nothing. Without it, a list is the company's.
-ALLOW_LIST_MARK = "fleetlens-approved-only"
-
 # Of two files that set a policy the later wins, so ours comes early and displaces nothing.
 CHROMIUM_DROP_IN = "0-fleetlens.json"
 CHROMIUM_POLICIES = {

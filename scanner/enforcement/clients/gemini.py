@@ -59,7 +59,9 @@ def _backstops(
 
 
 def _override(rule: EnforcementRule, system: dict[str, Any], environment: PolicyEnvironment) -> str:
-    """Say whether the company's settings or the user's switch our hook off."""
+    """Say whether the company's settings or the user's switch our hook off, or the user's shell a guardrail."""
+    if rule.guardrail and environment.laptop.environment.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH"):
+        return "`GEMINI_CLI_SYSTEM_SETTINGS_PATH` points the client at other settings."
     if not rule.hooks:
         return ""
     disabling = list_item("hooksConfig.disabled", environment.hook_command(GEMINI_CLI.id))

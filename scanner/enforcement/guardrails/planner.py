@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from scanner.clients import CLIENTS
 from scanner.decisions import ALLOW, APPROVED_ONLY_TYPES, BLOCK, WARN, LaptopDecisions
 from scanner.enforcement.clients import ENFORCED_CLIENTS, enforced_client
 from scanner.enforcement.environment import PolicyEnvironment
@@ -16,7 +15,7 @@ from scanner.enforcement.row import HookRule
 from scanner.enforcement.rules import EnforcementRule
 from scanner.enforcement.servers.messages import notices
 from scanner.enforcement.servers.survey import SERVERS, ServerSurvey
-from scanner.enforcement.support import guardrail_support
+from scanner.enforcement.support import concerns, guardrail_support
 from scanner.enforcement.targets import RuleTarget, rule_targets
 from scanner.report import Tool
 
@@ -96,10 +95,4 @@ class GuardrailPlanner:
 
 def _concerns(name: str, tool: Tool, client: str) -> bool:
     """Tell whether a tool shows that a guardrail matters in one of its clients."""
-    if tool.kind != "agent":
-        return tool_type_of(tool.kind, tool.identity) == name
-    row = next(each for each in CLIENTS if each.id == client)
-    if name in SAFE_SETTINGS:
-        return SAFE_SETTINGS[name].concerns(row)
-    takes_servers = name == "mcp_server" and any(file.servers for file in row.files)
-    return takes_servers or name in enforced_client(client).guardrails
+    return concerns(name, client) if tool.kind == "agent" else tool_type_of(tool.kind, tool.identity) == name

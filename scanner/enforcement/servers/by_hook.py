@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any
 
+from scanner.clients.marks import ALLOW_LIST_MARK
 from scanner.decisions import ALLOW, BLOCK
 from scanner.enforcement import hook
 from scanner.enforcement.additions import Addition, value_at
@@ -13,7 +14,6 @@ from scanner.enforcement.row import NO_PYTHON, Guardrail, HookRule
 from scanner.enforcement.servers.messages import NOT_ON_THE_LIST, PARTLY_OPEN, THEIR_LIST, WOULD_STOP_APPROVED, refusal
 from scanner.enforcement.servers.public import WITHHELD
 from scanner.enforcement.servers.survey import Server
-from scanner.host.own_files import ALLOW_LIST_MARK
 
 if TYPE_CHECKING:
     from scanner.enforcement.guardrails.planner import GuardrailPlanner

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from scanner.clients.marks import ALLOW_LIST_MARK
 from scanner.enforcement import sources
 from scanner.enforcement.additions import Addition
 from scanner.enforcement.hook import matches
@@ -18,7 +19,6 @@ from scanner.enforcement.servers.approvals import entries_for
 from scanner.enforcement.servers.messages import NOT_ON_THE_LIST, PARTLY_OPEN, THEIR_LIST, WOULD_STOP_APPROVED
 from scanner.enforcement.servers.public import WITHHELD
 from scanner.enforcement.servers.survey import SERVERS, Server
-from scanner.host.own_files import ALLOW_LIST_MARK
 
 if TYPE_CHECKING:
     from scanner.enforcement.environment import PolicyEnvironment

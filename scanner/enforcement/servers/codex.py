@@ -7,13 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from scanner.clients.marks import ALLOW_LIST_MARK
 from scanner.enforcement import sources
 from scanner.enforcement.additions import Addition, value_at
 from scanner.enforcement.row import Guardrail
 from scanner.enforcement.servers.messages import NOT_ON_THE_LIST, PARTLY_OPEN, THEIR_LIST, WOULD_STOP_APPROVED
 from scanner.enforcement.servers.public import WITHHELD
 from scanner.enforcement.servers.survey import Server
-from scanner.host.own_files import ALLOW_LIST_MARK
 
 if TYPE_CHECKING:
     from scanner.enforcement.guardrails.planner import GuardrailPlanner

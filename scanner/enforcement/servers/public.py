@@ -23,13 +23,14 @@ _RUN = re.compile(r"[^\W_]+")
 _USUAL_WORDS = re.compile(
     r"npx|npm|pnpm|yarn|bunx?|deno|node|tsx?|uvx?|pipx|python3?|py|docker|podman|java|jar|dotnet|go|cargo|php|artisan"
     r"|cmd|c|exe|wsl|sh|bash|zsh|env|cd|command|file|noprofile|run|exec|dlx|x|tool|compose|serve|server|start|launch"
-    r"|connect|stdio|sse|http|mcp|cli|main|src|dist|build|bin|index|app|latest|next|beta|true|false|\d{1,2}"
+    r"|connect|gateway|stdio|sse|http|mcp|cli|main|src|dist|build|bin|index|app|latest|next|beta|true|false|\d{1,2}"
 )
 _OPTION = re.compile(r"-[a-zA-Z]{1,2}|--[a-z]{0,20}(?:[-A-Z][a-z]{1,20}){0,5}")
 # Options whose value is a choice among the program's own, or the name of something public.
 _TAKES_A_CHOICE = re.compile(
-    r"-m|--(?:[a-z]+-)*(?:transport|context|mode|browser|channel|app|agent|client|tools?|toolsets?|caps|features|level"
-    r"|format|network|platform|pull|from|with|package|extra|python|directory|dir|root|workspace|profile|region|host)"
+    r"artisan|-m|--(?:[a-z]+-)*(?:transport|context|mode|browser|channel|app|agent|client|tools?|toolsets?|caps|level"
+    r"|format|network|platform|pull|from|with|package|extra|python|directory|dir|root|workspace|profile|region|host"
+    r"|features)"
 )
 _CHOICE = re.compile(r"@?[A-Za-z]{1,16}(?:[-_.,/][A-Za-z]{1,16}){0,20}(?:(?:[@:]|==|-)\d{1,3}(?:\.\d{1,3}){0,2})?")
 _PATH_START = (
@@ -43,7 +44,7 @@ _PATH = re.compile(
     r"|[\w./\\-]+\.(?:[cm]?[jt]s|py|sh|ps1|rb|jar|dll|csproj|json|toml|ya?ml|db|sqlite3?)|\.env"
 )
 _ADDRESS = re.compile(r"((?:\$\{[^{}]*\}|[\w.:\[\]-])+)((?:/[^?#]*)?)(?:([?#]).*)?")
-_SEGMENT = re.compile(r"|v\d{1,2}|[._]?[a-z]{1,12}(?:[-_.][a-z]{1,12}){0,2}")
+_SEGMENT = re.compile(r"|[a-z]{0,6}v\d{1,2}|[._]?[a-z]{1,12}(?:[-_.][a-z]{1,12}){0,2}")
 _UNSPEAKABLE = re.compile(r"[^\Waeiouy_]{5}")
 _BEFORE_A_KEY = re.compile(r"[kst]|invite|share|session")
 _CODE_HOSTS = ("github.com", "gitlab.com", "bitbucket.org")
@@ -56,7 +57,8 @@ def public_launch(tool: Tool) -> tuple[str, ...]:
     if len(tool.launch) >= MAX_LIST_LENGTH:  # it may have been cut
         return (WITHHELD,)
     facts, (scheme, _, place) = tool.facts, tool.identity.partition("#")[0].partition(":")
-    named = (facts.package or "", facts.version, facts.bridge, place * (scheme in ("pkg", "local", "python")))
+    is_a_name = scheme in ("pkg", "local", "python") or place.startswith(_CODE_HOSTS)
+    named = (facts.package or "", facts.version, facts.bridge, place * is_a_name)
     own = frozenset(_RUN.findall(" ".join(named).lower()))
     program, *arguments = tool.launch
     is_program = re.fullmatch(r"[\w.@+/\\-]+", program) or _is_plain(program, "-c", own)
@@ -116,6 +118,7 @@ def _is_plain(written: str, previous: str, own: frozenset[str]) -> bool:
 def _is_usual_value(word: str, option: str) -> bool:
     if option in ("-e", "--env"):
         return bool(re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", word))
-    if re.fullmatch(r"(?i).*(?:port|timeout|size)", option):
+    if re.fullmatch(r"(?i).*[-_](?:port|timeout|size)", option):
         return bool(re.fullmatch(r"\d{1,5}(?:[x,]\d{1,5})?", word))
-    return bool(_TAKES_A_CHOICE.fullmatch(option) and _CHOICE.fullmatch(word))
+    is_scoped_package = word.startswith("@") and "/" in word
+    return bool((is_scoped_package or _TAKES_A_CHOICE.fullmatch(option)) and _CHOICE.fullmatch(word))

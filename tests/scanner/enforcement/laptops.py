@@ -4,7 +4,7 @@ import json
 
 import tomli
 
-from scanner.decisions import LaptopDecision, LaptopDecisions
+from scanner.decisions import Guardrails, LaptopDecision, LaptopDecisions
 from scanner.enforcement.apply import enforce
 from scanner.enforcement.verification import verify
 from scanner.scanning.scan import scan
@@ -67,11 +67,11 @@ class EnforcedLaptop:
         self.home, self.root = home, root
         self.target = ScanTarget(home.path, "linux", "ada", root=root.path)
 
-    def check_in(self, *decisions, home=None, root=None, on=True):
+    def check_in(self, *decisions, home=None, root=None, on=True, guardrails=None):
         """Scan, enforce, and return the state in each client. `applied` and `results` hold the rest."""
         self.home.write(home or {})
         self.root.write(root or {})
-        self.decisions = LaptopDecisions("1", on, "https://console.test/me/abc", decisions)
+        self.decisions = LaptopDecisions("1", on, "https://console.test/me/abc", decisions, guardrails or Guardrails())
         self.tools = scan(self.target).tools
         self.applied = enforce(self.target, self.tools, self.decisions)
         return self.states()
