@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from governance.enforcement.statuses import enqueue_affected_laptops
-from governance.models import Decision, LevelDefault
+from governance.models import Decision, Guardrail, LevelDefault
 from governance.resolution import with_decision
 from inventory.models import Installation
 from jobs.locks import lock_pipeline
@@ -39,6 +39,7 @@ def current_defaults() -> dict[Level, str | None]:
 def impact_by_level() -> dict[Level, DefaultImpact]:
     """Count what a default at each level would apply to now, whether or not one is set."""
     undecided = with_decision(Installation.objects.all()).filter(Q(decision_id=None))
+    undecided = undecided.exclude(Guardrail.objects.modes().guarded_installations())
     impact = {}
     for level in Level:
         at_level = undecided.filter(configuration__evaluation__score__range=SCORE_RANGES[level])

@@ -18,6 +18,7 @@ from governance.identities import prefix_warning
 from governance.models import Decision, EnforcementResult, Hold
 from governance.models.decisions import configurations_named_by, tools_named_by
 from governance.resolution import with_decision
+from governance.versions import version_warning
 from inventory.identities import plugin_of, without_origin
 from inventory.models import Configuration, Installation, Kind, Laptop, Tool
 from scanner.enforcement.rules import NAMESAKE
@@ -31,6 +32,7 @@ _PLUGIN_GOES_WHOLE = (
     "A client switches a plugin off whole, even a part that has a milder decision. To keep that part, also allow the "
     "plugin itself."
 )
+_WARNING_IS_NO_APPROVAL = "A warning is no approval: where only approved tools of this kind may run, it is stopped."
 
 
 @dataclass(frozen=True)
@@ -94,12 +96,15 @@ def preview(targets: Sequence[DecisionTarget], terms: DecisionTerms) -> Decision
             won[row.laptop_id].update(
                 (each, NAMESAKE) for each in shared if _support(row, each, terms.action).enforceable
             )
+        elif row.decision_id is None:  # it wins, and yet a guardrail blocks the tool
+            side_effects.add(_WARNING_IS_NO_APPROVAL)
         elif row.decision_id in overriding:
             overridden.add(row.laptop_id)
         else:
             narrower.add(row.laptop_id)
 
     counts = Counter(obstacle for obstacles in won.values() for obstacle in obstacles)
+    on_targets = *map(prefix_warning, targets), *map(version_warning, drafts)
     return DecisionPreview(
         targets=targets,
         action=terms.action,
@@ -111,7 +116,7 @@ def preview(targets: Sequence[DecisionTarget], terms: DecisionTerms) -> Decision
         overridden_count=len(overridden),
         switched_off_count=len(switched_off - won.keys() - narrower - overridden),
         replaces=replaced,
-        warnings=list(filter(None, (*map(prefix_warning, targets), *_on_origins(drafts), *sorted(side_effects)))),
+        warnings=list(filter(None, (*on_targets, *_on_origins(drafts), *sorted(side_effects)))),
     )
 
 

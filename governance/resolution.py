@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import (
     BigIntegerField,
     Case,
+    Exists,
     Expression,
     F,
     OuterRef,
@@ -21,6 +22,7 @@ from django.db.models.lookups import Exact
 
 from governance.models import Decision, Guardrail, LevelDefault
 from governance.models.decisions import DecisionQuerySet
+from governance.models.targets import REMOTE
 from inventory.models import Change, Installation, Laptop, Tool
 from scanner.decisions import BLOCK, WARN
 from scoring.levels import SCORE_RANGES, Level
@@ -34,7 +36,7 @@ def decided_tools(tools: QuerySet[Tool]) -> QuerySet[Tool]:
 
 def with_company_decision(tools: QuerySet[Tool]) -> QuerySet[Tool]:
     """Annotate tools with `decision`: the action that wins for the whole company, or null."""
-    return tools.annotate(decision=_winner_if_named(Decision.objects.for_outer_tool().ranked(), "action", "", ""))
+    return tools.annotate(decision=_winner_if_named(Decision.objects.ranked_for_outer_tool(), "action", "", ""))
 
 
 def with_decision(installations: QuerySet[Installation]) -> QuerySet[Any]:
@@ -74,7 +76,7 @@ def winning_blocks(kinds: Collection[str], *, laptop: int | None = None, group: 
 
 def blocks_on_removed_tools(kinds: Collection[str], laptop: Laptop) -> QuerySet[Any]:
     """List the kind, identity and winning block's id of each blocked tool that a laptop has ever removed."""
-    ranked = Decision.objects.for_outer_tool().ranked(laptop=laptop.pk, group=laptop.group_id)
+    ranked = Decision.objects.on_all_versions().for_outer_tool().ranked(laptop=laptop.pk, group=laptop.group_id)
     removed = Change.objects.filter(laptop=laptop, action=Change.Action.REMOVED).values("tool")
     return _blocked_tools(kinds, ranked).filter(pk__in=removed).values_list("kind", "identity", ranked.winner("pk"))
 
@@ -85,7 +87,7 @@ def blocked_identities(kinds: Collection[str], group: Group | None) -> list[tupl
     A prefix yields only the tools that some laptop has had.
     """
     group_id = group.pk if group else None
-    seen = _blocked_tools(kinds, Decision.objects.for_outer_tool().ranked(group=group_id))
+    seen = _blocked_tools(kinds, Decision.objects.on_all_versions().for_outer_tool().ranked(group=group_id))
     named = {(each.kind, each.identity) for each in winning_blocks(kinds, group=group_id)}
     return sorted(named | set(seen.values_list("kind", "identity")))
 
@@ -102,6 +104,7 @@ def _winner_if_named(ranked: DecisionQuerySet, field: str, path: str, reported_b
         | Q((f"{reported_by}reported_digest__in", in_force.values("tool_digest")))
         | Q((f"{path}origin__in", in_force.exclude(origin=None).values("origin")))
         | Q((f"{path}kind__in", in_force.filter(is_prefix=True).values("kind")))
+        | Q((f"{path}identity__startswith", REMOTE), Exists(in_force.filter(covers_paths=True)))
     )
     return Case(When(may_be_named, then=ranked.winner(field)))
 

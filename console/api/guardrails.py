@@ -13,12 +13,12 @@ from rest_framework.response import Response
 from console.api.base import TenantView
 from console.api.enforcement import ClientStatusSerializer
 from console.api.serializers import StrictSerializer
-from console.filters.guardrails import GuardedLaptopFilter
-from governance.guardrails import statuses
+from console.filters.guardrails import GuardedLaptopFilter, UnapprovedFilter, unapproved_for
+from governance.guardrails import statuses, unapproved
 from governance.guardrails.changes import set_guardrails
 from governance.models import EnforcementResult, Guardrail, GuardrailMode
-from governance.models.guardrails import GUARDRAIL_TITLES
-from inventory.models import Laptop
+from governance.models.guardrails import GUARDRAILS
+from inventory.models import Installation, Laptop
 from scanner.decisions import APPROVED_ONLY_TYPES
 from scanner.enforcement.guardrails.safe_settings import SAFE_SETTINGS
 from tenants.models import Group
@@ -57,6 +57,24 @@ class GuardedLaptopSerializer(serializers.Serializer[Any]):
     last_seen_at = serializers.DateTimeField()
     state = serializers.ChoiceField(EnforcementResult.State.values, help_text="That of its worst client.")
     clients = ClientStatusSerializer(many=True)
+
+
+class OutcomeSerializer(serializers.Serializer[Any]):
+    client = serializers.CharField(allow_blank=True, help_text="Empty if it concerns the whole laptop.")
+    is_stopped = serializers.BooleanField()
+    reason = serializers.CharField(allow_blank=True, help_text="Why it would still run.")
+
+
+class UnapprovedSerializer(serializers.Serializer[Any]):
+    laptop = serializers.IntegerField(source="laptop_id")
+    laptop_name = serializers.CharField(source="laptop.name")
+    owner_email = serializers.CharField(source="laptop.owner_email", allow_blank=True)
+    user = serializers.CharField()
+    tool = serializers.IntegerField(source="tool_id")
+    name = serializers.CharField()
+    identity = serializers.CharField(source="tool.identity")
+    path = serializers.CharField()
+    outcomes = OutcomeSerializer(many=True)
 
 
 @extend_schema(responses=GuardrailsSerializer)
@@ -98,12 +116,31 @@ class GuardedLaptopList(TenantView, generics.ListAPIView[Laptop]):
     filterset_class = GuardedLaptopFilter
 
     def get_queryset(self) -> QuerySet[Laptop]:
-        if self.kwargs["name"] not in GUARDRAIL_TITLES:
+        if self.kwargs["name"] not in GUARDRAILS:
             raise Http404
         return statuses.guarded_laptops(self.kwargs["name"], Guardrail.objects.modes())
 
     def paginate_queryset(self, queryset: Any) -> list[Any]:
         return statuses.with_client_statuses(self.kwargs["name"], super().paginate_queryset(queryset) or [])
+
+
+class UnapprovedList(TenantView, generics.ListAPIView[Installation]):
+    """Who would lose what: the installations that are in use, and that no decision allows or blocks.
+
+    `name` is a key of `approved_only`.
+    """
+
+    queryset = Installation.objects.none()
+    serializer_class = UnapprovedSerializer
+    filterset_class = UnapprovedFilter
+
+    def get_queryset(self) -> QuerySet[Installation]:
+        if self.kwargs["name"] not in APPROVED_ONLY_TYPES:
+            raise Http404
+        return unapproved_for(self.kwargs["name"], self.request.query_params)
+
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
+        return unapproved.with_outcomes(self.kwargs["name"], super().paginate_queryset(queryset) or [])
 
 
 def _as_fields(modes: dict[str, str]) -> dict[str, Any]:
@@ -118,7 +155,7 @@ def _replace(asked: GuardrailsSerializer, group: Group | None, actor: str) -> No
     asked.is_valid(raise_exception=True)
     fields = asked.validated_data
     modes = {
-        **dict.fromkeys(GUARDRAIL_TITLES),
+        **dict.fromkeys(GUARDRAILS),
         **fields["approved_only"],
         **dict.fromkeys(fields["safe_settings"], GuardrailMode.ENFORCE.value),
         **dict.fromkeys(fields.get("exempt_from", ()), GuardrailMode.OFF.value),

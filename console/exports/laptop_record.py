@@ -121,6 +121,9 @@ def _enforcement(laptop: Laptop, names: dict[str, str]) -> PlainData | None:
         "proofs": LazyList(
             laptop.enforcement_results.select_related("tool").order_by("pk"), partial(_enforcement_result, names)
         ),
+        "guardrails": LazyList(
+            laptop.guardrail_results.order_by("pk"), lambda result: _fields(result, "guardrail client state detail")
+        ),
     }
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.db.models import Exists, F, Q, QuerySet
+from django.http import Http404, QueryDict
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema_field
 
@@ -22,6 +23,7 @@ Rows = QuerySet[Any]
 Choices = list[tuple[str, str]]
 
 LEVELS = [(level.value, level.title()) for level in Level]
+_MAX_ID_DIGITS = 18
 
 
 class TextSearch(filters.CharFilter):
@@ -73,6 +75,15 @@ class ByGroup(filters.Filter):
 
     def filter(self, qs: Rows, value: str) -> Rows:
         return qs.filter(**{self.field_name: None if value == "none" else value}) if value else qs
+
+
+def group_asked_for(query: QueryDict) -> Group | None:
+    """Return the one group that an address names, or None for the whole company."""
+    if not (asked := query.get("group")):
+        return None
+    if asked.isdecimal() and len(asked) <= _MAX_ID_DIGITS and (group := Group.objects.filter(pk=int(asked)).first()):
+        return group
+    raise Http404("This organisation has no such group.")
 
 
 class InForce(filters.TypedChoiceFilter):

@@ -7,8 +7,11 @@ import uuid
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from django.http import Http404, HttpResponse, QueryDict
+from django.http import HttpResponse, QueryDict
 
+from console.filters.fields import group_asked_for
+from governance.guardrails.approvals import unapproved_extensions
+from governance.models import Guardrail, GuardrailMode
 from governance.resolution import blocked_identities
 from scanner.enforcement.clients.browsers import CHROMIUM_EXTENSION_ID, CHROMIUM_FAMILY, FIREFOX
 from scanner.enforcement.clients.copilot import VSCODE
@@ -27,7 +30,6 @@ _FIREFOX = re.compile(FIREFOX.extension_id, re.ASCII)
 _CHROMIUM_FAMILY = sorted(CHROMIUM_FAMILY, key=lambda browser: browser.id == "chromium")
 _POLICIES = r"HKEY_LOCAL_MACHINE\SOFTWARE\Policies"
 _DELETED = "-"
-_MAX_ID_DIGITS = 18
 
 
 class BlockedExtensions(NamedTuple):
@@ -39,8 +41,10 @@ class BlockedExtensions(NamedTuple):
 
 
 def blocked_extensions(group: Group | None) -> BlockedExtensions:
-    """Collect the extensions that are blocked for a group or, with None, for the whole company."""
-    identities = [identity for _, identity in blocked_identities(("ide_extension", "browser_extension"), group)]
+    """Collect the extensions that are blocked, or lack approval, for a group or, with None, for the whole company."""
+    enforced = Guardrail.objects.modes().names(GuardrailMode.ENFORCE, group.pk if group else None)
+    blocked = blocked_identities(("ide_extension", "browser_extension"), group)
+    identities = [identity for _, identity in (*blocked, *unapproved_extensions(enforced, group=group))]
 
     def ids(pattern: re.Pattern[str]) -> list[str]:
         return sorted({".".join(match.groups()) for match in map(pattern.fullmatch, identities) if match})
@@ -126,21 +130,15 @@ def _multi_string(text: str) -> str:
 
 
 def profile_response(organisation: Organisation, query: QueryDict) -> HttpResponse:
-    return _download(_macos_profile(_blocked(query), organisation.slug), PROFILE_TYPE, "enforcement.mobileconfig")
+    return _download(
+        _macos_profile(blocked_extensions(group_asked_for(query)), organisation.slug),
+        PROFILE_TYPE,
+        "enforcement.mobileconfig",
+    )
 
 
 def registry_response(query: QueryDict) -> HttpResponse:
-    return _download(_windows_registry(_blocked(query)), REGISTRY_TYPE, "enforcement.reg")
-
-
-def _blocked(query: QueryDict) -> BlockedExtensions:
-    return blocked_extensions(_group(asked) if (asked := query.get("group")) else None)
-
-
-def _group(asked: str) -> Group:
-    if asked.isdecimal() and len(asked) <= _MAX_ID_DIGITS and (group := Group.objects.filter(pk=int(asked)).first()):
-        return group
-    raise Http404("This organisation has no such group.")
+    return _download(_windows_registry(blocked_extensions(group_asked_for(query))), REGISTRY_TYPE, "enforcement.reg")
 
 
 def _download(content: bytes, media_type: str, name: str) -> HttpResponse:

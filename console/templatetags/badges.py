@@ -13,7 +13,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from console.templatetags.text import day, identity, moment, visible
-from governance.models import EnforcementResult
+from governance.models import EnforcementResult, GuardrailMode
 from inventory.identities import without_origin
 from roster.coverage import is_outdated
 from scoring.blast.systems import BlastLevel
@@ -147,6 +147,13 @@ def decision_state(decision: Any) -> SafeString:
 @register.simple_tag
 def enforcement_state(state: str) -> SafeString:
     return _flag(EnforcementResult.State(state).label, _ENFORCEMENT_STYLES.get(state, ""))
+
+
+@register.simple_tag
+def guardrail_mode(mode: str | None) -> SafeString:
+    if mode in (None, GuardrailMode.OFF):
+        return _muted("Off" if mode else "As the company")
+    return format_html("<b>{}</b>", GuardrailMode(mode).label)
 
 
 @register.simple_tag

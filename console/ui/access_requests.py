@@ -11,10 +11,12 @@ from console.filters.governance import AccessRequestFilter
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing
 from governance.access_requests import answer_request
+from governance.guardrails.approvals import guardrails_for
 from governance.models import MAX_REASON_LENGTH, AccessRequest
 from inventory.models import Tool
 from policies.explanations import explain
 from rollups.queries import selectors
+from scanner.enforcement.names import tool_type_of
 from tenants.models import Role
 
 
@@ -67,6 +69,8 @@ def request_page(request: MemberRequest, pk: int) -> HttpResponse:
         "tool": tool,
         "shown": installation,
         "terms": explain(installation).terms if installation else (),
+        "needs_approval": tool_type_of(access_request.kind, access_request.identity)
+        in guardrails_for(access_request.laptop).approved_only,
         "decision": access_request.decisions().first(),
         "replaced": access_request.decisions()
         .filter(laptop=access_request.laptop, tool_digest=access_request.tool_digest)

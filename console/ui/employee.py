@@ -20,9 +20,11 @@ from console.exports.lazy_json import LazyList, json_chunks
 from console.ui.employee_fixes import fixes_context
 from console.ui.listing import PAGE_SIZE, paginate
 from console.web.limits import EMPLOYEE_RATE, rate_limiter
-from governance.access_requests import request_access, restrictions_on
+from governance.access_requests import request_access, request_server, restrictions_on
 from governance.enforcement.holds import is_held
+from governance.guardrails.approvals import guardrails_for
 from governance.models import MAX_REASON_LENGTH
+from governance.models.guardrails import GUARDRAILS
 from inventory.employee_links import LIFETIME, read_employee_link
 from inventory.models import Kind, Laptop
 from rollups.queries import selectors
@@ -39,6 +41,11 @@ _RECORD_LISTS = frozenset({"page", "problems", "agents", "proofs", "changes"})
 class RequestForm(forms.Form):
     digest = forms.CharField(error_messages={"required": "Choose a tool."})
     reason = forms.CharField(max_length=MAX_REASON_LENGTH, error_messages={"required": "Say what you need it for."})
+
+
+class ServerRequestForm(forms.Form):
+    launch = forms.CharField(max_length=1000, error_messages={"required": "Give the server's address or command."})
+    reason = RequestForm.base_fields["reason"]
 
 
 def employee_view(view: Callable[[HttpRequest, Laptop], HttpResponseBase]) -> Callable[..., HttpResponseBase]:
@@ -71,14 +78,14 @@ def employee_view(view: Callable[[HttpRequest, Laptop], HttpResponseBase]) -> Ca
 @require_http_methods(["GET", "HEAD", "POST"])
 @employee_view
 def employee_page(request: HttpRequest, laptop: Laptop) -> HttpResponse:
-    form = RequestForm(request.POST if request.method == "POST" else None)
+    form: forms.Form = RequestForm()
+    if request.method == "POST":
+        form = (ServerRequestForm if "launch" in request.POST else RequestForm)(request.POST)
     if form.is_valid():
         try:
-            access_request = request_access(laptop, **form.cleaned_data)
+            return redirect(f"{request.get_full_path()}#{_ask(laptop, form)}")
         except ValidationError as error:
             form.add_error(None, error)
-        else:
-            return redirect(f"{request.get_full_path()}#tool-{access_request.tool_digest}")
 
     record = present_record(laptop)
     enforcement = record["enforcement"]
@@ -92,6 +99,7 @@ def employee_page(request: HttpRequest, laptop: Laptop) -> HttpResponse:
         "form": form,
         "reason_length": MAX_REASON_LENGTH,
         "held": is_held(laptop.group_id),
+        **_guardrails(request, laptop),
         "requests": _page(request, record["requests"], "requests", _SHORT_PAGE),
         "is_reading_record": not _RECORD_LISTS.isdisjoint(request.GET),
         "unchecked": laptop.installations.filter(configuration__evaluation=None).count(),
@@ -124,6 +132,23 @@ def _page(request: HttpRequest, listed: LazyList, parameter: str, size: int = PA
     page = paginate(request, listed.rows, parameter, size)
     page.object_list = [listed.as_data(row) for row in page]
     return page
+
+
+def _ask(laptop: Laptop, form: forms.Form) -> str:
+    """Store a request, and return the id of the part of the page that shows it."""
+    if isinstance(form, ServerRequestForm):
+        request_server(laptop, **form.cleaned_data)
+        return "requests"
+    return f"tool-{request_access(laptop, **form.cleaned_data).tool_digest}"
+
+
+def _guardrails(request: HttpRequest, laptop: Laptop) -> PlainData:
+    guardrails = guardrails_for(laptop)
+    return {
+        "guardrails": [GUARDRAILS[name] for name in (*guardrails.approved_only, *guardrails.safe_settings)],
+        "approvals": paginate(request, sorted(guardrails.approvals, key=lambda each: each.identity), "approvals"),
+        "may_ask_for_servers": Kind.MCP_SERVER in guardrails.approved_only,
+    }
 
 
 def _restrictions(request: HttpRequest, laptop: Laptop) -> PlainData:

@@ -1,5 +1,6 @@
 """The downloads that pages offer, and which export holds what a page lists."""
 
+import re
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -16,6 +17,7 @@ from console.rollout.device_policies import profile_response, registry_response
 from console.ui.access import MemberRequest, View, member_view
 from tenants.models import Role
 
+_PARAMETER = r"<\w+:(\w+)>"
 # By its name, each page that shows only a part of a list, or has other filters or another address in the API: that
 # list, and the values that the page assumes.
 _ELSEWHERE: dict[str, tuple[str, dict[str, str]]] = {
@@ -61,7 +63,8 @@ def export_link(request: HttpRequest, filters: FilterSet | None = None) -> str |
         query |= {
             key: value for key in request.GET if key in filters.form.cleaned_data and (value := request.GET.get(key))
         }
-    address = f"/o/{match.kwargs['slug']}/exports/{name.replace('<int:pk>', str(match.kwargs.get('pk')))}.csv"
+    filled = re.sub(_PARAMETER, lambda parameter: str(match.kwargs[parameter[1]]), name)
+    address = f"/o/{match.kwargs['slug']}/exports/{filled}.csv"
     return f"{address}?{urlencode(query)}" if query else address
 
 

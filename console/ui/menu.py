@@ -116,6 +116,7 @@ MENU = [
         "decisions",
         [
             Tab("Decisions", "decisions", ("new_decision", "bulk_decision")),
+            Tab("Guardrails", "guardrails", ("guardrail", "guardrail_laptops", "unapproved")),
             Tab("Enforcement", "enforcement"),
         ],
     ),

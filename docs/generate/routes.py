@@ -28,7 +28,7 @@ def _routes() -> Iterator[str]:
 
 def _caller(method: str, path: str) -> str:
     """Name the least role, or the kind of token, that may call a route."""
-    view: Any = resolve(path.format(id=1)).func
+    view: Any = resolve(path.format(id=1, name="no-bypass")).func
     if view.cls.token_kind != Token.Kind.API:
         return f"{view.cls.token_kind.label.lower()} token"
     return str(view.cls.role_to_read if method == "get" else view.cls.role_to_write)

@@ -8,7 +8,7 @@ import msgspec
 from django.db import transaction
 
 from governance.models import EnforcementResult, GuardrailResult, LaptopMode
-from governance.models.guardrails import GUARDRAIL_TITLES
+from governance.models.guardrails import GUARDRAILS
 from governance.resolution import with_decision
 from inventory.models import REPORTED_IDENTITY, Laptop
 from inventory.report_reader import InvalidReport, clean_label
@@ -87,7 +87,7 @@ def _rows(laptop: Laptop, results: tuple[decisions.EnforcementResult, ...]) -> l
 
 def _guardrail_rows(laptop: Laptop, results: tuple[decisions.GuardrailResult, ...]) -> Iterator[GuardrailResult]:
     worst_first = sorted(dict.fromkeys(results), key=lambda each: EnforcementResult.State.values.index(each.state))
-    for name in GUARDRAIL_TITLES:
+    for name in GUARDRAILS:
         for rank, each in enumerate(each for each in worst_first if each.guardrail == name):
             client, detail = clean_label(each.client), clean_label(each.detail)
             yield GuardrailResult(

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from django.db.models import Q
 
+from governance.guardrails.plugin_origins import with_reviewed_origins
 from governance.models import Decision, Guardrail, GuardrailMode
 from governance.models.decisions import DecisionQuerySet
 from governance.models.guardrails import of_type
@@ -15,7 +16,8 @@ from scanner.finders.extensions.known import KNOWN_IDS
 from tenants.models import Group
 
 # Other identities mean nothing on another laptop, and can name somebody's folders.
-PORTABLE = ("remote:", "pkg:", "plugin:")
+_SCHEMES = ("remote:", "pkg:", "plugin:", "firefox-addon:")
+_PORTABLE = re.compile(f"({'|'.join(_SCHEMES)})[^#]*")
 _EXTENSIONS = (Kind.IDE_EXTENSION.value, Kind.BROWSER_EXTENSION.value)
 
 
@@ -28,7 +30,7 @@ def guardrails_for(laptop: Laptop) -> Guardrails:
         return Guardrails(safe_settings=safe_settings)
     approvals = _approvals(_ranked(laptop.pk, laptop.group_id))
     wanted = (each for each in approvals if tool_type_of(each.kind, each.identity) in approved_only)
-    return Guardrails(approved_only, tuple(dict.fromkeys(wanted)), safe_settings)
+    return Guardrails(approved_only, with_reviewed_origins(tuple(dict.fromkeys(wanted))), safe_settings)
 
 
 def allows_of_type(tool_type: str, group: Group | None) -> DecisionQuerySet:
@@ -61,7 +63,7 @@ def unapproved_extensions(
 
 def _ranked(laptop_id: int | None, group_id: int | None) -> list[Decision]:
     """List the decisions in a scope that can bear on a tool that it does not have. The first wins."""
-    portable = Q(*(Q(identity__startswith=start) for start in (*PORTABLE, "firefox-addon:")), _connector=Q.OR)
+    portable = Q(*(Q(identity__startswith=start) for start in _SCHEMES), _connector=Q.OR)
     in_scope = Decision.objects.ranked(laptop=laptop_id, group=group_id)
     return list(in_scope.filter(portable | Q(is_prefix=True) | Q(origin__kind=OriginKind.PACK)))
 
@@ -76,15 +78,17 @@ def _approvals(ranked: Sequence[Decision]) -> Iterator[Approval]:
         for target in _targets(decision):
             if decision.action != ALLOW:
                 restricted.append(target)
-            elif target.identity.startswith(PORTABLE) and not any(_overlap(target, each) for each in restricted):
+            elif _PORTABLE.fullmatch(target.identity) and not any(_overlap(target, each) for each in restricted):
                 yield target
 
 
 def _targets(decision: Decision) -> Iterator[Approval]:
     if decision.origin_id:
         yield Approval(Kind.AGENT_TOOL.value, f"plugin:{decision.identity.removeprefix('pack:')}")
-    else:
-        yield Approval(decision.kind, decision.identity, decision.is_prefix)
+    elif decision.exact_version or not decision.versions:
+        yield Approval(decision.kind, decision.identity, decision.is_prefix, decision.exact_version)
+        if decision.covers_paths:
+            yield Approval(decision.kind, f"{decision.identity}/", is_prefix=True)
 
 
 def _overlap(one: Approval, other: Approval) -> bool:

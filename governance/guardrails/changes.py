@@ -8,7 +8,7 @@ from django.db import transaction
 from governance.enforcement.statuses import enqueue_affected_laptops
 from governance.guardrails.approvals import allows_of_type
 from governance.models import Guardrail, GuardrailMode
-from governance.models.guardrails import GUARDRAIL_TITLES
+from governance.models.guardrails import GUARDRAILS
 from jobs.locks import lock_pipeline
 from scanner.decisions import APPROVED_ONLY_TYPES
 from tenants import audit
@@ -45,7 +45,7 @@ def set_guardrails(
         audit.record(
             actor,
             EventType.GUARDRAIL_CHANGED,
-            GUARDRAIL_TITLES[name],
+            GUARDRAILS[name].title,
             guardrail=name,
             scope=_scope(group),
             before=before.own(group_id).get(name, unset),
@@ -53,15 +53,10 @@ def set_guardrails(
         )
 
 
-def is_list_empty(name: str, group: Group | None) -> bool:
-    """Tell whether a guardrail would stop every tool of its type, because nothing is approved."""
-    return name in APPROVED_ONLY_TYPES and not allows_of_type(name, group).exists()
-
-
 def _refuse_empty_list(name: str, group: Group | None) -> None:
-    if is_list_empty(name, group):
+    if name in APPROVED_ONLY_TYPES and not allows_of_type(name, group).exists():
         message = (
-            f"{GUARDRAIL_TITLES[name]}: none is approved for {_scope(group)}, so this would stop them all. "
+            f"{GUARDRAILS[name].title}: none is approved for {_scope(group)}, so this would stop them all. "
             "Allow some first, or confirm the empty list."
         )
         raise ValidationError({"confirm_empty": message})

@@ -14,8 +14,10 @@ from inventory.models import Laptop, bulky_laptop_fields
 
 STATES = [state for state in State if state != State.REMOVED]
 # The scanners that report the first revision of the facts know no guardrail.
-OLD_SCANNER = Q(facts_revision=1) & ~Q(report_digest="")
-TOO_OLD = "Its scanner is too old to apply guardrails."
+_OLD_SCANNER = Q(facts_revision=1) & ~Q(report_digest="")
+_TOO_OLD = "Its scanner is too old to apply guardrails."
+# Details come from laptops, and so can all differ.
+_MOST_TOTALS = 50
 
 
 class ClientTotal(NamedTuple):
@@ -29,29 +31,30 @@ class ClientTotal(NamedTuple):
 
 def guarded_laptops(name: str, modes: GuardrailModes) -> QuerySet[Any]:
     """List the laptops that are to enforce a guardrail, worst first, each with its `state`."""
-    worst = FilteredRelation(
-        "guardrail_results", condition=Q(guardrail_results__guardrail=name, guardrail_results__is_worst=True)
-    )
-    reported = Case(When(mode__report_digest=F("report_digest"), then="worst__state"))
-    unreported = Case(When(OLD_SCANNER, then=Value(State.NOT_ENFORCEABLE.value)), default=Value(State.PENDING.value))
     laptops = Laptop.objects.in_service().filter(modes.where_enforced(name)).defer(*bulky_laptop_fields())
-    with_state = laptops.alias(worst=worst).annotate(state=Coalesce(reported, unreported, output_field=TextField()))
-    return with_state.order_by(WORST_STATE_FIRST, "pk")
+    return _with_state(name, laptops).order_by(WORST_STATE_FIRST, "pk")
 
 
-def count_by_state(name: str, modes: GuardrailModes) -> dict[str, int]:
-    counts = dict(guarded_laptops(name, modes).order_by().values_list("state").annotate(Count("pk")))
+def count_by_state(name: str, laptops: QuerySet[Laptop]) -> dict[str, int]:
+    """Count some laptops that are to enforce a guardrail by their state, worst first."""
+    counts = dict(_with_state(name, laptops).values_list("state").annotate(Count("pk")))
     return {state.value: counts.get(state, 0) for state in STATES}
 
 
-def client_totals(name: str, modes: GuardrailModes) -> list[ClientTotal]:
-    """Count a guardrail's results by what they say, worst first. Scanners that are too old count as one result."""
-    laptops = Laptop.objects.in_service().filter(modes.where_enforced(name))
+def client_totals(name: str, laptops: QuerySet[Laptop]) -> list[ClientTotal]:
+    """Count some laptops' results for a guardrail by what they say, worst first."""
     results = GuardrailResult.objects.current().filter(guardrail=name, laptop__in=laptops)
     rows = results.values_list("client", "state", "detail").annotate(laptop_count=Count("laptop"))
-    totals = [ClientTotal(*row) for row in rows.order_by(WORST_STATE_FIRST, "-laptop_count", "client", "detail")[:50]]
-    too_old = laptops.filter(OLD_SCANNER).count()
-    return [ClientTotal("", State.NOT_ENFORCEABLE, TOO_OLD, too_old), *totals] if too_old else totals
+    commonest = rows.order_by(WORST_STATE_FIRST, "-laptop_count", "client", "detail")[:_MOST_TOTALS]
+    return [ClientTotal(*row) for row in commonest]
+
+
+def count_scanners(laptops: QuerySet[Laptop]) -> dict[str, int]:
+    """Count some laptops: `all`, those whose scanner is `too_old` for guardrails, and others that only `report`."""
+    reporting = ~_OLD_SCANNER & ~Q(mode__enforcing=True)
+    return laptops.aggregate(
+        all=Count("pk"), too_old=Count("pk", filter=_OLD_SCANNER), report=Count("pk", filter=reporting)
+    )
 
 
 def with_client_statuses(name: str, laptops: Iterable[Any]) -> list[Any]:
@@ -65,6 +68,14 @@ def with_client_statuses(name: str, laptops: Iterable[Any]) -> list[Any]:
     held = set(Hold.objects.values_list("group", flat=True))
     for laptop in laptops:
         pending = why_pending(enforcing[laptop.pk], is_held=bool(held & {None, laptop.group_id}))
-        unreported = ClientStatus("", laptop.state, pending if laptop.state == State.PENDING else TOO_OLD)
+        unreported = ClientStatus("", laptop.state, pending if laptop.state == State.PENDING else _TOO_OLD)
         laptop.clients = reported[laptop.pk] or [unreported]
     return laptops
+
+
+def _with_state(name: str, laptops: QuerySet[Laptop]) -> QuerySet[Any]:
+    is_worst = Q(guardrail_results__guardrail=name, guardrail_results__is_worst=True)
+    reported = Case(When(mode__report_digest=F("report_digest"), then="worst__state"))
+    unreported = Case(When(_OLD_SCANNER, then=Value(State.NOT_ENFORCEABLE.value)), default=Value(State.PENDING.value))
+    joined = laptops.alias(worst=FilteredRelation("guardrail_results", condition=is_worst))
+    return joined.annotate(state=Coalesce(reported, unreported, output_field=TextField()))

@@ -22,7 +22,7 @@ AccessRequestManager = TenantManager.from_queryset(AccessRequestQuerySet)
 
 
 class AccessRequest(TenantRow):
-    """An employee's request to use a tool that is blocked or warned about on their laptop."""
+    """An employee's request to use a tool that is blocked, warned about or not approved on their laptop."""
 
     class State(models.TextChoices):
         OPEN = "open"

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 from django.db import models
 from django.db.models import F, Q
@@ -12,13 +12,28 @@ from scanner.decisions import APPROVED_ONLY_TYPES
 from scanner.enforcement.guardrails.safe_settings import SAFE_SETTINGS
 from tenants.models import Group, TenantManager, TenantRow
 
+
+class Description(NamedTuple):
+    """What a guardrail is called, and what it does."""
+
+    title: str
+    meaning: str
+
+
+_OTHERS_STAY = "Extensions that are not AI tools are left alone."
 # By name: the types of tool that can be kept to what is approved, and then the safe settings.
-GUARDRAIL_TITLES = {
-    "mcp_server": "Approved MCP servers only",
-    "plugin": "Approved plugins only",
-    "ide_extension": "Approved IDE extensions only",
-    "browser_extension": "Approved browser extensions only",
-    **{name: setting.title for name, setting in SAFE_SETTINGS.items()},
+GUARDRAILS = {
+    "mcp_server": Description("Approved MCP servers only", "A server starts only if an allow covers it."),
+    "plugin": Description(
+        "Approved plugins only", "A plugin runs only if an allow covers it, and no other marketplace can be added."
+    ),
+    "ide_extension": Description(
+        "Approved IDE extensions only", f"An editor's AI extension runs only if an allow covers it. {_OTHERS_STAY}"
+    ),
+    "browser_extension": Description(
+        "Approved browser extensions only", f"A browser's AI extension runs only if an allow covers it. {_OTHERS_STAY}"
+    ),
+    **{name: Description(setting.title, setting.meaning) for name, setting in SAFE_SETTINGS.items()},
 }
 
 
@@ -42,25 +57,31 @@ class GuardrailModes:
 
     def own(self, group_id: int | None) -> dict[str, str]:
         """Return the modes that are set for just this group or, with None, for the company."""
-        return {name: self.stored[name, group_id] for name in GUARDRAIL_TITLES if (name, group_id) in self.stored}
+        return {name: self.stored[name, group_id] for name in GUARDRAILS if (name, group_id) in self.stored}
 
     def names(self, mode: str, group_id: int | None) -> list[str]:
-        return [name for name in GUARDRAIL_TITLES if self.mode(name, group_id) == mode]
+        return [name for name in GUARDRAILS if self.mode(name, group_id) == mode]
+
+    def by_group(self, name: str) -> dict[int, str]:
+        """Return the groups' own modes of a guardrail, by their ids."""
+        return {pk: mode for (of, pk), mode in self.stored.items() if of == name and pk}
+
+    def is_enforced_anywhere(self, name: str) -> bool:
+        return GuardrailMode.ENFORCE in (self.mode(name), *self.by_group(name).values())
 
     def where_enforced(self, name: str, path: str = "") -> Q:
         """Match the laptops that are to enforce a guardrail, or the rows that lead to one by `path`."""
-        by_group = {pk: mode for (of, pk), mode in self.stored.items() if of == name and pk}
-        enforcing = Q((f"{path}group__in", [pk for pk, mode in by_group.items() if mode == GuardrailMode.ENFORCE]))
+        groups = [pk for pk, mode in self.by_group(name).items() if mode == GuardrailMode.ENFORCE]
+        enforcing = Q((f"{path}group__in", groups))
         return enforcing | self.following(name, path) if self.mode(name) == GuardrailMode.ENFORCE else enforcing
 
     def following(self, name: str, path: str = "") -> Q:
         """Match the laptops on which the company's mode counts."""
-        return ~Q((f"{path}group__in", [pk for of, pk in self.stored if of == name and pk]))
+        return ~Q((f"{path}group__in", list(self.by_group(name))))
 
     def guarded_installations(self) -> Q:
         """Match the installations that run only if approved. The filter is empty if no guardrail says so."""
-        enforced = {name for (name, _), mode in self.stored.items() if mode == GuardrailMode.ENFORCE}
-        types = [name for name in APPROVED_ONLY_TYPES if name in enforced]
+        types = filter(self.is_enforced_anywhere, APPROVED_ONLY_TYPES)
         return reduce(or_, (of_type(name, "tool__") & self.where_enforced(name, "laptop__") for name in types), Q())
 
 
@@ -82,7 +103,7 @@ GuardrailManager = TenantManager.from_queryset(GuardrailQuerySet)
 class Guardrail(TenantRow):
     """The mode of one guardrail, for a group or else the whole company."""
 
-    # One of `GUARDRAIL_TITLES`.
+    # One of `GUARDRAILS`.
     name = models.CharField(max_length=50)
     group = models.ForeignKey(Group, models.CASCADE, null=True, blank=True, related_name="+")
     mode = models.CharField(max_length=10, choices=GuardrailMode)

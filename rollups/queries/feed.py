@@ -24,6 +24,7 @@ _EVENT_LABELS = {each.value: each.label for each in EventType if each.in_feed}
 _ENROLMENTS = {EventType.LAPTOP_ENROLLED: "enrolled_at", EventType.LAPTOP_RETIRED: "retired_at"}
 _FREQUENT: list[list[str]] = [[EventType.TOOL_RISK_RAISED], [EventType.BLAST_RADIUS_GROWN]]
 _OTHERS = [name for name in _EVENT_LABELS if name not in _ENROLMENTS and [name] not in _FREQUENT]
+_OF_REVIEWS = (EventType.REVIEW_REOPENED, EventType.REVIEW_CONFIRMED, EventType.REVIEW_EXTENDED)
 LABELS = {
     "tool.new": "New tool",
     "tool.added": "Added",
@@ -128,11 +129,17 @@ class ChangeFeed:
         for event in events:
             tool_id = event.details.get("tool")
             if tool_id in tools or (tool_id is None and self.tools is None):
-                alike.setdefault((event.kind, tool_id or event.subject, event.details.get("scope")), []).append(event)
+                # One pull of a repository or a pack reopens many allows.
+                about = event.details.get("origin_name") if event.kind in _OF_REVIEWS else None
+                key = event.kind, about or tool_id or event.subject, event.details.get("scope")
+                alike.setdefault(key, []).append(event)
         for latest, *others in alike.values():
             tool = tools.get(latest.details.get("tool"))
             count = _laptop_count([latest, *others])
-            yield FeedEntry(latest.at, latest.kind, tool.name if tool else latest.subject, tool, count, _detail(latest))
+            detail = _detail(latest)
+            if more := len({each.details.get("tool") for each in others} - {latest.details.get("tool")}):
+                detail += f" Likewise {more:,} more of {latest.details['origin_name']}."
+            yield FeedEntry(latest.at, latest.kind, tool.name if tool else latest.subject, tool, count, detail)
 
     def _tools(self) -> QuerySet[Any]:
         return selectors.tools() if self.tools is None else self.tools
@@ -162,7 +169,8 @@ def _detail(event: Event) -> str:
         case EventType.BLAST_RADIUS_GROWN:
             return f"{'; '.join(details['gained'])}."
         case EventType.DECISION_MADE:
-            return f"{details['after'].title()} for {details['scope']}, by {event.actor}: {details['reason']}"
+            decided = f"{details['after'].title()}{_extent(details)} for {details['scope']}"
+            return f"{decided}, by {event.actor}: {details['reason']}"
         case EventType.DECISION_WITHDRAWN | EventType.REVIEW_CONFIRMED:
             return f"For {details['scope']}."
         case EventType.REVIEW_REOPENED:
@@ -179,3 +187,9 @@ def _detail(event: Event) -> str:
             return event.subject
         case _:
             return ""
+
+
+def _extent(details: dict[str, Any]) -> str:
+    if "versions" in details:
+        return f" of {details['versions']}"
+    return ", with the paths beneath," if "covers_paths" in details else ""

@@ -12,7 +12,7 @@ from console.api.urls import urlpatterns
 from console.exports.lists import LISTS
 from tests.support.assessments import SAVED_ASSISTANT
 from tests.support.company import call, exception, policy
-from tests.support.filled_company import FAILED_POLICY, PACKAGE, fill, with_query
+from tests.support.filled_company import FAILED_POLICY, PACKAGE, fill, names_ours, with_query
 
 ROLES = ["viewer", "analyst", "admin"]
 PUBLIC = ["/schema", "/docs"]
@@ -25,6 +25,8 @@ BODIES = {
     **{route: {"action": "block", "reason": "Unsafe"} for route in NAME_A_TOOL[:3]},
     "/reviews/{review}/confirm": {"seen": ["not what it gained"], "reason": "Fine"},
     "/defaults": {"critical": "block", "high": None, "medium": None, "low": None},
+    "/guardrails": {"approved_only": {"plugin": "observe"}, "safe_settings": ["no-bypass"]},
+    "/groups/{group}/guardrails": {"approved_only": {}, "safe_settings": [], "exempt_from": ["no-bypass"]},
     "/access-requests/{request}/answer": {"grant": True},
     "/groups/{group}": {"observe": True},
     "/groups": {"name": "Sales"},
@@ -122,6 +124,12 @@ ROUTES = [
     ("POST", "/access-requests/{request}/answer", "analyst", 200),
     ("GET", "/tools/{tool}/enforcement", "viewer", 200),
     ("GET", "/unenforced-blocks", "viewer", 200),
+    ("GET", "/guardrails", "viewer", 200),
+    ("PUT", "/guardrails", "admin", 200),
+    ("GET", "/groups/{group}/guardrails", "viewer", 200),
+    ("PUT", "/groups/{group}/guardrails", "admin", 200),
+    ("GET", "/guardrails/{guardrail}/laptops", "viewer", 200),
+    ("GET", "/guardrails/{guardrail}/unapproved", "viewer", 200),
     ("GET", "/exports/enforcement.mobileconfig", "viewer", 200),
     ("GET", "/exports/enforcement.reg", "viewer", 200),
     ("GET", "/tokens", "admin", 200),
@@ -185,7 +193,7 @@ ROUTES = [
 EXPORTS = [
     ("GET", f"/exports{route}.csv", who, status)
     for method, route, who, status in ROUTES
-    if method == "GET" and re.sub("{.*}", "<int:pk>", route[1:]) in LISTS
+    if method == "GET" and re.sub("{.*}", "*", route[1:]) in {re.sub("<.*>", "*", name) for name in LISTS}
 ]
 # They take a file, a whole saved assessment, or what a newer scanner may have added to.
 OPEN_BODIES = [
@@ -202,6 +210,10 @@ OPEN_BODIES = [
 @pytest.fixture
 def ids(acme):
     return fill(acme) | {"enrolment_secret": acme.token("enrol")}
+
+
+def published(route):
+    return re.sub("{.*}", "{name}" if "{guardrail}" in route else "{id}", route)
 
 
 def named_in_body(route, ids):
@@ -247,7 +259,7 @@ def test_the_table_holds_every_route_and_method():
 def test_the_manual_names_every_route():
     manual = Path(__file__).parents[2].joinpath("docs/reference/routes.md").read_text()
     named = set(re.findall(r"(/[\w/{}.-]+)`", manual))
-    assert {re.sub("{.*}", "{id}", route) for _, route, *_ in ROUTES} - named == set()
+    assert {published(route) for _, route, *_ in ROUTES} - named == set()
 
 
 def test_who_may_call_and_that_the_answer_fits_the_schema(acme, ids, subtests):
@@ -262,7 +274,7 @@ def test_who_may_call_and_that_the_answer_fits_the_schema(acme, ids, subtests):
 
             answer = attempt(method, route, tokens[who], ids)
             assert answer.status_code == status, answer.body
-            promised = schema["paths"]["/api/v1" + re.sub("{.*}", "{id}", route)][method.lower()]["responses"]
+            promised = schema["paths"]["/api/v1" + published(route)][method.lower()]["responses"]
             promised = promised["4XX" if status >= 400 else str(status)]
             if answer.get("Content-Type") == "application/json":
                 shape = promised["content"]["application/json"]["schema"] | {"components": schema["components"]}
@@ -274,7 +286,7 @@ def test_another_organisation_learns_nothing(ids, rival, subtests):
     for method, route, who, status in ROUTES + EXPORTS:
         with subtests.test(f"{method} {route}"):
             answer = attempt(method, route, tokens["admin" if who in ROLES else who], ids)
-            if "{" in route and "{policy}" not in route:
+            if names_ours(route):
                 assert answer.status_code == 404
             else:
                 assert answer.status_code == (400 if method == "POST" and named_in_body(route, ids) else status)

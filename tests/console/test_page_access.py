@@ -12,7 +12,7 @@ from tenants.accounts import reset_password
 from tenants.members import add_member, change_role, remove_member
 from tests.console.test_api_access import EXPORTS
 from tests.support.company import policy
-from tests.support.filled_company import fill, with_query
+from tests.support.filled_company import fill, names_ours, with_query
 
 ROLES = ["viewer", "analyst", "admin"]
 FORM = {"action": "block", "reason": "Unsafe", "role": "viewer", "excerpts": "off", "scope": "all", "days": 7}
@@ -61,6 +61,12 @@ PAGES = [
     ("post", "access-requests/{request}", "analyst", 400),
     ("get", "enforcement", "viewer", 200),
     ("post", "enforcement", "admin", 302),
+    ("get", "guardrails", "viewer", 200),
+    ("get", "guardrails/{guardrail}", "viewer", 200),
+    ("post", "guardrails/{guardrail}", "admin", 400),
+    ("post", "guardrails/{guardrail}/approve", "analyst", 302),
+    ("get", "guardrails/{guardrail}/laptops", "viewer", 200),
+    ("get", "guardrails/{guardrail}/unapproved", "viewer", 200),
     ("get", "tools/{tool}/enforcement", "viewer", 200),
     ("get", "exports/enforcement.mobileconfig", "viewer", 200),
     ("get", "exports/enforcement.reg", "viewer", 200),
@@ -184,8 +190,7 @@ def test_another_organisation_learns_nothing(acme, rival, subtests):
         with subtests.test(f"{method} {page}"):
             assert attempt(outsider, method, "/o/acme/" + page.format(**ids)).status_code == 404
             through_their_own = attempt(outsider, method, "/o/rival/" + page.format(**ids))
-            names_ours = "{" in page.replace("{policy}", "")
-            assert through_their_own.status_code == (404 if names_ours else status)
+            assert through_their_own.status_code == (404 if names_ours(page) else status)
             assert not re.search(rb"acme-|acme\.test|/o/acme|srv/reports", through_their_own.body.replace(b"\0", b""))
 
 

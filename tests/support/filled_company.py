@@ -50,12 +50,18 @@ def fill(company, numbers=(1,)):
     record_trends(company.id, timezone.now())
     return ids | {
         "policy": FAILED_POLICY,
+        "guardrail": "mcp_server",
         "cause": company.rows("/causes?origin=repository")[0]["id"],
         "origin": company.rows("/origins")[0]["id"],
         "configuration": company.rows(f"/installations?tool={ids['tool']}")[0]["configuration"],
         "review": company.rows("/reviews")[0]["id"],
         "upload": _made(company, "/roster/imports", roster.encode())["id"],
     }
+
+
+def names_ours(route):
+    """Every organisation has the built-in policies and the guardrails."""
+    return "{" in route.replace("{policy}", "").replace("{guardrail}", "")
 
 
 def with_query(path):
