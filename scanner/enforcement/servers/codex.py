@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 from scanner.clients.marks import ALLOW_LIST_MARK
 from scanner.enforcement import sources
 from scanner.enforcement.additions import Addition, value_at
-from scanner.enforcement.row import Guardrail
+from scanner.enforcement.environment import PolicyEnvironment, settings_in
+from scanner.enforcement.row import Guardrail, ManagedFile
 from scanner.enforcement.servers.messages import NOT_ON_THE_LIST, PARTLY_OPEN, THEIR_LIST, WOULD_STOP_APPROVED
 from scanner.enforcement.servers.public import WITHHELD
 from scanner.enforcement.servers.survey import Server
@@ -30,9 +31,7 @@ _NOWHERE = {"identity": {"url": f"https://{ALLOW_LIST_MARK}.invalid/"}}
 def _plan(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
     assert rule.file
     environment, survey = planner.environment, planner.servers
-    devices = (sources.codex_device_requirements(environment, user) for user in environment.homes)
-    theirs = (environment.company_settings(rule.file), *devices)
-    if any(value_at(each, key) is not None for each in theirs for key in (_SERVERS, _PLUGINS)):
+    if _has_company_list(rule.file, environment):
         return rule.given_up(THEIR_LIST)
     if (identities := _identities(survey.approved("codex"))) is None:
         return rule.given_up(WOULD_STOP_APPROVED)
@@ -51,6 +50,15 @@ def _plan(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
         additions=(Addition((_SERVERS,), plugins.pop("")[_SERVERS]), Addition((_PLUGINS,), plugins)),
         stops=survey.stopped("codex", how_stopped),
     )
+
+
+def _has_company_list(file: ManagedFile, environment: PolicyEnvironment) -> bool:
+    """Codex merges its sources' tables, so ours would widen a list in any of them, a ChatGPT workspace's too."""
+    devices = (sources.codex_device_requirements(environment, user) for user in environment.homes)
+    theirs = (environment.company_settings(file), *devices)
+    caches = (settings_in(home / ".codex/cloud-config-bundle-cache.json") for home in environment.homes.values())
+    in_cloud = any(_SERVERS in str(value_at(each, "signed_payload", "bundle", "requirements_toml")) for each in caches)
+    return in_cloud or any(value_at(each, key) is not None for each in theirs for key in (_SERVERS, _PLUGINS))
 
 
 def _identities(approved: list[Server]) -> dict[tuple[str, str], Identity] | None:

@@ -17,8 +17,9 @@ from scanner.report import MAX_LIST_LENGTH, Tool
 # In place of a word of a command, or of part of an address.
 WITHHELD = "*"
 
-VARIABLE = re.compile(r"\$\{(?:[\w.:-]+|/)\}|\$[A-Z_]+\b|%[A-Z_]+%")
+_VARIABLE = re.compile(r"\$\{(?:[\w.:-]+|/)\}|\$[A-Z_]+\b|%[A-Z_]+%")
 
+_LONGEST_WORD = 500
 _RUN = re.compile(r"[^\W_]+")
 _USUAL_WORDS = re.compile(
     r"npx|npm|pnpm|yarn|bunx?|deno|node|tsx?|uvx?|pipx|python3?|py|docker|podman|java|jar|dotnet|go|cargo|php|artisan"
@@ -38,7 +39,7 @@ _PATH_START = (
     r"|run|snap|srv|tmp|usr|var|workspaces?)"
 )
 # A space may be within a folder's name, but must not start an argument.
-_IN_A_PATH = r"[\w.@+:()\\/-]| (?=[a-z]+[\\/]|(?:- )?[A-Z(][A-Za-z]*(?:86\))?(?:[\\/ .]|$))|(?<= -) "
+_IN_A_PATH = r"[\w.@+:()\\/-]| (?=[a-z]+[\\/]|(?:- )?[A-Z(][A-Za-z]*(?:86\))?(?:[\\/ .]|$))"
 _PATH = re.compile(
     rf"(?:{_PATH_START})(?:[\\/:](?:{_IN_A_PATH})*)?|(?:/[a-z._-]{{0,12}})+"
     r"|[\w./\\-]+\.(?:[cm]?[jt]s|py|sh|ps1|rb|jar|dll|csproj|json|toml|ya?ml|db|sqlite3?)|\.env"
@@ -61,7 +62,9 @@ def public_launch(tool: Tool) -> tuple[str, ...]:
     named = (facts.package or "", facts.version, facts.bridge, place * is_a_name)
     own = frozenset(_RUN.findall(" ".join(named).lower()))
     program, *arguments = tool.launch
-    is_program = re.fullmatch(r"[\w.@+/\\-]+", program) or _is_plain(program, "-c", own)
+    # With a space after its last folder, it may be a whole command line.
+    before = "-c" if re.search(r" [^\\/]*$", program) else ""
+    is_program = re.fullmatch(r"[\w.@+/\\-]+", program) or _is_plain(program, before, own)
     return (program if is_program else WITHHELD, *_public_words(arguments, own, program))
 
 
@@ -93,16 +96,16 @@ def _public_words(words: Sequence[str], own: frozenset[str], first: str = "") ->
 
 def _is_plain(written: str, previous: str, own: frozenset[str]) -> bool:
     """Tell whether a word is surely no secret, given the one before it and the words of the server's own name."""
-    if WITHHELD in written or not is_as_written(written):
+    if len(written) > _LONGEST_WORD or WITHHELD in written or not is_as_written(written):
         return False
     word = with_defaults(written)
-    if _OPTION.fullmatch(word) or not VARIABLE.sub("", word):
+    if _OPTION.fullmatch(word) or not _VARIABLE.sub("", word):
         return True
     if assignment := re.fullmatch(r"(--[a-zA-Z-]+|[A-Z][A-Z_]*)=(.*)|([A-Za-z-]+): ?(?:Bearer )?(\$\S+)", word):
         name, value = assignment.group(1, 2) if assignment[1] else assignment.group(3, 4)
         return _is_plain(value, name, own)
     is_script = re.fullmatch(r"(?i)-[a-z]*c|/c|-command", previous)
-    if not (is_script and " " in word) and _PATH.fullmatch(VARIABLE.sub("~", word, 1).replace("${/}", "/")):
+    if not (is_script and " " in word) and _PATH.fullmatch(_VARIABLE.sub("~", word, 1).replace("${/}", "/")):
         return True
     if re.match(r"-|[A-Z]", previous) and names_a_secret(previous):
         return False
@@ -111,7 +114,7 @@ def _is_plain(written: str, previous: str, own: frozenset[str]) -> bool:
     if "://" in word:
         return public_address(word) == word
     return _is_usual_value(word, previous) or all(
-        run in own or _USUAL_WORDS.fullmatch(run) for run in _RUN.findall(VARIABLE.sub("", word).lower())
+        run in own or _USUAL_WORDS.fullmatch(run) for run in _RUN.findall(_VARIABLE.sub("", word).lower())
     )
 
 
