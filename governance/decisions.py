@@ -121,13 +121,16 @@ def decide(target: DecisionTarget, terms: DecisionTerms, *, actor: str) -> Decis
     decision = draft_decision(target, terms, actor=actor)
     # Two people deciding at once take turns, and the later one stands.
     lock_pipeline()
-    before = decision.would_replace().values_list("action", flat=True).first()
+    replaced = list(decision.would_replace().order_by("pk"))
+    before = replaced[0].action if replaced else None
     # The history tells a replacement from a withdrawal by this shared instant.
     decision.created_at = timezone.now()
-    decision.would_replace().update(ended_at=decision.created_at)
+    Decision.objects.filter(pk__in=[each.pk for each in replaced]).update(ended_at=decision.created_at)
     decision.save()
     record_coverage(decision)
-    enqueue_affected_laptops(decision)
+    # One that covered paths may have reached further than its replacement.
+    for changed in (decision, *(each for each in replaced if each.covers_paths)):
+        enqueue_affected_laptops(changed)
     _record(decision, EventType.DECISION_MADE, actor, before=before, after=decision.action, reason=decision.reason)
     return decision
 

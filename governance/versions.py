@@ -18,7 +18,7 @@ def read_versions(draft: Decision) -> None:
     try:
         package = _package_of(draft)
         version = one_version(package, draft.versions)
-        # A tag, or a plugin's version, can be any word.
+        # A tag, or a plugin's version, can have any form.
         if version and (is_version(package, version) or _configurations(draft.tool_digest).filter(version=version)):
             draft.exact_version = version
             if is_plain_release(version):
@@ -50,7 +50,7 @@ def version_warning(draft: Decision) -> str | None:
     if not counts["all"]:
         return None
     warning = (
-        f"It leaves out what {counts['all']:,} laptop{pluralize(counts['all'], ' has,s have')} of {draft.identity}."
+        f"It does not cover what {counts['all']:,} laptop{pluralize(counts['all'], ' has,s have')} of {draft.identity}."
     )
     if counts["unknown"]:
         warning += f" On {counts['unknown']:,} the version is not pinned or not known, so it could be any."

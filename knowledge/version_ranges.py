@@ -15,7 +15,7 @@ _NUMBERS = r"\d{1,20}(?:\.\d{1,20})*"
 _RELEASE = re.compile(rf"({_NUMBERS})(?![\d!])[\w.+-]*", re.ASCII)
 _BOUND = re.compile(rf"(>=|<=|~=|==?|[<>^~])? ?v?({_NUMBERS})((?:\.[xX*])*)", re.ASCII)
 _BETWEEN_BOUNDS = re.compile(r" ?, ?|(?<![<>=^~]) ")
-_ONE_VERSION = re.compile(r"(?:={1,3} ?)?(?:v(?=\d))?(\w[\w.!+:-]*)(?<!\.[xX])", re.ASCII)
+_ONE_VERSION = re.compile(r"(?:={1,3} ?)?(?:v(?=\d))?(?=.*\d)(\w[\w.!+:-]*)(?<!\.[xX])", re.ASCII)
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}|[0-9a-f]{7,40}")
 # In these `1.2` stands for any `1.2.x`. Elsewhere it is a version.
 _THREE_NUMBERS = ("npm/", "jsr/", "golang/", "docker/", "vscode-extension/")
@@ -35,7 +35,7 @@ _ALL_RELEASES = VersionSpan("1", "3")
 
 
 def one_version(package: str, text: str) -> str:
-    """Return a text without its `v` or `=` if it names one version, tag or digest. Empty for a range."""
+    """Return a text without its `v` or `=` if it names one version, tag or digest. Empty for a range or a word."""
     named = _ONE_VERSION.fullmatch(text)
     return named[1] if named and not _is_partial(package, named[1]) else ""
 

@@ -117,8 +117,10 @@ def _decisions(tool: Tool) -> dict[str, Any]:
         F("origin").asc(nulls_first=True),
     )
     in_force = on_it.filter(pk__in=Decision.objects.in_force()).order_by(*widest_first, "-pk")
+    beyond_allows = selectors.beyond_allowed_versions().filter(tool=tool).order_by("version")
     return {
         "decisions": Paginator(in_force, DECISIONS_SHOWN).page(1),
+        "undecided_versions": beyond_allows.values_list("version", flat=True).distinct()[:DECISIONS_SHOWN],
         "earlier": on_it.exclude(pk__in=Decision.objects.in_force())[:DECISIONS_SHOWN],
     }
 

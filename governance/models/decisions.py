@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self
 from django.db import models
 from django.db.models import BigIntegerField, Case, Exists, F, OuterRef, Q, Subquery, Value, When
 from django.db.models.functions import Coalesce, Left, Length, NullIf, StrIndex
-from django.db.models.lookups import Exact, GreaterThan
+from django.db.models.lookups import GreaterThan
 from django.utils import timezone
 
 from governance.models import targets
@@ -115,7 +115,9 @@ class DecisionQuerySet(models.QuerySet["Decision"]):
 
         Allows of some versions count only while they, between them, cover every installation of it.
         """
-        allows = Decision.objects.on_some_versions().for_outer_tool("tool__", reported_by="").ranked()
+        if not (allows := Decision.objects.on_some_versions().ranked()).exists():
+            return self.for_outer_tool(path).ranked()
+        allows = allows.for_outer_tool("tool__", reported_by="")
         installed = Exists(Installation.objects.filter(configuration=OuterRef("pk")))
         others = Configuration.objects.filter(~Exists(allows), installed, tool=OuterRef(OuterRef(f"{path}pk")))
         return self.for_outer_tool(path).filter(Q(versions="") | ~Exists(others)).ranked()
@@ -316,15 +318,7 @@ def configurations_named_by(decisions: Collection[Decision]) -> models.QuerySet[
 
 def _named_by(decisions: Collection[Decision]) -> tuple[models.QuerySet[Tool], models.QuerySet[Configuration]]:
     """Return the tools that decisions cover wholly, and the configurations that they cover by what was reported."""
-    digests = [each.tool_digest for each in decisions if each.tool_digest]
-    tools = Q(digest__in=digests) | Q(origin__in=[each.origin_id for each in decisions if each.origin_id])
-    configurations = Q(reported_digest__in=digests)
-    for prefix in (each for each in decisions if each.is_prefix):
-        length = len(prefix.identity)
-        tools |= Q(Exact(Left("identity", length), prefix.identity), kind=prefix.kind)
-        configurations |= Q(Exact(Left("reported_identity", length), prefix.identity), tool__kind=prefix.kind)
-    for address in (each for each in decisions if each.covers_paths):
-        tools |= Q(targets.lies_beneath(address.identity, address.action), kind=address.kind)
+    tools, configurations = targets.named_by(decisions)
     return Tool.objects.filter(tools), Configuration.objects.filter(configurations)
 
 

@@ -1,7 +1,7 @@
-"""Conditions, in SQL, for whether a decision's target takes in a tool. Each operand is a value or an `OuterRef`."""
+"""Conditions for whether a decision's target takes in a tool: filters of decisions, and their reverse."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import reduce
 from operator import or_
 from typing import TYPE_CHECKING, Any
@@ -66,10 +66,20 @@ def is_address_above(identity: Any) -> Q:
     return Q(covers_paths=True) & Q(Exact(Concat("identity", Value("/"), output_field=TextField()), start)) & ~may_leave
 
 
-def lies_beneath(address: str, action: str) -> Q:
-    """Match the tools that `is_address_above` finds a decision for."""
-    rest = Substr("identity", len(address) + 1)
-    return Q(Exact(Left("identity", len(address) + 1), f"{address}/")) & ~Q(Regex(rest, _may_leave(action)))
+def named_by(decisions: Collection["Decision"]) -> tuple[Q, Q]:
+    """Turn `covers` round: match the tools that decisions cover, and the configurations by what was reported."""
+    digests = [each.tool_digest for each in decisions if each.tool_digest]
+    tools = Q(digest__in=digests) | Q(origin__in=[each.origin_id for each in decisions if each.origin_id])
+    configurations = Q(reported_digest__in=digests)
+    for prefix in (each for each in decisions if each.is_prefix):
+        length = len(prefix.identity)
+        tools |= Q(Exact(Left("identity", length), prefix.identity), kind=prefix.kind)
+        configurations |= Q(Exact(Left("reported_identity", length), prefix.identity), tool__kind=prefix.kind)
+    for address in (each for each in decisions if each.covers_paths):
+        length = len(address.identity) + 1
+        may_leave = Q(Regex(Substr("identity", length), _may_leave(address.action)))
+        tools |= Q(Exact(Left("identity", length), f"{address.identity}/"), ~may_leave, kind=address.kind)
+    return tools, configurations
 
 
 def is_beneath(identity: str, address: str, action: str) -> bool:

@@ -15,7 +15,7 @@ def set_versions(apps: Apps, schema_editor: BaseDatabaseSchemaEditor | None) -> 
     ids = iter(list(versioned.values_list("pk", flat=True)))
     while batch := list(islice(ids, 500)):
         rows = Configuration.objects.filter(pk__in=batch).values_list("pk", "tool__kind", "tool__identity", "facts")
-        changed = [Configuration(pk=pk, **version_columns(*described)) for pk, *described in rows]
+        changed = [Configuration(pk=pk, **version_columns(kind, name, facts)) for pk, kind, name, facts in rows]
         Configuration.objects.bulk_update(changed, ["version", "version_start", "version_end"])
 
 

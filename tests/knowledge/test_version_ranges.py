@@ -32,11 +32,11 @@ def test_a_range_holds_what_pip_says_it_does():
 
 @pytest.mark.parametrize("package", ["npm/a", "pypi/a", "nuget/a", "docker/a"])
 def test_spans_sort_as_advisories_compare(package):
-    by_span = sorted(reversed(RELEASES), key=lambda each: span_of_version(package, each))
+    by_span = sorted(RELEASES[::-1], key=lambda each: span_of_version(package, each))
     assert by_span == sorted(RELEASES, key=lambda each: comparable_version(package, each))
 
 
-@pytest.mark.parametrize("version", ["", "latest", "1234567", "3f2a1b9", "1!2.0", "9" * 100, "1..2", "١.٢"])
+@pytest.mark.parametrize("version", ["", "latest", "1234567", "3f2a1b9", "1!2.0", "9" * 100, "1..2", "\u0661.2"])
 def test_what_is_no_release_is_in_no_range(version):
     columns = version_columns("browser_extension", "pkg:chrome-extension/a", {"version": version})
     assert not span_of_range("pypi/", ">=0").holds(VersionSpan(columns["version_start"], columns["version_end"]))
