@@ -43,11 +43,15 @@ def render(file: ManagedFile, text: str, settings: dict[str, Any], ours: Sequenc
     try:
         changed = with_ours(bare, ours) if file.path.endswith(".toml") else _json(file, bare, settings)
         changed.encode()
-        if parse(file, changed) == settings:
-            return _BOM * text.startswith(_BOM) + changed.replace("\n", line_end)
+        is_faithful = parse(file, changed) == settings
     except (ValueError, LeftAloneError, RecursionError):
-        pass
-    raise LeftAloneError("it is laid out so that our entries cannot be changed without touching the company's")
+        is_faithful = False
+    if not is_faithful:
+        raise LeftAloneError("it is laid out so that our entries cannot be changed without touching the company's")
+    changed = _BOM * text.startswith(_BOM) + changed.replace("\n", line_end)
+    if ours and file.max_bytes and len(changed.encode()) > file.max_bytes:
+        raise LeftAloneError(f"it would pass {file.max_bytes:,} bytes, and its client would then reject all of it")
+    return changed
 
 
 def is_broken_by_ours(file: ManagedFile, text: str) -> bool:

@@ -31,6 +31,8 @@ class ManagedFile(NamedTuple):
     seeds: tuple[tuple[Keys, Any], ...] = ()
     # A top-level key whose value may be JSON inside a string.
     embedded: str = ""
+    # The size beyond which its client rejects it, if there is one.
+    max_bytes: int | None = None
 
     @property
     def name(self) -> str:

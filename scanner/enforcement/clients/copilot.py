@@ -67,7 +67,9 @@ def _denies(policy: dict[str, Any], target: RuleTarget) -> bool:
 
 COPILOT_CLI: EnforcedClient = EnforcedClient(
     "copilot-cli",
-    file=in_system_folders(("github-copilot", "GitHubCopilot", "Program Files/GitHubCopilot"), "managed-settings.json"),
+    file=in_system_folders(
+        ("github-copilot", "GitHubCopilot", "Program Files/GitHubCopilot"), "managed-settings.json", max_bytes=65_536
+    ),
     blocks={"mcp_server": DENY_SERVER, "plugin": DISABLE_PLUGIN},
     block_by_launch=DENY_LAUNCH,
     hook=HookProtocol(denial=permission_denial, tool_prefixes=_tool_prefixes),

@@ -6,8 +6,11 @@ So a single approved command that may hold a secret has all local servers matche
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from scanner.clients.marks import ALLOW_LIST_MARK
@@ -31,6 +34,8 @@ _LIST, _LOCK = "allowedMcpServers", "allowManagedMcpServersOnly"
 _NAME, _COMMAND, _ADDRESS = "serverName", "serverCommand", "serverUrl"
 # They admit nothing, but keep names from admitting a server of their kind.
 _MARKS: dict[str, Any] = {_COMMAND: [f"/{ALLOW_LIST_MARK}"], _ADDRESS: f"https://{ALLOW_LIST_MARK}.invalid/"}
+# Half of what its file may hold. Entries for servers that the laptop does not have get what is left of it.
+_BYTES_FOR_COPILOT = 32_768
 
 _BY_LAUNCH = "Only approved servers start, matched by command or address."
 _BY_NAME = (
@@ -43,8 +48,9 @@ _UNVERIFIABLE = " An allow list in Copilot's settings on GitHub would replace it
 def _claude(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
     if any(_LIST in source for source in sources.claude_sources(planner.environment)):
         return rule.given_up(THEIR_LIST)
-    if (entries := _entries(planner, "claude-code")) is None:
+    if (entries := _installed(planner, "claude-code")) is None:
         return rule.given_up(WOULD_STOP_APPROVED)
+    entries = _distinct([*entries, *_ahead(planner, "claude-code")])
     if any(_NAME in entry for entry in entries):
         entries = _marked(entries, planner, "claude-code")
     return _completed(rule, planner, entries, Addition((_LOCK,), True))
@@ -54,8 +60,11 @@ def _copilot(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRul
     """Write no lock. A user's list can only narrow this one, and with the lock Copilot CLI starts no server at all."""
     if _has_company_list(planner):
         return rule.given_up(THEIR_LIST)
-    if (entries := _entries(planner, "copilot-cli", "vscode")) is None:
+    if (entries := _installed(planner, "copilot-cli", "vscode")) is None:
         return rule.given_up(WOULD_STOP_APPROVED)
+    ahead = _ahead(planner, "copilot-cli", "vscode")
+    sizes = list(accumulate(len(json.dumps([[entry]], indent=2)) for entry in (*entries, *ahead)))
+    entries = _distinct([*entries, *ahead[: max(0, bisect(sizes, _BYTES_FOR_COPILOT) - len(entries))]])
     rule = _completed(rule, planner, _marked(entries, planner, "copilot-cli"))
     return rule._replace(detail=rule.detail + _UNVERIFIABLE * (rule.target.client == "vscode"))
 
@@ -79,8 +88,8 @@ def _vscode_override(rule: EnforcementRule, _settings: dict[str, Any], environme
     return f"The user's own `{_LIST}` for Copilot replaces the list in the file." if is_replaced else ""
 
 
-def _entries(planner: GuardrailPlanner, *clients: str) -> list[Entry] | None:
-    """List the entries for the clients that share a file, or return None if an approved server can have none."""
+def _installed(planner: GuardrailPlanner, *clients: str) -> list[Entry] | None:
+    """List the entries for the approved servers of some clients, or return None if one of them can have none."""
     survey, named_kinds = planner.servers, _named_kinds(planner, clients[0])
     entries: list[Entry] = []
     for server in (server for client in clients for server in survey.approved(client)):
@@ -90,10 +99,19 @@ def _entries(planner: GuardrailPlanner, *clients: str) -> list[Entry] | None:
         if server.is_on and not own:
             return None
         entries += own
+    return _distinct(entries)
+
+
+def _ahead(planner: GuardrailPlanner, *clients: str) -> list[Entry]:
+    """List the entries for approved servers that someone may add, less any that would admit an unapproved one."""
+    survey, named_kinds = planner.servers, _named_kinds(planner, clients[0])
     unapproved = [server for client in clients for server in survey.unapproved(client)]
-    for entry in (entry for approval in survey.approvals for entry in entries_for(approval, planner.environment.os)):
-        if named_kinds.isdisjoint(entry) and not any(_matches(entry, server) for server in unapproved):
-            entries.append(entry)
+    entries = (entry for approval in survey.approvals for entry in entries_for(approval, planner.environment.os))
+    fitting = (entry for entry in entries if named_kinds.isdisjoint(entry))
+    return _distinct(entry for entry in fitting if not any(_matches(entry, server) for server in unapproved))
+
+
+def _distinct(entries: Iterable[Entry]) -> list[Entry]:
     return list({str(entry): entry for entry in sorted(entries, key=str)}.values())
 
 

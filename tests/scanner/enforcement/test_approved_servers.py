@@ -226,6 +226,16 @@ def test_an_approval_admits_its_usual_launches_and_no_unapproved_installation(la
     assert sorted(each.get("serverUrl") or " ".join(each["serverCommand"]) for each in listed(laptop)) == entries
 
 
+def test_copilots_file_never_grows_to_a_size_that_stops_every_server(laptop):
+    approvals = tuple(Approval("mcp_server", f"pkg:npm/a{number}") for number in range(300))
+    assert guard(laptop, NOTES, approvals=approvals, home=everywhere())["copilot-cli"].state == "enforced"
+    assert NOTES_ENTRY in listed(laptop, COPILOT)
+    assert len(listed(laptop, COPILOT)) < len(listed(laptop)) == 1201
+    full = json.dumps({"note": "x" * 65_400})
+    assert "65,536 bytes" in guard(laptop, NOTES, root={COPILOT: full})["copilot-cli"].detail
+    assert (laptop.root.path / COPILOT).read_text() == full
+
+
 THEIRS = {"allowedMcpServers": [NOTES_ENTRY]}
 CLOUD = {"signed_payload": {"bundle": {"requirements_toml": {"enterprise_managed": [{"contents": "[mcp_servers]"}]}}}}
 
