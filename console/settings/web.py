@@ -39,6 +39,7 @@ TEMPLATES = [
             ],
             "builtins": [
                 "console.templatetags.badges",
+                "console.templatetags.guardrails",
                 "console.templatetags.navigation",
                 "console.templatetags.reviews",
                 "console.templatetags.text",

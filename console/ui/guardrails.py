@@ -7,7 +7,6 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
-from rollups.queries.guardrails import findings_ended_by
 
 from console.filters.fields import group_asked_for
 from console.filters.guardrails import GuardedLaptopFilter, UnapprovedFilter, unapproved_for
@@ -24,6 +23,7 @@ from governance.models.guardrails import GUARDRAILS, GuardrailModes
 from inventory.models import Laptop
 from rollups.queries import selectors
 from rollups.queries.approvals import forecast_by_client, tools_to_approve
+from rollups.queries.guardrails import findings_ended_by
 from scanner.decisions import APPROVED_ONLY_TYPES
 from tenants.models import Group, Role
 
@@ -117,7 +117,9 @@ def approve_tools(request: MemberRequest, name: str) -> HttpResponse:
     group = group_asked_for(request.GET)
     laptops = unapproved.laptops_in_scope(name, group, Guardrail.objects.modes())
     waiting = unapproved.laptop_counts(unapproved.unapproved_installations(name, laptops))
-    form = ApprovalForm(request.POST, tool_ids=list(waiting))
+    # The second button names all that the page listed, so that nothing which came since is approved unseen.
+    asked = request.POST["all"].split() if "all" in request.POST else request.POST.getlist("tools")
+    form = ApprovalForm({"tools": asked, "reason": request.POST.get("reason")}, tool_ids=list(waiting))
     try:
         if not form.is_valid():
             raise ValidationError(form.errors.as_data())
@@ -162,9 +164,11 @@ def _preview(name: str, group: Group | None, laptops: QuerySet[Laptop]) -> dict[
         return {"ended": findings_ended_by(name, group)}
     installations = unapproved.unapproved_installations(name, laptops)
     counts = unapproved.laptop_counts(installations)
+    tools = tools_to_approve(counts)
     return {
         "is_list": True,
-        "tools": tools_to_approve(counts),
+        "tools": tools,
+        "approvable": [tool.pk for tool in tools if not tool.is_held_back],
         "tool_count": len(counts),
         "losing_count": installations.values("laptop").distinct().count(),
         "allow_count": allows_of_type(name, group).count(),

@@ -14,7 +14,7 @@ from rollups.models import MIN_RANK_TO_REVIEW, LaptopRisk
 from rollups.queries import selectors
 from rollups.queries.review_queue import dangerous_capabilities_of, with_reasons
 from scanner.enforcement.clients import enforced_client
-from scanner.enforcement.support import guardrail_support
+from scanner.enforcement.support import concerns, guardrail_support
 
 
 class ClientForecast(NamedTuple):
@@ -27,9 +27,10 @@ class ClientForecast(NamedTuple):
 
 
 def tools_to_approve(laptop_counts: Mapping[int, int]) -> list[Any]:
-    """List as many of the commonest tools as one step can approve, each with `lost_on` and `is_proposed`.
+    """List as many of the commonest tools as one step can approve, each with its laptops as `lost_on`.
 
-    One is not proposed if it is above Low or not wholly read, or if somebody has restricted it. Those come first.
+    One `is_held_back` if a block is recommended or somebody has restricted it. Any other `is_proposed`, unless it is
+    above Low or not wholly read. Those that need a look come first.
     """
     commonest = sorted(laptop_counts, key=lambda pk: (-laptop_counts[pk], pk))[:MAX_TOOLS]
     decided = Exists(Decision.objects.in_force().for_outer_tool().exclude(action=Decision.Action.ALLOW, versions=""))
@@ -37,8 +38,9 @@ def tools_to_approve(laptop_counts: Mapping[int, int]) -> list[Any]:
     for tool in tools:
         tool.lost_on, tool.dangerous = laptop_counts[tool.pk], dangerous_capabilities_of(tool)
         is_sound = hasattr(tool, "risk") and tool.risk.rank < MIN_RANK_TO_REVIEW and not tool.incomplete_count
-        tool.is_proposed = is_sound and not tool.is_decided
-    return sorted(tools, key=lambda tool: (tool.is_proposed, -tool.lost_on))
+        tool.is_held_back = tool.is_decided or tool.recommends_block
+        tool.is_proposed = is_sound and not tool.is_held_back
+    return sorted(tools, key=lambda tool: (not tool.is_held_back, tool.is_proposed, -tool.lost_on))
 
 
 def forecast_by_client(name: str, laptops: QuerySet[Laptop]) -> list[ClientForecast]:
@@ -46,7 +48,7 @@ def forecast_by_client(name: str, laptops: QuerySet[Laptop]) -> list[ClientForec
     present = Counter[tuple[str, str]]()
     sets = LaptopRisk.objects.filter(laptop__in=laptops).values_list("clients", "laptop__os").annotate(Count("pk"))
     for clients, os, count in sets:
-        present.update({(client, os): count for client in clients if name in enforced_client(client).guardrails})
+        present.update({(client, os): count for client in clients if concerns(name, client)})
     dormant = AgentReach.objects.present(dormant=True).filter(laptop__in=laptops)
     for identity, os, count in dormant.values_list("tool__identity", "laptop__os").annotate(
         Count("laptop", distinct=True)
@@ -54,6 +56,9 @@ def forecast_by_client(name: str, laptops: QuerySet[Laptop]) -> list[ClientForec
         present[identity.removeprefix("client:"), os] -= count
     alike = Counter[tuple[str, bool, str]]()
     for (client, os), count in (+present).items():
-        alike[client, *guardrail_support(name, client, os)] += count
+        enforceable, detail = guardrail_support(name, client, os)
+        owner = enforced_client(client).file_owner(name)
+        has_side_effect = enforceable and enforced_client(client).guardrail_file(name, os) == owner.file.get(os)
+        alike[client, enforceable, f"{detail} {owner.side_effect}".strip() if has_side_effect else detail] += count
     forecasts = (ClientForecast(*each, count) for each, count in alike.items())
     return sorted(forecasts, key=lambda each: (each.enforceable, -each.laptop_count, each.client))

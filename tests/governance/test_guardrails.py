@@ -10,7 +10,7 @@ import pytest
 from django.test import Client
 
 from tests.support.company import call
-from tests.support.homes import npx
+from tests.support.homes import files_in, npx
 from tests.support.snapshots import built_once
 
 NOTES, MAILER, WIKI = "pkg:npm/notes-mcp", "pkg:npm/mailer-mcp", "remote:wiki.corp.test/mcp"
@@ -236,16 +236,17 @@ def test_who_loses_what_leaves_out_what_is_blocked_or_has_no_client(acme, pilot)
 
 
 def test_an_admin_approves_what_is_in_use_in_one_step_and_then_enforces(acme, pilot):
-    acme.report("cat", {".claude.json": {"mcpServers": {"post": npx("postmark-mcp@1.0.16")}}})
+    acme.report("cat", {".claude.json": {"mcpServers": {"post": npx("postmark-mcp@1.0.16"), "disk": files_in("/")}}})
     browser, page = acme.browser("admin"), "/o/acme/guardrails/mcp_server"
-    proposed = {tool.name: tool.pk for tool in browser.get(page).context["tools"] if tool.is_proposed}
-    assert proposed.keys() == {"mailer", "wiki"}
+    shown = browser.get(page).context
+    ticked = {tool.name: tool.pk for tool in shown["tools"] if tool.is_proposed}
+    assert ticked.keys() == {"mailer", "wiki"}
 
-    asked = {"tools": list(proposed.values()), "reason": "In use"}
-    assert "Approved 2 tools for the company" in browser.post(f"{page}/approve", asked, follow=True).text
-    assert (
-        "decided or removed meanwhile" in browser.post(f"{page}/approve", asked | {"reason": "Again"}, follow=True).text
-    )
+    def approve(**asked):
+        return browser.post(f"{page}/approve", {"reason": "In use", **asked}, follow=True).text
+
+    assert "Approved 3 tools for the company" in approve(all=" ".join(map(str, shown["approvable"])))
+    assert "decided or removed meanwhile" in approve(tools=list(ticked.values()))
     assert browser.post(page, {"mode": "enforce"}).status_code == 302
     assert (blocked(acme), blocked(acme, "cat")) == (set(), {"pkg:npm/postmark-mcp"})
 
@@ -296,3 +297,13 @@ def test_a_request_for_a_server_says_what_is_wrong(acme, pilot, launch, error):
     enforce(acme)
     assert error in Client().post(employee_page(acme), {"launch": launch, "reason": "Why not"}).text
     assert acme.rows("/access-requests") == []
+
+
+def test_pages_say_that_only_an_allow_keeps_a_tool_running(acme, pilot):
+    notes, warning = acme.id_of("/tools", "notes"), "Where only approved tools may run"
+    assert warning not in acme.page("decisions") + acme.page(f"tools/{notes}")
+    enforce(acme)
+    assert warning in acme.page("decisions")
+    assert "stopped wherever no allow covers it" in acme.page(f"tools/{notes}")
+    preview = acme.call("POST", "/decision-previews", {"tool": notes, "action": "warn"}).json()
+    assert [each.partition(":")[0] for each in preview["warnings"]] == ["A warning is no approval"]
