@@ -11,7 +11,8 @@ from functools import cached_property
 from typing import Any
 
 from inventory.models import Installation, Kind, Laptop
-from scanner.enforcement.guardrails.safe_settings import SAFE_KEYS, SAFE_SETTINGS
+from scanner.enforcement.guardrails.safe_facts import GUARDRAIL_FACTS, agent_facts_under
+from scanner.enforcement.guardrails.safe_settings import SAFE_SETTINGS
 from scanner.report import (
     MAX_LIST_LENGTH,
     TOOLS_OMITTED,
@@ -40,7 +41,6 @@ _CONFINED_BY = {
     "approves_project_servers": "approval_in_project",
     "starts_unasked": "approval_in_project",
 }
-_GUARDRAIL_FACTS = [setting.fact for setting in SAFE_SETTINGS.values()]
 # Graded facts, each from the safest to the riskiest.
 _SCALES = {
     "folder_scope": ("", "folder", "home", "root"),
@@ -201,7 +201,7 @@ def _held_facts(tool: Tool, installation: Installation, is_unread: Callable[[str
     last = installation.configuration.facts
     # The scanner calls an agent dormant only if it could look at all that would show the client. Likewise, a guardrail
     # holds only while it is seen to, and then overrides whatever an unread file says.
-    never_held = {"by_default", "dormant", *_GUARDRAIL_FACTS}
+    never_held = {"by_default", "dormant", *GUARDRAIL_FACTS}
     if last.get("sandbox_required") and not tool.facts.sandbox_required:
         never_held.add("sandbox")
     return {
@@ -217,9 +217,9 @@ def _held_facts(tool: Tool, installation: Installation, is_unread: Callable[[str
 
 def _under_guardrails(last: dict[str, Any], tool: Tool) -> dict[str, Any]:
     """Return an agent's stored facts, as the guardrails that are now in force leave them."""
-    for name, keys in SAFE_KEYS.get(tool.clients[0], {}).items() if tool.kind == Kind.AGENT and tool.clients else ():
-        if getattr(tool.facts, SAFE_SETTINGS[name].fact):
-            last = keys.applied_to(last)
+    for name, setting in SAFE_SETTINGS.items():
+        if tool.kind == Kind.AGENT and getattr(tool.facts, setting.fact):
+            last = agent_facts_under(name, tool.identity.removeprefix("client:"), last)
     return last
 
 

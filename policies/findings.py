@@ -11,6 +11,8 @@ from knowledge.known import knowledge_about
 from knowledge.packages import releases_of
 from policies.engine import INCONCLUSIVE, Outcome, PolicyInput, Verdict
 from policies.models import Evaluation, Finding, FindingException, ImportedAdvisory, Policy
+from scanner.enforcement.guardrails.safe_facts import facts_changed_by
+from scanner.enforcement.guardrails.safe_settings import SAFE_SETTINGS
 from scoring.tool_risk import tool_risk
 from tenants.bulk import RowValues, insert
 
@@ -38,7 +40,8 @@ def policy_inputs_for(configurations: Collection[Configuration]) -> dict[int, Po
             return True
         # Another scanner's reading of a reviewed configuration counts as that one, as does its copy in a repository.
         readings = (FactsReading.of(reviewed[pk]) for pk in exception.configurations or () if pk in reviewed)
-        return any(could_be_same_files(each, FactsReading.of(configuration)) for each in readings)
+        now = FactsReading.of(configuration)
+        return any(could_be_same_files(_under_same_guardrails(each, now), now) for each in readings)
 
     return {
         each.pk: PolicyInput(
@@ -54,6 +57,17 @@ def policy_inputs_for(configurations: Collection[Configuration]) -> dict[int, Po
         )
         for each in configurations
     }
+
+
+def _under_same_guardrails(reviewed: FactsReading, now: FactsReading) -> FactsReading:
+    """Give a reviewed configuration what a safe setting has changed since, which no file of the user's did."""
+    switched = (
+        name
+        for name, setting in SAFE_SETTINGS.items()
+        if bool(reviewed.facts.get(setting.fact)) != bool(now.facts.get(setting.fact))
+    )
+    changed = {fact for name in switched for fact in facts_changed_by(name, now.kind)}
+    return reviewed._replace(facts={**reviewed.facts, **{fact: now.facts[fact] for fact in changed & now.facts.keys()}})
 
 
 def store_findings(verdicts: Verdicts) -> None:

@@ -14,7 +14,7 @@ from policies.findings import policies_in, policy_inputs_for
 from policies.models import Finding, Policy
 from rollups.causes import INSTALLATION_COLUMNS
 from scanner.clients import CLIENTS
-from scanner.enforcement.guardrails.safe_keys import DERIVED_FACTS
+from scanner.enforcement.guardrails.safe_facts import agent_facts_under, facts_changed_by
 from scanner.enforcement.guardrails.safe_settings import MANAGED_HOOKS_ONLY, SAFE_KEYS, SAFE_SETTINGS
 from scanner.enforcement.support import guardrail_support
 from scanner.finders.agent_tools.hooks import obeys_hook_switch
@@ -29,11 +29,6 @@ OTHER_BUILD = "It has a build that is not known to read managed settings."
 
 _CLIENTS = {client.id: client for client in CLIENTS}
 _COLUMNS = ("laptop", "laptop__os", "user", "project", "configuration", "enabled_in", "depends_on", "stale")
-# The facts of a server that follow from each of its agents'.
-_SERVER_FACTS = {
-    "approval_off": ("tools_unasked", "asks_in", "by_default"),
-    "approves_project_servers": ("starts_unasked", "approval_in_project"),
-}
 _APPROVE_ALL_TOOLS = {"approval_off", "mcp_tools_unasked"}
 
 
@@ -53,15 +48,7 @@ def can_change(name: str, policy: Policy) -> bool:
     """Tell whether a setting changes a fact that a policy reads, or switches tools of its kind off."""
     if policy.kind == Kind.AGENT_TOOL:
         return name == MANAGED_HOOKS_ONLY
-    ended = {fact for by_name in SAFE_KEYS.values() if name in by_name for fact in by_name[name].ends}
-    changed = {
-        Kind.AGENT.value: {*ended, *DERIVED_FACTS, *(setting.fact for setting in SAFE_SETTINGS.values())},
-        Kind.MCP_SERVER.value: {
-            SAFE_SETTINGS[name].fact,
-            *(each for by in ended for each in _SERVER_FACTS.get(by, ())),
-        },
-    }
-    return not changed.get(policy.kind, set()).isdisjoint(compile_condition(policy.kind, policy.condition).facts)
+    return not facts_changed_by(name, policy.kind).isdisjoint(compile_condition(policy.kind, policy.condition).facts)
 
 
 class Forecast:
@@ -102,7 +89,7 @@ class Forecast:
     def _facts_under(self, name: str, row: Row, now: PolicyInput) -> Facts | None:
         """Return an installation's facts under a setting, or None if it would be switched off."""
         if now.kind == Kind.AGENT:
-            return _agent_under(name, next(iter(row["enabled_in"]), ""), now.facts)
+            return agent_facts_under(name, next(iter(row["enabled_in"]), ""), now.facts)
         if now.kind == Kind.MCP_SERVER:
             return self._server_under(name, row, now.facts)
         return None if name == MANAGED_HOOKS_ONLY and _is_stopped_hook(row, now.facts) else now.facts
@@ -110,7 +97,7 @@ class Forecast:
     def _server_under(self, name: str, row: Row, facts: Facts) -> Facts:
         agents = {client: self._agent_of(row, client) for client in row["enabled_in"]}
         before = {client: agent.get("configuration__facts", {}) for client, agent in agents.items()}
-        after = {client: _agent_under(name, client, before[client]) for client in agents}
+        after = {client: agent_facts_under(name, client, before[client]) for client in agents}
 
         def ending(fact: str) -> set[str]:
             return {client for client in agents if before[client].get(fact) and not after[client].get(fact)}
@@ -139,15 +126,6 @@ class Forecast:
             *("places__approval_off", "excerpts__approval_off"),
         )
         return {(row["laptop"], row["user"], row["tool__identity"], row["project"]): row for row in rows}
-
-
-def _agent_under(name: str, client: str, facts: Facts) -> Facts:
-    by_name = SAFE_KEYS.get(client, {})
-    if name not in by_name:
-        return facts
-    # One setting's keys can include all of another's.
-    held = (other for other, keys in by_name.items() if keys.values.items() <= by_name[name].values.items())
-    return by_name[name].applied_to(facts) | {SAFE_SETTINGS[other].fact: True for other in held}
 
 
 def _is_same_setting(shown: tuple[Row | None, str | None], agent: Row) -> bool:

@@ -166,3 +166,19 @@ def test_a_guardrail_overrides_an_unread_file_and_holds_no_longer_once_its_own_i
     write_home(laptop.home, CODEX)
     write_home(laptop.root, {"etc/codex/requirements.toml": "= broken"})
     assert facts() == [True, "off", False]
+
+
+def test_an_exception_for_one_configuration_outlasts_a_guardrail_but_not_an_edit(acme, fleet):
+    def is_failing():
+        return "fl.agent.shell-unasked" in [each["id"] for each in acme.rows("/failed-policies")]
+
+    laptop = fleet.add("bob", HOMES["bob"])
+    fleet.check_in()
+    [agent] = acme.rows(f"/installations?tool={acme.id_of('/tools', 'Claude Code')}")
+    acme.except_finding("Claude Code", "fl.agent.shell-unasked", configurations=[agent["configuration"]])
+    fleet.turn_on("no-bypass")
+    assert not is_failing()
+
+    write_home(laptop.home, {".claude/settings.json": {"permissions": {"allow": ["Bash", "WebFetch"]}}})
+    fleet.check_in()
+    assert is_failing()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -19,8 +18,6 @@ if TYPE_CHECKING:
 
 NO_SANDBOX_PROGRAMS = "A program that the client's sandbox needs is not installed, so nothing is written."
 NOT_ON_WINDOWS = "The client's sandbox cannot be relied on to start on Windows, so nothing is written."
-# The facts of an agent that `SafeKeys.applied_to` can change, besides those that the keys end.
-DERIVED_FACTS = ("auto_approve", "approval_in_project", "by_default", "in_several_files", "sandbox")
 
 
 class SafeKeys(NamedTuple):
@@ -41,17 +38,6 @@ class SafeKeys(NamedTuple):
 
     def as_guardrail(self) -> Guardrail:
         return Guardrail(self.detail, lambda rule, planner: self.plan(rule, planner.environment), self.override)
-
-    def applied_to(self, facts: Mapping[str, Any]) -> dict[str, Any]:
-        """Return the facts that a scan would give of an agent, once the keys are in force."""
-        left = {**facts, **{name: _without(facts[name], self.ends[name]) for name in facts.keys() & self.ends}}
-        for name in facts.keys() & {"by_default", "in_several_files"}:
-            left[name] = [each for each in facts[name] if left.get(each)]
-        is_chosen = left.get("approval_off") and "approval_off" not in left.get("by_default", ())
-        left["auto_approve"] = bool(is_chosen or left.get("approves_project_servers"))
-        if not left.get("approves_project_servers") and "approval_in_project" in left:
-            left["approval_in_project"] = False
-        return {**left, "sandbox": "on"} if self.sandboxes else left
 
     def obstacle(self, os: str, *, lacks_sandbox: bool) -> str:
         """Say why the keys would do harm on a laptop. A client that must use a sandbox and has none cannot work."""
@@ -106,12 +92,3 @@ def read_strictly(file: ManagedFile, environment: PolicyEnvironment) -> dict[str
         if (text := environment.files.read(file.path)) is not None:
             return parse(file, text)
     return {}
-
-
-def _without(value: object, pattern: str) -> object:
-    """Take what matches a pattern out of a fact. One that is yes or no becomes no."""
-    if isinstance(value, (list, tuple)):
-        return [each for each in value if not re.fullmatch(pattern, each)]
-    if isinstance(value, str):
-        return "" if re.fullmatch(pattern, value) else value
-    return False

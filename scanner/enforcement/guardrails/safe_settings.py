@@ -55,7 +55,7 @@ SAFE_SETTINGS = {
         "An agent's commands run inside its sandbox. Those that write outside the project, or need the network, fail "
         "or ask first. Try it on one group before the whole company.",
         "sandbox_required",
-        lambda client: bool(client.default_sandbox),
+        _has_keys_or_reads(REQUIRE_SANDBOX, "sandbox"),
     ),
     MANAGED_HOOKS_ONLY: SafeSetting(
         "Only managed hooks",
@@ -196,7 +196,9 @@ SAFE_KEYS: dict[str, dict[str, SafeKeys]] = {
     },
     "copilot-cli": {
         NO_BYPASS: SafeKeys(
-            f"The client ignores `--allow-all` and its like, and asks as usual. {_SHARED_WITH_VSCODE}", _BYPASS_DISABLED
+            "The client ignores `--allow-all` and its like, and asks as usual. `--allow-tool` then takes a server's "
+            f"tools only one by one. {_SHARED_WITH_VSCODE}",
+            _BYPASS_DISABLED,
         ),
         MANAGED_HOOKS_ONLY: SafeKeys(f"Only managed hooks run. {_SHARED_WITH_VSCODE}", _ONLY_MANAGED_HOOKS),
     },
@@ -232,5 +234,6 @@ GEMINI_CLI = {
 }
 CURSOR = {
     NO_BYPASS: Guardrail("It has no managed setting on the laptop for its approval mode."),
+    REQUIRE_SANDBOX: Guardrail("It has no managed setting on the laptop for its sandbox."),
     MANAGED_HOOKS_ONLY: Guardrail("It runs managed hooks beside all others, and has no managed key to stop those."),
 }
