@@ -12,14 +12,10 @@ from tempfile import TemporaryDirectory
 from typing import get_args, get_type_hints
 
 from docs.generate.comments import ROOT, field_comments
+from docs.generate.enforcement import enforcement_page
 from docs.generate.markdown import code, section, table
 from roster.spreadsheet import HEADINGS
-from scanner.clients import CLIENTS
 from scanner.decisions import EnforcementReport
-from scanner.enforcement.clients import ENFORCED_CLIENTS
-from scanner.enforcement.row import Block, ManagedFile
-from scanner.finders.extensions.hosts import HOSTS
-from scanner.host.own_files import ENFORCEMENT_FOLDERS
 from scanner.report import Problem, Report, sent_fields
 
 _REPORT = """\
@@ -33,13 +29,6 @@ _IDENTITIES = """\
 
 The [identity](../laptops/scanning.md#how-tools-are-identified) that the scanner gives each of these entries in the
 project `~/shop`. What follows `#` tells apart the servers of one program or folder.
-"""
-_ENFORCEMENT = """\
-# Enforcement by client
-
-How each client is made to [block a tool or warn about it](../laptops/enforcement.md), and the files that are written.
-Files with `fleetlens` in their name belong to Fleetlens; it only adds entries to the others. On Windows, `/` is the
-system drive.
 """
 _ROSTER = """\
 # Roster columns
@@ -77,7 +66,6 @@ _EXAMPLE_FILES = {
     ".zed/settings.json": {"context_servers": {"notes": {"source": "extension", "settings": {}}}},
     ".continue/mcpServers/notes.yaml": {"mcpServers": [{"uses": "acme/notes@1.0.0"}]},
 }
-_SYSTEMS = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
 
 
 def _report() -> Iterable[str]:
@@ -126,39 +114,9 @@ def _scan_project(files: dict[str, object]) -> dict[str, str]:
     return {tool["name"]: tool["identity"] for tool in report["tools"] if tool["kind"] == "mcp_server"}
 
 
-def _enforcement() -> Iterable[str]:
-    yield _ENFORCEMENT
-    names = {each.id: each.name for each in HOSTS} | {each.id: each.name for each in CLIENTS}
-    mechanisms = (
-        (names[client.id], f"`{tool}`", block.detail, _settings_of(block), "yes" if tool in client.hook.warns else "no")
-        for client in ENFORCED_CLIENTS
-        for tool, block in client.blocks.items()
-    )
-    yield from section("Mechanisms", ("Client", "Tool", "A block", "Setting", "Warns"), mechanisms)
-    files = [
-        (names[client.id], *(_path_of(by_os.get(system)) for system in _SYSTEMS))
-        for client in ENFORCED_CLIENTS
-        for by_os in (client.file, client.backstop_file)
-        if by_os
-    ]
-    files.append(("The hook, and the record of added rules", *(f"`/{ENFORCEMENT_FOLDERS[os]}`" for os in _SYSTEMS)))
-    yield from section("Managed files", ("Client", *_SYSTEMS.values()), files)
-    for client in ENFORCED_CLIENTS:
-        if client.shares_file_of:
-            yield f"{names[client.id]}'s rules for MCP servers go into {names[client.shares_file_of.id]}'s file.\n"
-
-
-def _settings_of(block: Block) -> str:
-    return code(".".join(addition.keys) for addition in block.additions("NAME")) if block.additions else ""
-
-
-def _path_of(file: ManagedFile | None) -> str:
-    return f"`/{file.path}`" if file else ""
-
-
 def _roster() -> Iterable[str]:
     yield _ROSTER
     yield from table(("Field", "Headings"), ((f"`{name}`", code(each.split())) for name, each in HEADINGS.items()))
 
 
-PAGES = {"report.md": _report, "identities.md": _identities, "enforcement.md": _enforcement, "roster.md": _roster}
+PAGES = {"report.md": _report, "identities.md": _identities, "enforcement.md": enforcement_page, "roster.md": _roster}

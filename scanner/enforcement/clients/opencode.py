@@ -59,7 +59,7 @@ OPENCODE: EnforcedClient = EnforcedClient(
         ),
         "skill": "OpenCode denies a skill only by a permission, and a user's own permissions can outrank managed ones.",
         "plugin": "OpenCode adds managed plugins to the user's, and has no setting that removes or limits them.",
-        "no-bypass": "OpenCode has no setting that forbids `--auto`, and a user's permissions can outrank managed ones.",
+        "no-bypass": "OpenCode cannot forbid `--auto`, and a user's own permissions can outrank managed ones.",
         "*": "OpenCode's managed settings have no key for this.",
     },
     names=_names,

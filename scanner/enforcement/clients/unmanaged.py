@@ -34,11 +34,11 @@ CLAUDE_DESKTOP: EnforcedClient = EnforcedClient(
     limits={
         "mcp_server": (
             "Claude Desktop's policy can stop all local servers, but not one. To stop all, approved ones too, set "
-            f"`{_LOCAL_SERVERS}` and `{_EXTENSIONS}` to false with your device manager."
+            f"`{_LOCAL_SERVERS}` and `{_EXTENSIONS}` to false in its device policy."
         ),
         "plugin": (
-            f"Claude Desktop's policy can stop all extensions, but not one. Set `{_EXTENSIONS}` to false with your "
-            "device manager, or use the extension allowlist in Claude's admin settings, which the laptop cannot see."
+            f"Claude Desktop's policy can stop all extensions, but not one. Set `{_EXTENSIONS}` to false in its "
+            "device policy, or use the extension allowlist in Claude's admin settings, which the laptop cannot see."
         ),
     },
     is_stopped_by_company=_is_off_in_desktop,

@@ -50,7 +50,7 @@ def _obstacle(target: RuleTarget, planner: GuardrailPlanner) -> str:
 def _plan(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
     target, row = rule.target, rule.target.row
     if obstacle := _obstacle(target, planner):
-        return rule._replace(detail=obstacle, file=None)
+        return rule.given_up(obstacle)
     ids, block = _ids(target, planner), row.blocks[target.identity].additions
     assert block is not None
     return rule._replace(

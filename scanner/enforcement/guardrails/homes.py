@@ -21,7 +21,9 @@ class Home:
 
     def __init__(self, environment: PolicyEnvironment, user: str) -> None:
         laptop = environment.laptop
-        theirs = replace(laptop, home=environment.homes[user], user=user, all_users=False, confined=laptop.all_users)
+        theirs = replace(
+            laptop, home=environment.homes.get(user), user=user, all_users=False, confined=laptop.all_users
+        )
         self.user = user
         self.disk = Disk(theirs)
         self.places = Places(theirs, self.disk, Paths(theirs.home))

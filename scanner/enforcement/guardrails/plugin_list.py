@@ -24,8 +24,6 @@ _VENDORS = {
     "openai-curated": "github.com/openai/plugins",
     "openai-api-curated": "github.com/openai/plugins",
 }
-# Users write catalogues, and a managed file that grew too large could no longer be read.
-_MOST_SWITCHES = 3000
 
 
 class PluginList:
@@ -66,7 +64,7 @@ class PluginList:
         prefixes = tuple(_name(each.identity) for each in self._approvals if each.is_prefix)
         borrowed = {each.name for each in self._recorded} - {each.name for each in self.admitted}
         namesakes = {name for name, _, _ in self._installed if _marketplace(name) in borrowed}
-        return [*sorted(namesakes), *sorted(name for name in others if not name.startswith(prefixes))][:_MOST_SWITCHES]
+        return [*sorted(namesakes), *sorted(name for name in others if not name.startswith(prefixes))]
 
     def _is_genuine(self, marketplace: Marketplace) -> bool:
         names = [name for name in self._approved if _marketplace(name) == marketplace.name]

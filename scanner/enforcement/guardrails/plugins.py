@@ -5,13 +5,15 @@ Each list is written whole, and only where the company has none: clients unite l
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-from scanner.enforcement.additions import Addition, value_at
+from scanner.enforcement.additions import Addition, holds, value_at
 from scanner.enforcement.environment import settings_in
-from scanner.enforcement.guardrails import gemini_extensions
+from scanner.enforcement.guardrails.gemini_extensions import GeminiExtensions
 from scanner.enforcement.guardrails.plugin_list import PluginList
+from scanner.enforcement.guardrails.safe_keys import read_strictly
 from scanner.enforcement.row import SWITCHED_OFF, Block, Guardrail, ManagedFile
 from scanner.enforcement.sources import claude_sources, codex_device_requirements
 
@@ -22,8 +24,10 @@ if TYPE_CHECKING:
     from scanner.enforcement.rules import EnforcementRule
 
 _LIST = "strictKnownMarketplaces"
-# What stands in Claude Code's list for the marketplaces that are part of it.
-_BUILT_IN = {"skills-dir": {"source": "skills-dir"}, "anthropic-plugin-directory": {"source": "pluginDirectory"}}
+# Claude Code loads the plugins among a user's skills as from a marketplace of this name, which is also its source.
+_SKILLS = "skills-dir"
+# The bytes that switches may take. Users write catalogues, and Copilot stops every server if its file is over 64 KiB.
+_ROOM, _ROOM_IN_COPILOT, _BYTES_AROUND_A_NAME = 200_000, 24_000, 16
 # Codex's requirements have no switch for a plugin. On Windows, the user owns this file.
 _CODEX_SWITCHES = dict.fromkeys(("linux", "macos"), ManagedFile("etc/codex/managed_config.toml"))
 
@@ -32,11 +36,16 @@ _ONLY_APPROVED = (
     "Only the marketplaces of approved plugins can be added, and their other plugins are switched off. "
     f"{_UNTIL_THE_NEXT_SCAN}"
 )
-_PLUGIN_DIR = "One passed with --plugin-dir is not stopped."
+_TOO_MANY = "The catalogues list more plugins than the file has room for, so some run until the next scan."
 _THEIR_LIST = (
     "The company's own list of sources is kept as it is, and admits more than is approved. A plugin from one of those "
     "runs at least until the next scan."
 )
+_CODEX_ON_WINDOWS = (
+    "Only the marketplaces of approved plugins load, but on Windows the user's own settings decide which of their "
+    "plugins run."
+)
+_NOT_ON_THE_LIST = "Its source is not on the allow list in the client's managed settings, so it does not load."
 _WOULD_STOP_APPROVED = (
     "No list is written, because it would stop an approved plugin: its source is not recorded, may hold a secret, or "
     "is of a kind that the list cannot name."
@@ -52,41 +61,52 @@ def _with_list(rule: EnforcementRule, ours: Addition, entries: list[Any], theirs
     return rule if is_within_ours else rule._replace(detail=_THEIR_LIST)
 
 
-def _guardrail(detail: str, plan: Any) -> dict[str, Guardrail]:
-    return {"plugin": Guardrail(detail, plan, lambda rule, *_: _THEIR_LIST if rule.detail == _THEIR_LIST else "")}
+def _override(rule: EnforcementRule, _settings: dict[str, Any], environment: PolicyEnvironment) -> str:
+    """Say why unapproved plugins still run although the rule is on disk."""
+    if rule.detail in (_THEIR_LIST, _CODEX_ON_WINDOWS):
+        return rule.detail
+    switches = {file: read_strictly(file, environment) for file in {file for file, _ in rule.backstops}}
+    lacking = (file for file, switch in rule.backstops if not holds(switches[file], switch))
+    return next((f"/{file.path} does not switch off all other plugins of the marketplaces." for file in lacking), "")
 
 
-def _given_up(rule: EnforcementRule) -> EnforcementRule:
-    return rule._replace(detail=_WOULD_STOP_APPROVED, file=None)
+def _fitting(rule: EnforcementRule, plugins: PluginList, room: int) -> tuple[EnforcementRule, list[str]]:
+    """Return the plugins to switch off that there is room for, with a rule that says so if that is not all."""
+    names = plugins.switched_off()
+    ends = accumulate(len(name) + _BYTES_AROUND_A_NAME for name in names)
+    fitting = [name for name, end in zip(names, ends) if end <= room]
+    return rule if fitting == names else rule._replace(detail=f"{rule.detail} {_TOO_MANY}"), fitting
 
 
 def _with_marketplaces(
-    rule: EnforcementRule, plugins: PluginList, sources: list[Source], theirs: Iterable[Any]
+    rule: EnforcementRule, plugins: PluginList, sources: list[Source], theirs: Iterable[Any], room: int
 ) -> EnforcementRule:
-    switches = tuple(Addition(("enabledPlugins", name), False) for name in plugins.switched_off())
+    rule, names = _fitting(rule, plugins, room)
+    switches = tuple(Addition(("enabledPlugins", name), False) for name in names)
     return _with_list(rule._replace(additions=switches), Addition((_LIST,), sources), sources, theirs)
 
 
 def _claude_code(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
     plugins = PluginList("claude-code", planner)
-    if plugins.left_out(ignores_logins=True) - set(_BUILT_IN):
-        return _given_up(rule)
-    built_in = (source for name, source in _BUILT_IN.items() if name in plugins.marketplace_names)
+    if plugins.left_out(ignores_logins=True) - {_SKILLS}:
+        return rule.given_up(_WOULD_STOP_APPROVED)
+    sources = plugins.sources() + [{"source": _SKILLS}] * (_SKILLS in plugins.marketplace_names)
     settings = claude_sources(planner.environment)
     theirs = (each.get(key) for each in settings for key in (_LIST, "allowedMarketplaces"))
-    return _with_marketplaces(rule, plugins, [*plugins.sources(), *built_in], theirs)
+    return _with_marketplaces(rule, plugins, sources, theirs, _ROOM)
 
 
 def _copilot(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
     """Plan for Copilot CLI and VS Code, which share a file. What is installed runs on, whether or not it is listed."""
     plugins = PluginList("copilot-cli", planner)
-    return _with_marketplaces(rule, plugins, plugins.sources(), _copilot_lists(rule, planner.environment))
+    return _with_marketplaces(rule, plugins, plugins.sources(), _copilot_lists(planner), _ROOM_IN_COPILOT)
 
 
-def _copilot_lists(rule: EnforcementRule, environment: PolicyEnvironment) -> Iterable[Any]:
+def _copilot_lists(planner: GuardrailPlanner) -> Iterable[Any]:
     """Yield the company's lists, with VS Code's device policy, which one in Copilot's file would replace."""
+    environment = planner.environment
     for client, key in (("copilot-cli", _LIST), ("vscode", "ChatStrictMarketplaces")):
-        row = rule.target._replace(client=client).row
+        row = planner.row(client)
         if file := row.file.get(environment.os):
             yield environment.company_settings(file).get(key)
         yield from (environment.device_policy(row.device_policy, user).get(key) for user in environment.homes)
@@ -97,11 +117,12 @@ def _codex(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
     plugins, environment = PluginList("codex", planner), planner.environment
     # Codex unpacks or fetches its maker's other marketplaces itself.
     if any(not name.startswith("openai-") for name in plugins.left_out(ignores_logins=False)):
-        return _given_up(rule)
+        return rule.given_up(_WOULD_STOP_APPROVED)
     if file := _CODEX_SWITCHES.get(environment.os):
-        rule = rule._replace(backstops=tuple((file, _off_in_codex(name)) for name in plugins.switched_off()))
+        rule, names = _fitting(rule, plugins, _ROOM)
+        rule = rule._replace(backstops=tuple((file, _off_in_codex(name)) for name in names))
     else:
-        rule = rule._replace(detail="Only the marketplaces of approved plugins load. Their other plugins run too.")
+        rule = rule._replace(detail=_CODEX_ON_WINDOWS)
     entries = list(dict.fromkeys(filter(None, map(_codex_entry, plugins.sources()))))
     sources = {f"fleetlens-{number}": dict(entry) for number, entry in enumerate(entries, start=1)}
     ours = Addition(("marketplaces",), {"restrict_to_allowed_sources": True, "allowed_sources": sources})
@@ -134,23 +155,36 @@ def _gemini_cli(rule: EnforcementRule, planner: GuardrailPlanner) -> Enforcement
     environment = planner.environment
     defaults = settings_in((environment.root / rule.file.path).with_name("system-defaults.json"))
     security = [each.get("security") for each in (environment.company_settings(rule.file), defaults)]
-    local, remote = gemini_extensions.local_patterns(planner), gemini_extensions.remote_patterns(planner)
-    if not all(gemini_extensions.admits([*local, *remote], each) for each in gemini_extensions.sources(planner)):
-        return _given_up(rule)
+    extensions = GeminiExtensions(planner)
+    local, remote = extensions.local_patterns(), extensions.remote_patterns()
+    if not extensions.admit_all_approved(local | remote):
+        return rule.given_up(_WOULD_STOP_APPROVED)
     # Any list lifts that ban, and an empty one allows everything.
     bans_remote = any(value_at(each, "blockGitExtensions") is True for each in security)
     patterns = sorted(local if bans_remote else local | remote) or ["^$"]
     theirs = (value_at(each, "allowedExtensions") or None for each in security)
-    return _with_list(rule, Addition(("security", "allowedExtensions"), patterns), patterns, theirs)
+    rule = _with_list(rule, Addition(("security", "allowedExtensions"), patterns), patterns, theirs)
+    stopped = extensions.stopped_by(patterns) if rule.additions else ()
+    return rule._replace(stops=dict.fromkeys(stopped, _NOT_ON_THE_LIST))
+
+
+def _guardrail(
+    detail: str, plan: Callable[[EnforcementRule, GuardrailPlanner], EnforcementRule]
+) -> dict[str, Guardrail]:
+    return {"plugin": Guardrail(detail, plan, _override)}
 
 
 CODEX_BLOCK = Block(SWITCHED_OFF, lambda name: [_off_in_codex(name)], _CODEX_SWITCHES)
 
-CLAUDE_CODE = _guardrail(f"{_ONLY_APPROVED} {_PLUGIN_DIR}", _claude_code)
-COPILOT_CLI = _guardrail(f"{_ONLY_APPROVED} {_PLUGIN_DIR}", _copilot)
+CLAUDE_CODE = _guardrail(f"{_ONLY_APPROVED} One passed with `--plugin-dir` is not stopped.", _claude_code)
+COPILOT_CLI = _guardrail(
+    f"{_ONLY_APPROVED} One passed with `--plugin-dir`, or installed earlier without a marketplace, is not stopped.",
+    _copilot,
+)
 VSCODE = _guardrail(
     "Only the marketplaces of approved plugins can be used. Fleetlens does not list the plugins that VS Code itself "
-    "has installed, so one that it has already may still run.",
+    "has installed, so one that it has already may still run. Any managed Copilot setting also turns off VS Code's "
+    "built-in Claude and Codex agents.",
     _copilot,
 )
 CODEX = _guardrail(_ONLY_APPROVED, _codex)
