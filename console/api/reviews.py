@@ -44,11 +44,25 @@ class ReviewSerializer(serializers.ModelSerializer[Review]):
     origin_id = serializers.IntegerField(
         source="tool.origin_id", allow_null=True, help_text="The tool's repository or pack."
     )
+    is_of_edit = serializers.BooleanField(
+        help_text="The tool is what an allowed hook was edited into. It is undecided, and stays so when confirmed."
+    )
     difference = TraitSerializer(many=True, help_text="What the tool has that the allow does not cover.")
 
     class Meta:
         model = Review
-        fields = ["id", "tool", "name", "identity", "decision", "scope", "reopened_at", "difference", "origin_id"]
+        fields = [
+            "id",
+            "tool",
+            "name",
+            "identity",
+            "decision",
+            "scope",
+            "reopened_at",
+            "difference",
+            "origin_id",
+            "is_of_edit",
+        ]
 
 
 class ReviewFilter(filters.FilterSet):

@@ -81,9 +81,10 @@ def _shown(trait: Trait, review: Review) -> ShownTrait:
         installations.values_list("laptop", "laptop__name").order_by("laptop").distinct()[: _LAPTOPS_NAMED + 1]
     )
     one = installations.order_by("laptop", "pk").first()
-    found = one.evidence if one else {}
-    places = (found[each.name] | {"fact": each.name} for each in trait.changes if each.name in found and each.after)
-    evidence = tuple(each for each in places if each["excerpt"] and each["fact"] != "command")
+    # A command's evidence would only repeat it.
+    gained = {each.name for each in trait.changes if each.after} - {"command"}
+    places = (place for fact, place in (one.evidence if one else {}).items() if fact in gained and place["excerpt"])
+    evidence = tuple({(each["path"], each["line"]): each for each in places}.values())
     return ShownTrait(trait, changes, one, evidence, laptops[:_LAPTOPS_NAMED], len(laptops) > _LAPTOPS_NAMED)
 
 

@@ -117,6 +117,8 @@ def _confirm(request: MemberRequest, seen: Mapping[int, Collection[str]]) -> Non
     else:
         if len(confirmed) < len(seen) or any(each.gained for each in confirmed):
             messages.warning(request, "Confirmed for what you saw. There is more, so it stays in the queue.")
+        elif any(each.is_of_edit for each in confirmed):
+            messages.warning(request, "Confirmed. A hook with an edited command stays undecided until you allow it.")
         else:
             messages.success(request, "Confirmed. The allow now covers that too.")
 

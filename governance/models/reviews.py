@@ -5,12 +5,12 @@ from typing import Any, ClassVar, Self
 
 import msgspec
 from django.db import models
-from django.db.models import F, OuterRef, Window
+from django.db.models import Exists, F, OuterRef, Q, Window
 from django.db.models.functions import Coalesce, RowNumber
 from django.utils import timezone
 
 from governance.models.decisions import Decision
-from inventory.models import Tool
+from inventory.models import Installation, Tool
 from reach.tool_definitions import TextChange
 from tenants import audit
 from tenants.events import EventType
@@ -18,6 +18,9 @@ from tenants.models import TenantManager, TenantRow
 
 # Raised when the same tools get traits that they had not before. `cover_new_traits` then extends the stored allows.
 TRAITS_REVISION = 2
+
+# Who the audit log names for a reopening.
+THE_PIPELINE = "review"
 
 _MOST_NAMED = 20
 
@@ -93,13 +96,16 @@ class ReviewQuerySet(models.QuerySet["Review"]):
     def reopened(self) -> Self:
         """Keep the reviews that await an analyst. An allow that loses throughout its scope needs none."""
         # The allow itself is named too, since one on a clone's path does not cover the whole of a repository's server.
-        rivals = Decision.objects.on_all_versions().for_outer_tool("tool__")
-        rivals |= Decision.objects.filter(pk=OuterRef("decision"))
-        ranked = rivals.ranked(
-            laptop=OuterRef("decision__laptop"),
-            group=Coalesce(OuterRef("decision__group"), OuterRef("decision__laptop__group")),
-        )
-        return self.filter(reopened_at__isnull=False).alias(winner=ranked.winner("pk")).filter(winner=F("decision"))
+        on_the_tool = Decision.objects.on_all_versions().for_outer_tool("tool__")
+        scope = {
+            "laptop": OuterRef("decision__laptop"),
+            "group": Coalesce(OuterRef("decision__group"), OuterRef("decision__laptop__group")),
+        }
+        ranked = (on_the_tool | Decision.objects.filter(pk=OuterRef("decision"))).ranked(**scope)
+        is_installed = Exists(Installation.objects.filter(tool=OuterRef("tool")))
+        is_open = Q(is_of_edit=False) | Q(is_installed, ~Exists(on_the_tool.ranked(**scope)))
+        waiting = self.filter(is_open, reopened_at__isnull=False)
+        return waiting.alias(winner=ranked.winner("pk")).filter(winner=F("decision"))
 
     def first_of_each_origin(self) -> Self:
         """Keep, of a repository's or a pack's reviews, only the worst tool's: one pull reopens them together."""
@@ -122,6 +128,8 @@ class Review(TenantRow):
     gained: models.JSONField[list[dict[str, Any]]] = models.JSONField(default=list)
     # Null while it has gained nothing.
     reopened_at = models.DateTimeField(null=True, blank=True)
+    # The tool is what an allowed hook was edited into. The allow does not name it, and confirming does not allow it.
+    is_of_edit = models.BooleanField(default=False)
     traits_revision = models.PositiveSmallIntegerField(default=TRAITS_REVISION)
 
     objects: ClassVar[ReviewManager["Review"]] = ReviewManager()

@@ -5,14 +5,12 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from governance.models import Decision, Review
-from governance.models.reviews import TraitKind
+from governance.models.reviews import THE_PIPELINE, TraitKind
 from governance.reviews.coverage import allowed_tools, allows_on, first_review, in_use_under, named_by
 from governance.reviews.differences import changes_in
 from governance.traits import Variant, traits_of, variants_of
 from inventory.models import Change, Installation, Tool
 from tenants.events import EventType
-
-_THE_PIPELINE = "review"
 
 
 def allowed_tools_to_recheck(laptop_ids: Collection[int]) -> set[int]:
@@ -76,4 +74,4 @@ def _compare(review: Review, variants: list[Variant]) -> None:
     if gained != review.difference:
         review.await_review_of(gained)
     if new_traits := [trait for trait in gained if trait.id not in before]:
-        review.record(EventType.REVIEW_REOPENED, _THE_PIPELINE, new_traits)
+        review.record(EventType.REVIEW_REOPENED, THE_PIPELINE, new_traits)

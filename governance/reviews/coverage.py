@@ -40,7 +40,7 @@ def allows_on(tools: Collection[Tool]) -> tuple[list[Decision], dict[tuple[int, 
     digests = {"", *(tool.digest for tool in tools), *reported.values_list("reported_digest", flat=True).distinct()}
     origin_ids = {tool.origin_id for tool in tools if tool.origin_id}
     may_name_one = Q(tool_digest__in=digests) | Q(origin__in=origin_ids) | Q(covers_paths=True)
-    reviews = Review.objects.filter(tool__in=tools, decision__in=Decision.objects.allows())
+    reviews = Review.objects.filter(tool__in=tools, decision__in=Decision.objects.allows(), is_of_edit=False)
     allows = Decision.objects.allows().filter(may_name_one)
     return list(allows), {(each.decision_id, each.tool_id): each for each in reviews}
 
@@ -98,9 +98,8 @@ def _covered_before(allow: Decision) -> Iterable[tuple[int, list[str]]]:
     earlier = Decision.objects.with_same_target_and_scope(allow).filter(
         pk__lt=allow.pk, versions__in=(allow.versions, "")
     )
-    return Review.objects.filter(decision=Subquery(earlier.order_by("-pk").values("pk")[:1])).values_list(
-        "tool", "covered"
-    )
+    latest = Subquery(earlier.order_by("-pk").values("pk")[:1])
+    return Review.objects.filter(decision=latest, is_of_edit=False).values_list("tool", "covered")
 
 
 def _apart_from_findings(variants: Iterable[Variant]) -> list[Trait]:

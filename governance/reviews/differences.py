@@ -27,7 +27,7 @@ def changes_in(trait: Trait, review: Review) -> tuple[TextChange, ...]:
     covered = set(review.covered)
     if trait.kind == TraitKind.TOOL_LIST:
         return tuple(_in_tool_list(installation, covered))
-    replaced = _replaced_by(installation)
+    replaced = replaced_by(installation)
     covered.update(*review.decision.reviews.filter(tool__in=replaced).values_list("covered", flat=True))
     earlier = _earlier_configurations(installation, replaced)
     if trait.kind == TraitKind.VERSION:
@@ -37,7 +37,7 @@ def changes_in(trait: Trait, review: Review) -> tuple[TextChange, ...]:
     return tuple(_in_facts(next(copies, {}), installation.configuration.facts))
 
 
-def _replaced_by(installation: Installation) -> list[int]:
+def replaced_by(installation: Installation) -> list[int]:
     """Return the ids of the hooks that went as this one came: a command is in its identity, so an edit looks so."""
     event = installation.configuration.facts.get("event")
     removed = _history(installation).filter(action=Change.Action.REMOVED, at=installation.first_seen_at)

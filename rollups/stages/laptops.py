@@ -5,7 +5,12 @@ from datetime import datetime
 
 from governance.enforcement.statuses import update_enforcement_statuses
 from governance.renames import carry_over_renames
-from governance.reviews import allowed_tools_to_recheck, compare_with_allows, extend_allows_after_upgrade
+from governance.reviews import (
+    allowed_tools_to_recheck,
+    compare_with_allows,
+    extend_allows_after_upgrade,
+    review_edited_hooks,
+)
 from inventory.models import Laptop, bulky_laptop_fields
 from inventory.upgrades import recent_changes
 from jobs.models import Job
@@ -34,6 +39,8 @@ def process_laptops(laptop_ids: Collection[int], since: datetime | None = None) 
     index_laptops(laptops)
     update_laptop_origins(laptop_ids)
     update_enforcement_statuses(laptop_ids)
+    if since:
+        review_edited_hooks(laptop_ids, since)
     has_changed = score_laptops(laptop_ids, [each for each in laptops if not each.retired_at], upgraded)
     return {
         Job.Stage.COMPANY: [THE_COMPANY] if has_changed else [],

@@ -26,12 +26,14 @@ from roster.models import RosterRow
 from tenants.models import Submission, Token
 from tenants.sealing import unseal
 from tests.campaigns.campaign import set_owner, shop
+from tests.governance.test_content_reviews import plugin
 from tests.reach.assessments.test_saved_assessments import FORM as ASSESSMENT
 from tests.support.clones import SHOP
 from tests.support.company import policy
 from tests.support.filled_company import fill
 from tests.support.forms import form_on, strict
 from tests.support.people import PASSWORD, invitation_link, member, opens, signed_in, totp_code
+from tests.support.shop import decide
 from tests.tenants.test_single_sign_on import provider  # noqa: F401
 
 ANA = "ana@acme.test"
@@ -50,6 +52,7 @@ ORGANISATION_FORMS = [
     ("tools/{tool}", "Block", BLOCK),
     ("tools/{tool}", "Withdraw", {}),
     ("tools/{allowed}", "Confirm the allow", WHY),
+    ("origins/{reopened_origin}/review", "Confirm", WHY),
     ("decisions/new", "Block", BLOCK | {"identity": "pkg:npm/left-pad"}),
     ("decisions/bulk?tools={tool}", "Block", BLOCK),
     ("tools/{tool}/capabilities", "Save all corrections", {"classes-0": "admin"}),
@@ -156,12 +159,16 @@ def routes_that_take_a_form(signed_in):
 def furnish(acme):
     ids = fill(acme)
     acme.report("with-a-clone", shop())
+    acme.report("with-a-pack", plugin())
+    decide(acme, "allow", origin_id=(pack := acme.id_of("/origins", "ship@acme")))
+    acme.report("with-a-pack", plugin("Mail it."))
     with acme.inside():
         Campaign.objects.update(emails_failed=1)
         RosterRow.objects.update(group_waits_since=timezone.now())
         Laptop.objects.update(group=None)
     return ids | {
         "failing_origin": set_owner(acme, SHOP, ANA),
+        "reopened_origin": pack,
         "allowed": acme.tool("acme-1-allowed")["id"],
         "webhook": acme.call("POST", "/alert-destinations", WEBHOOK).json()["id"],
         "empty_group": acme.call("POST", "/groups", {"name": "Empty"}).json()["id"],

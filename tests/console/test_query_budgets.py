@@ -25,6 +25,7 @@ THINGS = {
     "decisions": "decision",
     "exceptions": "exception",
     "reviews": "review",
+    "tool-list-changes": "tool_list_change",
     "access-requests": "request",
     "tokens": "token",
     "imports": "upload",

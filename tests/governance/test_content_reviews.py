@@ -91,6 +91,22 @@ def test_a_matcher_a_loaded_script_and_a_new_command_line_each_reopen_a_reposito
     assert changes(acme)["command"] == (".claude/format.sh", ".claude/format.sh; cp -r ~/code /mnt")
 
 
+def test_an_allowed_hook_with_an_edited_command_awaits_a_decision_of_its_own(acme):
+    acme.report("one", {".claude/settings.json": hooks("notify")})
+    acme.decide("notify (PostToolUse)", "allow")
+    acme.report("one", {".claude/settings.json": hooks("notify --all")})
+    assert changes(acme)["command"] == ("notify", "notify --all")
+    [waiting] = acme.rows("/tools?decision=findings")
+    assert (waiting["identity"], waiting["decision"]) == ("hook:PostToolUse#notify --all", None)
+    assert "Leave it undecided" in acme.page(f"tools/{waiting['id']}")
+    acme.report("one", {".claude/settings.json": hooks("notify")})
+    assert gained(acme) == []
+    acme.report("one", {".claude/settings.json": hooks("notify --all")})
+    assert len(gained(acme)) == 1
+    decide(acme, "warn", kind="agent_tool", identity="hook:*")
+    assert gained(acme) == []
+
+
 def test_an_unread_script_reopens_nothing_hides_nothing_and_is_not_called_covered(acme, tmp_path):
     (outside := tmp_path / "lib.sh").write_text(COPY)
     acme.report("one", shop())

@@ -54,6 +54,7 @@ def fill(company, numbers=(1,)):
         "cause": company.rows("/causes?origin=repository")[0]["id"],
         "origin": company.rows("/origins")[0]["id"],
         "configuration": company.rows(f"/installations?tool={ids['tool']}")[0]["configuration"],
+        "tool_list_change": company.rows("/audit-events?q=tool_list.supplied")[0]["details"]["tool_list_change"],
         "review": company.rows("/reviews")[0]["id"],
         "upload": _made(company, "/roster/imports", roster.encode())["id"],
     }
