@@ -14,9 +14,10 @@ def set_versions(apps: Apps, schema_editor: BaseDatabaseSchemaEditor | None) -> 
     versioned = Configuration.objects.filter(facts__has_key="version").exclude(facts__version="")
     ids = iter(list(versioned.values_list("pk", flat=True)))
     while batch := list(islice(ids, 500)):
-        rows = Configuration.objects.filter(pk__in=batch).values_list("pk", "tool__kind", "tool__identity", "facts")
-        changed = [Configuration(pk=pk, **version_columns(kind, name, facts)) for pk, kind, name, facts in rows]
-        Configuration.objects.bulk_update(changed, ["version", "version_start", "version_end"])
+        configurations = list(Configuration.objects.filter(pk__in=batch).select_related("tool"))
+        for each in configurations:
+            vars(each).update(version_columns(each.tool.kind, each.tool.identity, each.facts))
+        Configuration.objects.bulk_update(configurations, ["version", "version_start", "version_end"])
 
 
 class Migration(migrations.Migration):

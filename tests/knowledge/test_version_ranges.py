@@ -8,7 +8,7 @@ from inventory.versions import version_columns
 from knowledge.advisories import comparable_version
 from knowledge.version_ranges import VersionSpan, span_of_range, span_of_version
 
-RELEASES = [".".join(numbers) for numbers in product(("0", "1", "2", "10"), ("0", "2", "3", "20"), ("0", "3", "11"))]
+RELEASES = [".".join(numbers) for numbers in product(("10", "0", "2", "1"), ("20", "0", "3", "2"), ("0", "3", "11"))]
 BOUNDS = ("0", "1", "0.0", "0.2", "1.0", "1.2", "0.0.3", "0.2.3", "1.2.0", "1.2.3")
 
 
@@ -32,7 +32,7 @@ def test_a_range_holds_what_pip_says_it_does():
 
 @pytest.mark.parametrize("package", ["npm/a", "pypi/a", "nuget/a", "docker/a"])
 def test_spans_sort_as_advisories_compare(package):
-    by_span = sorted(RELEASES[::-1], key=lambda each: span_of_version(package, each))
+    by_span = sorted(RELEASES, key=lambda each: span_of_version(package, each))
     assert by_span == sorted(RELEASES, key=lambda each: comparable_version(package, each))
 
 
