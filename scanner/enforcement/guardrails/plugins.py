@@ -115,6 +115,7 @@ def _copilot_lists(planner: GuardrailPlanner) -> Iterable[Any]:
 def _codex(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
     assert rule.file is not None
     plugins, environment = PluginList("codex", planner), planner.environment
+    in_file = environment.company_settings(rule.file)
     # Codex unpacks or fetches its maker's other marketplaces itself.
     if any(not name.startswith("openai-") for name in plugins.left_out(ignores_logins=False)):
         return rule.given_up(_WOULD_STOP_APPROVED)
@@ -127,9 +128,7 @@ def _codex(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
     sources = {f"fleetlens-{number}": dict(entry) for number, entry in enumerate(entries, start=1)}
     ours = Addition(("marketplaces",), {"restrict_to_allowed_sources": True, "allowed_sources": sources})
     on_devices = (codex_device_requirements(environment, user) for user in environment.homes)
-    theirs = (
-        _codex_list(value_at(each, "marketplaces")) for each in (environment.company_settings(rule.file), *on_devices)
-    )
+    theirs = (_codex_list(value_at(each, "marketplaces")) for each in (in_file, *on_devices))
     return _with_list(rule, ours, list(sources.values()), theirs)
 
 
