@@ -30,7 +30,7 @@ A type of tool stands for keeping that type to what is approved. The settings ar
 is approved or blocked yet; extensions and single plugins then use the settings of a block.
 """
 _SYSTEMS = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
-_NAMES = {each.id: each.name for each in (*HOSTS, *CLIENTS)}
+_NAMES = {each.id: each.name for each in HOSTS} | {each.id: each.name for each in CLIENTS}
 
 
 def enforcement_page() -> Iterable[str]:
