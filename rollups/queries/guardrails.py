@@ -156,4 +156,7 @@ def _laptops(laptops: QuerySet[Laptop]) -> list[OfferedLaptop]:
         return HELD if held & {None, group_id} else "" if is_enforcing else NOT_ENFORCING
 
     rows = laptops.order_by("name", "pk").values_list("pk", "name", "group", "facts_revision", "mode__enforcing")
-    return [OfferedLaptop(pk, name, group_id, obstacle(group_id, *state)) for pk, name, group_id, *state in rows]
+    return [
+        OfferedLaptop(pk, name, group_id, obstacle(group_id, revision, is_enforcing))
+        for pk, name, group_id, revision, is_enforcing in rows
+    ]

@@ -75,13 +75,13 @@ def promised(company):
     return found
 
 
-def test_the_forecast_is_what_enforcing_and_scanning_again_gives(acme, fleet, subtests):
+def test_the_forecast_is_what_enforcing_and_scanning_again_gives(acme, fleet, subtests, django_assert_max_num_queries):
     acme.add_policy("acme.mode", 'facts.approval_mode in ["never", "bypassPermissions"]', kind="agent")
     for laptop, files in HOMES.items():
         fleet.add(laptop, files, root=SANDBOX_PROGRAMS)
     fleet.check_in()
     before, forecast = failing(acme), promised(acme)
-    with acme.inside():
+    with acme.inside(), django_assert_max_num_queries(10 * len(SAFE_SETTINGS)):
         counted = {name: findings_ended_by(name) for name in SAFE_SETTINGS}
 
     for name in SAFE_SETTINGS:
