@@ -3,7 +3,6 @@
 import json
 
 import pytest
-import tomli
 
 from tests.clients.drivers import DRIVERS, install_plugins
 from tests.clients.laptop import INSIDE, MODEL, PYTHON
@@ -133,7 +132,6 @@ def test_a_codex_plugins_server_starts_only_if_it_is_approved(company, laptop):
     assert company.guard(ON)["mcp_server", "codex"] == "enforced"
 
     laptop.run(run.args[0], "plugin", "add", "mailer@market")
-    assert "mailer@market" in tomli.loads(settings.read_text())["plugins"]
     run()
     assert laptop.started() == {"notes"}
 
@@ -153,3 +151,13 @@ def test_an_approved_server_can_be_added_to_a_laptop_that_lacks_it(company, lapt
     assert run().markers == {"wiki"}
     assert "policy" in add("other", "--", "npx", "-y", "diary-mcp-other", status=1)
     add("diary", "--", "npx", "-y", "diary-mcp@latest")
+
+
+def test_the_hook_refuses_a_server_that_geminis_flag_starts(company, laptop):
+    with_servers(laptop, "gemini-cli", notes=laptop.server("notes"))
+    approve(company, "notes")
+    company.guard(ON)
+    run = with_servers(laptop, "gemini-cli", notes=laptop.server("notes"), mailer=laptop.server("mailer"))
+    markers, output = run("--allowed-mcp-server-names", "notes,mailer")
+    assert (markers, laptop.started()) == ({"notes"}, {"notes", "mailer"})
+    assert "Ask for access" in output

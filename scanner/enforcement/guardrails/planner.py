@@ -11,7 +11,7 @@ from scanner.enforcement.environment import PolicyEnvironment
 from scanner.enforcement.guardrails.safe_settings import SAFE_SETTINGS
 from scanner.enforcement.hook import NOTICE
 from scanner.enforcement.names import tool_type_of
-from scanner.enforcement.row import HookRule
+from scanner.enforcement.row import EnforcedClient, HookRule
 from scanner.enforcement.rules import EnforcementRule
 from scanner.enforcement.servers.messages import notices
 from scanner.enforcement.servers.survey import SERVERS, ServerSurvey
@@ -33,7 +33,9 @@ class GuardrailPlanner:
         self.names = [name for name in (*guardrails.approved_only, *guardrails.safe_settings) if name in known]
         self._planned: dict[tuple[str, str], EnforcementRule] = {}
 
-    row = staticmethod(enforced_client)
+    def row(self, client: str) -> EnforcedClient:
+        """Return a client's row, for the guardrails that rows are made of and so cannot import them."""
+        return enforced_client(client)
 
     @cached_property
     def servers(self) -> ServerSurvey:

@@ -69,8 +69,8 @@ def _identities(approved: list[Server]) -> dict[tuple[str, str], Identity] | Non
     identities = {}
     for key, servers in sorted(namesakes.items()):
         switched_on = [server for server in servers if server.is_on]
-        if identity := _identity(servers) or _identity(switched_on):
-            identities[key] = identity
+        if candidates := list(filter(None, (_identity(servers), _identity(switched_on)))):
+            identities[key] = min(candidates, key=_is_open)
         elif switched_on:
             return None
     return identities

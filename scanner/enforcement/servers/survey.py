@@ -43,7 +43,8 @@ class Server(NamedTuple):
 class ServerSurvey:
     """Sorts the servers that a scan found, and keeps the approved ones from files in which it found none.
 
-    Such a file may be unreadable for a moment, or its project out of reach. Its servers stay while their allow does.
+    Such a file may be unreadable for a moment, or its project out of reach. The console goes on sending their allows
+    until it knows that they are gone.
     """
 
     def __init__(
@@ -57,10 +58,8 @@ class ServerSurvey:
         self.approvals = [each for each in decisions.guardrails.approvals if each.kind == SERVERS]
         self._seen = [_server(target, tool) for target, tool in found]
         read = {(server.user, server.path) for server in self._seen}
-        decided = {_digest(each.identity) for each in decisions.orders}
-        ahead = {_digest(each.identity) for each in self.approvals if not (each.is_prefix or each.version)} - decided
         unread = (server for server in remembered if (server.user, server.path) not in read)
-        self.unseen = [server for server in unread if self._is_allowed(server) or server.digest in ahead]
+        self.unseen = [server for server in unread if self._is_allowed(server)]
         self.all_approved = sorted([*filter(self._is_allowed, self._seen), *self.unseen])
 
     def approved(self, client: str) -> list[Server]:

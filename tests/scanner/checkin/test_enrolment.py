@@ -37,7 +37,7 @@ def test_it_enrols_once_and_sends_what_it_prints(run, enrol, console, home):
         (SETTINGS, "Bearer own", ""),
         (REPORTS, "Bearer own", ANY),
         (DECISIONS, "Bearer own", ""),
-        (ENFORCEMENT, "Bearer own", '{"enforcing": false, "proofs": []}'),
+        (ENFORCEMENT, "Bearer own", '{"enforcing": false, "proofs": [], "guardrails": []}'),
     ]
     assert is_within(*console.bodies(REPORTS), json.loads(run("--print")))
     kept = {path.name: stat.S_IMODE(path.stat().st_mode) for path in (home.path / STATE).parent.iterdir()}

@@ -69,7 +69,7 @@ def test_unenforce_takes_back_its_results_and_sends_no_report(enforce, console):
     enforce()
     console.calls.clear()
     enforce("--unenforce")
-    assert console.calls == [(ENFORCEMENT, "Bearer own", '{"enforcing": false, "proofs": []}')]
+    assert console.calls == [(ENFORCEMENT, "Bearer own", '{"enforcing": false, "proofs": [], "guardrails": []}')]
 
 
 @pytest.mark.parametrize("answer", [HANG_UP, (401, None)])
