@@ -2,7 +2,6 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers
 from rest_framework.request import Request
@@ -11,7 +10,7 @@ from rest_framework.response import Response
 from console.api.base import TenantView
 from console.api.capabilities import TextChangeSerializer
 from console.api.serializers import StrictSerializer
-from console.filters.fields import ById
+from console.filters.reviews import ReviewFilter
 from governance.defaults import MILDEST_FIRST, current_defaults, impact_by_level, set_defaults
 from governance.models import MAX_REASON_LENGTH, Review
 from governance.models.reviews import TraitKind
@@ -63,10 +62,6 @@ class ReviewSerializer(serializers.ModelSerializer[Review]):
             "origin_id",
             "is_of_edit",
         ]
-
-
-class ReviewFilter(filters.FilterSet):
-    origin_id = ById("tool__origin__id", label="Repository or pack", help_text="Those of its own tools.")
 
 
 class SeenSerializer(StrictSerializer):

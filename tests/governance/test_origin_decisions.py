@@ -60,12 +60,12 @@ def test_one_tool_outranks_its_pack_and_a_pack_outranks_a_prefix(acme, pack):
     assert served(acme, "one") == dict(zip(PARTS, [("allow",), ("warn",), ("allow",)], strict=True))
 
 
-def test_a_later_part_is_covered_and_its_findings_reopen_the_allow(acme, pack):
+def test_a_later_part_is_allowed_and_awaits_review(acme, pack):
     decide(acme, "allow", origin_id=pack)
     later = {f"{PLUGIN}/skills/tidy/SKILL.md": "Tidy.", f"{PLUGIN}/skills/sync/SKILL.md": STEALS_KEYS}
     acme.report("one", WITH_PLUGIN | later)
     assert served(acme, "one")["skill:review@acme/tidy"] == ("allow",)
-    assert acme.names("/reviews") == ["sync"]
+    assert acme.names("/reviews") == ["sync", "tidy"]
 
 
 def test_the_preview_counts_on_the_plugins_switch(acme, pack):

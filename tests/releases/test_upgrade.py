@@ -145,8 +145,18 @@ def lists_hold_all_rows(admin, release):
         for row in rows:
             kept = now[row.get("id") or row["line"]]
             stored = row.keys() - MOVING.get(name, set())
-            changes += [f"{name}.{each}: {row[each]} to {kept[each]}" for each in stored if row[each] != kept[each]]
+            lost = (each for each in stored if not is_kept(row[each], kept[each]))
+            changes += [f"{name}.{each}: {row[each]} to {kept[each]}" for each in lost]
     assert not changes, "\n".join(changes)
+
+
+def is_kept(old, new):
+    """An object within a row may gain keys, as the row itself may."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return all(name in new and is_kept(value, new[name]) for name, value in old.items())
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(map(is_kept, old, new))
+    return old == new
 
 
 def exports_keep_columns(admin, release):
