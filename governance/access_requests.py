@@ -123,7 +123,7 @@ def _identity_of(launch: str) -> str:
     words = split_words(launch)
     if len(words) == 1 and "://" in launch:
         return remote_identity(words[0], ".")
-    return unwrap(redact_args(words), ".", {}, Paths(None)).identity if words else ""
+    return unwrap([*redact_args(words)], ".", {}, Paths(None)).identity if words else ""
 
 
 @transaction.atomic

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 
 from console.api.base import DownloadView
 from console.exports.csv_files import csv_response
+from console.filters.fields import group_asked_for
 from console.rollout.device_policies import PROFILE_TYPE, REGISTRY_TYPE, profile_response, registry_response
 
 _GROUP = OpenApiParameter("group", int, description="A group's id. Without it, the company's blocks.")
@@ -34,11 +35,11 @@ class ProfileExport(DownloadView):
     @extend_schema(parameters=[_GROUP], responses={(200, PROFILE_TYPE): OpenApiResponse(bytes)})
     def get(self, request: Request) -> HttpResponse:
         """The blocked extensions of VS Code, Chromium browsers and Firefox, as a macOS configuration profile."""
-        return profile_response(self.token.organisation, request.query_params)
+        return profile_response(self.token.organisation, group_asked_for(request.query_params))
 
 
 class RegistryExport(DownloadView):
     @extend_schema(parameters=[_GROUP], responses={(200, REGISTRY_TYPE): OpenApiResponse(bytes)})
     def get(self, request: Request) -> HttpResponse:
         """The blocked extensions of VS Code, Chromium browsers and Firefox, as a Windows .reg file."""
-        return registry_response(request.query_params)
+        return registry_response(group_asked_for(request.query_params))

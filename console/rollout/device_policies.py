@@ -7,9 +7,8 @@ import uuid
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse
 
-from console.filters.fields import group_asked_for
 from governance.guardrails.approvals import unapproved_extensions
 from governance.models import Guardrail, GuardrailMode
 from governance.resolution import blocked_identities
@@ -129,16 +128,16 @@ def _multi_string(text: str) -> str:
     return "hex(7):" + f"{text}\0\0".encode("utf-16-le").hex(",")
 
 
-def profile_response(organisation: Organisation, query: QueryDict) -> HttpResponse:
+def profile_response(organisation: Organisation, group: Group | None) -> HttpResponse:
     return _download(
-        _macos_profile(blocked_extensions(group_asked_for(query)), organisation.slug),
+        _macos_profile(blocked_extensions(group), organisation.slug),
         PROFILE_TYPE,
         "enforcement.mobileconfig",
     )
 
 
-def registry_response(query: QueryDict) -> HttpResponse:
-    return _download(_windows_registry(blocked_extensions(group_asked_for(query))), REGISTRY_TYPE, "enforcement.reg")
+def registry_response(group: Group | None) -> HttpResponse:
+    return _download(_windows_registry(blocked_extensions(group)), REGISTRY_TYPE, "enforcement.reg")
 
 
 def _download(content: bytes, media_type: str, name: str) -> HttpResponse:

@@ -13,6 +13,7 @@ from rest_framework.serializers import as_serializer_error
 
 from console.exports.csv_files import csv_response
 from console.exports.lists import LISTS
+from console.filters.fields import group_asked_for
 from console.rollout.device_policies import profile_response, registry_response
 from console.ui.access import MemberRequest, View, member_view
 from tenants.models import Role
@@ -44,12 +45,12 @@ def export_view(list_view: Any) -> View:
 
 @member_view(get=Role.VIEWER)
 def export_profile(request: MemberRequest) -> HttpResponse:
-    return profile_response(request.membership.organisation, request.GET)
+    return profile_response(request.membership.organisation, group_asked_for(request.GET))
 
 
 @member_view(get=Role.VIEWER)
 def export_registry(request: MemberRequest) -> HttpResponse:
-    return registry_response(request.GET)
+    return registry_response(group_asked_for(request.GET))
 
 
 def export_link(request: HttpRequest, filters: FilterSet | None = None) -> str | None:

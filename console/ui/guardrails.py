@@ -7,10 +7,10 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 
 from console.filters.fields import group_asked_for
 from console.filters.guardrails import GuardedLaptopFilter, UnapprovedFilter, unapproved_for
-from console.templatetags.text import counted
 from console.ui.access import MemberRequest, address, member_view
 from console.ui.listing import listing
 from governance.decisions import DecisionTarget, DecisionTerms, chosen_tools, decide_all
@@ -129,7 +129,7 @@ def approve_tools(request: MemberRequest, name: str) -> HttpResponse:
     except ValidationError as error:
         messages.warning(request, " ".join(error.messages))
     else:
-        messages.success(request, f"Approved {counted(len(allows), 'tool')} for {allows[0].scope}.")
+        messages.success(request, f"Approved {len(allows)} tool{pluralize(len(allows))} for {allows[0].scope}.")
     return redirect(address(request, "guardrail", name) + (f"?group={group.pk}" if group else ""))
 
 

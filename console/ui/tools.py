@@ -56,7 +56,8 @@ def tool_list(request: MemberRequest) -> HttpResponse:
 
 @member_view(get=Role.VIEWER, post=Role.ANALYST)
 def tool_page(request: MemberRequest, pk: int) -> HttpResponse:
-    tool: Any = get_object_or_404(with_reasons(with_narrower_decisions(selectors.tools())), pk=pk)
+    tools = selectors.tools()
+    tool: Any = get_object_or_404(with_reasons(with_narrower_decisions(tools)), pk=pk)
     form = DecisionForm(request.POST if request.method == "POST" else None, [tool])
     if made := form.save(request.membership.user.email):
         messages.success(request, f"Decision saved: {made[0].action} for {made[0].scope}. The score stays as it is.")
@@ -65,7 +66,7 @@ def tool_page(request: MemberRequest, pk: int) -> HttpResponse:
     context = {
         **_evidence(request, tool),
         **_decisions(tool),
-        **_place_in_queue(request, tool),
+        **_place_in_queue(request, tool, tools),
         "tool": tool,
         "fixes": scores_if_fixed(tool).items(),
         "exceptions": selectors.exceptions().for_tool(tool).filter(ended_at=None),
@@ -86,10 +87,10 @@ def _from_queue(request: MemberRequest) -> str:
     return "?" + urlencode({"queue": request.GET["queue"]}) if "queue" in request.GET else ""
 
 
-def _place_in_queue(request: MemberRequest, tool: Tool) -> dict[str, Any]:
+def _place_in_queue(request: MemberRequest, tool: Tool, tools: QuerySet[Tool]) -> dict[str, Any]:
     """Find the next tool in the queue that the address names. Whoever came another way is offered the worst."""
     asked = queue_filters(request)
-    queue = QueueFilter(asked, queryset=selectors.installed_tools()).qs
+    queue = QueueFilter(asked, queryset=tools.filter(risk__isnull=False)).qs
     return {
         "queue_query": asked.urlencode(),
         "from_queue": _from_queue(request),
@@ -106,7 +107,7 @@ def _about_agent(tool: Tool) -> dict[str, Any]:
     }
 
 
-def _decisions(tool: Tool) -> dict[str, Any]:
+def _decisions(tool: Any) -> dict[str, Any]:
     """List a tool's decisions, widest first, so that many for single laptops cannot hide the company's."""
     on_it = Decision.objects.history().for_tool(tool)
     widest_first = (
@@ -117,10 +118,9 @@ def _decisions(tool: Tool) -> dict[str, Any]:
         F("origin").asc(nulls_first=True),
     )
     in_force = on_it.filter(pk__in=Decision.objects.in_force()).order_by(*widest_first, "-pk")
-    beyond_allows = selectors.beyond_allowed_versions().filter(tool=tool).order_by("version")
     return {
         "decisions": Paginator(in_force, DECISIONS_SHOWN).page(1),
-        "undecided_versions": beyond_allows.values_list("version", flat=True).distinct()[:DECISIONS_SHOWN],
+        "undecided_versions": sorted({each.version for each in tool.other_versions})[:DECISIONS_SHOWN],
         "earlier": on_it.exclude(pk__in=Decision.objects.in_force())[:DECISIONS_SHOWN],
     }
 

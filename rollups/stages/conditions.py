@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db.models import F
 
@@ -81,7 +82,7 @@ def _advance(organisation_id: int, run: PolicyRun, deadline: float) -> bool:
         evaluated = Configuration.objects.filter(tool__kind=run.policy.kind, evaluation__isnull=False)
         rest = evaluated.filter(pk__gt=run.last_id or 0)
         next_ones = rest.select_related("tool").annotate(evaluation_pk=F("evaluation")).order_by("pk")
-        configurations = {each.pk: each for each in next_ones[:CONFIGURATIONS_PER_QUERY]}
+        configurations: dict[int, Any] = {each.pk: each for each in next_ones[:CONFIGURATIONS_PER_QUERY]}
         flagged = set(
             run.policy.findings.filter(configuration__in=configurations).values_list("configuration", flat=True)
         )

@@ -64,6 +64,8 @@ ORGANISATION_FORMS = [
     ("assessments/new", "Save", ASSESSMENT),
     ("assessments/{assessment}/revise", "Save a new revision", {}),
     ("assessments/{assessment}", "Archive", {}),
+    ("guardrails/mcp_server", "Save for", {"mode": "observe"}),
+    ("guardrails/mcp_server", "Approve all", {}),
     ("defaults", "Save the defaults", {"critical": "warn"}),
     ("access-requests/{request}", "Grant", {}),
     ("laptops/{laptop}", "Retire", {}),

@@ -85,6 +85,7 @@ def test_each_export_holds_its_list_for_those_who_may_read_that(acme, subtests, 
     for pattern in LISTS:
         with subtests.test(pattern):
             name = pattern.replace("<int:pk>", str(ids.get(pattern.partition("/")[0])))
+            name = name.replace("<slug:name>", "mcp_server")
             query = "q=mailer" if name == "exposures" else ""
             listed, exported = acme.rows(f"/{name}?page_size=500&{query}"), export(acme, name, query)
             assert len(exported) == len(listed)

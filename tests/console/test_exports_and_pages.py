@@ -157,6 +157,16 @@ TABLES = {
         "Decision": "action",
         "In each client": "~clients",
     },
+    ("guardrail_laptops", "guardrails/<slug:name>/laptops"): {
+        "State": "~state",
+        "Laptop": "name",
+        "In each client": "~clients",
+    },
+    ("unapproved", "guardrails/<slug:name>/unapproved"): {
+        "Laptop": "laptop_name owner_email",
+        "Tool": "name path",
+        "When enforced": "~outcomes",
+    },
     ("tools", "tools"): TOOL | {"Kind": "~kind", "By level": "~laptops_by_level.high"},
     ("trends", "risk/history"): BY_LEVEL
     | {

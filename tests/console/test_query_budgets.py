@@ -26,6 +26,7 @@ THINGS = {
     "exceptions": "exception",
     "reviews": "review",
     "tool-list-changes": "tool_list_change",
+    "guardrails": "guardrail",
     "access-requests": "request",
     "tokens": "token",
     "imports": "upload",

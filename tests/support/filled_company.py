@@ -19,6 +19,7 @@ from tests.support.snapshots import built_once
 
 FAILED_POLICY = "fl.mcp.shell-command-string"
 PACKAGE = "mailer"
+EXTENSION = {"name": "helper", "publisher": "odd", "version": "1.0.0", "displayName": "AI assistant"}
 
 
 @built_once
@@ -40,6 +41,8 @@ def fill(company, numbers=(1,)):
     company.call("PUT", f"/tools/{ids['tool']}/capabilities", [{"name": f"{name}-run_command"} for name in names])
     provider = {"issuer": f"https://{names[0]}.test", "client_id": names[0], "client_secret": "unused"}
     company.call("PUT", "/sign-in-rules/provider", provider)
+    guardrails = {"approved_only": {"ide_extension": "enforce"}, "safe_settings": [], "confirm_empty": True}
+    company.call("PUT", "/guardrails", guardrails)
     _report(company, names, env={"GITHUB_TOKEN": SECRET})
     advance(company.id)
     with company.inside():
@@ -50,7 +53,7 @@ def fill(company, numbers=(1,)):
     record_trends(company.id, timezone.now())
     return ids | {
         "policy": FAILED_POLICY,
-        "guardrail": "mcp_server",
+        "guardrail": "ide_extension",
         "cause": company.rows("/causes?origin=repository")[0]["id"],
         "origin": company.rows("/origins")[0]["id"],
         "configuration": company.rows(f"/installations?tool={ids['tool']}")[0]["configuration"],
@@ -93,6 +96,7 @@ def _set_up(company, name):
 def _report(company, names, **settings):
     servers = [f"{name}-{fate}" for name in names for fate in ("allowed", "blocked")]
     files = AUTO_APPROVED | clone("work/shop", remote=f"git@git.example.com:{company.slug}-web/shop.git")
+    files |= {".vscode/extensions/odd.helper-1.0.0/package.json": EXTENSION}
     for name in names:
         files |= clone(f"work/{name}", {"CLAUDE.md": "Be brief."}, remote=f"git@git.example.com:web/{name}.git")
     report = company.scan(files | desktop(**{each: npx(each, **settings) for each in [*servers, PACKAGE]}))
