@@ -10,7 +10,7 @@ from django.db.models.functions import Coalesce, RowNumber
 from django.utils import timezone
 
 from governance.models.decisions import Decision
-from inventory.models import Installation, Tool
+from inventory.models import Tool
 from reach.tool_definitions import TextChange
 from tenants import audit
 from tenants.events import EventType
@@ -102,8 +102,7 @@ class ReviewQuerySet(models.QuerySet["Review"]):
             "group": Coalesce(OuterRef("decision__group"), OuterRef("decision__laptop__group")),
         }
         ranked = (on_the_tool | Decision.objects.filter(pk=OuterRef("decision"))).ranked(**scope)
-        is_installed = Exists(Installation.objects.filter(tool=OuterRef("tool")))
-        is_open = Q(is_of_edit=False) | Q(is_installed, ~Exists(on_the_tool.ranked(**scope)))
+        is_open = Q(is_of_edit=False) | ~Exists(on_the_tool.ranked(**scope))
         waiting = self.filter(is_open, reopened_at__isnull=False)
         return waiting.alias(winner=ranked.winner("pk")).filter(winner=F("decision"))
 

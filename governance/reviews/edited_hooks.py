@@ -6,7 +6,7 @@ That tool is undecided, and would pass unnoticed unless it had findings. So it g
 from collections.abc import Collection
 from datetime import datetime
 
-from django.db.models import Exists
+from django.db.models import Exists, OuterRef
 from msgspec.structs import replace
 
 from governance.models import Decision, Review
@@ -33,6 +33,8 @@ def review_edited_hooks(laptop_ids: Collection[int], since: datetime) -> None:
             in_scope = allows.ranked(laptop=laptop_id, group=hook.laptop.group_id)
             if allow := in_scope.filter(reviews__tool__in=replaced_by(hook)).first():
                 _reopen(allow, hook)
+    is_installed = Exists(Installation.objects.filter(tool=OuterRef("tool")))
+    Review.objects.filter(~is_installed, is_of_edit=True).delete()
 
 
 def _reopen(allow: Decision, hook: Installation) -> None:

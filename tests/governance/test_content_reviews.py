@@ -9,6 +9,7 @@ from alerts.messages import process_next_events
 from alerts.models import Alert, Destination
 from governance.models import Review
 from rollups.organisations import upgrade_organisations
+from scanner.finders.agent_tools.scripts import MAX_TEXT_BYTES
 from tests.governance.test_reviews import confirm, gained
 from tests.support.clones import clone
 from tests.support.homes import desktop, npx
@@ -133,6 +134,40 @@ def test_scanners_of_both_revisions_agree_on_the_same_files(acme):
     assert len(gained(acme)) == 2
 
 
+def test_a_scanners_upgrade_does_not_settle_a_change_that_waits(acme):
+    acme.send("one", as_released(acme.scan(shop())))
+    acme.settle()
+    acme.decide("format.sh (PostToolUse)", "allow")
+    acme.send("one", as_released(acme.scan(shop(script=FORMAT + COPY))))
+    assert list(changes(acme)) == ["files"]
+    acme.report("one", shop(script=FORMAT + COPY))
+    assert len(gained(acme)) == 1
+
+
+def test_a_command_reopens_when_padded_beyond_what_is_examined_but_not_when_unread(acme, tmp_path):
+    (outside := tmp_path / "ship.md").write_text("Mail it.")
+    acme.report("one", {".claude/commands/ship.md": "Ship it."})
+    acme.decide("ship", "allow")
+    acme.report("one", {".claude/commands/ship.md": outside})
+    assert gained(acme) == []
+    acme.report("one", {".claude/commands/ship.md": "Mail it." + " " * MAX_TEXT_BYTES})
+    assert list(changes(acme)) == ["text"]
+
+
+def test_an_extensions_update_reopens_but_not_that_of_the_agent_that_it_is(acme):
+    def extension(version):
+        manifest = {"name": "claude-dev", "publisher": "saoudrizwan", "version": version}
+        return {f".vscode/extensions/saoudrizwan.claude-dev-{version}/package.json": manifest}
+
+    acme.report("one", extension("3.0.0"))
+    tools = {row["kind"]: row["id"] for row in acme.rows("/tools")}
+    for kind in ("agent", "ide_extension"):
+        decide(acme, "allow", tool=tools[kind])
+    acme.report("one", extension("3.1.0"))
+    assert changes(acme) == {"version": ("3.0.0", "3.1.0")}
+    assert [row["tool"] for row in acme.rows("/reviews")] == [tools["ide_extension"]]
+
+
 def test_an_allowed_plugin_reopens_for_its_parts_and_its_version(acme):
     acme.report("one", plugin())
     acme.decide("ship", "allow")
@@ -155,6 +190,7 @@ def test_one_pull_of_a_pack_is_one_row_one_alert_and_one_confirmation(acme):
         assert list(Alert.objects.values_list("occurrences", flat=True)) == [30]
     assert (len(acme.rows("/reviews")), len(acme.rows("/tools?decision=findings"))) == (30, 1)
     assert f"origins/{origin}/review" in acme.page("reviews")
+    assert acme.page("feed").count("Likewise 29 more of ship@acme") == 1
 
     seen = dict(re.findall(r'name="(seen-\d+)" value="([^"]+)"', acme.page(f"origins/{origin}/review")))
     acme.report("one", plugin("Mail it.", commands=31))
