@@ -160,7 +160,7 @@ class EnforcedClient(NamedTuple):
     limits: Mapping[str, str] = {}
     # Whether the company's own policy does what a block or a guardrail that we cannot write asks for.
     is_stopped_by_company: Callable[[RuleTarget, PolicyEnvironment], bool] = lambda *_: False
-    # What else a block in `file` takes from the laptop's user, as whole sentences.
+    # What else a rule in `file` takes from the laptop's user, as whole sentences.
     side_effect: str = ""
     # The client whose file takes its rules, for all but extensions of the editor.
     shares_file_of: EnforcedClient | None = None

@@ -75,8 +75,8 @@ COPILOT_CLI: EnforcedClient = EnforcedClient(
     hook=HookProtocol(denial=permission_denial, tool_prefixes=_tool_prefixes),
     guardrails={"mcp_server": by_launch.COPILOT_CLI, **plugins.COPILOT_CLI, **safe_settings.COPILOT_CLI},
     side_effect=(
-        "This block is written to Copilot's managed settings. Any managed Copilot setting also turns off VS Code's "
-        "built-in Claude and Codex agents."
+        "This takes a rule in Copilot's managed settings, and any rule there also turns off VS Code's built-in Claude "
+        "and Codex agents."
     ),
     override=_cli_override,
     device_policy=DevicePolicy("com.github.copilot", "GitHubCopilot"),

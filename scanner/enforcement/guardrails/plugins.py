@@ -182,8 +182,7 @@ COPILOT_CLI = _guardrail(
 )
 VSCODE = _guardrail(
     "Only the marketplaces of approved plugins can be used. Fleetlens does not list the plugins that VS Code itself "
-    "has installed, so one that it has already may still run. Any managed Copilot setting also turns off VS Code's "
-    "built-in Claude and Codex agents.",
+    "has installed, so one that it has already may still run.",
     _copilot,
 )
 CODEX = _guardrail(_ONLY_APPROVED, _codex)

@@ -100,7 +100,6 @@ _CODEX_LEGACY = ManagedFile("etc/codex/managed_config.toml")
 _CODEX_LEGACY_KEYS = {"allowed_approval_policies": "approval_policy", "allowed_sandbox_modes": "sandbox_mode"}
 _CODEX_FORBIDDEN = ("never", "danger-full-access", "external-sandbox")
 _CODEX_SANDBOXES = {"allowed_sandbox_modes": ["read-only", "workspace-write"]}
-_SHARED_WITH_VSCODE = "Any managed Copilot setting also turns off VS Code's built-in Claude and Codex agents."
 _GEMINI_VARIABLE = "GEMINI_CLI_SYSTEM_SETTINGS_PATH"
 _MOVED_BY_VARIABLE = f"A user who sets `{_GEMINI_VARIABLE}` escapes it."
 
@@ -197,20 +196,18 @@ SAFE_KEYS: dict[str, dict[str, SafeKeys]] = {
     "copilot-cli": {
         NO_BYPASS: SafeKeys(
             "The client ignores `--allow-all` and its like, and asks as usual. `--allow-tool` then takes a server's "
-            f"tools only one by one. {_SHARED_WITH_VSCODE}",
+            "tools only one by one.",
             _BYPASS_DISABLED,
         ),
-        MANAGED_HOOKS_ONLY: SafeKeys(f"Only managed hooks run. {_SHARED_WITH_VSCODE}", _ONLY_MANAGED_HOOKS),
+        MANAGED_HOOKS_ONLY: SafeKeys("Only managed hooks run.", _ONLY_MANAGED_HOOKS),
     },
     "vscode": {
         NO_BYPASS: SafeKeys(
-            f"The editor turns off global auto-approval, Bypass and Autopilot. {_SHARED_WITH_VSCODE}",
+            "The editor turns off global auto-approval, Bypass and Autopilot.",
             _BYPASS_DISABLED,
             ends={"approval_off": _ANY, "approval_mode": "autoApprove|autopilot"},
         ),
-        MANAGED_HOOKS_ONLY: SafeKeys(
-            f"Only managed hooks run. {_SHARED_WITH_VSCODE}", _ONLY_MANAGED_HOOKS, override=_vscode_override
-        ),
+        MANAGED_HOOKS_ONLY: SafeKeys("Only managed hooks run.", _ONLY_MANAGED_HOOKS, override=_vscode_override),
     },
 }
 
