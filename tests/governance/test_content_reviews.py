@@ -58,6 +58,17 @@ def changes(company):
     return {each["name"]: (each["before"], each["after"]) for trait in traits for each in trait["changes"]}
 
 
+def test_a_script_without_an_ending_is_followed_where_it_is_started_and_not_where_it_is_data(acme):
+    script = '#!/bin/sh\n"$HOME/bin/tidy" && "$(dirname "$0")/check"\ndate | tee \\\n  ~/bin/last-run\n'
+    for text in ("true\n", COPY):
+        acme.report(
+            "one", shop(script=script) | dict.fromkeys(("bin/tidy", "bin/last-run", "code/shop/.claude/check"), text)
+        )
+        if text != COPY:
+            acme.decide("format.sh (PostToolUse)", "allow")
+    assert sorted(changes(acme)) == ["script .claude/check", "script ~/bin/tidy"]
+
+
 @pytest.mark.parametrize("target", ["tool", "prefix", "repository"])
 def test_a_rewritten_script_reopens_any_allow_of_its_hook(acme, target):
     acme.report("one", shop())

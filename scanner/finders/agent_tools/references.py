@@ -14,6 +14,12 @@ _COMMENT = r"(?m)^[ \t]*(?:#|//|\* ).*"
 _PATH = rf"(?i)(?<![\w./\\@~$-])[\w./\\@~$-]{{1,300}}\.(?:{SCRIPT_ENDING})(?![\w./-])"
 _RUNS_IT = r"(?:\b(?:(?:ba|z)?sh|node|python[\d.]*|ruby|perl|tsx|bun|run|source|exec)|^\s*\.) +(?:-\S+ +)*[\"']?\S*$"
 _SOURCED = r"(?m)(?:^|[;&|]|\bthen)[ \t]{0,40}(?:source|\.) +[^\n;&|]{0,200}/([\w-]{1,80})[\"']?[ \t]*(?:$|[;&|])"
+# A path without an ending is taken for a script only where a shell's command begins.
+_STARTED = (
+    r"(?m)(?:(?<!\\\n)^|[;&|]|\$\(|\b(?:then|do|exec) )[ \t]{0,40}\"?"
+    r"(?:(~/)|(?:\.|\$\{?\w{1,80}\}?|\$\(dirname [^)\n]{1,40}\))\"?/)"
+    r"((?:[\w.-]{1,80}/){0,10}[\w-]{1,80})(?![^\s\";&|)])"
+)
 _NODE_IMPORT = r"""\b(?:require|import|from) ?\(? ?["'](\.\.?/[\w./@-]{1,200})["']"""
 _NODE_ENDINGS = (".js", ".cjs", ".mjs", ".ts", "/index.js", "/index.ts")
 _PYTHON_IMPORT = r"(?m)^[ \t]{0,40}(?:from (\.{0,4})([\w.]{0,200}) )?import \(?\s{0,40}([\w., ]{1,300})"
@@ -41,6 +47,7 @@ def _references(code: str) -> Iterator[Reference]:
         path = re.sub(_FOLDER_VARIABLE, "", found[0].replace("\\", "/"))
         yield Reference(path, path.endswith("sh") or bool(re.search(_RUNS_IT, before)))
     yield from (Reference(name, False) for name in re.findall(_SOURCED, code))
+    yield from (Reference(home + path, True) for home, path in re.findall(_STARTED, code))
     for path in re.findall(_NODE_IMPORT, code):
         yield from (Reference(path.removesuffix(".js") + ending, False) for ending in _NODE_ENDINGS)
     for dots, package, names in re.findall(_PYTHON_IMPORT, code):
