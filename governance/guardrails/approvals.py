@@ -30,7 +30,12 @@ def guardrails_for(laptop: Laptop) -> Guardrails:
         return Guardrails(safe_settings=safe_settings)
     approvals = _approvals(_ranked(laptop.pk, laptop.group_id))
     wanted = (each for each in approvals if tool_type_of(each.kind, each.identity) in approved_only)
-    return Guardrails(approved_only, with_reviewed_origins(tuple(dict.fromkeys(wanted))), safe_settings)
+    return Guardrails(approved_only, with_reviewed_origins(tuple(dict.fromkeys(wanted)), laptop), safe_settings)
+
+
+def is_approved(kind: str, identity: str, guardrails: Guardrails) -> bool:
+    """Tell whether a laptop's approvals cover every version of a tool."""
+    return any(_covers(each, Approval(kind, identity)) for each in guardrails.approvals if not each.version)
 
 
 def allows_of_type(tool_type: str, group: Group | None) -> DecisionQuerySet:
@@ -64,8 +69,9 @@ def unapproved_extensions(
 def _ranked(laptop_id: int | None, group_id: int | None) -> list[Decision]:
     """List the decisions in a scope that can bear on a tool that it does not have. The first wins."""
     portable = Q(*(Q(identity__startswith=start) for start in _SCHEMES), _connector=Q.OR)
+    plugins = Tool.objects.filter(of_type("plugin"), origin__kind=OriginKind.PACK).values("origin")
     in_scope = Decision.objects.ranked(laptop=laptop_id, group=group_id)
-    return list(in_scope.filter(portable | Q(is_prefix=True) | Q(origin__kind=OriginKind.PACK)))
+    return list(in_scope.filter(portable | Q(is_prefix=True) | Q(kind__in=_EXTENSIONS) | Q(origin__in=plugins)))
 
 
 def _approvals(ranked: Sequence[Decision]) -> Iterator[Approval]:
@@ -92,10 +98,12 @@ def _targets(decision: Decision) -> Iterator[Approval]:
 
 
 def _overlap(one: Approval, other: Approval) -> bool:
-    def covers(wide: Approval, narrow: Approval) -> bool:
-        return narrow.identity.startswith(wide.identity) if wide.is_prefix else narrow.identity == wide.identity
+    return _covers(one, other) or _covers(other, one)
 
-    return one.kind == other.kind and (covers(one, other) or covers(other, one))
+
+def _covers(wide: Approval, narrow: Approval) -> bool:
+    names_it = narrow.identity.startswith(wide.identity) if wide.is_prefix else narrow.identity == wide.identity
+    return wide.kind == narrow.kind and names_it
 
 
 def _known_extensions() -> Iterator[tuple[str, str]]:

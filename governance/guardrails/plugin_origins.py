@@ -6,15 +6,16 @@ from dataclasses import replace
 
 from governance.models import Decision, Review
 from governance.traits import origin_trait
-from inventory.models import Configuration, Kind
+from inventory.models import Configuration, Kind, Laptop
 from scanner.decisions import Approval
 
 
-def with_reviewed_origins(approvals: Sequence[Approval]) -> tuple[Approval, ...]:
-    """Give each plugin's approval the origins that an allow in force covers."""
+def with_reviewed_origins(approvals: Sequence[Approval], laptop: Laptop) -> tuple[Approval, ...]:
+    """Give each plugin's approval the origins that an allow in the laptop's scope covers."""
     plugins = [each.identity for each in approvals if each.kind == Kind.AGENT_TOOL]
     of_plugins = {"tool__kind": Kind.AGENT_TOOL, "tool__identity__in": plugins}
-    reviews = Review.objects.filter(decision__in=Decision.objects.allows(), **of_plugins)
+    allows = Decision.objects.allows().ranked(laptop=laptop.pk, group=laptop.group_id)
+    reviews = Review.objects.filter(decision__in=allows, **of_plugins)
     covered = {(tool_id, trait) for tool_id, traits in reviews.values_list("tool", "covered") for trait in traits}
     reported = Configuration.objects.filter(**of_plugins).values_list("tool", "tool__identity", "facts__origin")
     origins = defaultdict(set)

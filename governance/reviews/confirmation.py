@@ -6,6 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from governance.models import MAX_REASON_LENGTH, Review
+from governance.reviews.coverage import announce_origins
 from jobs.locks import lock_pipeline
 from tenants.events import EventType
 
@@ -34,6 +35,7 @@ def confirm_all(seen: Mapping[int, Collection[str]], reason: str, *, actor: str)
     for review in reviews:
         if accepted := [trait for trait in review.difference if trait.id in seen[review.pk]]:
             review.cover(accepted)
+            announce_origins(accepted)
             review.await_review_of(review.not_covered(review.difference))
             review.record(EventType.REVIEW_CONFIRMED, actor, accepted, reason=reason)
             confirmed.append(review)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 from django.db.models import Q, QuerySet, Subquery
 
+from governance.enforcement.holds import bump_rules_version
 from governance.models import Decision, Review
 from governance.models.decisions import tools_named_by
 from governance.models.reviews import Trait, TraitKind
@@ -80,8 +81,15 @@ def first_review(allow: Decision, tool: Tool, variants: Collection[Variant]) -> 
         comes_later = allow.reviews.filter(tool__first_seen_at__lt=max(tool.first_seen_at, allow.created_at)).exists()
         traits = _apart_from_findings(variants)
         review.cover([each for each in traits if not (comes_later and each.kind == TraitKind.CONTENT)])
+        announce_origins(traits)
     review.save()
     return review
+
+
+def announce_origins(covered: Iterable[Trait]) -> None:
+    """Outdate the laptops' last polls if an allow has come to cover an origin, which their approvals carry."""
+    if any(trait.kind == TraitKind.ORIGIN for trait in covered):
+        bump_rules_version()
 
 
 def namesake_reviews(allow: Decision, tool: Tool, variants: Iterable[Variant]) -> list[Review]:
