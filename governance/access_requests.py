@@ -13,13 +13,13 @@ from django.utils import timezone
 
 from governance.decisions import DecisionTarget, DecisionTerms, decide, draft_decision
 from governance.enforcement.polls import DEFAULT_REASON, decisions_by_tool
-from governance.guardrails.approvals import guardrails_for
+from governance.guardrails.approvals import guardrails_for, is_approved
 from governance.guardrails.unapproved import unapproved_installations
 from governance.models import AccessRequest, Decision, Guardrail, GuardrailMode
 from inventory.digests import tool_digest
 from inventory.models import Kind, Laptop
 from jobs.locks import lock_pipeline
-from scanner.decisions import ALLOW, BLOCK, WARN, Approval, LaptopDecision
+from scanner.decisions import ALLOW, BLOCK, WARN, LaptopDecision
 from scanner.launch.launch import remote_identity
 from scanner.launch.unwrap import unwrap
 from scanner.launch.words import split_words
@@ -31,6 +31,8 @@ from tenants.events import EventType
 #: Access requests from one laptop in 24 hours.
 DAILY_LIMIT = 10
 _OBSERVED_REASON = "It runs for now. The company is preparing to let only approved tools of this kind run."
+# No `*`, which would pass for a prefix with whoever answers.
+_ADDRESS_OR_PACKAGE = re.compile(r"(pkg:\w+/|remote:(\w|\[[\da-f:]+\]))[^#*\s]*")
 _GRANT_REASON = "Access was asked for, and granted."
 
 
@@ -110,18 +112,22 @@ def request_server(laptop: Laptop, launch: str, reason: str) -> AccessRequest:
     guardrails, identity = guardrails_for(laptop), _identity_of(launch)
     if Kind.MCP_SERVER not in guardrails.approved_only:
         raise ValidationError("Servers need no approval on this laptop, so there is no need to ask.")
-    if not (re.fullmatch(r"(remote|pkg):[^#\s]+", identity) and identity.isprintable()):
+    if not (_ADDRESS_OR_PACKAGE.fullmatch(identity) and identity.isprintable()):
         raise ValidationError(
-            "Give the server's address, or a command that starts a package, such as npx -y notes-mcp."
+            "Give the server's address, such as https://mcp.example.com/mcp, or a command that starts a package, "
+            "such as npx -y notes-mcp."
         )
-    if Approval(Kind.MCP_SERVER, identity) in guardrails.approvals:
-        raise ValidationError("That server is already approved for this laptop.")
+    if is_approved(Kind.MCP_SERVER, identity, guardrails):
+        raise ValidationError(
+            "That server is already approved for this laptop. If your client will not add it, write it into the "
+            "client's settings file, and it starts after the next scan."
+        )
     return _store(laptop, DecisionTarget(Kind.MCP_SERVER, identity), unquote(identity.partition(":")[2]), reason)
 
 
 def _identity_of(launch: str) -> str:
     words = split_words(launch)
-    if len(words) == 1 and "://" in launch:
+    if len(words) == 1 and re.match(r"(?i)(http|ws)s?://", words[0]):
         return remote_identity(words[0], ".")
     return unwrap([*redact_args(words)], ".", {}, Paths(None)).identity if words else ""
 

@@ -36,6 +36,10 @@ def current_defaults() -> dict[Level, str | None]:
     return {level: stored.get(level) for level in Level}
 
 
+def levels_blocked_by_default() -> list[Level]:
+    return [level for level, action in current_defaults().items() if action == Decision.Action.BLOCK]
+
+
 def impact_by_level() -> dict[Level, DefaultImpact]:
     """Count what a default at each level would apply to now, whether or not one is set."""
     undecided = with_decision(Installation.objects.all()).filter(Q(decision_id=None))

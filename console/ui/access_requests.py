@@ -13,7 +13,6 @@ from console.ui.listing import listing
 from governance.access_requests import answer_request
 from governance.guardrails.approvals import guardrails_for
 from governance.models import MAX_REASON_LENGTH, AccessRequest
-from inventory.models import Tool
 from policies.explanations import explain
 from rollups.queries import selectors
 from scanner.enforcement.names import tool_type_of
@@ -62,7 +61,7 @@ def request_page(request: MemberRequest, pk: int) -> HttpResponse:
             return redirect(address(request, "access_requests"))
 
     installation = selectors.installations().filter(pk__in=access_request.installations()).first()
-    tool = installation.tool if installation else Tool.objects.filter(digest=access_request.tool_digest).first()
+    tool = installation.tool if installation else selectors.tools().filter(digest=access_request.tool_digest).first()
     context = {
         "asked": access_request,
         "form": form,

@@ -103,8 +103,9 @@ def guardrail_page(request: MemberRequest, name: str) -> HttpResponse:
         "form": form,
         "mode": modes.mode(name, group_id),
         "company_mode": modes.mode(name),
+        "has_group_modes": bool(modes.by_group(name)),
         "is_held": is_held(group_id),
-        "laptops": statuses.count_scanners(laptops),
+        "laptop_count": laptops.count(),
         **_preview(name, group, laptops),
         **_effect(name, group_id, modes, laptops),
     }
@@ -179,8 +180,14 @@ def _preview(name: str, group: Group | None, laptops: QuerySet[Laptop]) -> dict[
 def _effect(name: str, group_id: int | None, modes: GuardrailModes, laptops: QuerySet[Laptop]) -> dict[str, Any]:
     """Give what the laptops report of a guardrail that is enforced, and else what their clients could do."""
     if modes.mode(name, group_id) != GuardrailMode.ENFORCE:
-        return {"forecasts": forecast_by_client(name, laptops)}
-    return {"states": statuses.count_by_state(name, laptops), "totals": statuses.client_totals(name, laptops)}
+        return {"scanners": statuses.count_scanners(laptops), "forecasts": forecast_by_client(name, laptops)}
+    if group_id is None:  # as in the list that these counts link to, with the groups that enforce it by themselves
+        laptops = Laptop.objects.in_service().filter(modes.where_enforced(name))
+    return {
+        "scanners": statuses.count_scanners(laptops),
+        "states": statuses.count_by_state(name, laptops),
+        "totals": statuses.client_totals(name, laptops),
+    }
 
 
 def _require(name: str, among: Container[str]) -> None:

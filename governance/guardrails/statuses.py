@@ -14,8 +14,8 @@ from inventory.models import Laptop, bulky_laptop_fields
 
 STATES = [state for state in State if state != State.REMOVED]
 # The scanners that report the first revision of the facts know no guardrail.
-_OLD_SCANNER = Q(facts_revision=1) & ~Q(report_digest="")
-_TOO_OLD = "Its scanner is too old to apply guardrails."
+OLD_SCANNER = Q(facts_revision=1) & ~Q(report_digest="")
+TOO_OLD = "Its scanner is too old to apply guardrails."
 # Details come from laptops, and so can all differ.
 _MOST_TOTALS = 50
 
@@ -50,11 +50,9 @@ def client_totals(name: str, laptops: QuerySet[Laptop]) -> list[ClientTotal]:
 
 
 def count_scanners(laptops: QuerySet[Laptop]) -> dict[str, int]:
-    """Count some laptops: `all`, those whose scanner is `too_old` for guardrails, and others that only `report`."""
-    reporting = ~_OLD_SCANNER & ~Q(mode__enforcing=True)
-    return laptops.aggregate(
-        all=Count("pk"), too_old=Count("pk", filter=_OLD_SCANNER), report=Count("pk", filter=reporting)
-    )
+    """Count some laptops: those whose scanner is `too_old` for guardrails, and others that only `report`."""
+    reporting = ~OLD_SCANNER & ~Q(mode__enforcing=True)
+    return laptops.aggregate(too_old=Count("pk", filter=OLD_SCANNER), report=Count("pk", filter=reporting))
 
 
 def with_client_statuses(name: str, laptops: Iterable[Any]) -> list[Any]:
@@ -68,7 +66,7 @@ def with_client_statuses(name: str, laptops: Iterable[Any]) -> list[Any]:
     held = set(Hold.objects.values_list("group", flat=True))
     for laptop in laptops:
         pending = why_pending(enforcing[laptop.pk], is_held=bool(held & {None, laptop.group_id}))
-        unreported = ClientStatus("", laptop.state, pending if laptop.state == State.PENDING else _TOO_OLD)
+        unreported = ClientStatus("", laptop.state, pending if laptop.state == State.PENDING else TOO_OLD)
         laptop.clients = reported[laptop.pk] or [unreported]
     return laptops
 
@@ -76,6 +74,6 @@ def with_client_statuses(name: str, laptops: Iterable[Any]) -> list[Any]:
 def _with_state(name: str, laptops: QuerySet[Laptop]) -> QuerySet[Any]:
     is_worst = Q(guardrail_results__guardrail=name, guardrail_results__is_worst=True)
     reported = Case(When(mode__report_digest=F("report_digest"), then="worst__state"))
-    unreported = Case(When(_OLD_SCANNER, then=Value(State.NOT_ENFORCEABLE.value)), default=Value(State.PENDING.value))
+    unreported = Case(When(OLD_SCANNER, then=Value(State.NOT_ENFORCEABLE.value)), default=Value(State.PENDING.value))
     joined = laptops.alias(worst=FilteredRelation("guardrail_results", condition=is_worst))
     return joined.annotate(state=Coalesce(reported, unreported, output_field=TextField()))

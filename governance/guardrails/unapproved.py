@@ -7,6 +7,8 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet, TextField, Va
 from django.db.models.functions import Cast, Concat, Replace, StrIndex
 from django.db.models.lookups import GreaterThan
 
+from governance.defaults import levels_blocked_by_default
+from governance.guardrails.statuses import TOO_OLD
 from governance.models import Hold
 from governance.models.guardrails import GuardrailModes, of_type
 from governance.resolution import with_decided_action
@@ -14,7 +16,11 @@ from inventory.models import Installation, Laptop, bulky_laptop_fields
 from reach.models import AgentReach
 from scanner.decisions import ALLOW, BLOCK
 from scanner.enforcement.support import guardrail_support, support
+from scoring.levels import SCORE_RANGES
 from tenants.models import Group
+
+# The types of tool and the clients in which scanner 0.1.0 has no block, though later ones do.
+_BEYOND_OLD_SCANNERS = {("mcp_server", "opencode"), ("plugin", "codex")}
 
 
 class Outcome(NamedTuple):
@@ -32,7 +38,7 @@ def laptops_in_scope(name: str, group: Group | None, modes: GuardrailModes) -> Q
 
 
 def unapproved_installations(tool_type: str, laptops: QuerySet[Laptop]) -> QuerySet[Any]:
-    """List the installations of a type that are in use and not allowed. Those that a decision blocks lose nothing.
+    """List the installations of a type that are in use and not allowed. Those that are blocked lose nothing.
 
     One is not in use if it is switched off, or if a repository brings it for clients that the laptop does not have.
     """
@@ -41,7 +47,10 @@ def unapproved_installations(tool_type: str, laptops: QuerySet[Laptop]) -> Query
     reading_it = agents.filter(GreaterThan(StrIndex(Cast(OuterRef("enabled_in"), TextField()), quoted_id), 0))
     has_a_client = Exists(reading_it.present(dormant=False)) | ~Exists(reading_it.present(dormant=True))
     in_use = Installation.objects.filter(of_type(tool_type, "tool__"), has_a_client, laptop__in=laptops, enabled=True)
-    return with_decided_action(in_use).exclude(decided__in=(ALLOW, BLOCK))
+    unapproved = with_decided_action(in_use).exclude(decided__in=(ALLOW, BLOCK))
+    for level in levels_blocked_by_default():
+        unapproved = unapproved.exclude(decided="", configuration__evaluation__score__range=SCORE_RANGES[level])
+    return unapproved
 
 
 def laptop_counts(unapproved: QuerySet[Installation]) -> dict[int, int]:
@@ -75,5 +84,10 @@ def _outcomes(tool_type: str, installation: Installation, clients: list[str], *,
     else:
         for client in clients or [""]:
             block = support(tool.kind, client, laptop.os, BLOCK, tool.identity)
-            by_list = laptop.facts_revision > 1 and guardrail_support(tool_type, client, laptop.os).enforceable
-            yield Outcome(client, True) if block.enforceable or by_list else Outcome(client, False, block.detail)
+            is_old = laptop.facts_revision == 1
+            if is_old and (tool_type, client) in _BEYOND_OLD_SCANNERS:
+                yield Outcome(client, False, TOO_OLD)
+            elif block.enforceable or (not is_old and guardrail_support(tool_type, client, laptop.os).enforceable):
+                yield Outcome(client, True)
+            else:
+                yield Outcome(client, False, block.detail)

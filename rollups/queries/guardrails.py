@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from governance.guardrails.statuses import TOO_OLD
 from governance.guardrails.unapproved import laptops_in_scope
 from governance.models import Guardrail, GuardrailMode, Hold
 from governance.models.guardrails import GuardrailModes
@@ -17,7 +18,6 @@ from rollups.queries.guardrail_forecast import Forecast, Prospect, Row, can_chan
 from scanner.enforcement.guardrails.safe_settings import SAFE_SETTINGS
 from tenants.models import Group
 
-TOO_OLD = "Its scanner is too old to apply guardrails."
 HELD = "An admin holds it at observe."
 NOT_ENFORCING = "Its scanner does not run with --enforce."
 IN_PART = "The setting ends some of these findings, but another remains or takes their place."
@@ -31,6 +31,8 @@ class EndedFindings(NamedTuple):
     policy: Policy
     # The laptops that would no longer fail it.
     laptop_count: int
+    # Those that fail it now.
+    failing_count: int
 
 
 class OfferedLaptop(NamedTuple):
@@ -62,7 +64,7 @@ class GuardrailOffer(NamedTuple):
 
 
 def findings_ended_by(name: str, group: Group | None = None) -> list[EndedFindings]:
-    """List the policies that laptops would stop failing if a group, or the company, had a setting on. Worst first."""
+    """List the policies whose findings a setting can end, for a group or the company. Worst first."""
     failed = Policy.objects.filter(total__laptop_count__gt=0).order_by("-recommends_block", "-score", "key")
     policies = [policy for policy in failed if can_change(name, policy)]
     in_scope = laptops_in_scope(name, group, Guardrail.objects.modes())
@@ -71,7 +73,11 @@ def findings_ended_by(name: str, group: Group | None = None) -> list[EndedFindin
     for of_laptop in (prospects[laptop.id] for laptop in _laptops(in_scope) if not laptop.obstacle):
         left = {policy for each in of_laptop for policy in (each.before if each.obstacle else each.after)}
         counts.update({policy for each in of_laptop for policy in each.before} - left)
-    return [EndedFindings(policy, counts[policy]) for policy in policies if counts[policy]]
+    ends = {policy for of_laptop in prospects.values() for each in of_laptop for policy in each.before - each.after}
+    failing = Counter(
+        policy for of_laptop in prospects.values() for policy in {one for each in of_laptop for one in each.before}
+    )
+    return [EndedFindings(policy, counts[policy], failing[policy]) for policy in policies if policy in ends]
 
 
 def offers_for_policy(policy: Policy) -> list[GuardrailOffer]:

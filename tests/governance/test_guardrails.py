@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 from django.test import Client
 
+from tests.scanner.finders.test_ide_extensions import IDEA, descriptor, jar
 from tests.support.company import call
 from tests.support.homes import files_in, npx
 from tests.support.snapshots import built_once
@@ -188,6 +189,16 @@ def test_only_known_ai_extensions_and_a_laptops_own_are_blocked_ahead(acme, pilo
     assert (allowed["*"], allowed["odd.helper"], "github.copilot" in allowed) == (True, False, False)
 
 
+def test_an_allowed_extension_of_any_scheme_is_not_blocked_once_it_is_removed(acme):
+    acme.report("ann", {f"{IDEA}/helper.jar": jar(descriptor())})
+    [helper] = acme.rows("/tools")
+    acme.report("ann", {})
+    enforce(acme, "ide_extension", confirm_empty=True)
+    assert helper["identity"] in blocked(acme)
+    decide(acme, helper["identity"], kind="ide_extension")
+    assert helper["identity"] not in blocked(acme)
+
+
 def test_a_guardrail_is_enforced_only_where_a_laptop_says_so_of_its_latest_report(acme, pilot):
     enforce(acme)
     assert states(acme) == {"ann": "pending", "bob": "pending"}
@@ -212,6 +223,22 @@ def test_an_old_scanner_shows_as_not_enforced_and_still_gets_blocks(acme, pilot)
         ("old", "Its scanner is too old to apply guardrails.")
     ]
     assert blocked(acme, "old") == {MAILER, WIKI}
+
+
+def test_an_old_scanner_is_not_said_to_stop_a_server_in_a_client_that_it_cannot_enforce(acme):
+    server = {"type": "local", "command": ["npx", "mailer-mcp@1.0.0"]}
+    report = acme.scan({".config/opencode/opencode.json": {"mcp": {"mailer": server}}})
+    for laptop, revision in (("new", report["facts_revision"]), ("old", 1)):
+        acme.send(laptop, report | {"facts_revision": revision})
+        report_back(acme, laptop)
+    assert [row["outcomes"][0]["is_stopped"] for row in acme.rows("/guardrails/mcp_server/unapproved")] == [True, False]
+
+
+def test_the_counts_of_a_guardrails_page_are_those_of_the_list_behind_them(acme, pilot):
+    enforce(acme)
+    enforce(acme, group=pilot)
+    shown = acme.browser("viewer").get("/o/acme/guardrails/mcp_server").context
+    assert (shown["states"]["pending"], len(states(acme)), shown["laptop_count"]) == (2, 2, 1)
 
 
 def test_who_loses_what_leaves_out_what_is_blocked_or_has_no_client(acme, pilot):
@@ -256,6 +283,16 @@ def test_an_admin_approves_what_is_in_use_in_one_step_and_then_enforces(acme, pi
     assert acme.get(f"/groups/{pilot}/guardrails")["approved_only"] == {"mcp_server": "off"}
 
 
+def test_approving_all_lifts_no_block_by_default(acme, pilot):
+    reckless = {".claude/settings.json": {"permissions": {"defaultMode": "bypassPermissions"}}}
+    acme.report("cat", {".claude.json": {"mcpServers": {"mailer": SERVERS["mailer"]}}} | reckless)
+    acme.call("PUT", "/defaults", dict.fromkeys(("critical", "high", "medium", "low"), "block"))
+    assert (MAILER in blocked(acme), MAILER in blocked(acme, "cat")) == (False, True)
+    assert losses(acme) == [("ann", "mailer"), ("ann", "wiki"), ("bob", "mailer")]
+    shown = acme.browser("admin").get("/o/acme/guardrails/mcp_server").context
+    assert shown["approvable"] == [tool.pk for tool in shown["tools"] if tool.is_proposed] == [acme.tool("wiki")["id"]]
+
+
 @pytest.mark.parametrize("mode", ["observe", "enforce"])
 def test_an_employee_asks_for_what_is_not_approved(acme, pilot, mode):
     put(acme, {"mcp_server": mode})
@@ -290,13 +327,28 @@ def test_an_employee_asks_for_a_server_that_could_not_be_added(acme, pilot, laun
         ("./server.sh", "or a command that starts a package"),
         ("https://", "or a command"),
         ('""', "or a command"),
+        ("https://*.corp.test/*", "or a command"),
+        ("http://[::1", "or a command"),
+        ("ftp://docs.corp.test/mcp", "or a command"),
         ("npx notes-mcp", "already approved"),
+        ("https://wiki.corp.test/mcp/team", "already approved"),
     ],
 )
 def test_a_request_for_a_server_says_what_is_wrong(acme, pilot, launch, error):
+    decide(acme, WIKI, covers_paths=True)
     enforce(acme)
     assert error in Client().post(employee_page(acme), {"launch": launch, "reason": "Why not"}).text
     assert acme.rows("/access-requests") == []
+
+
+def test_a_request_for_a_server_shows_what_is_known_of_it_from_other_laptops(acme, pilot):
+    acme.report("cat", {".claude.json": {"mcpServers": {"post": npx("postmark-mcp@1.0.16")}}})
+    enforce(acme)
+    Client().post(employee_page(acme), {"launch": "npx -y postmark-mcp", "reason": "For mail"})
+    [request] = acme.rows("/access-requests")
+    page = acme.page(f"access-requests/{request['id']}")
+    assert "Block recommended" in page
+    assert "On 1 other laptop" in page
 
 
 def test_pages_say_that_only_an_allow_keeps_a_tool_running(acme, pilot):

@@ -91,7 +91,7 @@ def test_the_forecast_is_what_enforcing_and_scanning_again_gives(acme, fleet, su
         with subtests.test(name):
             assert forecast[name] == fixed != {}
             of_policies = {key: len(laptops) for key, laptops in fixed.items() if "." in key}
-            assert {policy.key: count for policy, count in counted[name]} == of_policies
+            assert {policy.key: count for policy, count, _ in counted[name] if count} == of_policies
 
 
 def test_an_offer_says_why_a_laptop_would_not_be_fixed(acme, fleet):
@@ -128,6 +128,21 @@ def test_an_offer_says_why_a_laptop_would_not_be_fixed(acme, fleet):
 
     acme.call("PUT", "/guardrails", {"approved_only": {}, "safe_settings": ["no-bypass"]})
     assert offer(acme, f"/policies/{UNSANDBOXED}", "no-bypass") == {}
+
+
+def test_the_preview_of_a_sandbox_counts_only_the_laptops_that_can_start_one(acme, fleet):
+    fleet.add("bare", {".claude/settings.json": BYPASS})
+    fleet.check_in()
+    acme.send("old", acme.scan({".claude/settings.json": BYPASS}) | {"facts_revision": 1})
+    acme.settle()
+    assert "on 0 of 2 laptops" in acme.page("guardrails/require-sandbox")
+
+    fleet.add("ready", {".claude/settings.json": BYPASS}, root=SANDBOX_PROGRAMS)
+    fleet.check_in()
+    page = acme.browser("viewer").get("/o/acme/guardrails/require-sandbox")
+    assert "on 1 of 3 laptops" in page.text
+    forecasts = [(each.enforceable, each.laptop_count) for each in page.context["forecasts"]]
+    assert (forecasts, page.context["forecasts"][0].detail) == ([(False, 1), (True, 1)], NO_SANDBOX_PROGRAMS)
 
 
 def test_the_pages_name_the_guardrail_that_ended_a_finding_until_it_goes(acme, fleet):
