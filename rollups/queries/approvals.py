@@ -75,10 +75,9 @@ def _by_client_and_os(agents: QuerySet[Any]) -> Counter[tuple[str, str]]:
 
 def _support(name: str, client: str, os: str, *, lacks_sandbox: bool) -> Support:
     support, row = guardrail_support(name, client, os), enforced_client(client)
-    if keys := SAFE_KEYS.get(client, {}).get(name):
-        obstacle = keys.obstacle(os, lacks_sandbox=lacks_sandbox)
-        return Support(False, obstacle) if obstacle else support
-    # A safe setting's own text says this already.
+    keys = SAFE_KEYS.get(client, {}).get(name)
+    if keys and (obstacle := keys.obstacle(os, lacks_sandbox=lacks_sandbox)):
+        return Support(False, obstacle)
     owner = row.file_owner(name)
     has_side_effect = support.enforceable and row.guardrail_file(name, os) == owner.file.get(os)
     return support._replace(detail=f"{support.detail} {owner.side_effect}".strip()) if has_side_effect else support

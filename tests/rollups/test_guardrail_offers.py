@@ -145,6 +145,12 @@ def test_the_preview_of_a_sandbox_counts_only_the_laptops_that_can_start_one(acm
     assert (forecasts, page.context["forecasts"][0].detail) == ([(False, 1), (True, 1)], NO_SANDBOX_PROGRAMS)
 
 
+def test_a_preview_says_once_what_else_copilots_managed_file_turns_off(acme):
+    acme.report("cat", HOMES["cat"])
+    for name in ("no-bypass", "mcp_server"):
+        assert acme.page(f"guardrails/{name}").count("built-in Claude and Codex agents") == 1
+
+
 def test_the_pages_name_the_guardrail_that_ended_a_finding_until_it_goes(acme, fleet):
     fleet.add("ann", HOMES["ann"])
     fleet.check_in()
