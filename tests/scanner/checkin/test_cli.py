@@ -51,6 +51,11 @@ def test_printing_loads_no_network_module(run, home):
     assert not {"socket", "ssl", "subprocess", "scanner.decisions", "scanner.enforcement"} & set(done.stderr.split())
 
 
+def test_a_laptop_without_managed_settings_loads_no_enforcement(home, root):
+    done = in_a_new_python("--home", home.path, "--root", root.path, "--print", options=["-X", "importtime"])
+    assert {"scanner.scanning.home", "scanner.enforcement"} & set(done.stderr.split()) == {"scanner.scanning.home"}
+
+
 @pytest.mark.skipif("ZIPAPP" not in os.environ, reason="only under `make test-zipapp`")
 def test_the_scanner_under_test_is_the_zipapp():
     assert scanner.__file__.startswith(os.environ["ZIPAPP"])
