@@ -74,7 +74,8 @@ def matches(pattern: str, text: str) -> bool:
 def _refusals(server: dict[str, Any], names: list[str], rules: list[dict[str, Any]]) -> list[dict[str, Any]]:
     if not (refusals := [rule for rule in rules if rule["kind"] == UNKNOWN]):
         return []
-    launch = server.get("url") or " ".join(map(str, [server.get("command") or "", *(server.get("args") or ())]))
+    address = (server.get("url") or "").strip()
+    launch = address or " ".join(map(str, [server.get("command") or "", *(server.get("args") or ())]))
     is_built_in = launch in ("", *names) and any(name.startswith("cursor-") for name in names)
     is_approved = any(admits(rule, names, launch) for rule in rules if rule["kind"] == APPROVED)
     return [] if is_built_in or is_approved else refusals

@@ -18,9 +18,12 @@ CODEX_POLICY = DevicePolicy("com.openai.codex")
 
 
 def claude_sources(environment: PolicyEnvironment) -> list[dict[str, Any]]:
-    """Read all of Claude Code's managed settings but our drop-in, for every user."""
-    stronger = (each for user in environment.homes for each in claude_stronger_sources(environment, user).values())
-    return [claude_main_file(environment), *claude_drop_ins(environment).values(), *stronger]
+    """Read the managed settings of Claude Code that only an administrator can write, apart from our drop-in.
+
+    A list of ours cannot widen one from Claude's admin console, and any user can forge the cache of those.
+    """
+    on_devices = (_claude_device_settings(environment, user) for user in environment.homes)
+    return [claude_main_file(environment), *claude_drop_ins(environment).values(), *on_devices]
 
 
 def claude_main_file(environment: PolicyEnvironment) -> dict[str, Any]:
@@ -33,14 +36,19 @@ def claude_drop_ins(environment: PolicyEnvironment) -> dict[str, dict[str, Any]]
 
 def claude_stronger_sources(environment: PolicyEnvironment, user: str) -> dict[str, dict[str, Any]]:
     """Read the sources that outrank the files and set anything, strongest first, by what a message calls them."""
-    device = environment.device_policy(CLAUDE_POLICY, user)
     home, moved = environment.homes.get(user), environment.laptop.environment.get("CLAUDE_CONFIG_DIR")
     remote = settings_in((Path(moved) if moved else home / ".claude") / "remote-settings.json") if home else {}
     sources = {
         "Settings from Claude's admin console": remote,
-        "A device manager's settings": device.get("Settings") if environment.os == "windows" else device,
+        "A device manager's settings": _claude_device_settings(environment, user),
     }
-    return {name: each for name, each in sources.items() if isinstance(each, dict) and set(each) - {"$schema"}}
+    return {name: each for name, each in sources.items() if set(each) - {"$schema"}}
+
+
+def _claude_device_settings(environment: PolicyEnvironment, user: str) -> dict[str, Any]:
+    policy = environment.device_policy(CLAUDE_POLICY, user)
+    settings = policy.get("Settings") if environment.os == "windows" else policy
+    return settings if isinstance(settings, dict) else {}
 
 
 def codex_device_requirements(environment: PolicyEnvironment, user: str) -> object:

@@ -36,6 +36,7 @@ from scanner.target import ScanTarget
 
 _WORST_FIRST = (NOT_ENFORCEABLE, OVERRIDDEN, PENDING, ENFORCED)
 _NO_CLIENT = "The laptop has no client that this concerns."
+_NOT_STOPPED = "The guardrail's rules are in place, but a tool on this laptop that is not approved still runs."
 
 
 def verify(
@@ -64,8 +65,12 @@ def verify_guardrails(
         return ()
     environment = PolicyEnvironment(laptop, laptop.root)
     verifier = _Verifier(environment, decisions, enforcing=enforcing)
-    planner = GuardrailPlanner(environment, tools, decisions)
-    return tuple(result for name in planner.names for result in verifier.guardrail_results(name, planner))
+    plan = EnforcementPlan(environment, tools, decisions)
+    return tuple(result for name in plan.guardrails.names for result in verifier.guardrail_results(name, plan))
+
+
+def _is_on(target: RuleTarget, tool: Tool) -> bool:
+    return target.client in tool.enabled_in if target.client else tool.enabled
 
 
 def _why_pending(decisions: LaptopDecisions, *, enforcing: bool) -> str:
@@ -85,15 +90,15 @@ class _Verifier:
 
     def results(self, plan: EnforcementPlan) -> Iterator[EnforcementResult]:
         for rule, tool in plan.for_seen():
-            result, target = self._result(rule), rule.target
-            is_on = target.client in tool.enabled_in if target.client else tool.enabled
-            if is_on or result.state == ENFORCED or self._takes_a_block(rule):
+            result = self._result(rule)
+            if _is_on(rule.target, tool) or result.state == ENFORCED or self._takes_a_block(rule):
                 yield result
         unseen = map(self._result, plan.decisions.for_unseen(self._environment.record.targets))
         yield from (result for result in unseen if result.state != PENDING)
 
-    def guardrail_results(self, name: str, planner: GuardrailPlanner) -> Iterator[GuardrailResult]:
+    def guardrail_results(self, name: str, plan: EnforcementPlan) -> Iterator[GuardrailResult]:
         """Yield a guardrail's result in each client: that of the user who fares worst."""
+        planner, unstopped = plan.guardrails, self._unstopped(name, plan)
         if not (users_by_client := planner.users_by_client(name)):
             yield GuardrailResult(
                 name, "", *(ENFORCED, _NO_CLIENT) if self._is_applied else (PENDING, self._why_pending)
@@ -102,7 +107,18 @@ class _Verifier:
             rule = planner.rule(name, client)
             for_each = (rule._replace(target=rule.target._replace(user=user)) for user in sorted(users))
             states = (self._guardrail_state(each, planner) for each in for_each)
-            yield GuardrailResult(name, client, *min(states, key=lambda state: _WORST_FIRST.index(state[0])))
+            worst = min(states, key=lambda state: _WORST_FIRST.index(state[0]))
+            yield GuardrailResult(name, client, *unstopped.get(client, worst) if worst[0] == ENFORCED else worst)
+
+    def _unstopped(self, tool_type: str, plan: EnforcementPlan) -> dict[str, tuple[str, str]]:
+        """Return a state for each client that still runs a blocked tool. A list can take one for an approved one."""
+        switched_on = (rule for rule, tool in plan.for_seen() if _is_on(rule.target, tool))
+        blocks = (rule for rule in switched_on if (rule.action, rule.target.tool_type) == (BLOCK, tool_type))
+        return {
+            result.client: (result.state, f"{_NOT_STOPPED} {result.detail}")
+            for result in map(self._result, blocks)
+            if result.state != ENFORCED
+        }
 
     def _guardrail_state(self, rule: EnforcementRule, planner: GuardrailPlanner) -> tuple[str, str]:
         guardrail = rule.target.row.guardrails.get(rule.target.identity)

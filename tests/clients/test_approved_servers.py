@@ -101,6 +101,22 @@ def test_a_server_with_a_secret_in_its_command_goes_on_working(company, laptop, 
     assert run().markers == laptop.started() == {"notes", "wiki"}
 
 
+@pytest.mark.parametrize(
+    ("client", "url"),
+    [
+        ("claude-code", "http://${WIKI_HOST}/mcp/wiki"),
+        ("claude-code", f"{MODEL}/mcp/wiki?"),
+        ("codex", f"{MODEL}/mcp/wiki "),
+        ("gemini-cli", f"{MODEL}/mcp/wiki "),
+    ],
+)
+def test_an_approved_address_works_however_it_is_written(company, laptop, client, url):
+    run = with_servers(laptop, client, wiki={"type": "http", "url": url})
+    approve(company, "wiki")
+    assert company.guard(ON)["mcp_server", client] == "enforced"
+    assert run(WIKI_HOST=MODEL.removeprefix("http://")).markers == {"wiki"}
+
+
 @pytest.mark.parametrize("client", ["claude-code", "copilot-cli"])
 def test_a_plugins_server_starts_only_if_it_is_approved(company, laptop, client):
     run = DRIVERS[client](laptop, {})

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from scanner.enforcement.rules import EnforcementRule
 
 DENY_LIST = "deniedMcpServers"
-SWITCHED_ON = "A stronger source of managed settings switches it on."
+SWITCHED_ON = "A stronger source of managed settings says otherwise."
 
 DENY_SERVER = Block(ON_THE_DENY_LIST, lambda name: [list_item(DENY_LIST, {"serverName": name})])
 DENY_LAUNCH = Block(

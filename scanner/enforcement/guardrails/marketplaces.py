@@ -14,6 +14,7 @@ from scanner.clients.copilot import copilot_files
 from scanner.discovery.plugins.origin import origin_of
 from scanner.enforcement.guardrails.homes import Home
 from scanner.enforcement.names import is_as_written
+from scanner.enforcement.servers.public import public_address
 from scanner.files.document import Node, node_at, text_at
 from scanner.redaction import redact_text
 
@@ -135,6 +136,8 @@ def _is_public(source: Source, os: str) -> bool:
     place = source.get(key, "")
     if key == "path":
         is_plain = (PureWindowsPath if os == "windows" else PurePosixPath)(place).is_absolute()
+    elif source["source"] == "url":
+        is_plain = public_address(place) == place and not _LIKE_A_TOKEN.search(place)
     else:
         is_plain = not _LIKE_A_TOKEN.search(place)
     is_literal = all(len(each) < 500 and is_as_written(each) and redact_text(each) == each for each in source.values())

@@ -47,7 +47,7 @@ def _by_hook(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRul
         is_admitted = any(hook.admits(each._asdict(), [server.label], launch) for each in approved)
         return "" if is_admitted else _REFUSED
 
-    is_open = any(WITHHELD in word.partition("?")[0] for server in survey.approved(client) for word in server.launch)
+    is_open = any(WITHHELD in each.pattern.removesuffix(f"?{WITHHELD}") for each in approved)
     return rule._replace(
         detail=rule.detail + PARTLY_OPEN * is_open,
         additions=tuple(rule.target.row.hook.registration(command)),

@@ -153,13 +153,19 @@ def _kind(server: Server) -> str:
 
 
 def _by_launch(server: Server) -> list[Entry]:
-    """VS Code compares a launch after it has put in inputs and folders, so only a name can stand for a variable."""
     words = server.launch
     # One empty word makes Copilot reject the whole file, and with it every server.
     is_rejected = "" in words and server.client != "claude-code"
-    if WITHHELD in words or is_rejected or (server.client == "vscode" and any("${" in word for word in words)):
+    if WITHHELD in words or is_rejected or _has_unfollowed_variable(server):
         return []
     return [{_ADDRESS: url} for url in _addresses(words[0])] if server.is_remote else [{_COMMAND: list(words)}]
+
+
+def _has_unfollowed_variable(server: Server) -> bool:
+    """VS Code puts in inputs and folders before it compares. Claude Code drops an entry whose host brings a port."""
+    if server.client == "claude-code":
+        return server.is_remote and bool(re.match(r"\w+://[^/:]*\}(?:[/?#]|$)", server.launch[0]))
+    return server.client == "vscode" and any("${" in word for word in server.launch)
 
 
 def _by_name(server: Server) -> list[Entry]:
@@ -174,6 +180,9 @@ def _addresses(url: str) -> Iterator[str]:
     place = host if "$" in host else host.lower().removesuffix({"http": ":80", "https": ":443"}.get(scheme, ""))
     spelt = f"{scheme.lower()}://{place}{'' if path.startswith('/') else '/'}{path}"
     yield spelt
+    # An empty query is dropped before an address is compared.
+    if spelt.endswith("?*"):
+        yield spelt.removesuffix("?*")
     if url.endswith("#*"):
         yield f"{spelt}#*"
 

@@ -24,6 +24,11 @@ Identity = dict[str, Any]
 
 _SERVERS, _PLUGINS = "mcp_servers", "plugins"
 _BY_LAUNCH = "Only approved servers start, matched by name and by command or address."
+_WORKSPACE_CACHE = ".codex/cloud-config-bundle-cache.json"
+_WORKSPACE_LIST = (
+    f"A user's `~/{_WORKSPACE_CACHE}` has a ChatGPT workspace's allow list of servers. Ours would widen it, so none is "
+    "written. The user can edit that file: check that the workspace has such a list."
+)
 _ANY_WORD = {"match": "regex", "expression": "(?s).*"}
 _NOWHERE = {"identity": {"url": f"https://{ALLOW_LIST_MARK}.invalid/"}}
 
@@ -33,6 +38,8 @@ def _plan(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
     environment, survey = planner.environment, planner.servers
     if _has_company_list(rule.file, environment):
         return rule.given_up(THEIR_LIST)
+    if _has_workspace_list(environment):
+        return rule.given_up(_WORKSPACE_LIST)
     if (identities := _identities(survey.approved("codex"))) is None:
         return rule.given_up(WOULD_STOP_APPROVED)
 
@@ -53,12 +60,15 @@ def _plan(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
 
 
 def _has_company_list(file: ManagedFile, environment: PolicyEnvironment) -> bool:
-    """Codex merges its sources' tables, so ours would widen a list in any of them, a ChatGPT workspace's too."""
+    """Codex merges its sources' tables, so ours would widen a list in any of them."""
     devices = (sources.codex_device_requirements(environment, user) for user in environment.homes)
     theirs = (environment.company_settings(file), *devices)
-    caches = (settings_in(home / ".codex/cloud-config-bundle-cache.json") for home in environment.homes.values())
-    in_cloud = any(_SERVERS in str(value_at(each, "signed_payload", "bundle", "requirements_toml")) for each in caches)
-    return in_cloud or any(value_at(each, key) is not None for each in theirs for key in (_SERVERS, _PLUGINS))
+    return any(value_at(each, key) is not None for each in theirs for key in (_SERVERS, _PLUGINS))
+
+
+def _has_workspace_list(environment: PolicyEnvironment) -> bool:
+    caches = (settings_in(home / _WORKSPACE_CACHE) for home in environment.homes.values())
+    return any(_SERVERS in str(value_at(each, "signed_payload", "bundle", "requirements_toml")) for each in caches)
 
 
 def _identities(approved: list[Server]) -> dict[tuple[str, str], Identity] | None:
@@ -110,12 +120,14 @@ def _address_expression(url: str) -> str:
     if url == WITHHELD:
         return ".*"
     place, tail = (url[:-2], "[?#].*") if url.endswith(("?*", "#*")) else (url, "")
-    return "[^/?#]*".join(map(re.escape, place.split(WITHHELD))) + tail
+    expression = "[^/?#]*".join(map(re.escape, place.split(WITHHELD)))
+    # Codex compares an address before it drops the spaces that were pasted with it.
+    return f" *{expression}{tail} *"
 
 
 def _is_open(identity: Identity) -> bool:
     if "url" in identity:
-        return "*" in identity["url"]["expression"].replace("[?#].*", "").replace("[^/?#]*@", "")
+        return "*" in identity["url"]["expression"].replace("[?#].*", "").replace("[^/?#]*@", "").replace(" *", "")
     return isinstance(identity["command"], str) or _ANY_WORD in identity["command"]["args"]
 
 

@@ -17,7 +17,9 @@ WOULD_STOP_APPROVED = (
     "No allow list is written, because it would stop an approved server: the client can match that one neither by its "
     "name nor by a command or address that is safe to write."
 )
-PARTLY_OPEN = " Part of an approved server's command or address is left open, because it may be a secret."
+PARTLY_OPEN = (
+    " Part of an approved server's command or address is left open, because it is a variable or may be a secret."
+)
 
 
 def refusal(link: str) -> str:

@@ -17,7 +17,7 @@ from scanner.report import MAX_LIST_LENGTH, Tool
 # In place of a word of a command, or of part of an address.
 WITHHELD = "*"
 
-_VARIABLE = re.compile(r"\$\{(?:[\w.:-]+|/)\}|\$[A-Z_]+\b|%[A-Z_]+%")
+_VARIABLE = re.compile(r"\$\{(?:[\w.]+|\w+:\w[\w.-]*|/)\}|\$[A-Z_]+\b|%[A-Z_]+%")
 
 _LONGEST_WORD = 500
 _RUN = re.compile(r"[^\W_]+")
@@ -29,7 +29,7 @@ _USUAL_WORDS = re.compile(
 _OPTION = re.compile(r"-[a-zA-Z]{1,2}|--[a-z]{0,20}(?:[-A-Z][a-z]{1,20}){0,5}")
 # Options whose value is a choice among the program's own, or the name of something public.
 _TAKES_A_CHOICE = re.compile(
-    r"artisan|-m|--(?:[a-z]+-)*(?:transport|context|mode|browser|channel|app|agent|client|tools?|toolsets?|caps|level"
+    r"-m|--(?:[a-z]+-)*(?:transport|context|mode|browser|channel|app|agent|client|tools?|toolsets?|caps|level"
     r"|format|network|platform|pull|from|with|package|extra|python|directory|dir|root|workspace|profile|region|host"
     r"|features)"
 )
@@ -44,11 +44,11 @@ _PATH = re.compile(
     rf"(?:{_PATH_START})(?:[\\/:](?:{_IN_A_PATH})*)?|(?:/[a-z._-]{{0,12}})+"
     r"|[\w./\\-]+\.(?:[cm]?[jt]s|py|sh|ps1|rb|jar|dll|csproj|json|toml|ya?ml|db|sqlite3?)|\.env"
 )
-_ADDRESS = re.compile(r"((?:\$\{[^{}]*\}|[\w.:\[\]-])+)((?:/[^?#]*)?)(?:([?#]).*)?")
+_ADDRESS = re.compile(r"((?:\$\{[\w.]+(?::\w[\w.-]*)?\}|[\w.:\[\]-])+)((?:/[^?#]*)?)(?:([?#]).*)?")
 _SEGMENT = re.compile(r"|[a-z]{0,6}v\d{1,2}|[._]?[a-z]{1,12}(?:[-_.][a-z]{1,12}){0,2}")
 _UNSPEAKABLE = re.compile(r"[^\Waeiouy_]{5}")
 _BEFORE_A_KEY = re.compile(r"[kst]|invite|share|session")
-_CODE_HOSTS = ("github.com", "gitlab.com", "bitbucket.org")
+_CODE_HOSTS = ("github.com", "raw.githubusercontent.com", "gitlab.com", "bitbucket.org")
 
 
 def public_launch(tool: Tool) -> tuple[str, ...]:
@@ -77,6 +77,8 @@ def public_address(url: str) -> str:
         return WITHHELD
     host, path, tail = parts.groups("")
     segments = path.split("/")
+    if {".", ".."} & set(segments):  # some clients resolve these before they compare, and some do not
+        return WITHHELD
     is_code = host in _CODE_HOSTS and re.fullmatch(r"[\w.@/-]*", path)
     shown = (
         segment if is_code or _is_plain_segment(segment, previous) else WITHHELD
@@ -121,6 +123,8 @@ def _is_plain(written: str, previous: str, own: frozenset[str]) -> bool:
 def _is_usual_value(word: str, option: str) -> bool:
     if option in ("-e", "--env"):
         return bool(re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", word))
+    if option == "artisan":
+        return bool(re.fullmatch(r"[a-z]{1,16}(?:[-:][a-z]{1,16}){0,3}", word))
     if re.fullmatch(r"(?i).*[-_](?:port|timeout|size)", option):
         return bool(re.fullmatch(r"\d{1,5}(?:[x,]\d{1,5})?", word))
     is_scoped_package = word.startswith("@") and "/" in word

@@ -93,6 +93,18 @@ def test_no_secret_is_written_and_no_approved_plugin_is_stopped_for_it(laptop, u
     assert CODEX not in laptop.disk()
 
 
+@pytest.mark.parametrize(
+    ("url", "is_listed"),
+    [
+        ("https://raw.githubusercontent.com/Acme/Tools/main/marketplace.json", True),
+        ("https://plugins.acme.test/token/Hunter22/marketplace.json", False),
+    ],
+)
+def test_a_catalogues_address_is_listed_only_if_it_is_plain(laptop, url, is_listed):
+    guard(laptop, "plugin", allow=[REVIEW], home=in_claude({"source": "url", "url": url}))
+    assert (url in str(laptop.disk())) is is_listed
+
+
 @pytest.mark.parametrize("source", [{"source": "settings"}, {"source": "directory", "path": "./x"}, {"source": 1}, []])
 def test_a_malformed_source_never_reaches_copilot_which_would_stop_every_server(laptop, source):
     home = {".copilot/settings.json": {"extraKnownMarketplaces": {"acme": {"source": source}}}}

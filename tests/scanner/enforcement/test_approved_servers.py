@@ -95,7 +95,10 @@ def test_a_launch_is_listed_as_written_and_never_sent(laptop):
     words = [f"{laptop.home.path}/bin/notes", "~/notes", "${HOME}/a", "./b", ""]
     servers = claude(notes={"command": words[0], "args": words[1:]}, wiki={"url": "https://Wiki.test:443?a=1"})
     guard_all(laptop, servers)
-    assert listed(laptop) == [{"serverCommand": words}, {"serverUrl": "https://wiki.test/?*"}]
+    assert listed(laptop) == [
+        {"serverCommand": words},
+        *({"serverUrl": f"https://wiki.test/{end}"} for end in ("", "?*")),
+    ]
     report = scan(laptop.target)
     assert str(laptop.home.path) not in to_json(report) + to_compact_json(report)
 
@@ -134,6 +137,25 @@ def test_one_command_that_cannot_be_written_has_local_servers_go_by_name(laptop,
     assert listed(laptop) == [{"serverName": "db"}, {"serverName": "notes"}]
     assert [next(iter(entry)) for entry in laptop.read(CLAUDE)["allowedMcpServers"]][2:] == ["serverUrl"]
     assert (result.state, "only by name" in result.detail) == ("enforced", True)
+
+
+@pytest.mark.parametrize(
+    ("url", "entry"),
+    [
+        ("https://${HOST}/mcp", {"serverName": "wiki"}),
+        ("https://wiki.test/a/../mcp", {"serverName": "wiki"}),
+        ("https://wiki.test:${PORT}/mcp", {"serverUrl": "https://wiki.test:${PORT}/mcp"}),
+    ],
+)
+def test_an_address_that_claude_code_would_not_match_goes_by_name(laptop, url, entry):
+    guard_all(laptop, claude(wiki={"url": url}))
+    assert listed(laptop) == [entry]
+
+
+@pytest.mark.parametrize(("argument", "is_open"), [("${workspaceFolder}", True), ("/srv/notes", False)])
+def test_the_hook_says_that_it_leaves_a_variable_open(laptop, argument, is_open):
+    home = {".cursor/mcp.json": {"mcpServers": {"notes": {"command": "notes", "args": [argument]}}}}
+    assert ("left open" in guard_all(laptop, home)["cursor"].detail) is is_open
 
 
 def test_vs_code_has_a_name_for_a_variable_and_copilot_keeps_its_commands(laptop):
@@ -196,13 +218,15 @@ def test_a_block_spares_an_approved_namesake_and_counts_on_the_list(laptop):
 def test_a_block_that_the_list_cannot_tell_from_an_allow_is_not_enforced(laptop):
     home = claude(notes=npx("notes-mcp")) | {"shop/.mcp.json": {"notes": npx("notes-mcp")}}
     allow = replace(NOTES, only=(InstallationRef("ada", "~/.claude.json", "notes"),))
-    guard(
+    results = guard(
         laptop,
         allow,
         replace(NOTES, action="block", only=(InstallationRef("ada", "~/shop/.mcp.json", "notes"),)),
         home=home,
     )
     assert laptop.states() == {"claude-code": "not_enforceable"}
+    assert results["claude-code"].state == "not_enforceable"
+    assert "a tool on this laptop that is not approved still runs" in results["claude-code"].detail
 
 
 @pytest.mark.parametrize(
@@ -245,11 +269,9 @@ CLOUD = {"signed_payload": {"bundle": {"requirements_toml": {"enterprise_managed
     [
         ("claude-code", "etc/claude-code/managed-settings.json", {"allowedMcpServers": []}),
         ("claude-code", "etc/claude-code/managed-settings.d/10-it.json", THEIRS),
-        ("claude-code", ".claude/remote-settings.json", THEIRS),
         ("copilot-cli", COPILOT, THEIRS),
         ("copilot-cli", COPILOT, {"allowManagedMcpServersOnly": True}),
         ("codex", CODEX, "[mcp_servers]\n"),
-        ("codex", ".codex/cloud-config-bundle-cache.json", CLOUD),
         ("gemini-cli", GEMINI, {"mcp": {"allowed": ["notes"]}}),
         ("gemini-cli", "etc/gemini-cli/system-defaults.json", {"mcp": {"allowed": ["other"]}}),
     ],
@@ -257,13 +279,27 @@ CLOUD = {"signed_payload": {"bundle": {"requirements_toml": {"enterprise_managed
 def test_ours_gives_way_to_a_list_of_the_companys(laptop, client, name, content):
     ours = {"claude-code": CLAUDE, "copilot-cli": COPILOT, "codex": CODEX, "gemini-cli": GEMINI}[client]
     guard(laptop, NOTES, home=everywhere())
-    place = laptop.home if name.startswith(".") else laptop.root
-    place.write({name: content})
-    written = (place.path / name).read_bytes()
+    laptop.root.write({name: content})
+    written = (laptop.root.path / name).read_bytes()
     result = guard(laptop, NOTES)[client]
     assert (result.state, result.detail) == ("not_enforceable", THEIR_LIST)
-    assert (place.path / name).read_bytes() == written
+    assert (laptop.root.path / name).read_bytes() == written
     assert name == ours or not (laptop.root.path / ours).exists()
+
+
+@pytest.mark.parametrize("more", [{}, {"managedSourcesBehavior": "merge"}])
+def test_a_cache_in_a_users_home_does_not_withdraw_claude_codes_lists(laptop, more):
+    cache = {".claude/remote-settings.json": THEIRS | {"strictKnownMarketplaces": [{"source": "skills-dir"}]} | more}
+    laptop.check_in(home=everywhere() | cache, guardrails=Guardrails(("mcp_server", "plugin")))
+    assert laptop.read(CLAUDE)["allowedMcpServers"] == laptop.read(CLAUDE)["strictKnownMarketplaces"] == []
+    results = verify_guardrails(laptop.target, laptop.tools, laptop.decisions, enforcing=True)
+    assert [each.state for each in results if each.client == "claude-code"] == ["overridden"] * 2
+
+
+def test_a_workspaces_list_for_codex_is_not_widened_and_not_vouched_for(laptop):
+    result = guard(laptop, NOTES, home=everywhere() | {".codex/cloud-config-bundle-cache.json": CLOUD})["codex"]
+    assert (result.state, "The user can edit that file" in result.detail) == ("not_enforceable", True)
+    assert not (laptop.root.path / CODEX).exists()
 
 
 def test_entries_that_the_company_adds_to_our_list_become_its_own(laptop):

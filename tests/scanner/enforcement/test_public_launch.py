@@ -26,6 +26,8 @@ def public(line):
         "node ${CLAUDE_PLUGIN_ROOT}/dist/index.js ./tools/a.json ~/x ${NOTES_TOKEN} --token=${TOKEN} ${DIR:-/tmp}",
         "docker run -i --rm -e NOTES_TOKEN -e MODE=stdio -v /home/ada:/data:ro acme/notes-mcp:latest",
         "npx notes-mcp https://mcp.notes.test/v1/sse --header 'Authorization: Bearer ${TOKEN}'",
+        "php artisan boost:mcp",
+        "notes ${input:api-key} ${env:NOTES_TOKEN}",
         "uvx --from git+https://github.com/Acme/Notes2@v1.2 notes-mcp",
         "bash -c 'cd /srv/notes && exec node index.js --stdio'",
     ],
@@ -45,6 +47,7 @@ def test_an_ordinary_command_is_public(line):
         "notes -p{}",
         "notes --api-key {}",
         "notes '${{KEY:-{}}}'",
+        "sh -c 'notes ${{KEY-{}}}'",
         "notes postgres://ada:{}@db.test/shop",
         "notes https://notes.test/mcp?ticket={}",
         "notes https://notes.test/s/{}/mcp",
@@ -76,6 +79,7 @@ def test_a_contrived_word_is_withheld_without_delay(word):
         ("https://notes.test/mcp/Hunter22/xkqzvbwm/correct-horse-battery-staple", "https://notes.test/mcp/*/*/*"),
         ("https://notes.test/token/swordfish/mcp;id=7", "https://notes.test/token/*/*"),
         ("${NOTES_URL}", "*"),
+        ("https://${HOST-ada:swordfish@notes.test}/mcp", "*"),
     ],
 )
 def test_an_address_keeps_only_its_plain_parts(url, shown):
