@@ -49,7 +49,7 @@ def _count_open_requests() -> int:
     return AccessRequest.objects.open().order_by()[: MOST_COUNTED + 1].count()
 
 
-REVIEW_QUEUE = Tab("Review queue", "reviews", count_waiting=_count_tools_to_review)
+REVIEW_QUEUE = Tab("Review queue", "reviews", ("origin_review",), count_waiting=_count_tools_to_review)
 
 MENU = [
     MenuEntry(
@@ -89,7 +89,7 @@ MENU = [
         "Tools",
         "tools",
         [
-            Tab("Tools", "tools", ("tool", "capabilities", "tool_enforcement")),
+            Tab("Tools", "tools", ("tool", "capabilities", "tool_list_change", "tool_enforcement")),
             Tab("Repositories and packs", "origins", ("origin",)),
         ],
     ),
