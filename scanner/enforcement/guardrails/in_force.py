@@ -22,7 +22,8 @@ def with_guardrails(laptop: ScanTarget) -> ScanTarget:
     for client, by_name in SAFE_KEYS.items():
         for name, keys in by_name.items():
             target, setting = RuleTarget(GUARDRAIL, name, client, laptop.user), SAFE_SETTINGS[name]
-            rule = EnforcementRule(target, BLOCK, keys.detail, enforced_client(client).guardrail_file(name, laptop.os))
+            ours = enforced_client(client).guardrail_file(name, laptop.os)
+            rule = EnforcementRule(target, BLOCK, keys.detail, ours, guardrail=name)
             if file := keys.obeyed_file(rule, environment):
                 path = f"/{file.path}"
                 in_force.append(GuardrailInForce(client, setting.title, setting.fact, path, keys.ends, keys.sandboxes))

@@ -69,7 +69,7 @@ class GuardrailPlanner:
         if file is None or (plan := row.guardrails[name].plan) is None:
             return rule
         if obstacle := row.obstacle(self.environment):
-            return rule._replace(detail=obstacle)
+            return rule.given_up(obstacle)
         return plan(rule._replace(file=file), self)
 
     def users_by_client(self, name: str) -> dict[str, set[str]]:

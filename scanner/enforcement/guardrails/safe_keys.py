@@ -52,14 +52,13 @@ class SafeKeys(NamedTuple):
         missing = missing_sandbox_programs(rule.target.client, environment.laptop)
         if obstacle := self.obstacle(environment.os, lacks_sandbox=bool(missing)):
             advice = f" Install {' and '.join(missing)}." if missing else ""
-            return rule._replace(file=None, detail=obstacle + advice)
+            return rule.given_up(obstacle + advice)
         files = self._read(rule.file, environment)
         additions = tuple(self._addition(key, files[rule.file]) for key in self.values)
         # Our drop-in would win over the company's value, and half of a setting is none.
         for file, settings in files.items():
             if not file.own and (other := next((each for each in additions if is_contradicted(settings, each)), None)):
-                detail = f"The company's own `{'.'.join(other.keys)}` in /{file.path} says otherwise."
-                return rule._replace(file=None, detail=detail)
+                return rule.given_up(f"The company's own `{'.'.join(other.keys)}` in /{file.path} says otherwise.")
         return rule._replace(additions=additions)
 
     def obeyed_file(self, rule: EnforcementRule, environment: PolicyEnvironment) -> ManagedFile | None:

@@ -80,11 +80,6 @@ def _codex_override(rule: EnforcementRule, _settings: dict[str, Any], environmen
     return ""
 
 
-def _gemini_override(_rule: EnforcementRule, _settings: dict[str, Any], environment: PolicyEnvironment) -> str:
-    is_moved = environment.laptop.environment.get(_GEMINI_VARIABLE)
-    return f"`{_GEMINI_VARIABLE}` points the client at other settings." if is_moved else ""
-
-
 def _vscode_override(rule: EnforcementRule, _settings: dict[str, Any], environment: PolicyEnvironment) -> str:
     place, user = rule.target.row.file_owner(rule.target.identity).device_policy, rule.target.user
     stronger = (environment.device_policy(place, user), *environment.user_policies(place, user))
@@ -100,8 +95,7 @@ _CODEX_LEGACY = ManagedFile("etc/codex/managed_config.toml")
 _CODEX_LEGACY_KEYS = {"allowed_approval_policies": "approval_policy", "allowed_sandbox_modes": "sandbox_mode"}
 _CODEX_FORBIDDEN = ("never", "danger-full-access", "external-sandbox")
 _CODEX_SANDBOXES = {"allowed_sandbox_modes": ["read-only", "workspace-write"]}
-_GEMINI_VARIABLE = "GEMINI_CLI_SYSTEM_SETTINGS_PATH"
-_MOVED_BY_VARIABLE = f"A user who sets `{_GEMINI_VARIABLE}` escapes it."
+_MOVED_BY_VARIABLE = "A user who sets `GEMINI_CLI_SYSTEM_SETTINGS_PATH` escapes it."
 
 # By client, and then by setting.
 SAFE_KEYS: dict[str, dict[str, SafeKeys]] = {
@@ -175,14 +169,12 @@ SAFE_KEYS: dict[str, dict[str, SafeKeys]] = {
             "The client refuses to start with `--yolo`. A user's policy that allows every tool still applies. "
             + _MOVED_BY_VARIABLE,
             {"security.disableYoloMode": True},
-            override=_gemini_override,
         ),
         NO_BLANKET_APPROVAL: SafeKeys(
             "The client loads a folder's servers only once the folder is trusted. In any other, a run with `-p` "
             f"refuses to start without `--skip-trust`. {_MOVED_BY_VARIABLE}",
             {"security.folderTrust.enabled": True},
             ends={"folder_trust_off": _ANY},
-            override=_gemini_override,
         ),
         REQUIRE_SANDBOX: SafeKeys(
             "Tools run in the sandbox, and a user can grant one more. A run with `-p` can hang at that question. "
@@ -190,7 +182,6 @@ SAFE_KEYS: dict[str, dict[str, SafeKeys]] = {
             {"security.toolSandboxing": True},
             sandboxes=True,
             works_on_windows=False,
-            override=_gemini_override,
         ),
     },
     "copilot-cli": {
