@@ -41,6 +41,8 @@ class PluginRecord(NamedTuple):
     missing: bool = False
     # It lies among a project's skills, so its own are listed with those.
     skills_listed: bool = False
+    # Where its client runs it, if not in `folder`.
+    runs_in: Path | None = None
 
 
 @dataclass(frozen=True, eq=False)

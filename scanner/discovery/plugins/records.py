@@ -59,6 +59,8 @@ def _claude_installation(search: PluginSearch, store: Path, installation: Node) 
     auto_update = _if_true(node_at(declared, "autoUpdate") or node_at(marketplace, "autoUpdate"))
     on_by_default = text_at(entry, "defaultEnabled") or text_at(search.manifest(folder), "defaultEnabled")
     project = text_at(installation, "projectPath")
+    # The plugins of a marketplace that is a folder are copied too, but run from where they are.
+    within = text_at(entry, "source") if text_at(marketplace, "source", "source") == "directory" else ""
     return PluginRecord(
         label,
         source or search.client.id,
@@ -72,6 +74,7 @@ def _claude_installation(search: PluginSearch, store: Path, installation: Node) 
         entry=entry,
         depends_on=documents_of(installation, known, catalogue),
         missing=folder is None,
+        runs_in=clone / within if clone and within.startswith("./") else None,
     )
 
 

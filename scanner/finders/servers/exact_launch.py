@@ -39,7 +39,7 @@ def _plugin_folders(plugin: Plugin) -> dict[str, str]:
     store = next((each for each in plugin.folder.parents if each.name == "cache"), None)
     data = store.with_name("data") / re.sub(r"[^\w-]", "-", plugin.name, flags=re.ASCII) if store else None
     return {
-        "CLAUDE_PLUGIN_ROOT": plugin.folder.as_posix(),
+        "CLAUDE_PLUGIN_ROOT": (plugin.record.runs_in or plugin.folder).as_posix(),
         "CLAUDE_PLUGIN_DATA": data.as_posix() if data else REDACTED,
         "CLAUDE_PROJECT_DIR": REDACTED,
     }

@@ -15,7 +15,18 @@ from scanner.enforcement.verification import verify_guardrails
 from scanner.report import to_compact_json, to_json
 from scanner.scanning.scan import scan
 from scanner.target import OPERATING_SYSTEMS
-from tests.scanner.enforcement.laptops import CLAUDE, CODEX, COMPANY, COPILOT, GEMINI, MAILER, OWN, claude, everywhere
+from tests.scanner.enforcement.laptops import (
+    CLAUDE,
+    CODEX,
+    COMPANY,
+    COPILOT,
+    GEMINI,
+    MAILER,
+    OWN,
+    PLUGIN,
+    claude,
+    everywhere,
+)
 from tests.support.homes import npx
 
 NOTES = LaptopDecision("mcp_server", "pkg:npm/notes-mcp", "allow", "")
@@ -101,6 +112,23 @@ def test_a_launch_is_listed_as_written_and_never_sent(laptop):
     ]
     report = scan(laptop.target)
     assert str(laptop.home.path) not in to_json(report) + to_compact_json(report)
+
+
+@pytest.mark.parametrize(("kind", "folder"), [("directory", "market/review"), ("git", PLUGIN)])
+def test_a_plugins_server_is_listed_where_claude_code_runs_it(laptop, kind, folder):
+    market = str(laptop.home.path / "market")
+    guard_all(
+        laptop,
+        {
+            ".claude/plugins/installed_plugins.json": {"plugins": {"review@acme": [{"installPath": f"~/{PLUGIN}"}]}},
+            ".claude/plugins/known_marketplaces.json": {
+                "acme": {"source": {"source": kind}, "installLocation": market}
+            },
+            "market/.claude-plugin/marketplace.json": {"plugins": [{"name": "review", "source": "./review/"}]},
+            f"{PLUGIN}/.mcp.json": {"mcpServers": {"notes": {"command": "${CLAUDE_PLUGIN_ROOT}/notes"}}},
+        },
+    )
+    assert listed(laptop) == [{"serverCommand": [f"{laptop.home.path}/{folder}/notes"]}]
 
 
 def test_every_users_servers_are_listed(laptop):
