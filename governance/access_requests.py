@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from governance.decisions import DecisionTarget, DecisionTerms, decide, draft_decision
 from governance.enforcement.polls import DEFAULT_REASON, decisions_by_tool
-from governance.guardrails.approvals import guardrails_for, is_approved
+from governance.guardrails.approvals import is_approved
 from governance.guardrails.unapproved import unapproved_installations
 from governance.models import AccessRequest, Decision, Guardrail, GuardrailMode
 from inventory.digests import tool_digest
@@ -109,15 +109,15 @@ def request_server(laptop: Laptop, launch: str, reason: str) -> AccessRequest:
 
     Only its identity is kept, for the command may hold a credential.
     """
-    guardrails, identity = guardrails_for(laptop), _identity_of(launch)
-    if Kind.MCP_SERVER not in guardrails.approved_only:
+    identity = _identity_of(launch)
+    if Guardrail.objects.modes().mode(Kind.MCP_SERVER, laptop.group_id) != GuardrailMode.ENFORCE:
         raise ValidationError("Servers need no approval on this laptop, so there is no need to ask.")
     if not (_ADDRESS_OR_PACKAGE.fullmatch(identity) and identity.isprintable()):
         raise ValidationError(
             "Give the server's address, such as https://mcp.example.com/mcp, or a command that starts a package, "
             "such as npx -y notes-mcp."
         )
-    if is_approved(Kind.MCP_SERVER, identity, guardrails):
+    if is_approved(Kind.MCP_SERVER, identity, laptop):
         raise ValidationError(
             "That server is already approved for this laptop. If your client will not add it, write it into the "
             "client's settings file, and it starts after the next scan."

@@ -9,6 +9,7 @@ from governance.guardrails.plugin_origins import with_reviewed_origins
 from governance.models import Decision, Guardrail, GuardrailMode
 from governance.models.decisions import DecisionQuerySet
 from governance.models.guardrails import of_type
+from inventory.digests import tool_digest
 from inventory.models import Change, Kind, Laptop, OriginKind, Tool
 from scanner.decisions import ALLOW, APPROVED_ONLY_TYPES, Approval, Guardrails
 from scanner.enforcement.names import tool_type_of
@@ -33,9 +34,11 @@ def guardrails_for(laptop: Laptop) -> Guardrails:
     return Guardrails(approved_only, with_reviewed_origins(tuple(dict.fromkeys(wanted)), laptop), safe_settings)
 
 
-def is_approved(kind: str, identity: str, guardrails: Guardrails) -> bool:
-    """Tell whether a laptop's approvals cover every version of a tool."""
-    return any(_covers(each, Approval(kind, identity)) for each in guardrails.approvals if not each.version)
+def is_approved(kind: str, identity: str, laptop: Laptop) -> bool:
+    """Tell whether an allow of every version of a tool wins on a laptop."""
+    naming_it = Decision.objects.naming(kind, identity, tool_digest(kind, identity))
+    winner = naming_it.ranked(laptop=laptop.pk, group=laptop.group_id).first()
+    return winner is not None and winner.action == ALLOW
 
 
 def allows_of_type(tool_type: str, group: Group | None) -> DecisionQuerySet:

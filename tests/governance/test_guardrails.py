@@ -341,6 +341,14 @@ def test_a_request_for_a_server_says_what_is_wrong(acme, pilot, launch, error):
     assert acme.rows("/access-requests") == []
 
 
+@pytest.mark.parametrize("path", ["../admin", "%2e%2e/admin", "${TEAM}"])
+def test_a_path_that_an_allow_of_paths_leaves_out_can_be_asked_for(acme, pilot, path):
+    decide(acme, WIKI, covers_paths=True)
+    enforce(acme)
+    Client().post(employee_page(acme), {"launch": f"https://wiki.corp.test/mcp/{path}", "reason": "For the wiki"})
+    assert len(acme.rows("/access-requests")) == 1
+
+
 def test_a_request_for_a_server_shows_what_is_known_of_it_from_other_laptops(acme, pilot):
     acme.report("cat", {".claude.json": {"mcpServers": {"post": npx("postmark-mcp@1.0.16")}}})
     enforce(acme)
