@@ -109,7 +109,7 @@ def test_a_whole_server_is_approved(home, files, unasked):
     [
         ("allowed_approval_policies = ['never']\n[mcp_servers.notes]\nidentity.command = 'npx'", (True, "off", True)),
         ("allowed_approval_policies = ['on-request']", (False, "off", True)),
-        ("allowed_sandbox_modes = ['read-only']\n[mcp_servers]", (True, "default-on", False)),
+        ("allowed_sandbox_modes = ['read-only']\n[mcp_servers]", (True, "on", False)),
     ],
 )
 def test_codex_requirements_overrule_the_user(home, root, requirements, expected):
