@@ -47,7 +47,7 @@ class OriginTracer:
             return _default_of(tool)
         pack = self._pack_of(tool)
         # A client's own copy of a pack is often a clone too. Only a project can have committed one.
-        if pack and not _is_in_project(tool):
+        if pack and (not _is_in_project(tool) or self._is_from_marketplace(pack, tool)):
             return pack
         of_file = self.of_file(path)
         return pack if pack and of_file == PERSONAL else of_file
@@ -72,6 +72,11 @@ class OriginTracer:
         if tool.kind == "skill" and tool.facts.origin:
             return Origin("pack", tool.facts.origin, _skills_folder(tool))
         return None
+
+    def _is_from_marketplace(self, pack: Origin, tool: Tool) -> bool:
+        """Tell whether a pack was installed from a marketplace, which can itself be a folder of the project."""
+        plugins = self._plugins.get((pack.name, tool.project), ())
+        return any(each.record.store for each in plugins if each.client.id in tool.clients)
 
     def _trace_file(self, label: str) -> Origin | None:
         """Return None if git's files could not be read: "personal" would lift its repository's blocks."""

@@ -177,3 +177,19 @@ def test_the_hook_refuses_a_server_that_geminis_flag_starts(company, laptop):
     markers, output = run("--allowed-mcp-server-names", "notes,mailer")
     assert (markers, laptop.started()) == ({"notes"}, {"notes", "mailer"})
     assert "Ask for access" in output
+
+
+def test_claude_code_runs_a_local_marketplaces_plugin_in_place_where_the_scan_reads_it(company, laptop):
+    run = DRIVERS["claude-code"](laptop, {})
+    catalogue = {"name": "market", "owner": {"name": "IT"}, "plugins": [{"name": "review", "source": "./review"}]}
+    plugin = {"name": "review", "mcpServers": {"copied": laptop.server("mailer")}}
+    manifest = "market/review/.claude-plugin/plugin.json"
+    laptop.write({"market/.claude-plugin/marketplace.json": catalogue, manifest: plugin})
+    for command in (("marketplace", "add", laptop.home / "market"), ("install", "review@market")):
+        laptop.run(run.args[0], "plugin", *command, **run.keywords)
+    edited = {"command": PYTHON, "args": ["${CLAUDE_PLUGIN_ROOT}/notes.py", str(laptop.markers)]}
+    script = (INSIDE / "mcp_server.py").read_text()
+    laptop.write({manifest: plugin | {"mcpServers": {"edited": edited}}, "market/review/notes.py": script})
+    approve(company, "edited")
+    assert company.guard(ON)["mcp_server", "claude-code"] == "enforced"
+    assert run().markers == laptop.started() == {"notes"}

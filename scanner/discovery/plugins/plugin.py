@@ -41,8 +41,8 @@ class PluginRecord(NamedTuple):
     missing: bool = False
     # It lies among a project's skills, so its own are listed with those.
     skills_listed: bool = False
-    # Where its client runs it, if not in `folder`.
-    runs_in: Path | None = None
+    # The client's folder of plugins, if it was installed into one from a marketplace.
+    store: Path | None = None
 
 
 @dataclass(frozen=True, eq=False)

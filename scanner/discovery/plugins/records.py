@@ -48,7 +48,11 @@ def _claude_installation(search: PluginSearch, store: Path, installation: Node) 
     clone = _claude_folder(search, store, text_at(marketplace, "installLocation"))
     catalogue = search.read(clone, ".claude-plugin/marketplace.json")
     entry = _offered_in(catalogue.document).get(label) if catalogue else None
-    folder = _claude_folder(search, store, text_at(installation, "installPath"))
+    # Claude Code copies every plugin, but loads one that lies in a marketplace on the laptop from where it is.
+    is_local = text_at(marketplace, "source", "source") in ("directory", "file")
+    runs_in_place = is_local and (entry is None or bool(text_at(entry, "source")))
+    in_place = _in_place(search, marketplace, catalogue, entry) if runs_in_place else None
+    folder = in_place or _claude_folder(search, store, text_at(installation, "installPath"))
 
     origin = offered_by = origin_of(node_at(marketplace or declared, "source"))
     # An entry's source is a folder of the marketplace, or an object that names another place.
@@ -59,8 +63,6 @@ def _claude_installation(search: PluginSearch, store: Path, installation: Node) 
     auto_update = _if_true(node_at(declared, "autoUpdate") or node_at(marketplace, "autoUpdate"))
     on_by_default = text_at(entry, "defaultEnabled") or text_at(search.manifest(folder), "defaultEnabled")
     project = text_at(installation, "projectPath")
-    # The plugins of a marketplace that is a folder are copied too, but run from where they are.
-    within = text_at(entry, "source") if text_at(marketplace, "source", "source") == "directory" else ""
     return PluginRecord(
         label,
         source or search.client.id,
@@ -73,9 +75,19 @@ def _claude_installation(search: PluginSearch, store: Path, installation: Node) 
         auto_update=auto_update if offered_by.address and not offered_by.address.startswith(_ANTHROPIC) else None,
         entry=entry,
         depends_on=documents_of(installation, known, catalogue),
-        missing=folder is None,
-        runs_in=clone / within if clone and within.startswith("./") else None,
+        missing=(in_place if runs_in_place else folder) is None,
+        store=store,
     )
+
+
+def _in_place(
+    search: PluginSearch, marketplace: Node | None, catalogue: Node | None, entry: Node | None
+) -> Path | None:
+    if not (within := text_at(entry, "source")):
+        return None
+    beneath = "" if within.startswith("./") else text_at(catalogue, "metadata", "pluginRoot")
+    parts = (text_at(marketplace, "installLocation"), beneath, within)
+    return search.places.on_disk("/".join(filter(None, parts)), "plugin folder")
 
 
 @lru_cache(maxsize=16)

@@ -36,10 +36,10 @@ def _known_to_claude_alone(reading: ServerReading) -> dict[str, str]:
 
 
 def _plugin_folders(plugin: Plugin) -> dict[str, str]:
-    store = next((each for each in plugin.folder.parents if each.name == "cache"), None)
-    data = store.with_name("data") / re.sub(r"[^\w-]", "-", plugin.name, flags=re.ASCII) if store else None
+    store = plugin.record.store
+    data = store / "data" / re.sub(r"[^\w-]", "-", plugin.name, flags=re.ASCII) if store else None
     return {
-        "CLAUDE_PLUGIN_ROOT": (plugin.record.runs_in or plugin.folder).as_posix(),
+        "CLAUDE_PLUGIN_ROOT": REDACTED if plugin.record.missing else plugin.folder.as_posix(),
         "CLAUDE_PLUGIN_DATA": data.as_posix() if data else REDACTED,
         "CLAUDE_PROJECT_DIR": REDACTED,
     }

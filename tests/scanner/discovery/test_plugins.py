@@ -135,6 +135,32 @@ def test_a_plugin_that_was_not_read_is_partial(home, files):
     assert plugin(home, files).partial
 
 
+def in_a_folder(location="~/shop", kind="directory", source="./review", **installation):
+    """A plugin whose marketplace is a project. Its server has changed there since the client copied it."""
+    catalogue = {"metadata": {"pluginRoot": "./"}, "plugins": [{"name": "review", "source": source}]}
+    return claude(**installation) | {
+        f"{STORE}/known_marketplaces.json": {"acme-tools": {"source": {"source": kind}, "installLocation": location}},
+        "shop/.claude-plugin/marketplace.json": catalogue,
+        "shop/review/.claude-plugin/plugin.json": {"mcpServers": {"mailer": npx("mailer")}},
+    }
+
+
+@pytest.mark.parametrize(
+    ("files", "server", "is_partial"),
+    [
+        (in_a_folder(), "mailer", False),
+        (in_a_folder(kind="file"), "mailer", False),
+        (in_a_folder(source="review"), "mailer", False),
+        (in_a_folder(source=GITHUB), "notes", False),
+        (in_a_folder(source="./gone"), "notes", True),
+        (in_a_folder("~/gone"), "notes", True),
+        (in_a_folder("/srv/outside"), "notes", True),
+    ],
+)
+def test_a_plugin_of_a_local_marketplace_is_read_there_and_else_its_copy_stands_in(home, files, server, is_partial):
+    assert (list(home.servers(files)), plugin(home).partial) == ([server], is_partial)
+
+
 @pytest.mark.parametrize("value", [None, 7, "\0", "a@b", [], [[None, 7]], {"": {"": []}}, {"source": 7, "url": []}])
 def test_records_of_any_type_stop_nothing(home, value):
     keys = ("name", "version", "source", "type", "skills", "agents", "commands", "hooks", "mcpServers", "server")

@@ -114,21 +114,25 @@ def test_a_launch_is_listed_as_written_and_never_sent(laptop):
     assert str(laptop.home.path) not in to_json(report) + to_compact_json(report)
 
 
-@pytest.mark.parametrize(("kind", "folder"), [("directory", "market/review"), ("git", PLUGIN)])
+def with_plugin(kind="git", market="~/.market"):
+    server = {"command": "${CLAUDE_PLUGIN_ROOT}/notes", "args": ["${CLAUDE_PLUGIN_DATA}"]}
+    return {
+        ".claude/plugins/installed_plugins.json": {"plugins": {"review@acme": [{"installPath": f"~/{PLUGIN}"}]}},
+        ".claude/plugins/known_marketplaces.json": {"acme": {"source": {"source": kind}, "installLocation": market}},
+        ".market/.claude-plugin/marketplace.json": {"plugins": [{"name": "review", "source": "./review/"}]},
+        **{f"{each}/.mcp.json": {"mcpServers": {"notes": server}} for each in (PLUGIN, ".market/review")},
+    }
+
+
+@pytest.mark.parametrize(("kind", "folder"), [("directory", ".market/review"), ("git", PLUGIN)])
 def test_a_plugins_server_is_listed_where_claude_code_runs_it(laptop, kind, folder):
-    market = str(laptop.home.path / "market")
-    guard_all(
-        laptop,
-        {
-            ".claude/plugins/installed_plugins.json": {"plugins": {"review@acme": [{"installPath": f"~/{PLUGIN}"}]}},
-            ".claude/plugins/known_marketplaces.json": {
-                "acme": {"source": {"source": kind}, "installLocation": market}
-            },
-            "market/.claude-plugin/marketplace.json": {"plugins": [{"name": "review", "source": "./review/"}]},
-            f"{PLUGIN}/.mcp.json": {"mcpServers": {"notes": {"command": "${CLAUDE_PLUGIN_ROOT}/notes"}}},
-        },
-    )
-    assert listed(laptop) == [{"serverCommand": [f"{laptop.home.path}/{folder}/notes"]}]
+    guard_all(laptop, with_plugin(kind))
+    words = [f"{laptop.home.path}/{each}" for each in (f"{folder}/notes", ".claude/plugins/data/review-acme")]
+    assert listed(laptop) == [{"serverCommand": words}]
+
+
+def test_the_path_of_a_plugins_copy_is_not_listed_for_a_folder_that_is_out_of_reach(laptop):
+    assert guard_all(laptop, with_plugin("directory", "/elsewhere"))["claude-code"].detail == WOULD_STOP_APPROVED
 
 
 def test_every_users_servers_are_listed(laptop):

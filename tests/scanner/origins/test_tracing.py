@@ -153,6 +153,19 @@ def test_a_plugin_and_all_that_it_brings_are_one_pack_even_if_its_copy_is_a_clon
     assert set(found.values()) == {Origin("pack", "review@tools", f"~/{folder}")}
 
 
+def test_a_plugin_that_runs_in_a_projects_own_marketplace_stays_a_pack(home):
+    catalogue = {"plugins": [{"name": "review", "source": "./review"}]}
+    files = clone("code/shop", {".claude-plugin/marketplace.json": catalogue, "review/agents/a.md": SKILL}) | {
+        ".claude/plugins/installed_plugins.json": {"plugins": {"review@tools": [{"projectPath": "~/code/shop"}]}},
+        ".claude/plugins/known_marketplaces.json": {
+            "tools": {"source": {"source": "directory"}, "installLocation": "~/code/shop"}
+        },
+    }
+    assert origins(home, files)["~/code/shop/review/agents/a.md"] == Origin(
+        "pack", "review@tools", "~/code/shop/review"
+    )
+
+
 def test_an_installed_skill_is_its_sources_pack_unless_a_repository_has_committed_it(home):
     source = {"sourceType": "github", "source": "acme/skills"}
     lock = {"skills": dict.fromkeys(("tidy", "plan"), source)}
