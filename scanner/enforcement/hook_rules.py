@@ -27,8 +27,11 @@ def hook_files(rules: Iterable[HookRule]) -> dict[str, bytes]:
     for rule in sorted(set(rules), key=lambda rule: (_STRICTEST_FIRST.index(rule.action), rule)):
         protocol = enforced_client(rule.client).hook
         answer = _answer(rule, protocol)
-        prefixes = protocol.tool_prefixes(rule.name) if rule.kind == "mcp_server" else []
-        entry = {**rule._asdict(), "prefixes": prefixes, "answer": json.dumps(answer) if answer else ""}
+        entry = {
+            **rule._asdict(),
+            "prefixes": _prefixes(rule, protocol),
+            "answer": json.dumps(answer) if answer else "",
+        }
         by_client.setdefault(rule.client, []).append(entry)
     return {PROGRAM_FILE: program, hook.RULES_FILE: json.dumps(by_client, indent=1).encode() + b"\n"}
 
@@ -45,6 +48,12 @@ def installed_rules(folder: Path) -> tuple[HookRule, ...]:
         return rules if hook_files(rules) == files else ()
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return ()
+
+
+def _prefixes(rule: HookRule, protocol: HookProtocol) -> list[str]:
+    if rule.kind == hook.UNKNOWN:
+        return [rule.pattern] if rule.pattern else []
+    return protocol.tool_prefixes(rule.name) if rule.kind in ("mcp_server", hook.APPROVED) else []
 
 
 def _answer(rule: HookRule, protocol: HookProtocol) -> dict[str, Any]:

@@ -61,6 +61,10 @@ BLOCK_BY_HOOK = Block("A managed hook refuses its tool calls. Its process still 
 ON_THE_DENY_LIST = "It is on the deny list in the client's managed settings, so it does not start."
 SWITCHED_OFF = "The client's managed settings switch it off."
 NO_PYTHON = "The hook needs a Python that every user may start, at a plain path."
+STOPS_APPROVED = (
+    " An approved tool that the list cannot name is stopped too, since going without the list would lift it for the "
+    "laptop's other users."
+)
 HOOKS_ARE_OFF = "The company's managed settings switch hooks off."
 
 
@@ -75,6 +79,8 @@ class Guardrail(NamedTuple):
     override: Callable[[EnforcementRule, dict[str, Any], PolicyEnvironment], str] = lambda *_: ""
     # The file that it goes into, by operating system, if that is not the one that takes blocks of servers.
     file: Mapping[str, ManagedFile] | None = None
+    # A file of its own that its backstops go into, by operating system.
+    backstop_file: Mapping[str, ManagedFile] | None = None
     # Those who have the client although no tool shows it, as with a browser. It is given the client's id.
     users: Callable[[PolicyEnvironment, str], Iterable[str]] = lambda environment, client: ()
     # Whether a device manager's policy applies it for a user, where there is no file to write.
@@ -110,7 +116,8 @@ class HookRule(NamedTuple):
     name: str
     action: str
     message: str
-    # With `*` for any text: an approved server's command or address, or the folder that a notice is for.
+    # With `*` for any text: an approved server's command or address, or the folder that a notice is for. For unknown
+    # servers in a client whose calls name none, how the name of any server's tool starts.
     pattern: str = ""
 
 

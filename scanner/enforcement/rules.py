@@ -42,6 +42,8 @@ class EnforcementRule(NamedTuple):
     guardrail: str = ""
     # For an allow list: how it stops each unapproved installation that it does.
     stops: Mapping[InstallationRef, str] = {}
+    # It does too little of what its guardrail promises to be called enforced.
+    falls_short: bool = False
 
     def given_up(self, why: str) -> EnforcementRule:
         return self._replace(detail=why, file=None)

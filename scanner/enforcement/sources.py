@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from scanner.enforcement.environment import PolicyEnvironment, settings_in
-from scanner.enforcement.row import DevicePolicy, in_system_folders
+from scanner.enforcement.row import DevicePolicy, ManagedFile, in_system_folders
 from scanner.files.syntax import UnreadableError
 from scanner.files.toml import TomlFile
 from scanner.host.own_files import CLAUDE_DROP_IN
@@ -15,6 +15,7 @@ from scanner.host.own_files import CLAUDE_DROP_IN
 CLAUDE_FILE = in_system_folders(("claude-code", "ClaudeCode", "Program Files/ClaudeCode"), CLAUDE_DROP_IN, own=True)
 CLAUDE_POLICY = DevicePolicy("com.anthropic.claudecode", "ClaudeCode")
 CODEX_POLICY = DevicePolicy("com.openai.codex")
+GEMINI_FOLDERS = ("gemini-cli", "GeminiCli", "ProgramData/gemini-cli")
 
 
 def claude_sources(environment: PolicyEnvironment) -> list[dict[str, Any]]:
@@ -58,3 +59,9 @@ def codex_device_requirements(environment: PolicyEnvironment, user: str) -> obje
         return TomlFile(base64.b64decode(policy.get("requirements_toml_base64", "")).decode()).value
     except (ValueError, TypeError, UnreadableError):
         return None
+
+
+def gemini_sources(environment: PolicyEnvironment, file: ManagedFile) -> list[dict[str, Any]]:
+    """Read what the company has in Gemini CLI's system settings, and in the defaults beside them."""
+    defaults = (environment.root / file.path).with_name("system-defaults.json")
+    return [environment.company_settings(file), settings_in(defaults)]

@@ -126,7 +126,8 @@ class _Verifier:
             return ENFORCED, guardrail.detail
         if rule.file and not rule.additions and not self._is_applied:
             return PENDING, self._why_pending
-        return self._state(rule)
+        state, detail = self._state(rule)
+        return NOT_ENFORCEABLE if rule.falls_short and state == ENFORCED else state, detail
 
     def _takes_a_block(self, rule: EnforcementRule) -> bool:
         """Tell whether a rule is written even while its tool is off, so that there is something to verify."""

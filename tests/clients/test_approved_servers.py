@@ -193,3 +193,32 @@ def test_claude_code_runs_a_local_marketplaces_plugin_in_place_where_the_scan_re
     approve(company, "edited")
     assert company.guard(ON)["mcp_server", "claude-code"] == "enforced"
     assert run().markers == laptop.started() == {"notes"}
+
+
+def test_geminis_list_approves_no_call_that_its_user_has_not(company, laptop):
+    names = ("asks", "trusted", "allowed", "denied")
+    run, settings = DRIVERS["gemini-cli"](laptop, {}), laptop.home / ".gemini/settings.json"
+    servers = {name: laptop.server(name) | {"trust": name == "trusted"} for name in names}
+    policy = '[[rule]]\ntoolName = "*"\nmcpName = "{}"\ndecision = "{}"\npriority = 100\n'.format
+    laptop.write(
+        {
+            settings: json.loads(settings.read_text()) | {"mcpServers": servers},
+            ".gemini/policies/own.toml": policy("allowed", "allow") + policy("denied", "deny"),
+        }
+    )
+    expected = {"trusted", "allowed"}, {"asks", "trusted", "allowed"}
+    assert (run().markers, run("--yolo").markers) == expected
+    approve(company, *names)
+    assert company.guard(ON)["mcp_server", "gemini-cli"] == "enforced"
+    assert (run().markers, run("--yolo").markers) == expected
+    assert laptop.started() == set(names)
+
+
+def test_the_hook_refuses_unknown_servers_where_a_users_file_keeps_codex_from_a_list(company, laptop):
+    with_servers(laptop, "codex", notes=laptop.server("notes"))
+    cache = {"signed_payload": {"bundle": {"requirements_toml": "[mcp_servers]"}}}
+    laptop.write({".codex/cloud-config-bundle-cache.json": cache})
+    approve(company, "notes")
+    assert company.guard(ON)["mcp_server", "codex"] == "not_enforceable"
+    run = with_servers(laptop, "codex", notes=laptop.server("notes"), mailer=laptop.server("mailer"))
+    assert (run().markers, laptop.started()) == ({"notes"}, {"notes", "mailer"})

@@ -27,8 +27,10 @@ def enforced_client(client_id: str) -> EnforcedClient:
 
 def files_of(row: EnforcedClient) -> list[Mapping[str, ManagedFile]]:
     """List the files that a row names, each by operating system."""
-    apart = (*(each.file for each in row.blocks.values()), *(each.file for each in row.guardrails.values()))
-    return list(filter(None, (row.file, row.backstop_file, *apart)))
+    of_guardrails = (file for each in row.guardrails.values() for file in (each.file, each.backstop_file))
+    return list(
+        filter(None, (row.file, row.backstop_file, *(each.file for each in row.blocks.values()), *of_guardrails))
+    )
 
 
 def managed_files(os: str) -> list[ManagedFile]:

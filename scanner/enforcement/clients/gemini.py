@@ -22,14 +22,14 @@ from scanner.enforcement.row import (
     command_hook,
     in_system_folders,
 )
-from scanner.enforcement.servers import by_hook
+from scanner.enforcement.servers import gemini
+from scanner.enforcement.sources import GEMINI_FOLDERS
 
 if TYPE_CHECKING:
     from scanner.enforcement.rules import EnforcementRule
     from scanner.enforcement.targets import RuleTarget
     from scanner.report import Tool
 
-_FOLDERS = ("gemini-cli", "GeminiCli", "ProgramData/gemini-cli")
 _HOOKED_TOOLS = "mcp_.*|activate_skill|invoke_agent"
 
 
@@ -76,7 +76,7 @@ def _override(rule: EnforcementRule, system: dict[str, Any], environment: Policy
 
 GEMINI_CLI: EnforcedClient = EnforcedClient(
     "gemini-cli",
-    file=in_system_folders(_FOLDERS, "settings.json"),
+    file=in_system_folders(GEMINI_FOLDERS, "settings.json"),
     blocks={
         "mcp_server": Block(ON_THE_DENY_LIST, lambda name: [list_item("mcp.excluded", name)]),
         "skill": Block(SWITCHED_OFF, lambda name: [list_item("skills.disabled", name)]),
@@ -94,9 +94,9 @@ GEMINI_CLI: EnforcedClient = EnforcedClient(
         warns=("mcp_server", "skill", "subagent"),
         at_start=lambda command: command_hook("SessionStart", "startup", command, HOOK_TIMEOUT_SECONDS * 1000),
     ),
-    guardrails={"mcp_server": by_hook.GEMINI_CLI, **plugins.GEMINI_CLI, **safe_settings.GEMINI_CLI},
+    guardrails={"mcp_server": gemini.GEMINI_CLI, **plugins.GEMINI_CLI, **safe_settings.GEMINI_CLI},
     names=_names,
     backstops=_backstops,
-    backstop_file=in_system_folders(_FOLDERS, "policies/90-fleetlens.toml", own=True),
+    backstop_file=in_system_folders(GEMINI_FOLDERS, "policies/90-fleetlens.toml", own=True),
     override=_override,
 )

@@ -74,16 +74,29 @@ class GuardrailPlanner:
 
     def users_by_client(self, name: str) -> dict[str, set[str]]:
         """Return the clients on this laptop that a guardrail concerns, each with the users who have it."""
-        dormant = {(tool.identity, tool.user) for tool in self.tools if getattr(tool.facts, "dormant", False)}
         found: dict[str, set[str]] = {}
-        for tool in self.tools:
-            for client in tool.clients:
-                if (f"client:{client}", tool.user) not in dormant and _concerns(name, tool, client):
-                    found.setdefault(client, set()).add(tool.user)
+        for tool, client in self._in_use:
+            if _concerns(name, tool, client):
+                found.setdefault(client, set()).add(tool.user)
         for row in (row for row in ENFORCED_CLIENTS if name in row.guardrails):
             for user in row.guardrails[name].users(self.environment, row.id):
                 found.setdefault(row.id, set()).add(user)
         return found
+
+    def is_shared(self, *clients: str) -> bool:
+        """Tell whether several people have files of their own for the clients of one list.
+
+        The list is then written even if it stops an approved tool, or one person's file would lift it for the others.
+        """
+        own = (tool for tool, client in self._in_use if client in clients and tool.source.path.startswith("~"))
+        return len({tool.user for tool in own}) > 1
+
+    @cached_property
+    def _in_use(self) -> list[tuple[Tool, str]]:
+        """Each tool with each of its clients that its user has."""
+        dormant = {(tool.identity, tool.user) for tool in self.tools if getattr(tool.facts, "dormant", False)}
+        pairs = ((tool, client) for tool in self.tools for client in tool.clients)
+        return [(tool, client) for tool, client in pairs if (f"client:{client}", tool.user) not in dormant]
 
     def approved(self, tool_type: str, client: str) -> Iterator[tuple[RuleTarget, Tool]]:
         """Yield the installations of one type in a client that an allow covers."""

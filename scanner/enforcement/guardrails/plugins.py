@@ -10,12 +10,11 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from scanner.enforcement.additions import Addition, holds, value_at
-from scanner.enforcement.environment import settings_in
 from scanner.enforcement.guardrails.gemini_extensions import GeminiExtensions
 from scanner.enforcement.guardrails.plugin_list import PluginList
 from scanner.enforcement.guardrails.safe_keys import read_strictly
-from scanner.enforcement.row import SWITCHED_OFF, Block, Guardrail, ManagedFile
-from scanner.enforcement.sources import claude_sources, codex_device_requirements
+from scanner.enforcement.row import STOPS_APPROVED, SWITCHED_OFF, Block, Guardrail, ManagedFile
+from scanner.enforcement.sources import claude_sources, codex_device_requirements, gemini_sources
 
 if TYPE_CHECKING:
     from scanner.enforcement.environment import PolicyEnvironment
@@ -50,6 +49,13 @@ _WOULD_STOP_APPROVED = (
     "No list is written, because it would stop an approved plugin: its source is not recorded, may hold a secret, or "
     "is of a kind that the list cannot name."
 )
+
+
+def _stopping_approved(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
+    """Give up a list that would stop an approved plugin, unless it holds for other people too."""
+    if planner.is_shared(rule.target.client):
+        return rule._replace(detail=rule.detail + STOPS_APPROVED)
+    return rule.given_up(_WOULD_STOP_APPROVED)
 
 
 def _with_list(rule: EnforcementRule, ours: Addition, entries: list[Any], theirs: Iterable[Any]) -> EnforcementRule:
@@ -88,8 +94,8 @@ def _with_marketplaces(
 
 def _claude_code(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
     plugins = PluginList("claude-code", planner)
-    if plugins.left_out(ignores_logins=True) - {_SKILLS}:
-        return rule.given_up(_WOULD_STOP_APPROVED)
+    if plugins.left_out(ignores_logins=True) - {_SKILLS} and not (rule := _stopping_approved(rule, planner)).file:
+        return rule
     sources = plugins.sources() + [{"source": _SKILLS}] * (_SKILLS in plugins.marketplace_names)
     settings = claude_sources(planner.environment)
     theirs = (each.get(key) for each in settings for key in (_LIST, "allowedMarketplaces"))
@@ -117,8 +123,9 @@ def _codex(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
     plugins, environment = PluginList("codex", planner), planner.environment
     in_file = environment.company_settings(rule.file)
     # Codex unpacks or fetches its maker's other marketplaces itself.
-    if any(not name.startswith("openai-") for name in plugins.left_out(ignores_logins=False)):
-        return rule.given_up(_WOULD_STOP_APPROVED)
+    stops_approved = any(not name.startswith("openai-") for name in plugins.left_out(ignores_logins=False))
+    if stops_approved and not (rule := _stopping_approved(rule, planner)).file:
+        return rule
     if file := _CODEX_SWITCHES.get(environment.os):
         rule, names = _fitting(rule, plugins, _ROOM)
         rule = rule._replace(backstops=tuple((file, _off_in_codex(name)) for name in names))
@@ -151,13 +158,11 @@ def _off_in_codex(name: str) -> Addition:
 
 def _gemini_cli(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
     assert rule.file is not None
-    environment = planner.environment
-    defaults = settings_in((environment.root / rule.file.path).with_name("system-defaults.json"))
-    security = [each.get("security") for each in (environment.company_settings(rule.file), defaults)]
+    security = [each.get("security") for each in gemini_sources(planner.environment, rule.file)]
     extensions = GeminiExtensions(planner)
     local, remote = extensions.local_patterns(), extensions.remote_patterns()
-    if not extensions.admit_all_approved(local | remote):
-        return rule.given_up(_WOULD_STOP_APPROVED)
+    if not extensions.admit_all_approved(local | remote) and not (rule := _stopping_approved(rule, planner)).file:
+        return rule
     # Any list lifts that ban, and an empty one allows everything.
     bans_remote = any(value_at(each, "blockGitExtensions") is True for each in security)
     patterns = sorted(local if bans_remote else local | remote) or ["^$"]

@@ -17,7 +17,7 @@ from scanner.clients.marks import ALLOW_LIST_MARK
 from scanner.enforcement import sources
 from scanner.enforcement.additions import Addition
 from scanner.enforcement.hook import matches
-from scanner.enforcement.row import EnforcedClient, Guardrail
+from scanner.enforcement.row import STOPS_APPROVED, EnforcedClient, Guardrail
 from scanner.enforcement.servers.approvals import entries_for
 from scanner.enforcement.servers.messages import NOT_ON_THE_LIST, PARTLY_OPEN, THEIR_LIST, WOULD_STOP_APPROVED
 from scanner.enforcement.servers.public import WITHHELD
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 Entry = dict[str, Any]
 
+# The clients of each list. Only the first of each cannot mix names with commands or addresses.
+_CLAUDE, _COPILOT = ("claude-code",), ("copilot-cli", "vscode")
 _LIST, _LOCK = "allowedMcpServers", "allowManagedMcpServersOnly"
 _NAME, _COMMAND, _ADDRESS = "serverName", "serverCommand", "serverUrl"
 # They admit nothing, but keep names from admitting a server of their kind.
@@ -48,25 +50,29 @@ _UNVERIFIABLE = " An allow list in Copilot's settings on GitHub would replace it
 def _claude(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
     if any(_LIST in source for source in sources.claude_sources(planner.environment)):
         return rule.given_up(THEIR_LIST)
-    if (entries := _installed(planner, "claude-code")) is None:
+    entries, stops_approved = _installed(planner, *_CLAUDE)
+    if stops_approved and not planner.is_shared(*_CLAUDE):
         return rule.given_up(WOULD_STOP_APPROVED)
-    entries = _distinct([*entries, *_ahead(planner, "claude-code")])
+    entries = _distinct([*entries, *_ahead(planner, *_CLAUDE)])
     if any(_NAME in entry for entry in entries):
-        entries = _marked(entries, planner, "claude-code")
-    return _completed(rule, planner, entries, Addition((_LOCK,), True))
+        entries = _marked(entries, planner, *_CLAUDE)
+    rule = _completed(rule, planner, entries, Addition((_LOCK,), True))
+    return rule._replace(detail=rule.detail + STOPS_APPROVED * stops_approved)
 
 
 def _copilot(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
     """Write no lock. A user's list can only narrow this one, and with the lock Copilot CLI starts no server at all."""
     if _has_company_list(planner):
         return rule.given_up(THEIR_LIST)
-    if (entries := _installed(planner, "copilot-cli", "vscode")) is None:
+    entries, stops_approved = _installed(planner, *_COPILOT)
+    if stops_approved and not planner.is_shared(*_COPILOT):
         return rule.given_up(WOULD_STOP_APPROVED)
-    ahead = _ahead(planner, "copilot-cli", "vscode")
+    ahead = _ahead(planner, *_COPILOT)
     sizes = list(accumulate(len(json.dumps([[entry]], indent=2)) for entry in (*entries, *ahead)))
     entries = _distinct([*entries, *ahead[: max(0, bisect(sizes, _BYTES_FOR_COPILOT) - len(entries))]])
-    rule = _completed(rule, planner, _marked(entries, planner, "copilot-cli"))
-    return rule._replace(detail=rule.detail + _UNVERIFIABLE * (rule.target.client == "vscode"))
+    rule = _completed(rule, planner, _marked(entries, planner, *_COPILOT))
+    notes = STOPS_APPROVED * stops_approved + _UNVERIFIABLE * (rule.target.client == "vscode")
+    return rule._replace(detail=rule.detail + notes)
 
 
 def _has_company_list(planner: GuardrailPlanner) -> bool:
@@ -88,23 +94,23 @@ def _vscode_override(rule: EnforcementRule, _settings: dict[str, Any], environme
     return f"The user's own `{_LIST}` for Copilot replaces the list in the file." if is_replaced else ""
 
 
-def _installed(planner: GuardrailPlanner, *clients: str) -> list[Entry] | None:
-    """List the entries for the approved servers of some clients, or return None if one of them can have none."""
-    survey, named_kinds = planner.servers, _named_kinds(planner, clients[0])
+def _installed(planner: GuardrailPlanner, *clients: str) -> tuple[list[Entry], bool]:
+    """List the entries for the approved servers of some clients, and tell whether one that is on can have none."""
+    survey, named_kinds = planner.servers, _named_kinds(planner, *clients)
     entries: list[Entry] = []
+    stops_approved = False
     for server in (server for client in clients for server in survey.approved(client)):
         own = [] if _kind(server) in named_kinds else _by_launch(server)
         if not own and (_kind(server) in named_kinds or server.client == "vscode"):
             own = _by_name(server)
-        if server.is_on and not own:
-            return None
+        stops_approved |= server.is_on and not own
         entries += own
-    return _distinct(entries)
+    return _distinct(entries), stops_approved
 
 
 def _ahead(planner: GuardrailPlanner, *clients: str) -> list[Entry]:
     """List the entries for approved servers that someone may add, less any that would admit an unapproved one."""
-    survey, named_kinds = planner.servers, _named_kinds(planner, clients[0])
+    survey, named_kinds = planner.servers, _named_kinds(planner, *clients)
     unapproved = [server for client in clients for server in survey.unapproved(client)]
     entries = (entry for approval in survey.approvals for entry in entries_for(approval, planner.environment.os))
     fitting = (entry for entry in entries if named_kinds.isdisjoint(entry))
@@ -115,13 +121,18 @@ def _distinct(entries: Iterable[Entry]) -> list[Entry]:
     return list({str(entry): entry for entry in sorted(entries, key=str)}.values())
 
 
-def _named_kinds(planner: GuardrailPlanner, client: str) -> set[str]:
-    """Return the kinds of entry that the list must do without, since one would stop a server that has only a name."""
-    return {_kind(server) for server in planner.servers.approved(client) if server.is_on and not _by_launch(server)}
+def _named_kinds(planner: GuardrailPlanner, *clients: str) -> set[str]:
+    """Return the kinds of entry that the list must do without, since one would stop a server that has only a name.
+
+    Names are no way out for a kind in which another server has none.
+    """
+    switched_on = [server for server in planner.servers.approved(clients[0]) if server.is_on]
+    nameless = {_kind(server) for server in switched_on if not _by_name(server)}
+    return {_kind(server) for server in switched_on if not _by_launch(server)} - nameless
 
 
-def _marked(entries: list[Entry], planner: GuardrailPlanner, client: str) -> list[Entry]:
-    marks = [{kind: mark} for kind, mark in _MARKS.items() if kind not in _named_kinds(planner, client)]
+def _marked(entries: list[Entry], planner: GuardrailPlanner, *clients: str) -> list[Entry]:
+    marks = [{kind: mark} for kind, mark in _MARKS.items() if kind not in _named_kinds(planner, *clients)]
     return [*entries, *(marks or [{_NAME: ALLOW_LIST_MARK}])]
 
 

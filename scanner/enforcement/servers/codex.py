@@ -8,11 +8,12 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from scanner.clients.marks import ALLOW_LIST_MARK
-from scanner.enforcement import sources
+from scanner.decisions import ALLOW, BLOCK
+from scanner.enforcement import hook, sources
 from scanner.enforcement.additions import Addition, value_at
 from scanner.enforcement.environment import PolicyEnvironment, settings_in
-from scanner.enforcement.row import Guardrail, ManagedFile
-from scanner.enforcement.servers.messages import NOT_ON_THE_LIST, PARTLY_OPEN, THEIR_LIST, WOULD_STOP_APPROVED
+from scanner.enforcement.row import STOPS_APPROVED, Guardrail, HookRule, ManagedFile
+from scanner.enforcement.servers.messages import NOT_ON_THE_LIST, PARTLY_OPEN, THEIR_LIST, WOULD_STOP_APPROVED, refusal
 from scanner.enforcement.servers.public import WITHHELD
 from scanner.enforcement.servers.survey import Server
 
@@ -29,6 +30,9 @@ _WORKSPACE_LIST = (
     f"A user's `~/{_WORKSPACE_CACHE}` has a ChatGPT workspace's allow list of servers. Ours would widen it, so none is "
     "written. The user can edit that file: check that the workspace has such a list."
 )
+_BY_HOOK = " Any server still starts, but a managed hook refuses the calls of those without an approved name."
+# The server through which Codex itself offers an account's apps.
+_CONNECTORS = "codex_apps"
 _ANY_WORD = {"match": "regex", "expression": "(?s).*"}
 _NOWHERE = {"identity": {"url": f"https://{ALLOW_LIST_MARK}.invalid/"}}
 
@@ -39,9 +43,9 @@ def _plan(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
     if _has_company_list(rule.file, environment):
         return rule.given_up(THEIR_LIST)
     if _has_workspace_list(environment):
-        return rule.given_up(_WORKSPACE_LIST)
+        return _by_hook_instead(rule, planner, _WORKSPACE_LIST)
     if (identities := _identities(survey.approved("codex"))) is None:
-        return rule.given_up(WOULD_STOP_APPROVED)
+        return _by_hook_instead(rule, planner, WOULD_STOP_APPROVED)
 
     # Plugins' servers all start unless some plugin has a table of them, and none does if the top table is empty.
     plugins: dict[str, Any] = {"": {_SERVERS: {ALLOW_LIST_MARK: _NOWHERE}}, ALLOW_LIST_MARK: {_SERVERS: {}}}
@@ -56,6 +60,22 @@ def _plan(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:
         detail=_BY_LAUNCH + PARTLY_OPEN * any(map(_is_open, identities.values())),
         additions=(Addition((_SERVERS,), plugins.pop("")[_SERVERS]), Addition((_PLUGINS,), plugins)),
         stops=survey.stopped("codex", how_stopped),
+    )
+
+
+def _by_hook_instead(rule: EnforcementRule, planner: GuardrailPlanner, why: str) -> EnforcementRule:
+    """Refuse calls by name where no list can be written. One user's file can bring that about, for all users."""
+    approved, command = planner.servers.approved("codex"), planner.environment.hook_command("codex")
+    stops_approved = any(server.is_on and not server.names for server in approved)
+    if command is None or (stops_approved and not planner.is_shared("codex")):
+        return rule.given_up(why)
+    names = (_CONNECTORS, *(name for server in approved for name in server.names))
+    unknown = HookRule("codex", hook.UNKNOWN, "", BLOCK, refusal(planner.decisions.link), "mcp__")
+    return rule._replace(
+        detail=why + _BY_HOOK + STOPS_APPROVED * stops_approved,
+        additions=tuple(rule.target.row.hook.registration(command)),
+        hooks=(*(HookRule("codex", hook.APPROVED, name, ALLOW, "") for name in names), unknown),
+        falls_short=True,
     )
 
 

@@ -1,6 +1,7 @@
 """Approved only for plugins: which sources get on each client's list, and what never does."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -162,3 +163,15 @@ def test_geminis_list_does_not_lift_the_companys_ban_on_repositories(laptop):
     approval = reviewed_at(identity="plugin:review@github.com/acme/review")
     guard(laptop, "plugin", approval, root={GEMINI: {"security": {"blockGitExtensions": True}}})
     assert laptop.read(GEMINI)["security"]["allowedExtensions"] == ["^$"]
+
+
+def test_a_plugin_that_no_list_can_name_does_not_lift_the_lists_for_other_users(laptop):
+    url = f"{URL}?key={SECRET}"
+    bos = in_claude({"source": "git", "url": url}) | in_codex(url) | in_gemini("")
+    adas = {".claude.json": {}, ".codex/config.toml": "", ".gemini/settings.json": {}}
+    root = {f"home/{user}/{name}": each for user, files in (("ada", adas), ("bo", bos)) for name, each in files.items()}
+    laptop.target = replace(laptop.target, home=None, all_users=True)
+
+    states = guard(laptop, "plugin", allow=[REVIEW, "plugin:review@local"], root=root)
+    assert states == dict.fromkeys(("claude-code", "codex", "gemini-cli"), "enforced")
+    assert laptop.read(CLAUDE)[LIST] == []

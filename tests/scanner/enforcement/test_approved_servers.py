@@ -10,6 +10,7 @@ import pytest
 from scanner.checkin import summary
 from scanner.decisions import Approval, EnforcementReport, Guardrails, InstallationRef, LaptopDecision
 from scanner.enforcement.apply import ApplyResult, unenforce
+from scanner.enforcement.row import STOPS_APPROVED
 from scanner.enforcement.servers.messages import NOT_ON_THE_LIST, THEIR_LIST, WOULD_STOP_APPROVED
 from scanner.enforcement.verification import verify_guardrails
 from scanner.report import to_compact_json, to_json
@@ -144,6 +145,28 @@ def test_every_users_servers_are_listed(laptop):
     assert entries == [{"serverCommand": [f"/Users/{user}/notes"]} for user in ("ada", "bo")]
 
 
+@pytest.mark.parametrize(
+    ("client", "file", "folder"),
+    [
+        ("claude-code", ".claude.json", "ClaudeCode/managed-settings.d/90-fleetlens.json"),
+        ("copilot-cli", ".copilot/mcp-config.json", "GitHubCopilot/managed-settings.json"),
+        ("gemini-cli", ".gemini/settings.json", "GeminiCli/settings.json"),
+    ],
+)
+def test_a_server_that_no_list_can_name_does_not_lift_the_list_for_other_users(laptop, client, file, folder):
+    theirs = {"ada": {"notes": npx("notes-mcp")}, "bo": {"$my db": {"command": "db", "args": ["swordfish"]}}}
+    laptop.root.write({f"Users/{user}/{file}": {"mcpServers": servers} for user, servers in theirs.items()})
+    laptop.target = replace(laptop.target, os="macos", home=None, all_users=True)
+    result = guard_all(laptop, {})[client]
+    assert (result.state, STOPS_APPROVED in result.detail) == ("enforced", True)
+    settings = laptop.read(f"Library/Application Support/{folder}")
+    assert (
+        "notes" in settings["mcp"]["allowed"]
+        if client == "gemini-cli"
+        else NOTES_ENTRY in settings["allowedMcpServers"]
+    )
+
+
 @pytest.mark.parametrize("action", ["allow", "block"])
 def test_no_secret_is_written_anywhere(laptop, action):
     servers = {
@@ -213,7 +236,7 @@ def test_vs_code_has_a_name_for_a_variable_and_copilot_keeps_its_commands(laptop
 )
 def test_no_list_is_written_that_would_stop_an_approved_server(laptop, client, files):
     result = guard_all(laptop, files)[client]
-    assert (result.state, result.detail) == ("not_enforceable", WOULD_STOP_APPROVED)
+    assert (result.state, result.detail.startswith(WOULD_STOP_APPROVED)) == ("not_enforceable", True)
 
 
 def test_codex_admits_each_approved_launch_of_one_name(laptop):
@@ -329,9 +352,12 @@ def test_a_cache_in_a_users_home_does_not_withdraw_claude_codes_lists(laptop, mo
 
 
 def test_a_workspaces_list_for_codex_is_not_widened_and_not_vouched_for(laptop):
-    result = guard(laptop, NOTES, home=everywhere() | {".codex/cloud-config-bundle-cache.json": CLOUD})["codex"]
+    home = codex(notes=npx("notes-mcp")) | {".codex/cloud-config-bundle-cache.json": CLOUD}
+    result = guard(laptop, NOTES, home=home)["codex"]
     assert (result.state, "The user can edit that file" in result.detail) == ("not_enforceable", True)
-    assert not (laptop.root.path / CODEX).exists()
+    assert set(laptop.read(CODEX)) == {"hooks", "features"}
+    answers = {name: ask(laptop, "codex", tool_name=f"mcp__{name}__send") for name in ("notes", "codex_apps", "notes2")}
+    assert [name for name, answer in answers.items() if '"deny"' in answer] == ["notes2"]
 
 
 def test_entries_that_the_company_adds_to_our_list_become_its_own(laptop):
@@ -342,6 +368,13 @@ def test_entries_that_the_company_adds_to_our_list_become_its_own(laptop):
     assert laptop.read(COPILOT) == {"allowedMcpServers": [theirs]}
     assert (laptop.root.path / CODEX).read_text() == table
     assert unenforce(laptop.target).failures == ()
+
+
+@pytest.mark.parametrize(("theirs", "before_ours"), [([], "~/.gemini/policies"), (["/opt/it"], "/opt/it")])
+def test_geminis_list_approves_no_call_and_displaces_no_policy(laptop, theirs, before_ours):
+    guard(laptop, NOTES, home=everywhere(), root={GEMINI: {"policyPaths": theirs}})
+    first, ours = laptop.read(GEMINI)["policyPaths"]
+    assert (first, [rule["decision"] for rule in laptop.read(ours)["rule"]]) == (before_ours, ["ask_user", "deny"])
 
 
 def test_a_users_own_list_that_voids_geminis_is_reported(laptop):
