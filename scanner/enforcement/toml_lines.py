@@ -89,4 +89,5 @@ def _inline(value: object) -> str:
         return "{ " + ", ".join(f"{_dotted((key,))} = {_inline(member)}" for key, member in value.items()) + " }"
     if isinstance(value, list):
         return f"[{', '.join(map(_inline, value))}]"
-    return json.dumps(value, ensure_ascii=False)
+    # It is the one control character that JSON leaves bare, and TOML does not.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")

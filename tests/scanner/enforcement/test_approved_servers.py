@@ -248,6 +248,13 @@ def test_codex_admits_each_approved_launch_of_one_name(laptop):
     ]
 
 
+def test_no_name_of_a_plugins_folder_keeps_codexs_rules_from_being_written(laptop):
+    folder = ".codex/plugins/cache/acme/a\x7fb"
+    home = {f"{folder}/.codex-remote-plugin-install.json": {}, f"{folder}/1/.mcp.json": {"notes": npx("notes-mcp")}}
+    assert guard(laptop, NOTES, home=home | codex())["codex"].state == "enforced"
+    assert "a\x7fb@acme" in laptop.read(CODEX)["plugins"]
+
+
 def test_an_approved_server_outlasts_an_unreadable_file_but_not_its_allow(laptop):
     guard(laptop, NOTES, home=claude(notes=npx("notes-mcp")))
     guard(laptop, NOTES, MAILER, home={".claude.json": "{", "shop/.mcp.json": {"notes": npx("mailer-mcp")}})
