@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from scanner.enforcement.environment import PolicyEnvironment, settings_in
-from scanner.enforcement.row import DevicePolicy, ManagedFile, in_system_folders
+from scanner.enforcement.row import DevicePolicy, EnforcedClient, ManagedFile, in_system_folders
 from scanner.files.syntax import UnreadableError
 from scanner.files.toml import TomlFile
 from scanner.host.own_files import CLAUDE_DROP_IN
@@ -15,7 +15,15 @@ from scanner.host.own_files import CLAUDE_DROP_IN
 CLAUDE_FILE = in_system_folders(("claude-code", "ClaudeCode", "Program Files/ClaudeCode"), CLAUDE_DROP_IN, own=True)
 CLAUDE_POLICY = DevicePolicy("com.anthropic.claudecode", "ClaudeCode")
 CODEX_POLICY = DevicePolicy("com.openai.codex")
+# The older form of Codex's managed settings.
+CODEX_MANAGED_CONFIG = ManagedFile("etc/codex/managed_config.toml")
 GEMINI_FOLDERS = ("gemini-cli", "GeminiCli", "ProgramData/gemini-cli")
+
+
+def company_sources(environment: PolicyEnvironment, row: EnforcedClient) -> list[dict[str, Any]]:
+    """Read what the company has in a client's managed file, and in its device policy for each user."""
+    in_file = [environment.company_settings(file)] if (file := row.file.get(environment.os)) else []
+    return in_file + [environment.device_policy(row.device_policy, user) for user in environment.homes]
 
 
 def claude_sources(environment: PolicyEnvironment) -> list[dict[str, Any]]:

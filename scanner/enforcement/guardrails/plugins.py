@@ -13,8 +13,14 @@ from scanner.enforcement.additions import Addition, holds, value_at
 from scanner.enforcement.guardrails.gemini_extensions import GeminiExtensions
 from scanner.enforcement.guardrails.plugin_list import PluginList
 from scanner.enforcement.guardrails.safe_keys import read_strictly
-from scanner.enforcement.row import STOPS_APPROVED, SWITCHED_OFF, Block, Guardrail, ManagedFile
-from scanner.enforcement.sources import claude_sources, codex_device_requirements, gemini_sources
+from scanner.enforcement.row import STOPS_APPROVED, SWITCHED_OFF, Block, Guardrail
+from scanner.enforcement.sources import (
+    CODEX_MANAGED_CONFIG,
+    claude_sources,
+    codex_device_requirements,
+    company_sources,
+    gemini_sources,
+)
 
 if TYPE_CHECKING:
     from scanner.enforcement.environment import PolicyEnvironment
@@ -28,7 +34,7 @@ _SKILLS = "skills-dir"
 # The bytes that switches may take. Users write catalogues, and Copilot stops every server if its file is over 64 KiB.
 _ROOM, _ROOM_IN_COPILOT, _BYTES_AROUND_A_NAME = 200_000, 24_000, 16
 # Codex's requirements have no switch for a plugin. On Windows, the user owns this file.
-_CODEX_SWITCHES = dict.fromkeys(("linux", "macos"), ManagedFile("etc/codex/managed_config.toml"))
+_CODEX_SWITCHES = dict.fromkeys(("linux", "macos"), CODEX_MANAGED_CONFIG)
 
 _UNTIL_THE_NEXT_SCAN = "A plugin that no catalogue on the laptop lists yet runs until the next scan."
 _ONLY_APPROVED = (
@@ -110,12 +116,8 @@ def _copilot(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRul
 
 def _copilot_lists(planner: GuardrailPlanner) -> Iterable[Any]:
     """Yield the company's lists, with VS Code's device policy, which one in Copilot's file would replace."""
-    environment = planner.environment
     for client, key in (("copilot-cli", _LIST), ("vscode", "ChatStrictMarketplaces")):
-        row = planner.row(client)
-        if file := row.file.get(environment.os):
-            yield environment.company_settings(file).get(key)
-        yield from (environment.device_policy(row.device_policy, user).get(key) for user in environment.homes)
+        yield from (each.get(key) for each in company_sources(planner.environment, planner.row(client)))
 
 
 def _codex(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRule:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from scanner.clients.row import Client
 from scanner.enforcement.additions import is_contradicted, value_at
 from scanner.enforcement.guardrails.safe_keys import SafeKeys, read_strictly
-from scanner.enforcement.row import Guardrail, ManagedFile
-from scanner.enforcement.sources import codex_device_requirements
+from scanner.enforcement.row import Guardrail
+from scanner.enforcement.sources import CODEX_MANAGED_CONFIG, codex_device_requirements
 
 if TYPE_CHECKING:
     from scanner.enforcement.environment import PolicyEnvironment
@@ -70,13 +70,13 @@ SAFE_SETTINGS = {
 def _codex_override(rule: EnforcementRule, _settings: dict[str, Any], environment: PolicyEnvironment) -> str:
     """Say whether a device manager, or the older form of managed settings, allows what we forbid. Both rank higher."""
     device = codex_device_requirements(environment, rule.target.user)
-    legacy = read_strictly(_CODEX_LEGACY, environment)
+    legacy = read_strictly(CODEX_MANAGED_CONFIG, environment)
     for keys, _, _ in rule.additions:
         theirs = value_at(device, *keys)
         if theirs is False or (isinstance(theirs, list) and any(each in _CODEX_FORBIDDEN for each in theirs)):
             return f"A device manager's `{keys[0]}` outranks the file, and says otherwise."
         if legacy.get(_CODEX_LEGACY_KEYS.get(keys[0], "")) in _CODEX_FORBIDDEN:
-            return f"The company's own /{_CODEX_LEGACY.path} outranks the file, and says otherwise."
+            return f"The company's own /{CODEX_MANAGED_CONFIG.path} outranks the file, and says otherwise."
     return ""
 
 
@@ -91,7 +91,6 @@ _ANY = ".*"
 _BYPASS_DISABLED = {"permissions.disableBypassPermissionsMode": "disable"}
 _ONLY_MANAGED_HOOKS = {"allowManagedHooksOnly": True}
 _CLAUDE_FILES = ("managed-settings.json", "managed-settings.d/[!.]*.json")
-_CODEX_LEGACY = ManagedFile("etc/codex/managed_config.toml")
 _CODEX_LEGACY_KEYS = {"allowed_approval_policies": "approval_policy", "allowed_sandbox_modes": "sandbox_mode"}
 _CODEX_FORBIDDEN = ("never", "danger-full-access", "external-sandbox")
 _CODEX_SANDBOXES = {"allowed_sandbox_modes": ["read-only", "workspace-write"]}

@@ -17,7 +17,7 @@ from scanner.clients.marks import ALLOW_LIST_MARK
 from scanner.enforcement import sources
 from scanner.enforcement.additions import Addition
 from scanner.enforcement.hook import matches
-from scanner.enforcement.row import STOPS_APPROVED, EnforcedClient, Guardrail
+from scanner.enforcement.row import STOPS_APPROVED, Guardrail
 from scanner.enforcement.servers.approvals import entries_for
 from scanner.enforcement.servers.messages import NOT_ON_THE_LIST, PARTLY_OPEN, THEIR_LIST, WOULD_STOP_APPROVED
 from scanner.enforcement.servers.public import WITHHELD
@@ -77,15 +77,9 @@ def _copilot(rule: EnforcementRule, planner: GuardrailPlanner) -> EnforcementRul
 
 def _has_company_list(planner: GuardrailPlanner) -> bool:
     """Copilot's lock counts as an empty list. A list in Copilot's file would also replace VS Code's own policy."""
-    environment = planner.environment
-
-    def settings(row: EnforcedClient) -> Iterator[dict[str, Any]]:
-        if file := row.file.get(environment.os):
-            yield environment.company_settings(file)
-        yield from (environment.device_policy(row.device_policy, user) for user in environment.homes)
-
-    in_copilot = any(_LIST in each or each.get(_LOCK) is True for each in settings(planner.row("copilot-cli")))
-    return in_copilot or any("ChatAllowedMcpServers" in each for each in settings(planner.row("vscode")))
+    copilot, vscode = (sources.company_sources(planner.environment, planner.row(client)) for client in _COPILOT)
+    in_copilot = any(_LIST in each or each.get(_LOCK) is True for each in copilot)
+    return in_copilot or any("ChatAllowedMcpServers" in each for each in vscode)
 
 
 def _vscode_override(rule: EnforcementRule, _settings: dict[str, Any], environment: PolicyEnvironment) -> str:
