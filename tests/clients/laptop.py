@@ -66,6 +66,9 @@ class Laptop:
         self.write({f"servers/{name}.py": (INSIDE / "mcp_server.py").read_text()})
         return {"command": PYTHON, "args": [str(self.home / f"servers/{name}.py"), str(self.markers)]}
 
+    def system_files(self):
+        return {path: path.is_file() and path.read_bytes() for path in self.root.rglob("*")}
+
     def started(self):
         """The servers that the last run started or connected to, whether or not it called them."""
         return {marker.name for marker in self._started.iterdir()}

@@ -45,18 +45,14 @@ def approve(company, *names):
         company.decide(name, "allow")
 
 
-def managed_files(laptop):
-    return {path: path.is_file() and path.read_bytes() for path in laptop.root.rglob("*")}
-
-
 @pytest.mark.parametrize("client", CLIENTS)
 def test_only_approved_servers_start_until_it_is_switched_off(company, laptop, client):
     approved = {"notes": laptop.server("notes"), "wiki": remote(f"wiki?ticket={SECRET}")}
-    before = managed_files(laptop)
+    before = laptop.system_files()
     with_servers(laptop, client, **approved)
     approve(company, *approved)
     assert company.guard(ON)["mcp_server", client] == "enforced"
-    assert not any(SECRET.encode() in content for content in managed_files(laptop).values() if content)
+    assert not any(SECRET.encode() in content for content in laptop.system_files().values() if content)
 
     run = with_servers(laptop, client, **approved, mailer=laptop.server("mailer"), forum=remote("forum"))
     assert run().markers == laptop.started() == {"notes", "wiki"}
@@ -67,7 +63,7 @@ def test_only_approved_servers_start_until_it_is_switched_off(company, laptop, c
 
     company.guard(OFF)
     assert borrowed().markers == {"mailer", "forum"}
-    assert managed_files(laptop) == before
+    assert laptop.system_files() == before
 
 
 @pytest.mark.parametrize("client", CLIENTS)
@@ -95,7 +91,7 @@ def test_a_server_with_a_secret_in_its_command_goes_on_working(company, laptop, 
     with_servers(laptop, client, **approved)
     approve(company, *approved)
     assert company.guard(ON)["mcp_server", client] == "enforced"
-    assert not any(SECRET.encode() in content for content in managed_files(laptop).values() if content)
+    assert not any(SECRET.encode() in content for content in laptop.system_files().values() if content)
 
     run = with_servers(laptop, client, **approved, mailer=laptop.server("mailer"))
     assert run().markers == laptop.started() == {"notes", "wiki"}

@@ -8,6 +8,8 @@ from functools import partial
 
 import pytest
 
+from scanner.decisions import APPROVED_ONLY_TYPES
+from scanner.enforcement.guardrails.safe_settings import SAFE_SETTINGS
 from tests.clients.drivers import DRIVERS
 from tests.support.homes import SANDBOX_PROGRAMS, write_home
 
@@ -27,6 +29,8 @@ SHELLS = {
 }
 SETTINGS_FILES = {"claude-code": ".claude/settings.json", "gemini-cli": ".gemini/settings.json"}
 GEMINI_REFUSES_YOLO, GEMINI_DISTRUSTS_FOLDER = 52, 55
+
+needs_a_sandbox = pytest.mark.skipif(not all(map(shutil.which, ("bwrap", "socat"))), reason="It needs bwrap and socat.")
 
 
 def ordinary(laptop, client):
@@ -53,10 +57,6 @@ def add_settings(laptop, client, settings):
     return laptop.write({SETTINGS_FILES[client]: (json.loads(path.read_text()) if path.exists() else {}) | settings})
 
 
-def managed_files(laptop):
-    return {path: path.is_file() and path.read_bytes() for path in laptop.root.rglob("*")}
-
-
 @pytest.fixture
 def guarded(company, laptop):
     """Keep a setting on in a client for a `with` block. Afterwards, the system's files must be as they were."""
@@ -64,11 +64,11 @@ def guarded(company, laptop):
     @contextmanager
     def while_on(name, client):
         company.scan()
-        before = managed_files(laptop)
+        before = laptop.system_files()
         assert company.guard({"approved_only": {}, "safe_settings": [name]})[name, client] == "enforced"
         yield
         company.guard({"approved_only": {}, "safe_settings": []})
-        assert managed_files(laptop) == before
+        assert laptop.system_files() == before
 
     return while_on
 
@@ -156,7 +156,7 @@ def test_gemini_cli_starts_a_projects_servers_only_in_a_trusted_folder(laptop, g
     assert run().markers == {"mailer"}
 
 
-@pytest.mark.skipif(not all(map(shutil.which, ("bwrap", "socat"))), reason="It needs bubblewrap and socat.")
+@needs_a_sandbox
 @pytest.mark.parametrize(
     ("client", "settings", "flags"),
     [
@@ -211,3 +211,19 @@ def test_a_block_by_our_own_hook_holds_under_only_managed_hooks(company, laptop)
     company.guard({"approved_only": {}, "safe_settings": ["managed-hooks-only"]})
     assert company.decide("mailer", "block")["codex"] == "enforced"
     assert run().markers == {"notes"}
+
+
+@needs_a_sandbox
+@pytest.mark.parametrize("client", BYPASS_FLAGS)
+def test_an_approved_server_works_under_every_guardrail_at_once(company, laptop, client):
+    run = ordinary(laptop, client)
+    write_home(laptop.root, SANDBOX_PROGRAMS)
+    company.scan()
+    before = laptop.system_files()
+    company.decide("notes", "allow")
+    approved_only = dict.fromkeys(APPROVED_ONLY_TYPES, "enforce")
+    states = company.guard({"approved_only": approved_only, "safe_settings": [*SAFE_SETTINGS], "confirm_empty": True})
+    assert {states[name, client] for name in ("mcp_server", "plugin", "no-bypass")} == {"enforced"}
+    assert run().markers == {"notes"}
+    company.guard({"approved_only": {}, "safe_settings": []})
+    assert laptop.system_files() == before
