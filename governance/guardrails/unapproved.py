@@ -43,7 +43,8 @@ def unapproved_installations(tool_type: str, laptops: QuerySet[Laptop]) -> Query
     One is not in use if it is switched off, or if a repository brings it for clients that the laptop does not have.
     """
     agents = AgentReach.objects.filter(laptop=OuterRef("laptop"), user=OuterRef("user"))
-    quoted_id = Concat(Replace("tool__identity", Value("client:"), Value('"')), Value('"'), output_field=TextField())
+    client_id = Replace("tool__identity", Value("client:"), output_field=TextField())
+    quoted_id = Concat(Value('"'), client_id, Value('"'), output_field=TextField())
     reading_it = agents.filter(GreaterThan(StrIndex(Cast(OuterRef("enabled_in"), TextField()), quoted_id), 0))
     has_a_client = Exists(reading_it.present(dormant=False)) | ~Exists(reading_it.present(dormant=True))
     in_use = Installation.objects.filter(of_type(tool_type, "tool__"), has_a_client, laptop__in=laptops, enabled=True)

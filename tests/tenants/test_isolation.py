@@ -58,7 +58,9 @@ def use_everything(company):
     made("PUT", "/defaults", {"critical": "block", "high": None, "medium": None, "low": None})
     made("PATCH", "/settings", {"enforcement": False})
     result = {"kind": "agent", "identity": "client:claude-code", "action": "warn", "state": "pending"}
-    report = {"enforcing": False, "proofs": [result | {"client": "", "detail": ""}]}
+    made("PUT", "/guardrails", {"approved_only": {"plugin": "observe"}, "safe_settings": []})
+    guardrail = {"guardrail": "no-bypass", "client": "claude-code", "state": "pending", "detail": ""}
+    report = {"enforcing": False, "proofs": [result | {"client": "", "detail": ""}], "guardrails": [guardrail]}
     call("POST", "/laptop/enforcement", company.laptop_token("one"), report)
     call("GET", "/laptop/decisions", company.laptop_token("one"))
     made("PUT", "/sign-in-rules/provider", {"issuer": "https://sso.test", "client_id": "x", "client_secret": "x"})
