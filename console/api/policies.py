@@ -159,9 +159,6 @@ class PolicyView(TenantView, generics.GenericAPIView[Policy]):
     def get_queryset(self) -> QuerySet[Policy]:
         return selectors.policies()
 
-    def answer_with(self, spec: PolicySpec, status: int = 200) -> Response:
-        return Response(PolicySerializer(selectors.policies().get(key=spec.key)).data, status=status)
-
 
 class PolicyList(PolicyView, generics.ListAPIView[Policy]):
     """Every policy; most severe first."""
@@ -173,7 +170,7 @@ class PolicyList(PolicyView, generics.ListAPIView[Policy]):
         """Add a policy of the organisation's own. It reaches the fleet with no new scan."""
         definition = _spec_from(request.data)
         create_policy(definition, actor=self.token.actor)
-        return self.answer_with(definition, status=201)
+        return Response(self.get_serializer(self.get_queryset().get(key=definition.key)).data, status=201)
 
 
 class FailedPolicyList(PolicyView, generics.ListAPIView[Policy]):
@@ -191,7 +188,7 @@ class PolicyDetail(PolicyView, generics.RetrieveDestroyAPIView[Policy]):
 
     serializer_class = PolicyDetailSerializer
 
-    @extend_schema(request=DefinitionSerializer, responses=PolicySerializer)
+    @extend_schema(request=DefinitionSerializer)
     def patch(self, request: Request, **_: str) -> Response:
         """Change a policy. Of a built-in one, only `enabled` and `score`; a null score restores the catalogue's."""
         body = request.data  # read before the lock, which must not wait for a slow client
@@ -200,7 +197,8 @@ class PolicyDetail(PolicyView, generics.RetrieveDestroyAPIView[Policy]):
             lock_pipeline()
             spec = _spec_from(body, self.get_object())
             save_policy(spec, actor=self.token.actor)
-            return self.answer_with(spec)
+            saved = self.get_object()
+        return Response(self.get_serializer(saved).data)
 
     def perform_destroy(self, instance: Policy) -> None:
         delete_policy(instance, actor=self.token.actor)
