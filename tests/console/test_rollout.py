@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from pathlib import Path
 from typing import get_args, get_type_hints
 from urllib.parse import unquote
@@ -17,7 +17,7 @@ import pytest
 
 from console.rollout.install_scripts import install_scripts, uninstall_scripts
 from console.rollout.zipapp import checksum, zipapp
-from scanner.report import Report
+from scanner.report import Report, sent_fields
 from tests.support.network import company_authority
 
 AWKWARD = "a'b\u2019\"$(echo no)`echo no`\\ '@token@' @fetch@\nPYTHON\n'@\n"
@@ -112,7 +112,7 @@ def test_an_unfit_setting_makes_no_token(acme, form):
 
 def leaves(record, prefix=""):
     hints = get_type_hints(record)
-    for field in fields(record):
+    for field in sent_fields(record):
         hint = hints[field.name]
         inner = [each for each in (hint, *get_args(hint)) if is_dataclass(each)] if field.name != "facts" else []
         yield from leaves(inner[0], f"{prefix}{field.name}.") if inner else [prefix + field.name]
