@@ -117,7 +117,7 @@ class ToolDetailSerializer(ToolSerializer):
 
     @extend_schema_field(ExplanationSerializer(allow_null=True))
     def get_arithmetic(self, tool: Tool) -> dict[str, Any] | None:
-        worst = selectors.worst_installation(tool)
+        worst = selectors.worst_installation(selectors.installations(), tool)
         return ExplanationSerializer(worst).data if worst and worst.enabled else None
 
 

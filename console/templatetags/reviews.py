@@ -2,16 +2,13 @@
 
 from collections.abc import Iterable
 
-from django.db.models import QuerySet
 from django.template import Library
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from console.templatetags.text import visible
 from console.ui.differences import Passage, shown_reviews
-from governance.models import Review
 from inventory.models import Tool
-from rollups.queries import selectors
 from rollups.queries.review_queue import count_reopened_beside, unread_code
 
 register = Library()
@@ -24,11 +21,6 @@ _MARKUP = {
     "added": '<ins><span class="sr-only">added: </span>{}</ins>',
     "skipped": '<span class="muted" title="Unchanged">[…] {}</span>',
 }
-
-
-@register.simple_tag
-def reopened_allows(tool: Tool) -> QuerySet[Review]:
-    return selectors.reviews().filter(tool=tool)
 
 
 @register.simple_tag

@@ -125,18 +125,18 @@ def _decisions(tool: Any) -> dict[str, Any]:
     }
 
 
-def _evidence(request: MemberRequest, tool: Tool) -> dict[str, Any]:
+def _evidence(request: MemberRequest, tool: Any) -> dict[str, Any]:
     """Explain the installation in the address, else the worst that fails the policy in the address, else the worst."""
     form = EvidenceForm(request.GET)
     asked = form.cleaned_data if form.is_valid() else {}
-    installations = selectors.ranked_installations(tool)
-    shown = worst = selectors.worst_installation(tool)
+    installations, in_full = selectors.ranked_installations(tool), selectors.installations()
+    shown = worst = selectors.worst_installation(in_full, tool)
     fails = Policy.objects.filter(key=asked["fails"]).first() if asked.get("fails") else None
     if fails:
         installations = selectors.failing(installations, fails)
-        shown = _in_full(installations[:1]).first() or shown
+        shown = in_full.filter(pk__in=installations.values("pk")[:1]).first() or shown
     if asked.get("installation"):
-        shown = _in_full(installations.filter(pk=asked["installation"])).first() or shown
+        shown = in_full.filter(pk__in=installations.filter(pk=asked["installation"]).values("pk")).first() or shown
     explanation = explain(shown) if shown else None
     explained = [term.policy.pk for term in explanation.terms] if explanation else []
     return {
@@ -145,16 +145,12 @@ def _evidence(request: MemberRequest, tool: Tool) -> dict[str, Any]:
         "shown_is_worst": shown == worst,
         "explanation": explanation,
         "copies": copies_of(shown) if shown else None,
-        "other_failures": selectors.failures_of(tool).exclude(policy__in=explained),
-        "installations": _page_of(request, installations),
+        "other_failures": [each for each in tool.failing if each.policy_id not in explained],
+        "installations": _page_of(request, installations, in_full),
     }
 
 
-def _page_of(request: MemberRequest, installations: QuerySet[Installation]) -> Page[Any]:
-    page = paginate(request, installations, size=INSTALLATIONS_SHOWN)
-    page.object_list = _in_full(page.object_list)
+def _page_of(request: MemberRequest, ranked: QuerySet[Installation], in_full: QuerySet[Installation]) -> Page[Any]:
+    page = paginate(request, ranked.values("pk"), size=INSTALLATIONS_SHOWN)
+    page.object_list = in_full.filter(pk__in=page.object_list)
     return page
-
-
-def _in_full(installations: Any) -> QuerySet[Installation]:
-    return selectors.installations().filter(pk__in=installations.values("pk"))

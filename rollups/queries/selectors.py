@@ -16,7 +16,7 @@ from jobs.models import Backlog
 from policies.engine import Outcome
 from policies.findings import policies_in
 from policies.models import Finding, FindingException, FindingExceptionQuerySet, Policy
-from rollups.models import CompanyRisk, GroupTotal, LaptopRisk, ToolFailure
+from rollups.models import CompanyRisk, GroupTotal, LaptopRisk
 from rollups.totals.company import group_risks
 from roster.coverage import silent_before
 from scoring.laptop_risk import LaptopArithmetic, laptop_risk
@@ -73,10 +73,6 @@ def reviews() -> QuerySet[Review]:
         .annotate(score=F("tool__risk__score"), recommends_block=Coalesce("tool__risk__recommends_block", False))
         .order_by(*WORST_FIRST, "reopened_at", "pk")
     )
-
-
-def failures_of(tool: Tool) -> QuerySet[ToolFailure]:
-    return tool.failures.select_related("policy").order_by("-policy__score", "policy")
 
 
 def laptops() -> QuerySet[Laptop]:
@@ -143,12 +139,12 @@ def failing(candidates: QuerySet[Installation], policy: Policy) -> QuerySet[Inst
     return candidates.filter(configuration__findings__policy=policy, configuration__findings__outcome=Outcome.FAILED)
 
 
-def worst_installation(tool: Tool) -> Installation | None:
+def worst_installation(candidates: QuerySet[Installation], tool: Tool) -> Installation | None:
     """Return the installation that gives a tool its score or, if all are switched off, the worst of those."""
     ranking = Installation.objects.filter(configuration__tool=tool).order_by(
         "-enabled", F("configuration__evaluation__score").desc(nulls_last=True), "pk"
     )
-    return installations().filter(pk__in=ranking.values("pk")[:1]).first()
+    return candidates.filter(pk__in=ranking.values("pk")[:1]).first()
 
 
 def failing_tools(policy: Policy) -> QuerySet[Tool]:
