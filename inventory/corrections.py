@@ -11,6 +11,8 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from inventory.models import Kind
+from scanner.enforcement.guardrails.safe_facts import GUARDRAIL_FACTS, facts_changed_by
+from scanner.enforcement.guardrails.safe_settings import SAFE_SETTINGS
 from scanner.facts.content import ContentFacts
 from scanner.report import Report, Tool
 
@@ -73,6 +75,14 @@ def _denials_were_unread(old: FactValues, new: FactValues) -> bool:
     return not old["disabled_tools"] and bool(new["disabled_tools"])
 
 
+def _managed_settings_override(_: FactValues, new: FactValues) -> bool:
+    return any(new.get(fact) for fact in GUARDRAIL_FACTS)
+
+
+def _overridden_facts(kind: Kind) -> tuple[str, ...]:
+    return tuple(fact for name in SAFE_SETTINGS for fact in facts_changed_by(name, kind))
+
+
 def _skills_within_skills(report: Report, changed: Container[str]) -> Iterator[Tool]:
     """Yield the skills inside an unchanged skill: they are part of its digest, so they are as old as it is."""
     skills = [(PurePosixPath(tool.source.path).parent, tool) for tool in report.tools if tool.kind == Kind.SKILL]
@@ -108,5 +118,7 @@ CORRECTIONS = [
     FactCorrection(2, (Kind.AGENT,), _version_was_unknown, ("version", "package")),
     FactCorrection(2, (Kind.MCP_SERVER,), _another_client_reads_it, ("tools_unasked", "by_default")),
     FactCorrection(2, (Kind.MCP_SERVER,), _denials_were_unread, ("disabled_tools",)),
+    FactCorrection(2, (Kind.AGENT,), _managed_settings_override, _overridden_facts(Kind.AGENT)),
+    FactCorrection(2, (Kind.MCP_SERVER,), _managed_settings_override, _overridden_facts(Kind.MCP_SERVER)),
 ]
 DISCOVERIES = [NewDiscovery(2, _skills_within_skills), NewDiscovery(2, _agents_without_settings)]

@@ -6,10 +6,13 @@ from governance.decisions import DecisionTarget, DecisionTerms, decide, withdraw
 from inventory import digests, report_reader
 from inventory.models import Configuration
 from scanner.facts import FACTS_REVISION
+from scanner.report import to_dict
+from scanner.scanning.scan import scan
 from tenants.events import EventType
 from tenants.models import Event
 from tests.releases.release import RELEASES
 from tests.support.company import call
+from tests.support.enforcing_fleet import EnforcingFleet
 from tests.support.homes import AUTO_APPROVED, FETCH, SECRET, desktop, files_in, npx
 
 ALERTS = (EventType.TOOL_RISK_RAISED, EventType.BLAST_RADIUS_GROWN, "review.reopened")
@@ -93,6 +96,20 @@ def test_a_corrected_reading_is_no_change(acme, files, readings):
     assert_quiet_upgrade(acme, earlier, report)
     found = {tool["identity"] for tool in report["tools"]}
     assert {tool["identity"] for tool in acme.rows("/tools")} == found
+
+
+def test_a_companys_own_safe_setting_that_was_not_read_before_is_no_change(acme, tmp_path):
+    files = {
+        ".claude/settings.json": {"permissions": {"defaultMode": "bypassPermissions"}},
+        "shop/.mcp.json": {"mcpServers": {"notes": npx("notes-mcp@1.0.0")}},
+    }
+    managed = {"etc/claude-code/managed-settings.json": {"permissions": {"disableBypassPermissionsMode": "disable"}}}
+    earlier = as_released(acme.scan(files))
+    report = to_dict(scan(EnforcingFleet(acme, tmp_path).add("one", files, managed)))
+    assert [tool["facts"]["bypass_forbidden"] for tool in report["tools"] if "claude-code" in tool["clients"]] == [
+        True
+    ] * 2
+    assert_quiet_upgrade(acme, earlier, report)
 
 
 def test_what_an_earlier_scanner_had_no_room_for_is_no_change(acme):
