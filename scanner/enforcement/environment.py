@@ -51,6 +51,13 @@ class PolicyEnvironment:
         patterns = [each.replace("APP/", "~/.config/") for host in HOSTS if host.id == browser for each in host.linux]
         return [each for each in patterns if any(paths_matching(home, each[2:]) for home in self.homes.values())]
 
+    def managed_settings(self, file: ManagedFile) -> dict[str, Any]:
+        """Read a managed file with our additions. It is empty if it is not there, or if a client might reject it."""
+        with suppress(OSError, LeftAloneError):
+            if (text := self.files.read(file.path)) is not None:
+                return parse(file, text)
+        return {}
+
     def company_settings(self, file: ManagedFile) -> dict[str, Any]:
         """Read what the company itself has in a managed file: all but our additions. Empty if it cannot be read."""
         with suppress(OSError, LeftAloneError):

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from scanner.decisions import ALLOW, BLOCK, WARN, InstallationRef, LaptopDecision, LaptopDecisions
-from scanner.enforcement.additions import Addition, value_at
+from scanner.enforcement.additions import Addition, holds, value_at
 from scanner.enforcement.clients import ENFORCED_CLIENTS
 from scanner.enforcement.environment import PolicyEnvironment
 from scanner.enforcement.names import build_obstacle, extension_names
@@ -47,6 +47,10 @@ class EnforcementRule(NamedTuple):
 
     def given_up(self, why: str) -> EnforcementRule:
         return self._replace(detail=why, file=None)
+
+    def file_lacking_a_backstop(self, environment: PolicyEnvironment) -> ManagedFile | None:
+        on_disk = {file: environment.managed_settings(file) for file in {file for file, _ in self.backstops}}
+        return next((file for file, addition in self.backstops if not holds(on_disk[file], addition)), None)
 
 
 class RulePlanner:

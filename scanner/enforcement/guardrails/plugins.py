@@ -9,10 +9,9 @@ from collections.abc import Callable, Iterable
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-from scanner.enforcement.additions import Addition, holds, value_at
+from scanner.enforcement.additions import Addition, value_at
 from scanner.enforcement.guardrails.gemini_extensions import GeminiExtensions
 from scanner.enforcement.guardrails.plugin_list import PluginList
-from scanner.enforcement.guardrails.safe_keys import read_strictly
 from scanner.enforcement.row import STOPS_APPROVED, SWITCHED_OFF, Block, Guardrail
 from scanner.enforcement.sources import (
     CODEX_MANAGED_CONFIG,
@@ -77,9 +76,8 @@ def _override(rule: EnforcementRule, _settings: dict[str, Any], environment: Pol
     """Say why unapproved plugins still run although the rule is on disk."""
     if rule.detail in (_THEIR_LIST, _CODEX_ON_WINDOWS):
         return rule.detail
-    switches = {file: read_strictly(file, environment) for file in {file for file, _ in rule.backstops}}
-    lacking = (file for file, switch in rule.backstops if not holds(switches[file], switch))
-    return next((f"/{file.path} does not switch off all other plugins of the marketplaces." for file in lacking), "")
+    file = rule.file_lacking_a_backstop(environment)
+    return f"/{file.path} does not switch off all other plugins of the marketplaces." if file else ""
 
 
 def _fitting(rule: EnforcementRule, plugins: PluginList, room: int) -> tuple[EnforcementRule, list[str]]:

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scanner.discovery.sandboxes import missing_sandbox_programs
 from scanner.enforcement.additions import Addition, holds, is_contradicted, value_at
 from scanner.enforcement.environment import PolicyEnvironment, paths_matching
-from scanner.enforcement.formats import parse
 from scanner.enforcement.row import Guardrail, ManagedFile
-from scanner.enforcement.system_files import LeftAloneError
 
 if TYPE_CHECKING:
     from scanner.enforcement.rules import EnforcementRule
@@ -82,12 +79,4 @@ class SafeKeys(NamedTuple):
         paths = (path for each in self.merged_files for path in paths_matching((root / ours.path).parents[1], each))
         names = (path.relative_to(root).as_posix() for path in paths)
         files = (ours, *(ManagedFile(name) for name in names if name != ours.path))
-        return {file: read_strictly(file, environment) for file in files}
-
-
-def read_strictly(file: ManagedFile, environment: PolicyEnvironment) -> dict[str, Any]:
-    """Read a managed file with our additions. It is empty if it is not there, or if a client might reject it."""
-    with suppress(OSError, LeftAloneError):
-        if (text := environment.files.read(file.path)) is not None:
-            return parse(file, text)
-    return {}
+        return {file: environment.managed_settings(file) for file in files}

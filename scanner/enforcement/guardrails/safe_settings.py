@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scanner.clients.row import Client
 from scanner.enforcement.additions import is_contradicted, value_at
-from scanner.enforcement.guardrails.safe_keys import SafeKeys, read_strictly
+from scanner.enforcement.guardrails.safe_keys import SafeKeys
 from scanner.enforcement.row import Guardrail
 from scanner.enforcement.sources import CODEX_MANAGED_CONFIG, codex_device_requirements
 
@@ -70,7 +70,7 @@ SAFE_SETTINGS = {
 def _codex_override(rule: EnforcementRule, _settings: dict[str, Any], environment: PolicyEnvironment) -> str:
     """Say whether a device manager, or the older form of managed settings, allows what we forbid. Both rank higher."""
     device = codex_device_requirements(environment, rule.target.user)
-    legacy = read_strictly(CODEX_MANAGED_CONFIG, environment)
+    legacy = environment.managed_settings(CODEX_MANAGED_CONFIG)
     for keys, _, _ in rule.additions:
         theirs = value_at(device, *keys)
         if theirs is False or (isinstance(theirs, list) and any(each in _CODEX_FORBIDDEN for each in theirs)):

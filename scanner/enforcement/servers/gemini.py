@@ -77,6 +77,8 @@ def _override(rule: EnforcementRule, system: dict[str, Any], environment: Policy
     ours = {name.lower() for name in value_at(system, *_NAMES)}
     if isinstance(theirs, list) and ours.isdisjoint(str(name).strip().lower() for name in theirs):
         return "The user's own `mcp.allowed` shares no name with the allow list, and Gemini CLI then applies neither."
+    if file := rule.file_lacking_a_backstop(environment):
+        return f"/{file.path} does not make Gemini CLI ask, so it runs the tools of listed servers unasked."
     return ""
 
 

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -382,6 +383,13 @@ def test_geminis_list_approves_no_call_and_displaces_no_policy(laptop, theirs, b
     guard(laptop, NOTES, home=everywhere(), root={GEMINI: {"policyPaths": theirs}})
     first, ours = laptop.read(GEMINI)["policyPaths"]
     assert (first, [rule["decision"] for rule in laptop.read(ours)["rule"]]) == (before_ours, ["ask_user", "deny"])
+
+
+def test_geminis_list_is_not_called_enforced_without_the_policy_that_makes_it_ask(laptop):
+    assert guard(laptop, NOTES, home=everywhere())["gemini-cli"].state == "enforced"
+    Path(laptop.read(GEMINI)["policyPaths"][-1]).unlink()
+    result = results_of(laptop)["gemini-cli"]
+    assert (result.state, "unasked" in result.detail) == ("overridden", True)
 
 
 def test_a_users_own_list_that_voids_geminis_is_reported(laptop):
