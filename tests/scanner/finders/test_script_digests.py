@@ -30,6 +30,7 @@ def scanned(tmp_path_factory):
         ("a.sh", 'printf x | "${BASH_SOURCE[0]%/*}/b.sh"', "b.sh"),
         ("a.sh", 'python3 "$DIR/../hooks/b.py"', "b.py"),
         ("a.sh", '. "$DIR/common"', "common"),
+        ("a.sh", 'awk -f "$DIR/b.awk" input', "b.awk"),
         ("a.sh", 'node "$HOME/.claude/hooks/deep/b.js"', "deep/b.js"),
         ("a.js", "const b = require('./lib')", "lib/index.js"),
         ("a.ts", "import { b } from './b.js'", "b.ts"),
