@@ -198,6 +198,7 @@ def life_of_an_account(acme, twice):
     assert opens(ana, acme)
 
 
+@pytest.mark.sqlite_is_enough
 def test_every_form_is_acted_on_once(acme, provider, subtests):  # noqa: F811
     ids, admin, pressed = furnish(acme), acme.browser("admin"), set()
 

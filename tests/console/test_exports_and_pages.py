@@ -269,6 +269,7 @@ def test_no_export_is_left_out():
     assert {name for _, name in TABLES} == LISTS.keys() - ONLY_IN_THE_API
 
 
+@pytest.mark.sqlite_is_enough
 def test_every_export_holds_what_its_page_shows(acme, ids, subtests):
     browser, offered = acme.browser("admin"), set()
     for url in (url for url in in_organisation if url.name and not url.name.startswith("export")):

@@ -90,6 +90,7 @@ def test_an_absent_value_still_filters_and_shows_its_chip(fleet, name, value, ch
     assert fleet.browser("viewer").get(f"/o/acme/exports/tools.csv?{name}={value}").status_code == 200
 
 
+@pytest.mark.sqlite_is_enough
 def test_no_list_reads_installations_for_its_menus_or_offers_a_dead_end(acme, subtests):
     ids = fill(acme)
     for path in (each.format(**ids) for each in LISTS):

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from html import unescape
 
+import pytest
 from django.db import connection
 from django.db.models.signals import post_init
 from django.test import Client
@@ -66,6 +67,7 @@ def repeats_a_large_field(sql):
     )
 
 
+@pytest.mark.sqlite_is_enough
 def test_no_address_repeats_a_large_field_and_no_page_holds_the_whole_laptop(acme, subtests):
     ids = fill(acme)
     link = make_heavy(acme, "acme-1", TOOLS)

@@ -174,6 +174,7 @@ def test_the_table_holds_every_page_and_method(db, client):
     assert served == listed
 
 
+@pytest.mark.sqlite_is_enough
 def test_who_may_open(acme, client, subtests):
     """The least role stands for those above it, and the one below for the rest."""
     ids = fill(acme)

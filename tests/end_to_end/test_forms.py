@@ -4,6 +4,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
+import pytest
 import requests
 from playwright.sync_api import expect
 
@@ -64,6 +65,7 @@ def test_presses_that_overlap_are_acted_on_once(fleetlens):
     assert sum("Twice on purpose" in each["subject"] for each in log) == 2
 
 
+@pytest.mark.sqlite_is_enough
 def test_back_keeps_a_draft(page, server, password):
     sign_in(page, server, password)
     go_to(page, "Blast radius", "Assessments")
