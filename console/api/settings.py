@@ -35,7 +35,7 @@ def laptop_settings() -> dict[str, Any]:
 
 
 class SettingsSerializer(StrictSerializer, LaptopSettingsSerializer):
-    enforcement = serializers.BooleanField(help_text="False withdraws every warning and block from every laptop.")
+    enforcement = serializers.BooleanField(help_text="False withdraws every warning, block and guardrail.")
     history_days = serializers.IntegerField(
         min_value=MIN_DAYS, max_value=MAX_DAYS, help_text="History that is older than this is deleted for good."
     )
