@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 
 from governance.decisions import MAX_TOOLS
@@ -38,6 +39,7 @@ def add_groups_and_exceptions(company, tool_id):
         FindingException.objects.bulk_create(FindingException(advisory=name, **terms) for name in names)
 
 
+@pytest.mark.sqlite_is_enough
 def test_thousands_of_decisions_groups_and_exceptions_stop_neither_scoring_nor_any_page(acme):
     ids = fill(acme)
     for action in ("allow", "block"):
