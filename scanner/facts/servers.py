@@ -96,3 +96,6 @@ class McpServerFacts:
     )
     only_tools: tuple[str, ...] = fact("The tools that its entry keeps, if it leaves out all others.", ())
     switches: tuple[str, ...] = fact("`NAME=value` for each variable or header that narrows or widens it.", ())
+    poisoned_tools: tuple[str, ...] = fact(
+        "The tools whose description, in a client's copy on this laptop, turns the agent against its user.", (), since=2
+    )

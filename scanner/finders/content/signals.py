@@ -52,6 +52,11 @@ def signals_in(text: str, path: str, *, code: bool = False) -> dict[str, Evidenc
     return Content(text, code=code).signals(path)
 
 
+def signals_in_description(text: str) -> frozenset[str]:
+    """Return the facts that make a tool's description poisoned. An ordinary one has none."""
+    return frozenset(signals_in(text, "")) - {"plaintext_secret", "install_line", "partly_examined"}
+
+
 def digest_of(text: str) -> str:
     """Digest a text, so that those that differ only in a secret or in their line ends hash alike."""
     return Content(text).digest
