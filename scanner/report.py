@@ -28,6 +28,14 @@ MAX_PROBLEMS = 1000
 MAX_TEXT_LENGTH = 2000
 #: Items of a list among a tool's facts.
 MAX_LIST_LENGTH = 200
+#: Packages among one server's dependencies.
+MAX_DEPENDENCIES = 3000
+#: Tools in a cached tool list.
+MAX_LISTED_TOOLS = 1000
+#: Cached tool lists for one server.
+MAX_TOOL_LISTS = 20
+#: Characters of a tool's or a parameter's description.
+MAX_DESCRIPTION_LENGTH = 1000
 
 # The path of a problem that covers everything.
 WHOLE_LAPTOP = ""
@@ -35,6 +43,7 @@ WHOLE_LAPTOP = ""
 TOOLS_OMITTED = "tools_omitted"
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_LOCAL = {"is_local": True}
 
 
 @dataclass(frozen=True)
@@ -81,6 +90,100 @@ class Evidence:
 
 
 @dataclass(frozen=True)
+class Dependency:
+    """A package that a server brings along."""
+
+    #: `npm` or `pypi`.
+    ecosystem: str
+    #: The package's name.
+    name: str
+    #: The version that is installed or locked.
+    version: str
+    #: The position, earlier in the same set, of the package that needs it on the shortest path from the server. Null
+    #: if the server itself does.
+    parent: int | None = None
+
+
+@dataclass(frozen=True)
+class Dependencies:
+    """The packages that a server resolves to on this laptop."""
+
+    #: What they were read from, such as `npx`, `bunx`, `uv` or `lock_file`.
+    source: str
+    #: That copy's folder, or that lock file.
+    path: str
+    # Many servers have the same, so they are sent in `Report.dependency_sets`.
+    items: tuple[Dependency, ...] = field(default=(), repr=False, metadata=_LOCAL)
+    #: Whether some could not be read or did not fit. The server then keeps those that it knew.
+    partial: bool = False
+    #: Which of the report's `dependency_sets` holds them.
+    position: int | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class ListedParameter:
+    #: The parameter's name.
+    name: str
+    #: What the server says of it, redacted. Empty if excerpts are off.
+    description: str = ""
+    #: Its type in JSON Schema, such as `string`.
+    type: str = ""
+
+
+@dataclass(frozen=True)
+class ListedTool:
+    """One of an MCP server's tools, as the server describes it to a client."""
+
+    #: The tool's name.
+    name: str
+    #: What the server says of it, redacted. Empty if excerpts are off.
+    description: str = ""
+    parameters: tuple[ListedParameter, ...] = ()
+    #: Its annotation `readOnlyHint`, if it has one.
+    read_only: bool | None = None
+    #: Likewise `destructiveHint`.
+    destructive: bool | None = None
+    #: Likewise `openWorldHint`.
+    open_world: bool | None = None
+    #: The facts about content that hold of its descriptions, judged before they were cut.
+    signals: tuple[str, ...] = ()
+    #: A short digest of its redacted descriptions, by which a change shows even if they are cut or withheld.
+    digest: str = ""
+
+
+@dataclass(frozen=True)
+class CachedToolList:
+    """A client's copy of the tools that a server offers."""
+
+    #: The client that keeps it.
+    client: str
+    #: Its file or folder.
+    path: str
+    # Many servers have the same, so they are sent in `Report.tool_lists`.
+    items: tuple[ListedTool, ...] = field(default=(), repr=False, metadata=_LOCAL)
+    #: Whether some tools could not be read or did not fit. The server then keeps those that it knew.
+    partial: bool = False
+    #: Which of the report's `tool_lists` holds them.
+    position: int | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Credential:
+    """A literal secret that is too random to guess. An organisation can switch these off."""
+
+    #: The first 128 bits of the secret's HMAC-SHA-256, under the organisation's key.
+    fingerprint: str
+    #: Who issued it, such as `github`, if its prefix tells. No part of the secret is sent.
+    kind: str
+    #: The variable, header or option that holds it.
+    name: str
+    #: The file that holds it.
+    path: str
+    #: The line in that file.
+    line: int | None = None
+
+
+@dataclass(frozen=True)
 class Tool:
     """One entry in one file, however many clients read that file; or one agent, for a user or a project."""
 
@@ -114,8 +217,14 @@ class Tool:
     shaped_by: tuple[str, ...] = ()
     #: Where its file comes from. Null if git's settings could not be read: the server then keeps the last origin.
     origin: Origin | None = None
+    #: What a server brings along. Null if there was no copy or lock file to read.
+    dependencies: Dependencies | None = None
+    #: The copies of a server's tool list that clients keep.
+    tool_lists: tuple[CachedToolList, ...] = ()
+    #: The fingerprints of the secrets that it holds.
+    credentials: tuple[Credential, ...] = ()
     # A server's address, or its command's words, as written. It is for allow lists, and never leaves the laptop.
-    launch: tuple[str, ...] = field(default=(), compare=False, repr=False, metadata={"is_local": True})
+    launch: tuple[str, ...] = field(default=(), compare=False, repr=False, metadata=_LOCAL)
 
     @property
     def origins(self) -> list[Origin]:
@@ -196,15 +305,52 @@ class Report:
     # None claims the whole laptop: every user and every kind.
     covered: ScanCoverage | None = None
     device: Device | None = None
+    #: Each distinct set of packages that servers bring along.
+    dependency_sets: tuple[tuple[Dependency, ...], ...] = ()
+    #: Each distinct list of tools that clients have cached.
+    tool_lists: tuple[tuple[ListedTool, ...], ...] = ()
 
 
 def without_excerpts(report: Report) -> Report:
-    """Return the report with every excerpt removed. Evidence keeps its file and line."""
+    """Return the report with no text quoted from a file. Evidence keeps its file and line, and tool lists names."""
+    undescribed = cache(without_descriptions)
     tools = (
-        replace(tool, evidence={fact: replace(place, excerpt="") for fact, place in tool.evidence.items()})
+        replace(
+            tool,
+            evidence={fact: replace(place, excerpt="") for fact, place in tool.evidence.items()},
+            tool_lists=tuple(replace(each, items=undescribed(each.items)) for each in tool.tool_lists),
+        )
         for tool in report.tools
     )
     return replace(report, tools=tuple(tools))
+
+
+def without_descriptions(tools: tuple[ListedTool, ...]) -> tuple[ListedTool, ...]:
+    return tuple(
+        replace(tool, description="", parameters=tuple(replace(each, description="") for each in tool.parameters))
+        for tool in tools
+    )
+
+
+def with_lists_gathered(report: Report) -> Report:
+    """Return the report as it is sent: each distinct dependency set and tool list once, named by its position."""
+    sets: dict[tuple[Dependency, ...], int] = {}
+    lists: dict[tuple[ListedTool, ...], int] = {}
+
+    def placed(record: Any, table: dict[Any, int]) -> Any:
+        return replace(record, position=table.setdefault(record.items, len(table)))
+
+    def gathered(tool: Tool) -> Tool:
+        if not (tool.dependencies or tool.tool_lists):
+            return tool
+        return replace(
+            tool,
+            dependencies=tool.dependencies and placed(tool.dependencies, sets),
+            tool_lists=tuple(placed(each, lists) for each in tool.tool_lists),
+        )
+
+    tools = tuple(map(gathered, report.tools))
+    return replace(report, tools=tools, dependency_sets=tuple(sets), tool_lists=tuple(lists))
 
 
 def storable(text: str) -> str:
@@ -223,7 +369,7 @@ def count_values(text: bytes) -> int:
 
 
 def to_dict(report: Report) -> dict[str, Any]:
-    return {name: _plain(value) for name, value in vars(report).items()}
+    return {name: _plain(value) for name, value in vars(with_lists_gathered(report)).items()}
 
 
 def to_json(report: Report) -> str:
@@ -237,6 +383,8 @@ def to_compact_json(record: object, *, with_local_fields: bool = False) -> str:
         wanted = fields(inner) if with_local_fields else sent_fields(inner.__class__)
         return {each.name: value for each in wanted if (value := getattr(inner, each.name)) != each.default}
 
+    if isinstance(record, Report) and not with_local_fields:
+        record = with_lists_gathered(record)
     return json.dumps(record, default=apart_from_defaults, separators=(",", ":"), sort_keys=True)
 
 

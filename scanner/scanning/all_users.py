@@ -13,7 +13,23 @@ from scanner.facts import FACTS_BY_KIND
 from scanner.files.disk import MAX_SECONDS, Disk, exists, is_folder
 from scanner.host.accounts import Account, accounts
 from scanner.host.privileges import UnfinishedError, run_as
-from scanner.report import WHOLE_LAPTOP, Evidence, Origin, Problem, Report, ScanCoverage, Source, Tool, to_compact_json
+from scanner.report import (
+    WHOLE_LAPTOP,
+    CachedToolList,
+    Credential,
+    Dependencies,
+    Dependency,
+    Evidence,
+    ListedParameter,
+    ListedTool,
+    Origin,
+    Problem,
+    Report,
+    ScanCoverage,
+    Source,
+    Tool,
+    to_compact_json,
+)
 from scanner.scanning.home import build_report, scan_home
 from scanner.target import ScanTarget
 
@@ -92,8 +108,23 @@ def _tool_from(plain: dict[str, Any]) -> Tool:
         "source": Source(**plain["source"]),
         "facts": FACTS_BY_KIND[plain["kind"]](**_fields(plain["facts"])),
         "evidence": {fact: Evidence(**_with_origin(place)) for fact, place in plain["evidence"].items()},
+        "dependencies": _dependencies_from(plain["dependencies"]) if "dependencies" in plain else None,
+        "tool_lists": list(map(_tool_list_from, plain.get("tool_lists", ()))),
+        "credentials": [Credential(**each) for each in plain.get("credentials", ())],
     }
     return Tool(**_fields(_with_origin(plain) | records))
+
+
+def _dependencies_from(plain: dict[str, Any]) -> Dependencies:
+    return Dependencies(**plain | {"items": tuple(Dependency(**each) for each in plain.get("items", ()))})
+
+
+def _tool_list_from(plain: dict[str, Any]) -> CachedToolList:
+    def listed(tool: dict[str, Any]) -> ListedTool:
+        parameters = [ListedParameter(**each) for each in tool.get("parameters", ())]
+        return ListedTool(**_fields(tool | {"parameters": parameters}))
+
+    return CachedToolList(**plain | {"items": tuple(map(listed, plain.get("items", ())))})
 
 
 def _with_origin(plain: dict[str, Any]) -> dict[str, Any]:

@@ -2,20 +2,37 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import is_dataclass, replace
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from scanner.normalise.paths import Paths
 from scanner.redaction import redact_args, redact_text
-from scanner.report import MAX_LIST_LENGTH, MAX_TEXT_LENGTH, Problem, Tool, storable
+from scanner.report import (
+    MAX_DEPENDENCIES,
+    MAX_DESCRIPTION_LENGTH,
+    MAX_LIST_LENGTH,
+    MAX_LISTED_TOOLS,
+    MAX_TEXT_LENGTH,
+    MAX_TOOL_LISTS,
+    CachedToolList,
+    Dependencies,
+    ListedTool,
+    Problem,
+    Tool,
+    storable,
+)
 
 #: Characters of an excerpt.
 MAX_EXCERPT_LENGTH = 240
 
 _LENGTH_OF_A_NUMBER = 10
+
+_Listing = TypeVar("_Listing", Dependencies, CachedToolList)
 
 
 def sanitise_tools(tools: list[Tool], paths: Paths) -> list[Tool]:
@@ -24,6 +41,14 @@ def sanitise_tools(tools: list[Tool], paths: Paths) -> list[Tool]:
     @cache
     def portable(text: str, limit: int = MAX_TEXT_LENGTH) -> str:
         return _cut(paths.without_home(text), limit)
+
+    @cache
+    def sanitise_item(item: Any) -> Any:
+        return _listed_tool(item, paths) if isinstance(item, ListedTool) else _sanitise_value(item, _cut)
+
+    def listing(record: _Listing, limit: int) -> _Listing:
+        items, is_cut = tuple(map(sanitise_item, record.items[:limit])), len(record.items) > limit
+        return replace(_sanitise_value(replace(record, items=()), _cut), items=items, partial=record.partial or is_cut)
 
     def sanitise(tool: Tool) -> Tool:
         evidence = {
@@ -39,6 +64,8 @@ def sanitise_tools(tools: list[Tool], paths: Paths) -> list[Tool]:
             "identity": portable(tool.identity),
             "facts": _sanitise_value(tool.facts, portable),
             "evidence": evidence,
+            "dependencies": tool.dependencies and listing(tool.dependencies, MAX_DEPENDENCIES),
+            "tool_lists": tuple(listing(each, MAX_LISTED_TOOLS) for each in tool.tool_lists[:MAX_TOOL_LISTS]),
         }
         local = {name: _sanitise_value(value, _cut) for name, value in vars(tool).items() if name not in shared}
         return Tool(**local | shared)
@@ -50,13 +77,24 @@ def sanitise_problem(problem: Problem) -> Problem:
     return Problem(**{name: _sanitise_value(value, _cut) for name, value in vars(problem).items()})
 
 
+def _listed_tool(tool: ListedTool, paths: Paths) -> ListedTool:
+    """Redact and cut a tool's descriptions. Its digest is taken between the two, so that no secret goes into it."""
+    described = (tool, *tool.parameters)
+    texts = [redact_text(storable(paths.without_home(each.description))) for each in described]
+    digest = hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:16]
+    own, *of_parameters = (_cut(text, MAX_DESCRIPTION_LENGTH) for text in texts)
+    parameters = tuple(replace(each, description=text) for each, text in zip(tool.parameters, of_parameters))
+    sanitised: ListedTool = _sanitise_value(replace(tool, description=own, parameters=parameters, digest=digest), _cut)
+    return sanitised
+
+
 def _sanitise_value(value: Any, clean: Callable[[str], str], name: str = "") -> Any:
     if not value or isinstance(value, int):
         return value
     if isinstance(value, str):
         return clean(value)
     if isinstance(value, tuple):
-        items = tuple(map(clean, value[:MAX_LIST_LENGTH]))
+        items = tuple(_sanitise_value(item, clean) for item in value[:MAX_LIST_LENGTH])
         return tuple(map(clean, redact_args(items))) if name == "args" else items
     if is_dataclass(value):
         return value.__class__(**{field: _sanitise_value(item, clean, field) for field, item in vars(value).items()})
