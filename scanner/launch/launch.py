@@ -20,6 +20,17 @@ class LaunchedPackage:
     written: str
 
 
+@dataclass(frozen=True)
+class PackageRequest:
+    """What one launcher is asked to install together. It keeps one copy for each such request."""
+
+    launcher: str
+    # The one that it runs. None if that is from no registry, or is local code.
+    package: LaunchedPackage | None
+    # All of them, as written.
+    specs: tuple[str, ...]
+
+
 @dataclass
 class Launch:
     """What a command turns out to start: its identity, packages and signals. Each layer's reader adds to it."""
@@ -36,6 +47,12 @@ class Launch:
     package: LaunchedPackage | None = None
     # All that are fetched: that one, any behind it, and those that are only installed beside them.
     packages: list[LaunchedPackage] = field(default_factory=list)
+    # What is installed on the laptop itself, the outermost first.
+    requests: list[PackageRequest] = field(default_factory=list)
+    # Files and folders on the laptop whose project may hold the server's dependencies, each after its ecosystem.
+    local_code: list[tuple[str, str]] = field(default_factory=list)
+    # uv is told to use no project.
+    ignores_project: bool = False
     url: str = ""
     # The headers that a bridge sends, and the variables that are passed into a container.
     headers: dict[str, str] = field(default_factory=dict)
@@ -64,6 +81,14 @@ class Launch:
         self.package = self.package or package
         if package:
             self.packages.append(package)
+
+    def asks_for(self, launcher: str, package: LaunchedPackage | None, specs: Sequence[str]) -> None:
+        if specs and not (self.elsewhere or self.in_image):
+            self.requests.append(PackageRequest(launcher, package, tuple(specs)))
+
+    def runs_from(self, ecosystem: str, written: str) -> None:
+        if not (self.elsewhere or self.in_image):
+            self.local_code.append((ecosystem, self.resolve(written)))
 
     def runs_file(self, written: str, selector: str = "") -> None:
         self.runs_local(self.identity_of_file(written), selector)

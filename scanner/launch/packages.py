@@ -65,11 +65,13 @@ def installs_beside(launch: Launch, source: Callable[[Launch, str, str], object]
         source(beside, "", spec)
 
 
-def installs_with(launch: Launch, options: ParsedOptions) -> None:
-    """Note the packages in the `--with` of uv, pipx and FastMCP."""
+def installs_with(launch: Launch, options: ParsedOptions) -> list[str]:
+    """Note the packages in the `--with` of uv, pipx and FastMCP, and return them as written."""
     attached = [f"{name[2:]}={value}".removesuffix("=") for name, value in options.pairs if re.match(r"-w.", name)]
     listed = (each for text in options.values("--with", "-w") + attached for each in _LISTED_REQUIREMENT.findall(text))
-    installs_beside(launch, pypi_source, (each.partition(";")[0] for each in listed))
+    specs = [each.partition(";")[0] for each in listed]
+    installs_beside(launch, pypi_source, specs)
+    return specs
 
 
 def remote_source(launch: Launch, url: str, written: str) -> None:

@@ -31,6 +31,7 @@ _INSTALLED = re.compile(
 )
 _IN_NODE_MODULES = re.compile(r".*(?:^|/)node_modules/((?:@[^/]+/)?[^./][^/]*)(?:/.*)?")
 _CODE_FILE = re.compile(r"(?i)\.([cm]?[jt]s|py|sh|bat|ps1|rb|php|lua|dart|exs|jl|java|jar|swift|clj)$")
+_IN_PROJECT_ENVIRONMENT = re.compile(r"(.*/)?\.?venv/(bin|Scripts)/[^/]+")
 _TASK_RUNNERS = frozenset({"make", "just", "task", "bundle", "mix", "mvn", "gradle"})
 _SAYS_NOTHING = re.compile(r"(?i)mcp|server?|start|run|stdio|mcp-server|sse|http")
 _SUBCOMMAND = re.compile(r"@?[A-Za-z][\w:-]{0,60}(([/#]|@[\w-]{1,40}/)[\w-]{1,60})?")
@@ -46,6 +47,7 @@ def interpreter(launch: Launch, words: list[str]) -> list[str]:
     name = interpreter_name(words[0])
     valued, code_options = INTERPRETERS.get(name, ("", ()))
     args = words[2:] if words[1:2] in (["run"], ["watch"], ["exec"], ["dev"]) else words[1:]
+    _note_local_code(launch, words[0])
     if "-m" in args and name.startswith("py") and not read_options(args[: args.index("-m")], valued).rest:
         return python_module(launch, args[args.index("-m") + 1 :], ".")
     options = read_options(args, "|".join([valued, *code_options]))
@@ -58,7 +60,16 @@ def interpreter(launch: Launch, words: list[str]) -> list[str]:
     if name.startswith("java") and not options.values("-jar") and options.rest:
         launch.runs_file(options.value("-cp", "-classpath", "--class-path") or ".", options.rest[0])
         return []
+    if options.rest and INTERPRETERS.get(name) is _NODE and not _CODE_FILE.search(options.rest[0]):
+        launch.runs_from("npm", options.rest[0])  # a folder, or a file without its ending
     return runs_script(launch, options.rest) if options.rest else []
+
+
+def _note_local_code(launch: Launch, written: str) -> None:
+    if _IN_PROJECT_ENVIRONMENT.fullmatch(launch.resolve(written)[-1000:]):
+        launch.runs_from("pypi", f"{written}/../../..")
+    elif ending := re.search(r"\.(?:[cm]?[jt]s|(py)(?::\w+)?)$", written):
+        launch.runs_from("pypi" if ending[1] else "npm", written)
 
 
 def python_module(launch: Launch, words: list[str], project: str) -> list[str]:
@@ -83,6 +94,8 @@ def runs_script(launch: Launch, words: list[str]) -> list[str]:
     script, *args = words
     path = launch.resolve(script)[-1000:]
     launch.arguments = args
+    if "://" not in script:
+        _note_local_code(launch, script)
     if re.match(r"https?://", script):
         remote_source(launch, script, script)
     elif path.endswith("/npx-cli.js"):

@@ -66,6 +66,8 @@ def _run_in_project(launch: Launch, manager: str, options: ParsedOptions) -> lis
         return options.rest
     everywhere = ParsedOptions(options.pairs + read_options(args, _NODE_MANAGER_VALUED).pairs, [])
     workspaces = everywhere.values("--filter", "-F", "--workspace", "-w")
+    if not workspaces:
+        launch.runs_from("npm", ".")
     launch.runs_file(".", " ".join(filter(None, [*workspaces, script, selector(args)])))
     return []
 
@@ -90,8 +92,11 @@ def python_manager(launch: Launch, words: list[str]) -> list[str]:
     _enter(launch, options, "--directory")
     launch.fetches(name)
     if name == "uv":
-        installs_with(launch, options)
+        launch.asks_for(name, None, installs_with(launch, options))
+        launch.ignores_project = bool(options.values("--no-project"))
     project = options.value("--project") or before.value("--project") or "."
+    if name in ("uv", "poetry"):
+        launch.runs_from("pypi", project)
     return _run_in_environment(launch, name, options, project) if options.rest else []
 
 
@@ -167,6 +172,7 @@ def _fetch_from_npm(launch: Launch, launcher: str, args: list[str]) -> list[str]
     if specs or not script:
         named = [spec for spec in specs if command and re.search(rf"(^|/){re.escape(command[0])}(@|$)", spec)]
         package = npm_source(launch, launcher, [*named, *specs, *command][0].strip())
+        launch.asks_for(launcher, package, specs or command[:1])
     if script:
         launch.fetches(launcher)
         inner = run_script(launch, script)
@@ -177,9 +183,12 @@ def _fetch_from_npm(launch: Launch, launcher: str, args: list[str]) -> list[str]
 def _fetch_from_pypi(launch: Launch, launcher: str, args: list[str]) -> list[str]:
     options = read_options(split_words(args[0]) if len(args) == 1 else args, _UV_VALUED)
     _enter(launch, options, "--directory")
-    installs_with(launch, options)
-    spec = options.value("--from", "--spec") or next(iter(options.rest), "")
-    return _run_package(launch, pypi_source(launch, launcher, spec), options.rest) if spec else []
+    beside = installs_with(launch, options)
+    if not (spec := options.value("--from", "--spec") or next(iter(options.rest), "")):
+        return []
+    package = pypi_source(launch, launcher, spec)
+    launch.asks_for(launcher, package, [spec, *beside])
+    return _run_package(launch, package, options.rest)
 
 
 def _run_package(launch: Launch, package: LaunchedPackage | None, command: list[str]) -> list[str]:

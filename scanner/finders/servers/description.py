@@ -43,11 +43,14 @@ class ServerDescription:
     identity: str
     facts: dict[str, Any]
     evidence: dict[str, Evidence]
+    # None unless it has a command.
+    launch: Launch | None = None
 
 
 def describe(entry: ServerEntry, project: str | None, paths: Paths) -> ServerDescription:
     collector = _ServerFactCollector(entry)
     base = paths.resolve(entry.cwd or ".", project or ".")
+    launch = None
     if url := entry.url:
         identity = remote_identity(url.text, base)
         collector.add_remote(url)
@@ -60,7 +63,7 @@ def describe(entry: ServerEntry, project: str | None, paths: Paths) -> ServerDes
         collector.add_launch(launch, project)
     collector.add_credentials()
     collector.add_tls_switch()
-    return ServerDescription(identity, collector.facts, collector.evidence)
+    return ServerDescription(identity, collector.facts, collector.evidence, launch)
 
 
 def switch(name: str, value: str) -> str | None:
