@@ -7,10 +7,11 @@ from datetime import datetime
 from itertools import starmap
 from typing import NamedTuple
 
-from inventory.digests import configuration_digest, facts_at, tool_digest
+from inventory.digests import configuration_digest, facts_at, known_packages, tool_digest
 from inventory.identities import identity_of, origin_in
-from inventory.models import Change, Configuration, Installation, Laptop, Tool
+from inventory.models import Change, Configuration, DependencySet, Installation, Laptop, Tool
 from inventory.origins import OriginIds, ids_of_origins
+from inventory.shared_lists import store_lists
 from inventory.versions import version_columns
 from jobs.models import Job
 from jobs.queue import enqueue
@@ -72,6 +73,7 @@ class LaptopDiff:
     at: datetime
     origin_ids: OriginIds
     new_configuration_ids: list[int] = field(default_factory=list)
+    new_kilobytes: int = 0
     changes: list[PendingChange] = field(default_factory=list)
     # Whether it replaces readings of another scanner revision. Only then can it hold renames.
     crosses_revisions: bool = False
@@ -158,7 +160,7 @@ class LaptopDiff:
 
 
 def _installation_columns(tool: report.Tool, configuration: StoredConfiguration, origin_ids: OriginIds) -> RowValues:
-    origin = tool.origin
+    origin, dependencies = tool.origin, tool.dependencies
     return {
         "tool_id": configuration.tool_id,
         "configuration_id": configuration.pk,
@@ -177,6 +179,9 @@ def _installation_columns(tool: report.Tool, configuration: StoredConfiguration,
         "excerpts": {fact: each.excerpt for fact, each in tool.evidence.items() if each.excerpt},
         "depends_on": list(tool.depends_on),
         "shaped_by": list(tool.shaped_by),
+        "dependencies_source": dependencies.source if dependencies else "",
+        "dependencies_path": dependencies.path if dependencies else "",
+        "dependencies_partial": bool(dependencies and dependencies.partial),
         "stale": tool.partial,
     }
 
@@ -188,14 +193,17 @@ def _place(evidence: report.Evidence) -> dict[str, object]:
 
 def store_configurations(
     tools: Mapping[str, report.Tool], revision: int, now: datetime
-) -> tuple[dict[str, StoredConfiguration], list[int]]:
-    """Store the tools and configurations that are new to the organisation.
+) -> tuple[dict[str, StoredConfiguration], list[int], int]:
+    """Store the tools, dependency sets and configurations that are new to the organisation.
 
-    Return every configuration under its key in `tools`, and the ids of the new ones.
+    Return every configuration under its key in `tools`, the ids of the new ones, and the kilobytes of new sets.
     """
     digests = {key: configuration_digest(tool, revision) for key, tool in tools.items()}
     stored = _configurations_by_digest(set(digests.values()))
-    if new := {digest: tools[key] for key, digest in digests.items() if digest not in stored}:
+    new = {digest: tools[key] for key, digest in digests.items() if digest not in stored}
+    packages = {digest: known for digest, tool in new.items() if (known := known_packages(tool)) is not None}
+    sets = store_lists(DependencySet, packages.values())
+    if new:
         tool_ids = _store_tools(new.values(), now)
         rows = (
             {
@@ -204,6 +212,7 @@ def store_configurations(
                 **_as_reported(tool),
                 "facts_revision": revision,
                 "facts": facts_at(tool, revision),
+                "dependency_set_id": sets.ids[packages[digest]] if digest in packages else None,
                 **version_columns(tool.kind, tool.identity, facts_at(tool, revision)),
             }
             # Sorted, so that two laptops which bring the same news at once cannot deadlock.
@@ -212,7 +221,7 @@ def store_configurations(
         insert(Configuration, rows, skip_existing=True)
         stored |= _configurations_by_digest(new.keys())
     by_key = {key: stored[digest] for key, digest in digests.items()}
-    return by_key, [stored[digest].pk for digest in new]
+    return by_key, [stored[digest].pk for digest in new], sets.new_kilobytes
 
 
 def _configurations_by_digest(digests: Collection[str]) -> dict[str, StoredConfiguration]:

@@ -9,7 +9,7 @@ from typing import Any
 from inventory.identities import identity_of
 from inventory.models import Kind
 from scanner.facts import FACTS_BY_KIND
-from scanner.report import Tool
+from scanner.report import Dependency, Tool, to_compact_json
 
 
 def origin_digest(kind: str, name: str) -> str:
@@ -21,12 +21,25 @@ def tool_digest(kind: str, identity: str) -> str:
 
 
 def configuration_digest(tool: Tool, revision: int) -> str:
-    """Return the digest of a tool's identity, as reported and as stored, and of its facts.
+    """Return the digest of a tool's identity, as reported and as stored, of its facts, and of any dependencies.
 
     The 1 is part of every stored digest. A revision counts only through the facts that it adds to this kind.
     """
     stored_as = {identity_of(tool)} - {tool.identity}
-    return _digest(tool.kind, tool.identity, 1, facts_at(tool, revision), *stored_as)
+    packages = known_packages(tool)
+    brought = [] if packages is None else [{"dependencies": list_digest(packages)}]
+    return _digest(tool.kind, tool.identity, 1, facts_at(tool, revision), *stored_as, *brought)
+
+
+def known_packages(tool: Tool) -> tuple[Dependency, ...] | None:
+    """Return a server's dependencies, or None if nothing of them was read, which is not the same as having none."""
+    read = tool.dependencies
+    return read.items if read and (read.items or not read.partial) else None
+
+
+def list_digest(items: tuple[Any, ...]) -> str:
+    """Return the digest of a dependency set or a tool list. Defaults are left out, so a new field changes none."""
+    return hashlib.sha256(to_compact_json(items).encode()).hexdigest()
 
 
 def installation_key(tool: Tool) -> str:

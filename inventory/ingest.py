@@ -10,24 +10,28 @@ from django.db import transaction
 from django.utils import timezone
 
 import scanner
+from inventory.credentials import store_credentials
+from inventory.dependencies import with_last_dependencies
 from inventory.diff import ChangeCounts, LaptopDiff, store_configurations
 from inventory.digests import installation_key, origin_digest
-from inventory.models import Installation, Laptop, Origin
+from inventory.models import Credential, Installation, Laptop, Origin
 from inventory.origins import store_origins
 from inventory.report_reader import read_report, shared_origins
+from inventory.tool_lists import erase_descriptions, store_tool_lists
 from inventory.unread import UnreadFiles, with_last_origins
 from inventory.upgrades import flag_upgrade_changes
 from scanner.facts import FACTS_REVISION
+from scanner.fingerprints import key_id, without_fingerprints
 from scanner.origins.limit import within_limit
 from scanner.report import MAX_LIST_LENGTH, Device, Problem, Report, ScanCoverage, Tool, without_excerpts
 from tenants import audit
 from tenants.context import current_organisation_id
 from tenants.events import EventType
 from tenants.limits import TooMany
-from tenants.models import Organisation
+from tenants.models import Organisation, new_fingerprint_key
 from tenants.tokens import TokenRefused
 
-#: New configurations, repositories and packs that one laptop may bring in a day.
+#: New configurations, repositories, packs, copies of credentials and kilobytes of lists that a laptop may bring a day.
 MAX_NEW_CONFIGURATIONS_A_DAY = 60_000
 
 # Rows are streamed, since a laptop can have more of them than is good to hold.
@@ -58,32 +62,38 @@ def ingest(
         report = amend(laptop_id, report) if amend else report
         tools, report = _keyed_tools(_as_collected(report))
         new_origins = _count_new_origins(report)
-        diff, gaps = _diff_report(laptop, report, tools, now)
+        unread = UnreadFiles(report.problems, report.covered)
+        diff, gaps = _diff_report(laptop, report, tools, unread, now)
+        counts = diff.save()
+        news = len(diff.new_configuration_ids) + diff.new_kilobytes + new_origins
+        news += store_tool_lists(laptop, tools, unread)
+        news += store_credentials(laptop, tools, unread, now, fingerprinted=bool(report.fingerprint_key_id))
         in_service.update(
             last_seen_at=now,
             novelty_day=now.date(),
-            novelty_count=_new_configurations_today(laptop, len(diff.new_configuration_ids) + new_origins, now),
+            novelty_count=_new_configurations_today(laptop, news, now),
             report_digest=digest,
             problems=[asdict(problem) for problem in (*report.problems, *gaps)],
             **_laptop_columns(report),
         )
-        return diff.save()
+        return counts
 
 
 def _diff_report(
-    laptop: Laptop, report: Report, tools: dict[str, Tool], now: datetime
+    laptop: Laptop, report: Report, tools: dict[str, Tool], unread: UnreadFiles, now: datetime
 ) -> tuple[LaptopDiff, list[Problem]]:
     """Compare a report with what is stored of its laptop, and return the diff and the gaps in its coverage.
 
     `tools` holds the report's tools by their installation keys.
     """
-    unread = UnreadFiles(report.problems, report.covered)
-    tools = with_last_origins(tools, laptop, report.facts_revision)
+    tools = with_last_dependencies(with_last_origins(tools, laptop, report.facts_revision), laptop, unread)
     if report.problems or any(tool.partial for tool in tools.values()):
         stored = laptop.installations.select_related("configuration", "origin").iterator(_ROWS_AT_ONCE)
         tools = tools | {each.key: unread.completed(tools[each.key], each) for each in stored if each.key in tools}
     diff = LaptopDiff(laptop, now, store_origins(tools.values()))
-    configurations, diff.new_configuration_ids = store_configurations(tools, report.facts_revision, now)
+    configurations, diff.new_configuration_ids, diff.new_kilobytes = store_configurations(
+        tools, report.facts_revision, now
+    )
 
     kept = set()
     for installation in laptop.installations.select_related("tool").order_by("pk").iterator(_ROWS_AT_ONCE):
@@ -105,6 +115,8 @@ def _as_collected(report: Report) -> Report:
     """Drop what the organisation does not collect, which a scanner may not have heard yet."""
     organisation = Organisation.objects.current()
     report = report if organisation.collects_excerpts else without_excerpts(report)
+    if not report.fingerprint_key_id or report.fingerprint_key_id != key_id(organisation.fingerprint_key):
+        report = without_fingerprints(report)
     return within_limit(report, organisation.repository_owners)
 
 
@@ -124,6 +136,21 @@ def set_excerpt_collection(on: bool, *, actor: str) -> None:
     read_next_reports_anew()
     if not on:
         Installation.objects.exclude(excerpts={}).update(excerpts={})
+        erase_descriptions()
+
+
+@transaction.atomic
+def set_fingerprint_collection(on: bool, *, actor: str) -> None:
+    """Switch credential fingerprints on, under a new key, or off, which deletes the key and all that are stored."""
+    organisation = Organisation.objects.lock_current()
+    if bool(organisation.fingerprint_key) == on:
+        return
+    organisation.fingerprint_key = new_fingerprint_key() if on else ""
+    organisation.save(update_fields=["fingerprint_key"])
+    action = EventType.FINGERPRINTS_SWITCHED_ON if on else EventType.FINGERPRINTS_SWITCHED_OFF
+    audit.record(actor, action, organisation.slug)
+    read_next_reports_anew()
+    Credential.objects.all().delete()
 
 
 def read_next_reports_anew() -> None:
@@ -141,7 +168,7 @@ def _new_configurations_today(laptop: Laptop, new: int, now: datetime) -> int:
         tomorrow = datetime.combine(now.date() + timedelta(days=1), time.min, now.tzinfo)
         message = (
             f"A laptop may bring at most {MAX_NEW_CONFIGURATIONS_A_DAY:,} new configurations a day. "
-            "A new repository or pack counts as one."
+            "A new repository, pack or copy of a credential counts as one, and so does a kilobyte of lists."
         )
         raise TooMany(message, retry_after=math.ceil((tomorrow - now).total_seconds()))
     return today

@@ -1,6 +1,8 @@
 from collections.abc import Collection
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
+import msgspec
 from django.db import models, transaction
 from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
@@ -8,6 +10,7 @@ from django.utils import timezone
 from jobs.models import Job
 from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
+from scanner.report import Dependency, ListedTool
 from tenants import audit
 from tenants.bulk import insert
 from tenants.events import EventType
@@ -124,6 +127,7 @@ class Laptop(TenantRow):
         rows = self.installations.values("laptop_id", "tool_id", "name", "path", before_id=models.F("configuration"))
         insert(Change, (retired | row for row in rows))
         self.installations.all().delete()
+        self.credential_copies.held().update(removed_at=now, stale=True)
         enqueue({Job.Stage.LAPTOP: [self.pk], Job.Stage.REACH: [self.pk]}, since=now)
         wake_pipeline()
 
@@ -202,6 +206,36 @@ class Tool(TenantRow):
         return Configuration.objects.of_identities([self.digest])
 
 
+class SharedList(TenantRow):
+    """A list that many laptops report alike, stored once under its `list_digest`."""
+
+    digest = models.CharField(max_length=64)
+    items: models.JSONField[list[dict[str, Any]]] = models.JSONField()
+
+    class Meta:
+        abstract = True
+        constraints = [models.UniqueConstraint(fields=["organisation", "digest"], name="one_%(class)s_per_digest")]
+
+    def __str__(self) -> str:
+        return self.digest[:12]
+
+
+class DependencySet(SharedList):
+    """The packages that an MCP server brings along."""
+
+    @cached_property
+    def packages(self) -> tuple[Dependency, ...]:
+        return msgspec.convert(self.items, tuple[Dependency, ...])
+
+
+class CachedTools(SharedList):
+    """An MCP server's tools, as a client has cached them on some laptop."""
+
+    @cached_property
+    def tools(self) -> tuple[ListedTool, ...]:
+        return msgspec.convert(self.items, tuple[ListedTool, ...])
+
+
 class ConfigurationQuerySet(models.QuerySet["Configuration"]):
     def of_identities(self, tool_digests: Collection[str]) -> Self:
         """Keep the configurations of some tools, and of those that scanners report under their identities."""
@@ -228,6 +262,10 @@ class Configuration(TenantRow):
     # The `VersionSpan` that it stays within. Empty for a pre-release, a digest or a commit, too.
     version_start = models.TextField(blank=True, default="")
     version_end = models.TextField(blank=True, default="")
+    # Null if none was read. An installation's `dependencies_status` says why.
+    dependency_set = models.ForeignKey(
+        DependencySet, models.PROTECT, null=True, blank=True, related_name="configurations"
+    )
 
     objects: ClassVar[ConfigurationManager["Configuration"]] = ConfigurationManager()
 
@@ -248,6 +286,17 @@ class Configuration(TenantRow):
 REPORTED_IDENTITY = Coalesce(
     NullIf("configuration__reported_identity", models.Value("")), "tool__identity", output_field=models.TextField()
 )
+
+
+# The first revision of the facts whose scanners read dependencies.
+DEPENDENCIES_SINCE = 2
+
+
+class DependenciesStatus(models.TextChoices):
+    READ = "read"
+    PARTIAL = "partial", "Not wholly read"
+    NO_COPY = "no_copy", "No copy was there to read"
+    OLD_SCANNER = "old_scanner", "Its scanner is too old to read them"
 
 
 class Installation(TenantRow):
@@ -276,6 +325,10 @@ class Installation(TenantRow):
     excerpts: models.JSONField[dict[str, str]] = models.JSONField()
     depends_on: models.JSONField[list[str]] = models.JSONField()
     shaped_by: models.JSONField[list[str]] = models.JSONField(default=list)
+    # What its configuration's dependencies were read from, and whether some of that was unread.
+    dependencies_source = models.TextField(blank=True, default="")
+    dependencies_path = models.TextField(blank=True, default="")
+    dependencies_partial = models.BooleanField(default=False)
     # The revision of the last report that read all of it.
     facts_revision = models.PositiveSmallIntegerField(default=1)
     # The last report could not read all of it, so what was known of it before still stands.
@@ -305,6 +358,71 @@ class Installation(TenantRow):
     @property
     def evidence(self) -> dict[str, dict[str, Any]]:
         return {fact: place | {"excerpt": self.excerpts.get(fact, "")} for fact, place in self.places.items()}
+
+    @property
+    def dependencies_status(self) -> DependenciesStatus:
+        if self.dependencies_source:
+            return DependenciesStatus.PARTIAL if self.dependencies_partial else DependenciesStatus.READ
+        is_old = self.facts_revision < DEPENDENCIES_SINCE
+        return DependenciesStatus.OLD_SCANNER if is_old else DependenciesStatus.NO_COPY
+
+
+class ToolListCopy(TenantRow):
+    """That a client on one laptop has cached these tools for an installation of a server."""
+
+    installation = models.ForeignKey(Installation, models.CASCADE, related_name="tool_list_copies")
+    cached = models.ForeignKey(CachedTools, models.PROTECT, related_name="copies")
+    client = models.TextField()
+    path = models.TextField()
+    # Some of it was unread, so tools that were known before are still among these.
+    partial = models.BooleanField()
+
+    def __str__(self) -> str:
+        return self.path
+
+
+class Credential(TenantRow):
+    """One secret, known only by its fingerprint under the organisation's key."""
+
+    fingerprint = models.CharField(max_length=32)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["organisation", "fingerprint"], name="one_credential_each")]
+
+    def __str__(self) -> str:
+        return self.fingerprint[:8]
+
+
+class CredentialCopyQuerySet(models.QuerySet["CredentialCopy"]):
+    def held(self) -> Self:
+        return self.filter(removed_at=None)
+
+
+CredentialCopyManager = TenantManager.from_queryset(CredentialCopyQuerySet)
+
+
+class CredentialCopy(TenantRow):
+    """One place where a laptop has a credential, or had it. It outlives its installation, to say who had it."""
+
+    credential = models.ForeignKey(Credential, models.CASCADE, related_name="copies")
+    laptop = models.ForeignKey(Laptop, models.CASCADE, related_name="credential_copies")
+    installation_key = models.CharField(max_length=64)
+    tool = models.ForeignKey(Tool, models.CASCADE, related_name="+")
+    user = models.TextField()
+    # Its issuer, if its prefix tells, and the variable, header or option that holds it.
+    kind = models.TextField(blank=True)
+    name = models.TextField(blank=True)
+    path = models.TextField()
+    line = models.PositiveIntegerField(null=True, blank=True)
+    first_seen_at = models.DateTimeField()
+    # The last report could not tell whether it is still there or, with `removed_at`, its laptop was retired with it.
+    stale = models.BooleanField(default=False)
+    removed_at = models.DateTimeField(null=True, blank=True)
+
+    objects: ClassVar[CredentialCopyManager["CredentialCopy"]] = CredentialCopyManager()
+
+    def __str__(self) -> str:
+        return f"{self.name} in {self.path}"
 
 
 class ChangeQuerySet(models.QuerySet["Change"]):
@@ -356,5 +474,5 @@ class Change(TenantRow):
     def changed_facts(self) -> list[str]:
         if not (self.before and self.after):
             return []
-        before, after = self.before.facts, self.after.facts
+        before, after = (each.facts | {"dependencies": each.dependency_set_id} for each in (self.before, self.after))
         return sorted(name for name in before.keys() | after.keys() if before.get(name) != after.get(name))

@@ -4,15 +4,17 @@ import json
 import marshal
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain
 from typing import Annotated, Any, TypeVar
 
 import msgspec
 
+from inventory.list_reader import ListReader
 from inventory.origins import SHARED_KINDS
 from scanner.facts import FACTS_BY_KIND, FACTS_REVISION, Facts
+from scanner.fingerprints import FINGERPRINT_LENGTH
 from scanner.host.device import sanitise_device
 from scanner.origins.limit import only_origins
 from scanner.origins.names import name_from
@@ -46,6 +48,7 @@ _MAX_LINE = 2**31 - 1
 _MAX_FACT = 2**63 - 1
 _USUAL_FACTS_LENGTH = 3000
 _IDENTITY = re.compile(r"[a-z][a-z0-9+.-]*:.+", re.DOTALL)
+_FINGERPRINT = re.compile(f"[0-9a-f]{{{FINGERPRINT_LENGTH}}}")
 _TOO_DEEP = f"The report is nested too deeply; the limit is {MAX_NESTING} levels."
 
 T = TypeVar("T")
@@ -66,21 +69,27 @@ class _Envelope:
     os: str = ""
     covered: ScanCoverage | None = None
     device: Device | None = None
+    fingerprint_key_id: str = ""
+    dependency_sets: list[Any] = field(default_factory=list)
+    tool_lists: list[Any] = field(default_factory=list)
 
 
 def read_report(body: bytes) -> Report:
     """Parse, validate and redact a report. An entry that is invalid becomes one of its problems."""
     envelope = _read_envelope(body)
     entries = [*map(_read_problem, envelope.problems), *map(_read_tool, _unpacked(envelope.tools))]
+    lists = ListReader(envelope.dependency_sets, envelope.tool_lists, _cleaned)
+    tools = tuple(lists.filled(entry) for entry in entries if isinstance(entry, Tool))
     report = Report(
         version=REPORT_VERSION,
-        tools=tuple(entry for entry in entries if isinstance(entry, Tool)),
-        problems=tuple(entry for entry in entries if isinstance(entry, Problem)),
+        tools=tools,
+        problems=(*(entry for entry in entries if isinstance(entry, Problem)), *lists.problems.values()),
         facts_revision=min(envelope.facts_revision, FACTS_REVISION),
         scanner_version=clean_label(envelope.scanner_version),
         os=clean_label(envelope.os),
         covered=envelope.covered and _read_coverage(envelope.covered),
         device=envelope.device and sanitise_device(envelope.device),
+        fingerprint_key_id=envelope.fingerprint_key_id,
     )
     if surplus := set(shared_origins(report.tools)[MAX_ORIGINS:]):
         return only_origins(report, lambda origin: (origin.kind, origin.name) not in surplus)
@@ -159,6 +168,8 @@ def _read_tool(entry: Any) -> Tool | Problem:
             return _problem_with(entry, "unknown_kind", f"This server does not know tools of the kind {tool.kind!r}.")
         if not _IDENTITY.fullmatch(tool.identity):
             raise ValueError("its identity is not of the form scheme:value")
+        if not all(_FINGERPRINT.fullmatch(each.fingerprint) for each in tool.credentials):
+            raise ValueError(f"a fingerprint is not {FINGERPRINT_LENGTH} hexadecimal digits")
         text = json.dumps(tool.facts, default=str)
         facts = (_read_usual_facts if len(text) <= _USUAL_FACTS_LENGTH else _read_facts)(tool.kind, text)
         evidence = {name: place for name, place in tool.evidence.items() if hasattr(facts, name)}

@@ -14,6 +14,7 @@ from inventory.models import Installation, Kind, Laptop
 from scanner.enforcement.guardrails.safe_facts import GUARDRAIL_FACTS, agent_facts_under
 from scanner.enforcement.guardrails.safe_settings import SAFE_SETTINGS
 from scanner.report import (
+    LISTS_OMITTED,
     MAX_LIST_LENGTH,
     TOOLS_OMITTED,
     WHOLE_LAPTOP,
@@ -56,8 +57,12 @@ class UnreadFiles:
         self._covered = covered
         self._problems: dict[str, list[Problem]] = {}
         for problem in problems:
-            if not (problem.code == TOOLS_OMITTED and self._omitted):
+            if problem.code != LISTS_OMITTED and not (problem.code == TOOLS_OMITTED and self._omitted):
                 self._problems.setdefault(problem.path.rstrip("/"), []).append(problem)
+
+    @property
+    def has_problems(self) -> bool:
+        return bool(self._problems)
 
     def proves_absence(self, installation: Installation) -> bool:
         """Return whether the report would have listed the installation if it were still there."""
@@ -66,7 +71,7 @@ class UnreadFiles:
         return (
             self._covers(user, installation.tool.kind)
             and not self._omits(installation)
-            and not any(self._hides(each, user, name) for each in leading_to_it)
+            and not any(self.hides(each, user, name) for each in leading_to_it)
         )
 
     def coverage_gaps(self, kept: Iterable[tuple[str, str]]) -> list[Problem]:
@@ -86,7 +91,7 @@ class UnreadFiles:
         if not tool.partial and not any(each.entry is None and each.user in (None, tool.user) for each in named):
             return tool
         return merge_with_last_reading(
-            tool, installation, lambda path: not self._problems or self._hides(path, tool.user, tool.name)
+            tool, installation, lambda path: not self._problems or self.hides(path, tool.user, tool.name)
         )
 
     @cached_property
@@ -104,7 +109,8 @@ class UnreadFiles:
         covered = self._covered
         return covered is None or ((covered.all_users or user in covered.users) and kind in covered.kinds)
 
-    def _hides(self, path: str, user: str, name: str) -> bool:
+    def hides(self, path: str, user: str, name: str) -> bool:
+        """Return whether a problem covers a path, for this user's tool of this name."""
         parts = path.split("/")
         places = (WHOLE_LAPTOP, *("/".join(parts[:depth]) for depth in range(1, len(parts) + 1)))
         above = (problem for place in places for problem in self._problems.get(place, ()))

@@ -41,6 +41,8 @@ MAX_DESCRIPTION_LENGTH = 1000
 WHOLE_LAPTOP = ""
 # The code of a problem that hides no more than the tools in `Coverage.omitted`.
 TOOLS_OMITTED = "tools_omitted"
+# The code of a problem that hides no tool: only dependencies, cached tool lists or fingerprints were left out.
+LISTS_OMITTED = "lists_omitted"
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _LOCAL = {"is_local": True}
@@ -248,7 +250,8 @@ class Problem:
     - `home_not_read`: a home is encrypted and locked, or its scan died or hung.
     - `missing_parser`: the scanner was copied without tomli or PyYAML.
     - `walk_limit`, `time_limit`: a search, or the scan of a home, stopped at its limit.
-    - `tools_omitted`, `report_limit`: the report is full.
+    - `lists_omitted`: the report has no room for some dependencies, cached tool lists or fingerprints.
+    - `tools_omitted`, `report_limit`: the report is full even without those.
     - `scanner_fault`: a reader failed. The other kinds of tool are still reported.
     """
 
@@ -305,6 +308,8 @@ class Report:
     # None claims the whole laptop: every user and every kind.
     covered: ScanCoverage | None = None
     device: Device | None = None
+    #: Tells which of the organisation's keys made the fingerprints. Empty if none were made.
+    fingerprint_key_id: str = ""
     #: Each distinct set of packages that servers bring along.
     dependency_sets: tuple[tuple[Dependency, ...], ...] = ()
     #: Each distinct list of tools that clients have cached.

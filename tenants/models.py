@@ -1,5 +1,6 @@
 """Organisations, their people and tokens, and the base class of every row that belongs to one organisation."""
 
+import secrets
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
@@ -34,6 +35,10 @@ class OrganisationQuerySet(models.QuerySet["Organisation"]):
         return self.select_for_update(no_key=True).current()
 
 
+def new_fingerprint_key() -> str:
+    return secrets.token_hex(32)
+
+
 class Organisation(models.Model):
     """A company that uses this server: the tenant, with its settings."""
 
@@ -41,6 +46,8 @@ class Organisation(models.Model):
     name = models.CharField(max_length=100)
     is_demo = models.BooleanField(default=False)
     collects_excerpts = models.BooleanField(default=True)
+    # Scanners fingerprint credentials under it. Empty while that is switched off.
+    fingerprint_key = models.CharField(max_length=64, blank=True, default=new_fingerprint_key)
     # The hosts and owners, such as `github.com/acme`, whose repositories reports may name. Empty allows all.
     repository_owners: models.JSONField[list[str]] = models.JSONField(default=list, blank=True)
     requires_sso = models.BooleanField(default=False)

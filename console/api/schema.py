@@ -11,7 +11,7 @@ from rest_framework import serializers
 
 from scanner.decisions import EnforcementReport, LaptopDecisions
 from scanner.facts import FACTS_BY_KIND
-from scanner.report import Report
+from scanner.report import CachedToolList, Dependencies, Report, Tool, sent_fields
 
 _PREFIX = "Scanner"
 _REFERENCE = f"#/components/schemas/{_PREFIX}{{name}}"
@@ -74,7 +74,9 @@ def add_report_types(result: dict[str, Any], **_: Any) -> dict[str, Any]:
     types = msgspec.json.schema_components(records, ref_template=_REFERENCE)[1]
     types = _with_published_names(types)
     types["Tool"]["properties"]["facts"] = FACTS_SCHEMA
-    del types["Tool"]["properties"]["launch"]  # it never leaves the laptop
+    for record in (Tool, Dependencies, CachedToolList):
+        for local in {*fields(record)}.difference(sent_fields(record)):
+            del types[record.__name__]["properties"][local.name]
     for facts in FACTS_BY_KIND.values():
         for fact in fields(facts):
             types[facts.__name__]["properties"][fact.name]["description"] = fact.metadata["meaning"]

@@ -5,14 +5,19 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields, replace
+from functools import cache
 from itertools import takewhile
+from typing import Any
 
 from scanner.facts.content import ContentFacts
+from scanner.fingerprints import without_fingerprints
 from scanner.report import (
+    LISTS_OMITTED,
     MAX_OMITTED,
     MAX_PROBLEMS,
     MAX_REPORT_BYTES,
     MAX_REPORT_VALUES,
+    MAX_TOOL_LISTS,
     MAX_TOOLS,
     TOOLS_OMITTED,
     Problem,
@@ -36,20 +41,75 @@ _GRAVE_SIGNALS = {fact.name for fact in fields(ContentFacts)} - {"install_line"}
 _NO_SIGNALS = {"project_file", "built_in", "managed", "pinned", "folder_in_project", "has_scripts", "agent_written"}
 
 
+class _Room:
+    """What is left of the bytes and JSON values that one part of a report may take."""
+
+    def __init__(self, size: int) -> None:
+        self._size, self._values = size, _VALUES_FOR_TOOLS
+
+    def take(self, record: object) -> bool:
+        text = to_compact_json(record).encode() + b","
+        size, values = self._size - len(text), self._values - count_values(text)
+        if fits := size >= 0 and values >= 0:
+            self._size, self._values = size, values
+        return fits
+
+    def take_first(self, records: Iterable[object]) -> int:
+        """Take records until one does not fit, and return how many did."""
+        return sum(1 for _ in takewhile(self.take, records))
+
+
 def fit_to_limits(report: Report) -> Report:
-    """Drop the tools and problems that do not fit, keeping those with signals. Only a report to be sent is cut."""
-    wanted = _most_wanted_first(report.tools)
-    count = _how_many_fit([report.tools[at] for at in wanted[:MAX_TOOLS]], _BYTES_FOR_TOOLS)
+    """Drop what does not fit: tool lists first, then dependencies, fingerprints, and the tools without signals.
+
+    Only a report to be sent is cut.
+    """
+    wanted, room = _most_wanted_first(report.tools), _Room(_BYTES_FOR_TOOLS)
+    count = room.take_first(_bare(report.tools[at]) for at in wanted[:MAX_TOOLS])
     kept, omitted = ([report.tools[at] for at in sorted(part)] for part in (wanted[:count], wanted[count:]))
     named = omitted if len(omitted) <= MAX_OMITTED else []
-    notes = list(_omission_problems(omitted, TOOLS_OMITTED if named else "report_limit"))
+    message = "The report is full. Tools with signals came first, and {:,} here were left out."
+    notes = list(_omission_problems(omitted, TOOLS_OMITTED if named else "report_limit", message))
+    report, shortened = _with_what_fits(replace(report, tools=tuple(kept)), room)
+    message = "The report is full, so {:,} tools here lack their dependencies, cached tool lists or fingerprints."
+    notes += _omission_problems(shortened, LISTS_OMITTED, message)
     digests = sorted({place_digest(t.user, t.project, t.identity, t.source.path, t.name) for t in named})
     return replace(
         report,
-        tools=tuple(kept),
         problems=_problems_that_fit([*notes, *report.problems]),
         covered=report.covered and replace(report.covered, omitted=tuple(digests)),
     )
+
+
+def _bare(tool: Tool) -> Tool:
+    """Return a tool without its fingerprints, and with the longest reference to each of its lists."""
+
+    def reference(record: Any) -> Any:
+        return replace(record, partial=True, position=MAX_TOOLS * MAX_TOOL_LISTS)
+
+    if not (tool.dependencies or tool.tool_lists or tool.credentials):
+        return tool
+    lists = tuple(map(reference, tool.tool_lists))
+    return replace(
+        tool, dependencies=tool.dependencies and reference(tool.dependencies), tool_lists=lists, credentials=()
+    )
+
+
+def _with_what_fits(report: Report, room: _Room) -> tuple[Report, list[Tool]]:
+    """Return the report with the fingerprints and lists that there is room for, and the tools that lost any."""
+    whole = report.tools
+    held = [{"credentials": tool.credentials} for tool in whole if tool.credentials]
+    # All or none, since a credential that a fingerprinted report leaves out is taken for gone.
+    report = report if not held or room.take(held) else without_fingerprints(report)
+    fits = cache(room.take)
+
+    def fitted(record: Any) -> Any:
+        return record if not record.items or fits(record.items) else replace(record, items=(), partial=True)
+
+    tools = [replace(t, dependencies=fitted(t.dependencies)) if t.dependencies else t for t in report.tools]
+    tools = [replace(t, tool_lists=tuple(map(fitted, t.tool_lists))) if t.tool_lists else t for t in tools]
+    shortened = [tool for tool, before in zip(tools, whole) if tool is not before and tool != before]
+    return replace(report, tools=tuple(tools)), shortened
 
 
 def _most_wanted_first(tools: Sequence[Tool]) -> list[int]:
@@ -71,19 +131,18 @@ def _weight(tool: Tool) -> int:
     return 2 if signals & _GRAVE_SIGNALS else int(bool(signals))
 
 
-def _omission_problems(omitted: Iterable[Tool], code: str) -> Iterator[Problem]:
+def _omission_problems(omitted: Iterable[Tool], code: str, message: str) -> Iterator[Problem]:
     paths = defaultdict(list)
     for tool in omitted:
         paths[tool.user].append(tool.source.path.split("/"))
     for user, each in paths.items():
-        message = f"The report is full. Tools with signals came first, and {len(each):,} here were left out."
         shared = takewhile(lambda names: len(set(names)) == 1, zip(*each))
-        yield Problem(code, "/".join(names[0] for names in shared), message, user)
+        yield Problem(code, "/".join(names[0] for names in shared), message.format(len(each)), user)
 
 
 def _problems_that_fit(problems: Sequence[Problem]) -> tuple[Problem, ...]:
     """Keep the problems that fit, and sum up the rest by folder, so that other folders still count as read."""
-    count = _how_many_fit(problems[: MAX_PROBLEMS - _FOLDERS_FOR_OTHER_PROBLEMS], _BYTES_FOR_PROBLEMS)
+    count = _Room(_BYTES_FOR_PROBLEMS).take_first(problems[: MAX_PROBLEMS - _FOLDERS_FOR_OTHER_PROBLEMS])
     paths = [problem.path.split("/") for problem in problems[count:]]
     for depth in range(max(map(len, paths), default=0), -1, -1):
         folders = Counter("/".join(path[:depth]) for path in paths)
@@ -91,13 +150,3 @@ def _problems_that_fit(problems: Sequence[Problem]) -> tuple[Problem, ...]:
             break
     message = "The report is full, so {:,} more problems here were left out."
     return *problems[:count], *(Problem("report_limit", path, message.format(n)) for path, n in folders.items())
-
-
-def _how_many_fit(records: Sequence[object], max_bytes: int) -> int:
-    size = values = 0
-    for count, record in enumerate(records):
-        text = to_compact_json(record).encode() + b","
-        size, values = size + len(text), values + count_values(text)
-        if size > max_bytes or values > _VALUES_FOR_TOOLS:
-            return count
-    return len(records)

@@ -122,6 +122,8 @@ class EventType(StrEnum):
     ORGANISATION_DELETION_BEGUN = "organisation.deletion_begun", "Deletion of the organisation begun"
     EXCERPTS_SWITCHED_ON = "excerpts.switched_on", "Excerpts switched on"
     EXCERPTS_SWITCHED_OFF = "excerpts.switched_off", "Excerpts switched off"
+    FINGERPRINTS_SWITCHED_ON = "fingerprints.switched_on", "Credential fingerprints switched on"
+    FINGERPRINTS_SWITCHED_OFF = "fingerprints.switched_off", "Credential fingerprints switched off"
     REPOSITORY_LIMIT_CHANGED = "repository_limit.changed", "Limit on repository names changed"
     RETENTION_CHANGED = "retention.changed", "Retention period changed"
 

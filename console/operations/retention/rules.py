@@ -13,7 +13,17 @@ from django.utils import timezone
 from campaigns.models import Campaign, Email, GroupTally, Target
 from console.operations.retention.batches import delete_without_cascade, foreign_keys_to, next_ids, unreferenced
 from governance.models import AccessRequest, Decision, Review
-from inventory.models import Change, Configuration, Installation, Origin, Tool
+from inventory.models import (
+    CachedTools,
+    Change,
+    Configuration,
+    Credential,
+    CredentialCopy,
+    DependencySet,
+    Installation,
+    Origin,
+    Tool,
+)
 from jobs.locks import lock_pipeline
 from jobs.models import Job
 from policies.models import Evaluation, Finding, FindingException
@@ -135,6 +145,10 @@ RETENTION_RULES = (
     RetentionRule(Campaign, lambda begins: Q(closed_at__lt=begins), parts=(GroupTally,)),
     RetentionRule(Retirement, lambda begins: Q(finished_at__lt=begins)),
     RetentionRule(Configuration, _configurations, parts=(Evaluation, Finding, ConfigurationCapabilities)),
+    RetentionRule(DependencySet, lambda _: Q()),
+    RetentionRule(CachedTools, lambda _: Q()),
+    RetentionRule(CredentialCopy, lambda begins: Q(removed_at__lt=begins)),
+    RetentionRule(Credential, lambda _: Q()),
     RetentionRule(Tool, _tools, parts=(ToolWord, CapabilitySet)),
     RetentionRule(Origin, lambda _: Q(owner_name="", owner_email="")),
     RetentionRule(Setup, lambda _: Q()),

@@ -1,0 +1,58 @@
+"""Which laptops hold which credentials, known by their fingerprints."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime
+
+from inventory.models import Credential, CredentialCopy, Laptop
+from inventory.unread import UnreadFiles
+from scanner.report import Tool
+from tenants.bulk import insert
+
+
+def store_credentials(
+    laptop: Laptop, tools: Mapping[str, Tool], unread: UnreadFiles, now: datetime, *, fingerprinted: bool
+) -> int:
+    """Bring a laptop's copies up to date with its stored installations, and return how many are new.
+
+    `tools` goes by installation key. A report that is not `fingerprinted` ends only the copies of removed tools.
+    """
+    reported = {
+        (key, each.fingerprint, each.path, each.name): each for key, tool in tools.items() for each in tool.credentials
+    }
+    held = list(laptop.credential_copies.held().select_related("credential"))
+    keys = {key for key, *_ in reported} | {copy.installation_key for copy in held}
+    tool_ids = dict(laptop.installations.filter(key__in=keys).values_list("key", "tool"))
+
+    def is_unread(copy: CredentialCopy) -> bool:
+        if tool := tools.get(copy.installation_key):
+            return not fingerprinted or unread.hides(copy.path, tool.user, tool.name)
+        return copy.installation_key in tool_ids
+
+    changed = []
+    for copy in held:
+        before = (copy.line, copy.tool_id, copy.stale, copy.removed_at)
+        if seen := reported.pop((copy.installation_key, copy.credential.fingerprint, copy.path, copy.name), None):
+            copy.line, copy.tool_id, copy.stale = seen.line, tool_ids[copy.installation_key], False
+        elif is_unread(copy):
+            copy.stale = True
+        else:
+            copy.stale, copy.removed_at = False, now
+        if before != (copy.line, copy.tool_id, copy.stale, copy.removed_at):
+            changed.append(copy)
+    CredentialCopy.objects.bulk_update(changed, ["line", "tool", "stale", "removed_at"], batch_size=100)
+
+    credential_ids = _ids_of({each.fingerprint for each in reported.values()})
+    rows = (
+        {"laptop_id": laptop.pk, "installation_key": key, "tool_id": tool_ids[key], "user": tools[key].user}
+        | {"credential_id": credential_ids[each.fingerprint], "first_seen_at": now}
+        | {"kind": each.kind, "name": each.name, "path": each.path, "line": each.line}
+        for (key, *_), each in reported.items()
+    )
+    insert(CredentialCopy, rows)
+    return len(reported)
+
+
+def _ids_of(fingerprints: Collection[str]) -> dict[str, int]:
+    # Sorted, so that two laptops which bring the same news at once cannot deadlock.
+    insert(Credential, ({"fingerprint": each} for each in sorted(fingerprints)), skip_existing=True)
+    return dict(Credential.objects.filter(fingerprint__in=fingerprints).values_list("fingerprint", "pk"))
