@@ -1,6 +1,15 @@
 from scanner.clients.conventions import AGENTS_MD, DISABLED_TOOLS
 from scanner.clients.gemini import GEMINI_INSTRUCTIONS
-from scanner.clients.row import SERVER_FILE_KEYS, TOP_LEVEL, Client, ConfigFile, InstallSigns, Memory, SettingRule
+from scanner.clients.row import (
+    SERVER_FILE_KEYS,
+    TOP_LEVEL,
+    Client,
+    ConfigFile,
+    InstallSigns,
+    Memory,
+    SettingRule,
+    ToolListCache,
+)
 from scanner.clients.vscode import EDITOR_RULES, opened_projects, user_files
 
 
@@ -42,6 +51,12 @@ ANTIGRAVITY = Client(
     subagents=("~/.gemini/config/agents/**/*.md", *_project("agents/**/*.md")),
     commands=(*_user("global_workflows/*.md"), *_project("workflows/*.md")),
     memory=(AGENTS_MD, *GEMINI_INSTRUCTIONS, Memory("antigravity", "project-instructions", _project("rules/**/*.md"))),
+    tool_lists=ToolListCache(
+        tuple(f"~/.gemini/{folder}/mcp/*" for folder in ("antigravity", "antigravity-ide", "antigravity-cli")),
+        tools_folder=".",
+        instructions_file="instructions.md",
+        plugin_server="{plugin}_{server}",
+    ),
     extensions=("~/.antigravity/extensions", "~/.antigravity-ide/extensions", "~/.antigravity-server/extensions"),
     blind_spots=(
         "Only the command line's approval and sandbox settings are read. The editor keeps its own in `state.vscdb`, "

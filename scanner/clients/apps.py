@@ -1,6 +1,6 @@
 """Assistants, AI browsers and autonomous agents. Most keep their settings in an account, so files show only them."""
 
-from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, InstallSigns, Memory, SettingRule
+from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, InstallSigns, Memory, SettingRule, ToolListCache
 from scanner.clients.runners import NOT_LOOPBACK
 
 _IN_ACCOUNT = "Its memory and permissions belong to an account, and no file shows them."
@@ -89,6 +89,7 @@ _AUTONOMOUS = (
         ),
         installed=InstallSigns(pypi=("hermes-agent",), paths=("~/.hermes/hermes-agent",)),
         memory=(Memory("hermes", "memory", tuple(f"{home}/memories/*.md" for home in _HERMES_HOMES), True),),
+        tool_lists=ToolListCache(tuple(f"{home}/cache/mcp_schema_cache.json" for home in _HERMES_HOMES)),
         credentials_in="model|providers|custom_providers|platforms",
         # YAML reads a bare `off` as false.
         agent_rules=(

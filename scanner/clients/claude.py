@@ -1,5 +1,14 @@
 from scanner.clients.conventions import CLAUDE_SKILLS, TOOL_PERMISSIONS, in_any_editor
-from scanner.clients.row import SERVER_FILE_KEYS, TOP_LEVEL, Client, ConfigFile, InstallSigns, Memory, SettingRule
+from scanner.clients.row import (
+    SERVER_FILE_KEYS,
+    TOP_LEVEL,
+    Client,
+    ConfigFile,
+    InstallSigns,
+    Memory,
+    SettingRule,
+    ToolListCache,
+)
 from scanner.clients.vscode import user_files
 
 
@@ -140,6 +149,8 @@ CLAUDE_CODE = Client(
     ),
 )
 
+_STATIC_RESPONSES = "_meta.com.microsoft.windows.static_responses"
+
 CLAUDE_DESKTOP = Client(
     id="claude-desktop",
     name="Claude Desktop",
@@ -148,6 +159,10 @@ CLAUDE_DESKTOP = Client(
     installed=InstallSigns(
         apps=("Claude", "claude-desktop"),
         paths=("~/AppData/Local/AnthropicClaude/app-*", "~/AppData/Local/Packages/Claude_*/LocalCache"),
+    ),
+    tool_lists=ToolListCache(
+        manifest_tools=(f"{_STATIC_RESPONSES}.tools/list.tools", "tools"),
+        manifest_instructions=f"{_STATIC_RESPONSES}.initialize.instructions",
     ),
     blind_spots=(
         "Its files do not show which tools the user has chosen to allow always.",

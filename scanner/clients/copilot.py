@@ -1,5 +1,14 @@
 from scanner.clients.conventions import AGENTS_MD, SHARED_SKILLS, only_tools
-from scanner.clients.row import SERVER_FILE_KEYS, TOP_LEVEL, Client, ConfigFile, InstallSigns, Memory, SettingRule
+from scanner.clients.row import (
+    SERVER_FILE_KEYS,
+    TOP_LEVEL,
+    Client,
+    ConfigFile,
+    InstallSigns,
+    Memory,
+    SettingRule,
+    ToolListCache,
+)
 
 
 def copilot_files(name: str) -> tuple[str, ...]:
@@ -7,6 +16,10 @@ def copilot_files(name: str) -> tuple[str, ...]:
 
 
 _SYSTEM_FOLDERS = ("/etc/github-copilot", "/Library/Application Support/GitHubCopilot", "/Program Files/GitHubCopilot")
+_CACHES = (
+    *("~/.cache/copilot", "~/Library/Caches/copilot", "~/AppData/Local/copilot"),
+    *("$XDG_CACHE_HOME/copilot", "$LOCALAPPDATA/copilot", "$COPILOT_CACHE_HOME"),
+)
 _PROJECT_SERVERS = (*SERVER_FILE_KEYS, TOP_LEVEL)
 _ANY_ADDRESS = r"(?:https?://)?\*"
 
@@ -52,6 +65,7 @@ COPILOT_CLI = Client(
     skills=(*COPILOT_SKILLS, "./.claude/skills", *SHARED_SKILLS),
     subagents=COPILOT_SUBAGENTS,
     memory=(AGENTS_MD, *COPILOT_INSTRUCTIONS),
+    tool_lists=ToolListCache(tuple(f"{folder}/mcp-tools/*.json" for folder in _CACHES), name_key="serverName"),
     blind_spots=(
         "Trusted folders, the sources of plugins and some of their switches are kept in `config.json`, which holds "
         "logins and is not opened.",

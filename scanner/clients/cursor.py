@@ -1,5 +1,5 @@
 from scanner.clients.conventions import AGENTS_MD, CLAUDE_SKILLS, SHARED_SKILLS
-from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, InstallSigns, Memory, SettingRule
+from scanner.clients.row import SERVER_FILE_KEYS, Client, ConfigFile, InstallSigns, Memory, SettingRule, ToolListCache
 from scanner.clients.vscode import EDITOR_RULES, opened_projects, user_files
 
 
@@ -51,6 +51,17 @@ CURSOR = Client(
         Memory(
             "cursor", "project-instructions", ("./.cursorrules", "./.cursor/rules/**/*.mdc", "./.cursor/rules/**/*.md")
         ),
+    ),
+    tool_lists=ToolListCache(
+        ("~/.cursor/projects/*/mcps/*",),
+        tools_folder="tools",
+        instructions_file="INSTRUCTIONS.md",
+        name_file="SERVER_METADATA.json",
+        name_key="serverIdentifier",
+        user_server="user-{server}",
+        project_server="project-0-{project}-{server}",
+        plugin_server="plugin-{plugin}-{server}",
+        own_tools=("mcp_auth",),
     ),
     blind_spots=(
         "Run Everything, user rules, and servers or plugins switched off in its interface are kept in `state.vscdb`, "

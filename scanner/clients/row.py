@@ -98,6 +98,31 @@ class Memory:
 
 
 @dataclass(frozen=True)
+class ToolListCache:
+    """Where a client keeps what its MCP servers answered to `tools/list`."""
+
+    # JSON files that hold `tools`, or else folders that are named after their server.
+    paths: tuple[str, ...] = ()
+    # The key by which a file names its server. Without one, the file is a map from servers' names.
+    name_key: str = ""
+    # In a folder: the subfolder with a file for each tool, the server's instructions, and the file with `name_key`.
+    tools_folder: str = ""
+    instructions_file: str = ""
+    name_file: str = ""
+    # What the cache calls a server of the user's, a project's or a plugin's. A `{project}` is the folder's own name,
+    # and says that the copy lies in a folder named after the project's whole path.
+    user_server: str = "{server}"
+    project_server: str = "{server}"
+    plugin_server: str = "{server}"
+    # Tools that the client adds to a server's.
+    own_tools: tuple[str, ...] = ()
+    # In place of `paths`: the keys, fullest first, under which the manifest that defines a server declares its tools,
+    # and the key of its instructions.
+    manifest_tools: tuple[str, ...] = ()
+    manifest_instructions: str = ""
+
+
+@dataclass(frozen=True)
 class Client:
     """All that discovery knows about one client. Only `id` and `name` are needed."""
 
@@ -119,6 +144,7 @@ class Client:
     commands: tuple[str, ...] = ()
     hook_scripts: tuple[str, ...] = ()
     memory: tuple[Memory, ...] = ()
+    tool_lists: ToolListCache = ToolListCache()
     # The folders of a VS Code-like editor's extensions.
     extensions: tuple[str, ...] = ()
     # What its files cannot show, beyond what holds for every agent of its type. Whole sentences, for its page.

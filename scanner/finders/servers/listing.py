@@ -19,6 +19,7 @@ from scanner.finders.project_approval import ProjectApproval, project_approval
 from scanner.finders.servers.description import describe
 from scanner.finders.servers.entry import ServerEntry, entries_in
 from scanner.finders.servers.exact_launch import exact_launch
+from scanner.finders.servers.tool_lists import ToolListFinder
 from scanner.redaction import redact_text
 from scanner.report import MAX_LIST_LENGTH, Evidence, Source, Tool
 
@@ -80,12 +81,13 @@ class ServerReading:
 def mcp_servers(discovery: Discovery) -> Iterator[Tool]:
     disk, caches = discovery.disk, PackageCaches(discovery.disk, discovery.places)
     by_entry = readings_by_entry(discovery)
+    tool_lists = ToolListFinder(discovery, by_entry)
     user_wide = {each.entry.name for each, *_ in by_entry if each.entry.is_server and each.config.project is None}
     for of_one_entry in by_entry:
         entry = of_one_entry[0].entry
         node = entry.node
         if entry.is_server:
-            yield _server(of_one_entry, discovery, caches)
+            yield tool_lists.added_to(_server(of_one_entry, discovery, caches), of_one_entry)
         elif entry.switched_off or (isinstance(node.value, dict) and entry.name in user_wide):
             continue  # it only adjusts a server that another file defines
         if oddity := entry.oddity:
