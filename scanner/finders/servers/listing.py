@@ -15,13 +15,16 @@ from scanner.discovery.settings import Layer, SettingMatch, Settings
 from scanner.facts.servers import McpServerFacts
 from scanner.files.disk import Disk
 from scanner.files.document import Document
+from scanner.finders.credentials import Fingerprinter
 from scanner.finders.project_approval import ProjectApproval, project_approval
+from scanner.finders.servers.dependencies import DependencyFinder
 from scanner.finders.servers.description import describe
 from scanner.finders.servers.entry import ServerEntry, entries_in
 from scanner.finders.servers.exact_launch import exact_launch
 from scanner.finders.servers.tool_lists import ToolListFinder
+from scanner.launch.words import split_command
 from scanner.redaction import redact_text
-from scanner.report import MAX_LIST_LENGTH, Evidence, Source, Tool
+from scanner.report import MAX_LIST_LENGTH, Credential, Evidence, Source, Tool
 
 
 @dataclass(frozen=True)
@@ -80,14 +83,14 @@ class ServerReading:
 
 def mcp_servers(discovery: Discovery) -> Iterator[Tool]:
     disk, caches = discovery.disk, PackageCaches(discovery.disk, discovery.places)
-    by_entry = readings_by_entry(discovery)
+    by_entry, dependencies = readings_by_entry(discovery), DependencyFinder(discovery, caches)
     tool_lists = ToolListFinder(discovery, by_entry)
     user_wide = {each.entry.name for each, *_ in by_entry if each.entry.is_server and each.config.project is None}
     for of_one_entry in by_entry:
         entry = of_one_entry[0].entry
         node = entry.node
         if entry.is_server:
-            yield tool_lists.added_to(_server(of_one_entry, discovery, caches), of_one_entry)
+            yield tool_lists.added_to(_server(of_one_entry, discovery, caches, dependencies), of_one_entry)
         elif entry.switched_off or (isinstance(node.value, dict) and entry.name in user_wide):
             continue  # it only adjusts a server that another file defines
         if oddity := entry.oddity:
@@ -121,7 +124,9 @@ def readings_by_entry(discovery: Discovery) -> list[list[ServerReading]]:
     return list(groups.values())
 
 
-def _server(readings: list[ServerReading], discovery: Discovery, caches: PackageCaches) -> Tool:
+def _server(
+    readings: list[ServerReading], discovery: Discovery, caches: PackageCaches, dependencies: DependencyFinder
+) -> Tool:
     entry, config = readings[0].entry, readings[0].config
     enabled = [reading for reading in readings if reading.enabled]
     plugin = config.plugin
@@ -171,8 +176,21 @@ def _server(readings: list[ServerReading], discovery: Discovery, caches: Package
             (document for reading in readings for document in reading.config.found_through),
         ),
         partial=bool(entry.oddity) or any(document.unread for document in documents),
+        credentials=_fingerprints(entry, discovery.laptop.fingerprint_key),
         launch=exact_launch(readings),
+        dependencies=dependencies.of(description.launch, plugin),
     )
+
+
+def _fingerprints(entry: ServerEntry, key: str) -> tuple[Credential, ...]:
+    fingerprinter, command = Fingerprinter(key), entry.command
+    for setting in entry.other_values:
+        fingerprinter.add_setting(setting)
+    # The first may be a whole command line.
+    fingerprinter.add_command(
+        [(word, node) for text, node in command[:1] for word in split_command(text)] + command[1:]
+    )
+    return fingerprinter.credentials
 
 
 def _tool_lists(readings: list[ServerReading]) -> dict[str, dict[str, SettingMatch]]:

@@ -1,0 +1,72 @@
+"""`yarn.lock`, of Yarn 1 and later. It does not tell what a workspace needs in production, so its manifest is read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from scanner.files.syntax import UnreadableError
+from scanner.finders.servers.dependencies.graph import LockFile, Package, items, table, text
+from scanner.finders.servers.dependencies.npm import required_by
+from scanner.normalise.versions import as_version
+
+_REQUEST = re.compile(r"(@?[^@]+)@(?:npm:)?(.*)")
+_ALIAS = re.compile(r"((?:@[^/@]+/)?[^/@:]+)(?:@.*)")
+
+
+class YarnLock:
+    """A node is a workspace's folder, or an entry's key."""
+
+    ecosystem = "npm"
+
+    def __init__(self, file: LockFile) -> None:
+        lock = file.content
+        self._lock, self._index, self._folder = lock, file.index, file.folder
+        self._keys: dict[str, dict[str, str]] = {}
+        for key in lock:
+            for request in filter(None, map(_REQUEST.fullmatch, key.split(", "))):
+                self._keys.setdefault(request[1], {})[request[2]] = key
+        if not self._keys and lock.keys() - {"__metadata"}:
+            raise UnreadableError("unexpected_shape", "It is not laid out as Yarn's lock files are.")
+
+    def node_of(self, member: str) -> Path | None:
+        return self._folder / member if self._folder / member in self._manifests else None
+
+    def package_at(self, node: Path | str) -> Package | None:
+        if isinstance(node, Path):
+            return Package("", "", self._required_by(self._manifests[node]))
+        entry = table(self._lock, node)
+        request = _REQUEST.fullmatch(text(entry.get("resolution")) or node.split(", ")[0])
+        name, source = request.groups() if request else ("", "")
+        if source.startswith("patch:"):
+            source = ""
+        elif alias := _ALIAS.fullmatch(source):
+            name, source = alias[1], ""
+        version = "" if re.search("[:/]", source) else as_version(entry.get("version"))
+        # A peer is not installed for it, and is listed by the package that supplies it.
+        return Package(name, version, self._required_by({**entry, "peerDependencies": {}}))
+
+    def _required_by(self, manifest: Mapping[str, Any]) -> Iterator[Path | str]:
+        for name, asked_for in required_by(manifest).items():
+            locked = self._keys.get(name, {})
+            key = locked.get(asked_for.removeprefix("npm:"))
+            if name in self._workspaces and (key is None or "@workspace:" in key):
+                yield self._workspaces[name]
+            else:
+                # A catalogue or a `resolutions` field may have replaced the range.
+                yield from [key] if key else locked.values()
+
+    @cached_property
+    def _manifests(self) -> dict[Path, dict[str, Any]]:
+        own = self._index.members(self._folder / "package.json")
+        patterns = items(table(own, "workspaces").get("packages", own.get("workspaces")), str)
+        within = (each for each in patterns if re.fullmatch(r"[\w@*./ -]{1,200}", each) and ".." not in each)
+        found = (path for each in within for path in self._index.matching(f"./{each}/package.json", self._folder))
+        return {self._folder: own, **{path.parent: self._index.members(path) for path in found}}
+
+    @cached_property
+    def _workspaces(self) -> dict[str, Path]:
+        return {text(manifest.get("name")): folder for folder, manifest in self._manifests.items()}
