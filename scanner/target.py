@@ -66,6 +66,8 @@ class ScanTarget:
     guardrails: tuple[GuardrailInForce, ...] = field(default=(), repr=False)
     # The identities of the browser extensions that the last decisions block.
     blocked_extensions: frozenset[str] = frozenset()
+    # The organisation's key for fingerprints of credentials. Without one, none are made.
+    fingerprint_key: str = field(default="", repr=False)
 
 
 def add_scan_arguments(parser: argparse.ArgumentParser) -> None:

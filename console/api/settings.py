@@ -13,12 +13,12 @@ from console.operations.retention.repository_limit import MAX_OWNERS, limit_repo
 from console.operations.retention.rules import MAX_DAYS, MIN_DAYS, history_days, keep_history_for
 from console.sign_in.oidc import redirect_uri
 from governance.enforcement.holds import enforcement_is_on, set_hold
-from inventory.ingest import set_excerpt_collection
+from inventory.ingest import set_excerpt_collection, set_fingerprint_collection
 from tenants.models import IdentityProvider, Organisation, Role
 from tenants.sign_in import MAX_SECRET_LENGTH, change_requirements, remove_provider, set_provider
 
 
-class LaptopSettingsSerializer(serializers.Serializer[Any]):
+class CollectionSerializer(serializers.Serializer[Any]):
     excerpts = serializers.BooleanField(help_text="Whether evidence quotes laptops' files.")
     repository_owners = serializers.ListField(
         child=serializers.CharField(),
@@ -29,12 +29,25 @@ class LaptopSettingsSerializer(serializers.Serializer[Any]):
     )
 
 
+class LaptopSettingsSerializer(CollectionSerializer):
+    fingerprint_key = serializers.CharField(
+        required=False, allow_blank=True, help_text="For fingerprints of credentials. Empty if those are switched off."
+    )
+
+
 def laptop_settings() -> dict[str, Any]:
     organisation = Organisation.objects.current()
+    return _collection(organisation) | {"fingerprint_key": organisation.fingerprint_key}
+
+
+def _collection(organisation: Organisation) -> dict[str, Any]:
     return {"excerpts": organisation.collects_excerpts, "repository_owners": organisation.repository_owners}
 
 
-class SettingsSerializer(StrictSerializer, LaptopSettingsSerializer):
+class SettingsSerializer(StrictSerializer, CollectionSerializer):
+    fingerprints = serializers.BooleanField(
+        required=False, help_text="Whether laptops send keyed fingerprints of the credentials in their files."
+    )
     enforcement = serializers.BooleanField(help_text="False withdraws every warning, block and guardrail.")
     history_days = serializers.IntegerField(
         min_value=MIN_DAYS, max_value=MAX_DAYS, help_text="History that is older than this is deleted for good."
@@ -47,14 +60,20 @@ class SettingsView(TenantView):
 
     def get(self, request: Request) -> Response:
         """The organisation's settings. For admins."""
-        settings = laptop_settings() | {"enforcement": enforcement_is_on(), "history_days": history_days()}
+        organisation = Organisation.objects.current()
+        settings = _collection(organisation) | {
+            "fingerprints": bool(organisation.fingerprint_key),
+            "enforcement": enforcement_is_on(),
+            "history_days": history_days(),
+        }
         return Response(SettingsSerializer(settings).data)
 
     @extend_schema(request=SettingsSerializer)
     def patch(self, request: Request) -> Response:
         """Change the settings that are named. For admins.
 
-        Switching excerpts off erases those that are stored, and a limit on repositories erases the other names.
+        Switching excerpts or fingerprints off erases those that are stored, and a limit on repositories erases the
+        other names.
         """
         serializer = SettingsSerializer(data=request.data, partial=True)
         serializer.is_valid(raise_exception=True)
@@ -65,6 +84,8 @@ class SettingsView(TenantView):
             keep_history_for(serializer.validated_data["history_days"], actor=self.token.actor)
         if "excerpts" in serializer.validated_data:
             set_excerpt_collection(serializer.validated_data["excerpts"], actor=self.token.actor)
+        if "fingerprints" in serializer.validated_data:
+            set_fingerprint_collection(serializer.validated_data["fingerprints"], actor=self.token.actor)
         if "enforcement" in serializer.validated_data:
             set_hold(None, not serializer.validated_data["enforcement"], actor=self.token.actor)
         return self.get(request)

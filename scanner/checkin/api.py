@@ -88,13 +88,15 @@ class ConsoleApi:
             raise self._unexpected()
         return token
 
-    def settings(self, token: str) -> tuple[bool, tuple[str, ...]]:
-        """Return whether a report may hold excerpts, and the hosts and owners whose repositories it may name."""
+    def settings(self, token: str) -> tuple[bool, tuple[str, ...], str]:
+        """Return whether a report may hold excerpts, whose repositories it may name, and any key for fingerprints."""
         settings = self._call("/api/v1/laptop/settings", token)
         excerpts, owners = settings.get("excerpts"), settings.get("repository_owners", [])
         if not (isinstance(excerpts, bool) and isinstance(owners, list) and all(isinstance(x, str) for x in owners)):
             raise self._unexpected()
-        return excerpts, tuple(owners)
+        if not isinstance(key := settings.get("fingerprint_key", ""), str):
+            raise self._unexpected()
+        return excerpts, tuple(owners), key
 
     def send(self, token: str, report_json: str) -> dict[str, int]:
         """Send a report, and return how many tools were added, changed and removed."""

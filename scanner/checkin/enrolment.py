@@ -32,8 +32,8 @@ def connect(folder: Path, options: ConsoleOptions) -> tuple[ConsoleApi, ScannerS
     stored = load_state(folder) or _enrol(folder, options)
     console = console_api(folder, stored, options)
     with explaining_a_refused_token(folder):
-        excerpts, owners = console.settings(stored.token)
-    state = _with_options(stored, options)._replace(excerpts=excerpts, repository_owners=owners)
+        excerpts, owners, key = console.settings(stored.token)
+    state = _with_options(stored, options)._replace(excerpts=excerpts, repository_owners=owners, fingerprint_key=key)
     if state != stored:  # only now, so that a mistyped proxy does not replace one that works
         save_state(folder, state)
     return console, state

@@ -48,6 +48,8 @@ class ScannerState(NamedTuple):
     excerpts: bool = True
     # The hosts and owners whose repositories it may name. Empty allows all.
     repository_owners: tuple[str, ...] = ()
+    # The organisation's key for fingerprints of credentials. Empty if it collects none.
+    fingerprint_key: str = ""
 
 
 def default_folder(laptop: ScanTarget) -> Path:
@@ -71,6 +73,7 @@ def load_state(folder: Path) -> ScannerState | None:
             raise StateError(f"{path} was written by another version of the scanner. Upgrade this one.")
         texts = {name: str(stored[name]) for name in ("server", "name", "token", "proxy", "ca_file")}
         owners = tuple(map(str, stored.get("repository_owners", ())))
+        texts["fingerprint_key"] = str(stored.get("fingerprint_key", ""))
         return ScannerState(**texts, excerpts=stored["excerpts"] is True, repository_owners=owners)
     except OSError as error:
         raise StateError(f"Cannot read {path}: {error.strerror}.") from None

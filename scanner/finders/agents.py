@@ -13,12 +13,13 @@ from scanner.discovery.scopes import ClientFile, Scope, guardrail_evidence, shap
 from scanner.discovery.settings import SettingMatch, Settings
 from scanner.facts.agents import AgentFacts
 from scanner.files.document import Node
+from scanner.finders.credentials import Fingerprinter
 from scanner.finders.project_approval import project_approval
 from scanner.launch.words import program_name
 from scanner.normalise.endpoints import Endpoint
 from scanner.normalise.paths import Paths, folder_facts, folder_scope
 from scanner.redaction import REDACTED, holds_credential, redact_text
-from scanner.report import WHOLE_LAPTOP, Evidence, Source, Tool
+from scanner.report import WHOLE_LAPTOP, Credential, Evidence, Source, Tool
 
 # Programs that run whatever they are given, alone or with the option that says so.
 _OPEN_ENDED = re.compile(
@@ -117,7 +118,17 @@ def _agent(scope: Scope, source: ClientFile | None, discovery: Discovery, *, is_
         or bool(source and source.document.unread)
         or bool(installed and not installed.version and discovery.disk.has_problem_within(installed.path))
         or any(config.odd_sections for config in scope.settings_files),
+        credentials=_fingerprints(scope, discovery.laptop.fingerprint_key),
     )
+
+
+def _fingerprints(scope: Scope, key: str) -> tuple[Credential, ...]:
+    """Fingerprint the scope's own settings. What a project inherits is listed with the user's agent."""
+    fingerprinter = Fingerprinter(key)
+    for config in scope.own_files if key else ():
+        for setting in credentials_in(config) if config.holds_settings else ():
+            fingerprinter.add_setting(setting, _unwrapped(setting))
+    return fingerprinter.credentials
 
 
 def open_ended_command(allowed: str) -> str | None:

@@ -16,6 +16,7 @@ from scanner.finders.extensions import extensions
 from scanner.finders.models import models
 from scanner.finders.plugins import plugins
 from scanner.finders.servers.listing import mcp_servers
+from scanner.fingerprints import key_id
 from scanner.origins.tracing import OriginTracer
 from scanner.report import REPORT_VERSION, Problem, Report, ScanCoverage, Tool
 from scanner.scanning.sanitise import sanitise_problem, sanitise_tools
@@ -62,6 +63,7 @@ def build_report(laptop: ScanTarget, tools: list[Tool], problems: list[Problem],
         scanner_version=__version__,
         os=laptop.os,
         covered=covered,
+        fingerprint_key_id=key_id(laptop.fingerprint_key),
     )
 
 

@@ -32,6 +32,7 @@ def scan(laptop: ScanTarget) -> Report:
 
 def outgoing_report(laptop: ScanTarget, state: ScannerState | None) -> Report:
     """Scan for the console. What is printed and what is sent both come from here, through `fit_to_limits`."""
+    laptop = replace(laptop, fingerprint_key=state.fingerprint_key) if state else laptop
     report = replace(scan(laptop), device=describe_device(laptop))
     if state is None:
         return report
