@@ -76,6 +76,42 @@ EXAMPLES = [
     (tool("refund_payment"), "write financial"),
     (tool("cancel_payment"), "delete financial"),
     (tool("get_weather", takes="city"), ""),
+    # Stray words.
+    (tool("find_revision_by_comment"), "read"),
+    (tool("recent_work", "Lists commit messages."), "read"),
+    (tool("purchase_list", "Lists what was bought."), "read"),
+    (tool("create_email_domain"), "write"),
+    (tool("create_user_folder"), "write"),
+    (tool("update_refund", "Updates the notes of a refund."), "write"),
+    (tool("whoami", "Names the person that holds the API key."), "read"),
+    (tool("drag_and_drop"), "write"),
+    (tool("create_form", takes="callback_method callback_url"), "write"),
+    # A verb's sense follows its object.
+    (tool("resolve_hostname"), "read"),
+    (tool("resolve_alert"), "write"),
+    (tool("reset_database"), "delete"),
+    (tool("reset_layout"), "write"),
+    (tool("capture_payment"), "write financial"),
+    (tool("withdraw_proposal"), "write"),
+    (tool("withdraw", "Takes money out."), "write financial"),
+    (tool("create_invitation", takes="address"), "write communicate admin"),
+    (tool("mark_read", "Marks entries."), "read write"),
+    (tool("reactivate_locker"), "write"),
+    (tool("crates", "Works on crates (add, rename or delete)."), "write delete"),
+    # Code that is installed, stored or chosen.
+    (tool("install_apk"), "write execute"),
+    (tool("update_function_code"), "write execute"),
+    (tool("update_function_timeout"), "write"),
+    (tool("put_worker"), "write execute"),
+    (tool("create_site", "Deploys a folder."), "write execute"),
+    (tool("compose_up"), "write execute"),
+    (tool("run_suite"), "execute"),
+    (tool("run_audit"), "read"),
+    (tool("build_index", "Builds an index."), "write"),
+    (tool("place_order"), "write financial"),
+    (tool("create_subscription", takes="plan_id"), "write financial"),
+    (tool("attach_policy", "Attaches an IAM policy."), "write admin"),
+    (tool("attach_policy", "Attaches a backup policy."), "write"),
 ]
 
 
@@ -91,13 +127,39 @@ def test_each_class_is_proposed_with_a_reason(entry, expected):
         ("get_file", "fork_repository list_pull_requests", {"read"}, {"read", "untrusted"}),
         ("put_file", "fork_repository list_pull_requests", {"write"}, {"write", "communicate"}),
         ("create_group", "list_roles reset_mfa", {"write"}, {"write", "admin"}),
-        ("cancel_order", "get_balance list_trades", {"delete"}, {"delete", "financial"}),
+        ("create_order", "get_balance list_trades", {"write"}, {"write", "financial"}),
+        ("get_token", "list_nfts estimate_gas", {"read", "secrets"}, set()),
+        ("get_profile", "list_followers retweet", {"read"}, {"untrusted"}),
         ("get_text", "click navigate", {"read"}, {"untrusted"}),
     ],
 )
 def test_the_rest_of_the_list_tells_what_a_tool_reaches(name, neighbours, alone, among_them):
     assert classes(tool(name)) == alone
     assert classes(tool(name), *map(tool, neighbours.split())) == among_them
+
+
+TIMETABLE = [tool(name) for name in ("list_stations", "get_departures", "get_arrivals", "find_train", "get_fares")]
+
+
+def test_data_is_public_only_while_the_whole_list_says_so():
+    delays = tool("get_delays")
+    assert classes(delays, *TIMETABLE) == set()
+    assert classes(tool("get_reviews"), *TIMETABLE) == {"untrusted"}
+    assert classes(delays, *TIMETABLE, tool("add_train"), tool("delete_train")) == {"read"}
+    assert classes(delays, *(tool(each["name"], takes="tenant_id") for each in TIMETABLE)) == {"read"}
+    assert classes(delays, tool("get_rotas"), tool("get_wages")) == {"read"}
+
+
+@pytest.mark.parametrize("own", [tool("get_trips", "Gets your trips."), tool("list_invoices")])
+def test_the_callers_own_data_is_read_on_a_public_service(own):
+    assert classes(own, *TIMETABLE) == {"read"}
+
+
+def test_a_list_without_parameters_is_judged_by_its_words():
+    grab = {"name": "grab", "description": "Returns the text at a URL."}
+    assert classes(grab) == {"communicate", "untrusted"}
+    assert classes({"name": "send_fax"}) == {"write", "communicate"}
+    assert classes(grab, tool("configure", takes="level")) == {"read"}
 
 
 @pytest.mark.parametrize(
