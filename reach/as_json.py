@@ -78,7 +78,9 @@ def _system(graph: AgentGraph, system: System) -> JsonObject:
     profile = graph.tool_of(system).profile
     return _source(system, graph.place_of(system)) | {
         "own": system.own,
-        "capabilities": sort_capabilities(system.classes) if system.known else None,
+        "capabilities": sort_capabilities(system.classes) if system.own or profile.source else None,
+        "capabilities_from_copy": sort_capabilities(profile.copied_classes),
+        "may_have_more": not system.known,
         "unasked": sort_capabilities(system.unasked),
         "tool_count": system.tool_count if system.own else profile.tool_count,
         "known_from": profile.source,

@@ -93,7 +93,10 @@ def dimensions_of(graph: AgentGraph, radius: BlastRadius, most: int | None = Non
 
 
 def _classes_note(system: System) -> str:
-    return (", ".join(sort_capabilities(system.classes)) or "harmless") if system.known else "capabilities unknown"
+    classes = ", ".join(sort_capabilities(system.classes))
+    if system.known:
+        return classes or "harmless"
+    return f"at least {classes}" if classes else "capabilities unknown"
 
 
 def _tools_note(system: System) -> str:

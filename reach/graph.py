@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from knowledge.servers.profile import ServerProfile, server_profile
+from knowledge.servers.profile import ServerProfile
 from scanner.clients import CLIENTS
 from scanner.facts import FACTS_REVISION
 from scanner.report import Evidence, Tool
@@ -83,8 +83,7 @@ class InstalledTool(NamedTuple):
             return self
         facts, profile = {**self.facts, **changed}, self.profile
         if profile.source and not changed.keys().isdisjoint(ENTRY_FACTS):
-            narrowed = server_profile(self.identity, facts, profile.tools if profile.source == "analyst" else None)
-            profile = replace(narrowed, switched_off=narrowed.switched_off | profile.switched_off)
+            profile = profile.under(self.identity, facts)
         return self._replace(facts=facts, profile=profile)
 
     def as_read_by(self, client: str) -> "InstalledTool":
@@ -155,6 +154,11 @@ class AgentGraph:
     @property
     def unknown(self) -> list[System]:
         return [system for system in self.sources if not system.known]
+
+    @property
+    def known_from_copies(self) -> list[System]:
+        """The servers with classes that only this laptop's copy of their tool list shows."""
+        return [system for system in self.sources if self.tool_of(system).profile.copied_classes]
 
     @property
     def servers_unseen(self) -> bool:
@@ -316,7 +320,7 @@ def server_system(server: InstalledTool, *, all_unasked: bool = False) -> System
         profile.classes,
         tool_count=profile.tool_count or len(profile.tools),
         tools=profile.tools,
-        known=bool(profile.source),
+        known=profile.is_known,
         approval_off=all_unasked or bool(facts.get("tools_unasked")),
         # Python makes each empty set anew, and they would be a third of a large graph.
         approved=classes or _NOTHING,

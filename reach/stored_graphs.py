@@ -8,7 +8,9 @@ from sys import intern
 from django.db.models import Case, F, Q, QuerySet, When
 
 from inventory.models import Installation, Kind, Laptop
-from knowledge.servers.profile import ServerProfile, server_profile
+from knowledge.servers.copies import CopiedTools
+from knowledge.servers.profile import ServerProfile, server_profile, with_copies
+from reach.copies import copies_by_installation
 from reach.graph import ENTRY_FACTS, SERVER_FACTS, AgentGraph, InstalledTool, build_graphs
 from reach.models import AgentReach
 from reach.tool_lists import supplied_by_configuration
@@ -43,7 +45,8 @@ def _installed_tools(installations: QuerySet[Installation], *, to_reduce: bool) 
     To save memory, a server keeps only the facts that a graph reads, and equal values are shared.
     """
     supplied = supplied_by_configuration(installations.values_list("configuration", flat=True))
-    profiles: dict[int, ServerProfile] = {}
+    copies = copies_by_installation(installations)
+    profiles: dict[tuple[int, CopiedTools | None], ServerProfile] = {}
     shared_profile, shared_place = cache(lambda profile: profile), cache(Evidence)
     rows = installations.select_related("tool", "configuration").defer("excerpts", "depends_on", "clients")
     # An agent's excerpts tell which of a client's keys its files use.
@@ -52,10 +55,11 @@ def _installed_tools(installations: QuerySet[Installation], *, to_reduce: bool) 
         facts, places, profile = each.configuration.facts, each.places, ServerProfile()
         place: Callable[..., Evidence] = Evidence
         if each.tool.kind == Kind.MCP_SERVER:
-            if each.configuration_id not in profiles:
+            copied = copies.get(each.pk)
+            if (key := (each.configuration_id, copied)) not in profiles:
                 found = server_profile(each.reported_identity, facts, supplied.get(each.configuration_id))
-                profiles[each.configuration_id] = shared_profile(found)
-            profile, place = profiles[each.configuration_id], shared_place
+                profiles[key] = shared_profile(with_copies(found, each.reported_identity, facts, copied))
+            profile, place = profiles[key], shared_place
             needs_entry = to_reduce or facts.get("disabled_by_client")
             kept = (*SERVER_FACTS, *ENTRY_FACTS) if needs_entry else SERVER_FACTS
             facts = {name: facts[name] for name in kept if facts.get(name)}

@@ -5,10 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
+from scanner.report import ListedTool, without_descriptions
+
 #: Characters of one text, and of all texts, in the audit log's entry for a tool list.
 MAX_AUDITED_TEXT, MAX_AUDITED = 1000, 20_000
 
 _CONTEXT = 100
+_UNSEEN = "digest of the text that was not sent"
 
 # By the tool's name, and then by part, such as `description` or `input schema`.
 Definitions = dict[str, dict[str, str]]
@@ -36,6 +39,19 @@ def changes_between(before: Definitions, after: Definitions) -> list[TextChange]
     return [each for each in changes if each.before != each.after]
 
 
+def changes_in_copy(before: tuple[ListedTool, ...], after: tuple[ListedTool, ...]) -> list[TextChange]:
+    """List how two cached lists differ. Where the text that differs was cut or withheld, its digests stand for it."""
+    if not all(any(tool.description for tool in tools) for tools in (before, after)):
+        # One was sent while excerpts were off.
+        before, after = without_descriptions(before), without_descriptions(after)
+    old, new = ({tool.name: _parts_of(tool) for tool in tools} for tools in (before, after))
+    digests = {tool.name: tool.digest for tool in before}
+    for tool in after:
+        if old.get(tool.name) == new[tool.name] and digests[tool.name] != tool.digest:
+            old[tool.name][_UNSEEN], new[tool.name][_UNSEEN] = digests[tool.name], tool.digest
+    return changes_between(old, new)
+
+
 def abridged(changes: Sequence[TextChange]) -> Iterator[TextChange]:
     """Yield as many changes as an audit entry holds, with long texts cut to where they begin to differ."""
     room = MAX_AUDITED
@@ -52,6 +68,13 @@ def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
     """Count the characters, or the words, that two texts begin with alike."""
     differences = (at for at, (mine, theirs) in enumerate(zip(one, other, strict=False)) if mine != theirs)
     return next(differences, min(len(one), len(other)))
+
+
+def _parts_of(tool: ListedTool) -> dict[str, str]:
+    parameters = {
+        f"parameter {each.name}": f"({each.type or 'any'}) {each.description}".strip() for each in tool.parameters
+    }
+    return {"description": tool.description, **parameters}
 
 
 def _excerpt(text: str, start: int) -> str:

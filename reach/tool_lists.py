@@ -15,7 +15,8 @@ from jobs.models import Job
 from jobs.queue import enqueue
 from jobs.wake_up import wake_pipeline
 from knowledge.classifier import InvalidToolList, classify
-from knowledge.servers.profile import ServerProfile, server_profile
+from knowledge.servers.profile import ServerProfile, server_profile, with_copies
+from reach.copies import all_copies_of
 from reach.models import ClassifiedTool, ToolList, ToolListChange
 from reach.tool_definitions import Definitions, abridged, definition_digest
 from scanner.facts.servers import McpServerFacts
@@ -54,22 +55,29 @@ def lists_by_configuration(configuration_ids: Collection[int]) -> dict[int, Tool
 
 
 def widest_profile(tool: Tool) -> ServerProfile:
-    """Return a server's profile in the installed configuration that grants most."""
+    """Return a server's profile in the installed configuration that grants most, with what any laptop's copy adds."""
     in_use = tool.configurations.filter(pk__in=tool.installations.values("configuration")).order_by("-pk")
     compared = list(in_use[:_CONFIGURATIONS_COMPARED])
     if not compared:
         return server_profile(tool.identity, vars(McpServerFacts()), supplied_tools([tool.pk]).get(tool.pk))
     supplied = supplied_by_configuration([each.pk for each in compared])
-    profiles = (server_profile(each.identity, each.facts, supplied.get(each.pk)) for each in compared)
-    return max(profiles, key=lambda profile: (len(profile.classes), profile.tool_count or 0))
+    profiles = {each: server_profile(each.identity, each.facts, supplied.get(each.pk)) for each in compared}
+
+    def width(configuration: Configuration) -> tuple[int, ...]:
+        profile, facts = profiles[configuration], configuration.facts
+        left_on = not facts.get("only_tools"), -len(facts.get("disabled_tools", ()))
+        return len(profile.classes), profile.tool_count or 0, *left_on
+
+    widest = max(profiles, key=width)
+    return with_copies(profiles[widest], widest.identity, widest.facts, all_copies_of(tool))
 
 
 @transaction.atomic
 def supply(tool: Tool, content: bytes, *, actor: str, may_drop: Collection[str] | None = None) -> None:
     """Classify a server's `tools/list` answer, and store it in place of any earlier one.
 
-    A correction stays while its tool's description and proposal are the same. With `may_drop`, raise
-    CorrectionsWouldBeLost rather than drop the correction of a tool that is not named there.
+    A correction stays while its tool's definition, or its description and proposal, are the same. With `may_drop`,
+    raise CorrectionsWouldBeLost rather than drop the correction of a tool that is not named there.
     """
     if tool.kind != Kind.MCP_SERVER:
         raise ValidationError("Only an MCP server has a tool list.")
@@ -83,9 +91,11 @@ def supply(tool: Tool, content: bytes, *, actor: str, may_drop: Collection[str] 
     tools = []
     for offered, description, reasons, definition in proposals:
         proposed, known = sort_capabilities(offered.classes), earlier.get(offered.name)
-        unchanged = known and (known.description, known.proposed) == (description, proposed)
-        classes = known.classes if known and unchanged else proposed
         digest = definition_digest(offered.name, definition)
+        unchanged = known and (known.description, known.proposed) == (description, proposed)
+        # A newer classifier may propose otherwise for the very same tool.
+        is_same_tool = known and known.corrected and known.digest == digest
+        classes = known.classes if known and (unchanged or is_same_tool) else proposed
         tools.append(ClassifiedTool(offered.name, description, offered.free_form, proposed, reasons, classes, digest))
     now = {each.name: each.classes for each in tools}
     dropped = [each for each in earlier.values() if each.corrected and now.get(each.name) != each.classes]

@@ -11,7 +11,7 @@ from console.api.base import TenantView
 from console.api.bodies import read_body
 from console.api.serializers import StrictSerializer
 from inventory.models import Kind, Tool
-from reach import tool_lists
+from reach import copies, tool_lists
 from reach.models import ToolList, ToolListChange
 from scoring.capabilities import Capability, sort_capabilities
 from tenants.models import Role
@@ -26,24 +26,59 @@ class OfferedToolSerializer(serializers.Serializer[Any]):
     classes = _classes()
     free_form = serializers.BooleanField()
     proposed = _classes(allow_null=True, help_text="By the classifier, for a list that was supplied.")
-
-
-class CapabilitiesSerializer(serializers.Serializer[Any]):
-    known_from = serializers.CharField(allow_blank=True, help_text="`catalogue` or `analyst`; empty when unknown.")
-    classes = _classes(allow_null=True, help_text="Of its widest configuration. Null when unknown.")
-    tool_count = serializers.IntegerField(allow_null=True)
-    data = serializers.ListField(child=serializers.CharField())  # type: ignore[assignment]
-    tools = OfferedToolSerializer(many=True)
-
-
-class CorrectionsSerializer(StrictSerializer):
-    classes = serializers.DictField(child=_classes(), help_text="The right classes, by tool name.")
+    from_copy = serializers.BooleanField(help_text="Only laptops' copies name it.")
 
 
 class TextChangeSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(help_text="A fact, a file, or a part of a tool's definition.")
     before = serializers.CharField(allow_blank=True)
     after = serializers.CharField(allow_blank=True)
+
+
+class NamedLaptopSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+
+
+class HoldersSerializer(serializers.Serializer[Any]):
+    laptop_count = serializers.IntegerField(source="holders.laptop_count")
+    laptops = NamedLaptopSerializer(many=True, source="holders.laptops", help_text="The first five.")
+    clients = serializers.ListField(child=serializers.CharField(), source="holders.clients")
+
+
+class CopiedToolSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    description = serializers.CharField(allow_blank=True, help_text="Redacted and cut. Empty while excerpts are off.")
+    classes = _classes(help_text="As the classifier proposes them.")
+    signals = serializers.ListField(child=serializers.CharField(), help_text="The signs that it is poisoned.")
+
+
+class ToolListCopySerializer(HoldersSerializer):
+    partial = serializers.BooleanField(help_text="Some laptop could not read all of it.")  # type: ignore[assignment]
+    tools = CopiedToolSerializer(many=True)
+    differences = TextChangeSerializer(many=True, help_text="`before` is the commonest copy, and `after` this one.")
+
+
+class CopyChangeSerializer(HoldersSerializer):
+    at = serializers.DateTimeField(help_text="When a laptop last reported it.")
+    changes = TextChangeSerializer(many=True)
+
+
+class CapabilitiesSerializer(serializers.Serializer[Any]):
+    known_from = serializers.CharField(
+        allow_blank=True, help_text="`catalogue`, `analyst`, or `laptop` for laptops' copies alone; empty when unknown."
+    )
+    classes = _classes(allow_null=True, help_text="Of its widest configuration. Null when unknown.")
+    tool_count = serializers.IntegerField(allow_null=True)
+    data = serializers.ListField(child=serializers.CharField())  # type: ignore[assignment]
+    tools = OfferedToolSerializer(many=True)
+    classes_from_copies = _classes(help_text="Those that only laptops' copies show. Each counts for its own laptop.")
+    copies = ToolListCopySerializer(many=True, help_text="What clients have cached on laptops, the commonest first.")
+    copy_changes = CopyChangeSerializer(many=True, help_text="The latest changes of those copies.")
+
+
+class CorrectionsSerializer(StrictSerializer):
+    classes = serializers.DictField(child=_classes(), help_text="The right classes, by tool name.")
 
 
 class ToolListChangeSerializer(serializers.ModelSerializer[ToolListChange]):
@@ -106,11 +141,18 @@ class CapabilitiesView(TenantView, generics.GenericAPIView[Tool]):
 
 def _capabilities_response(tool: Tool) -> Response:
     profile, stored = tool_lists.widest_profile(tool), ToolList.objects.filter(tool=tool).first()
+    copied = profile.copied.tools if profile.copied else ()
+    from_copies = {each.name for each in copied}
     tools = [
         {"name": each.name, "classes": sort_capabilities(set(each.classes)), "free_form": each.free_form}
-        | {"proposed": getattr(each, "proposed", None)}
-        for each in (stored.classified_tools if stored else profile.tools)
+        | {"proposed": getattr(each, "proposed", None), "from_copy": each.name in from_copies}
+        for each in ((*stored.classified_tools, *copied) if stored else profile.tools)
     ]
     classes = sort_capabilities(profile.classes) if profile.source else None
     known = {"known_from": profile.source, "tool_count": profile.tool_count, "data": profile.data}
-    return Response(known | {"classes": classes, "tools": tools})
+    on_laptops = {
+        "classes_from_copies": sort_capabilities(profile.copied_classes),
+        "copies": ToolListCopySerializer(copies.variants_of(tool), many=True).data,
+        "copy_changes": CopyChangeSerializer(copies.changes_on_laptops(tool), many=True).data,
+    }
+    return Response(known | {"classes": classes, "tools": tools} | on_laptops)

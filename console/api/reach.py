@@ -42,7 +42,11 @@ class SystemSerializer(SourceSerializer):
     capabilities = _texts(allow_null=True, help_text="Null when unknown.")
     unasked = _texts()
     tool_count = serializers.IntegerField(allow_null=True)
-    known_from = serializers.CharField(allow_blank=True, help_text="`catalogue` or `analyst`.")
+    known_from = serializers.CharField(
+        allow_blank=True, help_text="`catalogue`, `analyst`, or `laptop` for its own copy of the server's tool list."
+    )
+    capabilities_from_copy = _texts(help_text="Those that only that copy shows. Nobody has reviewed them.")
+    may_have_more = serializers.BooleanField(help_text="Its capabilities are unknown, or known only in part.")
     shaped_by = _texts(help_text="The settings that narrowed or widened it.")
 
 

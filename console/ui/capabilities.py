@@ -1,4 +1,4 @@
-"""A server's capabilities: what the catalogue says, or the tool list that an analyst supplies and corrects."""
+"""A server's capabilities: what the catalogue says, the tool list that an analyst supplies, and laptops' copies."""
 
 from django.conf import settings
 from django.contrib import messages
@@ -9,17 +9,19 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 
 from console.ui.access import MemberRequest, member_view
-from console.ui.differences import marked
+from console.ui.differences import MarkedChange, marked
 from console.ui.listing import paginate
 from inventory.models import Kind, Tool
-from reach import tool_lists
+from reach import copies, tool_lists
 from reach.models import ClassifiedTool, ToolList, ToolListChange
+from reach.tool_definitions import TextChange
 from scoring.capabilities import Capability
 from tenants.models import Role
 
 # Each tool has eleven fields, and Django refuses a form of over 1,000.
 TOOLS_SHOWN = 80
 CHANGES_LISTED = 10
+DIFFERENCES_SHOWN = 20
 _SALT = "console.ui.capabilities"
 
 
@@ -35,9 +37,13 @@ def capabilities_page(request: MemberRequest, pk: int) -> HttpResponse:
         except ValidationError as refusal:
             error = " ".join(refusal.messages)
     stored = ToolList.objects.filter(tool=tool).first()
+    profile = tool_lists.widest_profile(tool)
+    copied = profile.copied.tools if profile.copied else ()
     context = {
         "tool": tool,
-        "profile": tool_lists.widest_profile(tool),
+        "profile": profile,
+        "catalogue_tools": [each for each in profile.tools if each not in copied],
+        **_copies_context(tool),
         "tool_list": stored,
         "listed": paginate(request, stored.classified_tools if stored else [], size=TOOLS_SHOWN),
         "list_changes": tool.tool_list_changes.defer("before", "after").order_by("-pk")[:CHANGES_LISTED],
@@ -53,6 +59,19 @@ def tool_list_change_page(request: MemberRequest, pk: int) -> HttpResponse:
     change = get_object_or_404(ToolListChange.objects.select_related("tool"), pk=pk)
     page = paginate(request, change.changes)
     return render(request, "reach/tool_list_change.html", {"change": change, "page": page, "marked": marked(page)})
+
+
+def _copies_context(tool: Tool) -> dict[str, object]:
+    def shown(changes: list[TextChange]) -> tuple[list[MarkedChange], int]:
+        return marked(changes[:DIFFERENCES_SHOWN]), len(changes[DIFFERENCES_SHOWN:])
+
+    return {
+        "laptops_with_copy": copies.count_laptops_with_copy(tool),
+        "laptop_count": tool.installations.values("laptop").distinct().count(),
+        "variants": [(each, *shown(each.differences)) for each in copies.variants_of(tool)],
+        "copy_changes": [(each, *shown(each.changes)) for each in copies.changes_on_laptops(tool)],
+        "most_variants": copies.MAX_VARIANTS,
+    }
 
 
 def _apply(request: MemberRequest, tool: Tool) -> str:

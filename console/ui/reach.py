@@ -102,6 +102,7 @@ def _graph_context(request: MemberRequest, agent: AgentReach, graph: AgentGraph)
         "dimensions": dimensions_of(graph, radius, PAGE_SIZE),
         "picture": picture_of(agent.tool.name, radius),
         "reductions": reductions_of(graph),
+        "from_copies": list({each.identity: graph.tool_of(each) for each in graph.known_from_copies}.values()),
         "unknown": list({each.identity: graph.tool_of(each) for each in graph.unknown}.values()),
         "growth": grown,
         "seen": setup_digest(graph),

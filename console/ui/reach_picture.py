@@ -118,7 +118,7 @@ def _style(system: System, classes: set[Capability] | frozenset[Capability], dan
 
 
 def _groups(system: System) -> Iterator[_Group]:
-    if not system.known:
+    if not (system.known or system.tools):
         yield _Group("capabilities unknown", "Nothing identifies this server.", frozenset())
         return
     names: dict[frozenset[Capability], list[str]] = {}

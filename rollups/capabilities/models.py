@@ -3,16 +3,25 @@ from typing import ClassVar, Self
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 
-from inventory.models import Configuration, Tool
+from inventory.models import Configuration, Installation, Laptop, Tool
 from scoring.capabilities import Capability, sort_capabilities
 from tenants.models import TenantManager, TenantRow
 
 
 class CapabilitySetQuerySet(models.QuerySet["CapabilitySet"]):
     def switched_on(self) -> Self:
-        """Keep the sets that some laptop has switched on. The database stops at the first such installation."""
+        """Keep the sets that some laptop has switched on, and annotate `is_conclusive`.
+
+        A laptop's copy speaks for no other, so a set that only copies give is conclusive once every laptop has one. The
+        database stops at the first installation that decides.
+        """
         uses = ConfigurationCapabilities.objects.filter(capabilities=OuterRef("pk"))
-        return self.filter(Exists(uses.filter(configuration__installations__enabled=True)))
+        in_use = Exists(uses.filter(configuration__installations__enabled=True))
+        copied = Exists(LaptopCapabilities.objects.filter(capabilities=OuterRef("pk")))
+        known = LaptopCapabilities.objects.filter(is_known=True, laptop=OuterRef("laptop"))
+        elsewhere = Installation.objects.filter(tool=OuterRef("tool"), enabled=True)
+        undescribed = elsewhere.filter(~Exists(known.filter(capabilities__tool=OuterRef("tool"))))
+        return self.filter(in_use | copied).annotate(is_conclusive=in_use | ~Exists(undescribed))
 
     def with_any(self, *classes: Capability) -> Self:
         return self.filter(Q(*(("names__contains", f" {each} ") for each in classes), _connector=Q.OR))
@@ -53,3 +62,18 @@ class ConfigurationCapabilities(TenantRow):
 
     def __str__(self) -> str:
         return f"capabilities of configuration {self.configuration_id}"
+
+
+class LaptopCapabilities(TenantRow):
+    """Which set a server has on one laptop, where that laptop's copies of its tool list tell more than is known."""
+
+    laptop = models.ForeignKey(Laptop, models.CASCADE, related_name="+", db_index=False)
+    capabilities = models.ForeignKey(CapabilitySet, models.CASCADE, related_name="+")
+    # False if the server may grant more there.
+    is_known = models.BooleanField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["laptop", "capabilities"], name="one_set_per_laptop")]
+
+    def __str__(self) -> str:
+        return f"capabilities on laptop {self.laptop_id}"

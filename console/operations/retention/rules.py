@@ -17,6 +17,7 @@ from inventory.models import (
     CachedTools,
     Change,
     Configuration,
+    CopyChange,
     Credential,
     CredentialCopy,
     DependencySet,
@@ -135,6 +136,7 @@ def _has_job(stage: Job.Stage) -> Exists:
 # In an order in which each frees the next.
 RETENTION_RULES = (
     RetentionRule(Change, _changes, is_log=True),
+    RetentionRule(CopyChange, lambda begins: Q(at__lt=begins), is_log=True),
     RetentionRule(Event, lambda begins: Q(at__lt=begins, position__isnull=False), is_log=True),
     RetentionRule(CompanyRisk, _daily_totals),
     RetentionRule(AccessRequest, lambda begins: Q(answered_at__lt=begins)),

@@ -91,6 +91,9 @@ def _parameters(root: dict[str, Any]) -> list[ListedParameter]:
 
 def _parameter(name: str, forms: list[dict[str, Any]]) -> ListedParameter:
     description = next((form["description"] for form in forms if isinstance(form.get("description"), str)), "")
+    if any("enum" in form or "const" in form for form in forms):
+        # The choices stay on the laptop, since a server may fill them with the user's own data.
+        return ListedParameter(name, description, "enum")
     types = (each for form in forms for each in _list(form.get("type")) or [form.get("type")])
     return ListedParameter(name, description, next((each for each in types if isinstance(each, str)), ""))
 
