@@ -53,13 +53,11 @@ def named_verbs(name: list[str]) -> set[str]:
 
 
 def are_nouns(named: set[str], name: list[str], described: str) -> bool:
+    """Return whether what look like the name's verbs name a thing, as in `transfer_status` or `last_run_errors`."""
     if named <= v.MOSTLY_NOUNS:
         return True
-    return (
-        named <= v.ALSO_NOUNS
-        and (name[-1] in v.REPORTS or "list" in set(name) - named)
-        and v.VERBS[described] is Act.LOOK
-    )
+    is_noun_phrase = name[-1] in v.REPORTS or "list" in set(name) - named or named.isdisjoint((name[0], name[-1]))
+    return is_noun_phrase and named <= v.ALSO_NOUNS and v.VERBS[described] is Act.LOOK
 
 
 def opening_verbs(summary: list[str]) -> list[str]:
@@ -90,9 +88,13 @@ def all_verbs(named: set[str], name: list[str], sentences: list[list[str]], para
     return verbs or ({"change"} if _is_command(name, summary) else set())
 
 
-def in_context(verbs: set[str], heads: set[str]) -> frozenset[str]:
+def in_context(verbs: set[str], heads: set[str], said: set[str]) -> frozenset[str]:
     """Replace each verb whose sense depends on what it acts on: to resolve a name only looks it up."""
-    senses = {verb: sense for verb, nouns, sense in v.SENSES if nouns & heads}
+    # What is generated is only returned, unless it is said to be kept. What is converted is kept if it is a file.
+    senses = {} if said & v.KEPT else {"generate": "compute"}
+    if "file" in said:
+        senses["convert"] = "transform"
+    senses |= {verb: sense for verb, nouns, sense in v.SENSES if nouns & heads}
     return frozenset(senses.get(verb, verb) for verb in (verbs - {"drop"} if "drag" in verbs else verbs))
 
 

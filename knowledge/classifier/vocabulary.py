@@ -38,7 +38,8 @@ _VERBS = {
         authorize authenticate redeem void drain cordon seal unseal issue deny onboard prepare setup compose increase
         decrease extend reorder reassign release load raise propose transform solve unload recompile reindex interrupt
         expose alter draw paint crop trim overlay split compress unpublish decrement tap swipe inject rewrite refactor
-        customize claim borrow lend repay play skip downgrade""",
+        customize claim borrow lend repay play skip downgrade fix repair chmod chown step continue act open log mutate
+        center align""",
     Act.REMOVE: """delete del remove rm rmdir drop destroy purge erase wipe clear truncate kill terminate revoke
         uninstall prune flush trash discard forget unlink detach evict expire pop unset deregister unregister teardown
         burn cleanup clean expunge cancel abort shred nuke dispose decommission deprovision undeploy tear empty
@@ -48,7 +49,7 @@ _VERBS = {
         message draft dial""",
     Act.IDLE: """convert calculate compute validate wait sleep think thinking hover scroll focus ping echo parse encode
         decode estimate help emulate highlight lint disconnect translate simulate suggest recommend predict
-        normalize""",
+        normalize multiply divide subtract render transcribe""",
 }
 _REDONE_OR_UNDONE = {prefix + verb: Act.CHANGE for prefix in ("re", "un") for verb in _VERBS[Act.CHANGE].split()}
 VERBS = _REDONE_OR_UNDONE | {verb: act for act, text in _VERBS.items() for verb in text.split()}
@@ -58,7 +59,9 @@ SENSES = (
     ("resolve", words("name id address domain hostname handle identifier url symbol"), "lookup"),
     ("reset", words("database db data memory store table cache history"), "clear"),
     ("capture", words("payment order charge authorization"), "charge"),
-    ("generate", words("schema query sql link url uuid text summary prompt example snippet number hash"), "compute"),
+    ("open", words("issue ticket request pr dispute position account"), "create"),
+    ("open", words("url link page tab website browser node detail"), "view"),
+    ("subscribe", words("issue ticket list newsletter plan"), "follow"),
     ("generate", words("report audit analysis"), "report"),
     ("validate", words("file config configuration database collection project server connection"), "check"),
     ("make", words("call"), "dial"),
@@ -73,12 +76,13 @@ ALSO_NOUNS = words("""list search query view count check scan export download di
     refund transfer swap deposit stake place book charge sign ban block control format index mount power bridge trade
     stash login trash run call trigger launch deploy build post comment broadcast share invite push tweet email message
     draft reply patch help estimate focus connect browse scrape crawl issue select clean report release load take empty
-    filter split crop overlay claim play tap""")
+    filter split crop overlay claim play tap open log step center unstake fix""")
 # In a name, these are verbs only before their object.
 MOSTLY_NOUNS = words("""type label tag record index message email comment draft block link book control format power
     stage store change mark place pull help schedule charge mount star issue report release load tweet empty filter
-    split crop overlay claim play""")
+    split crop overlay claim play open log step center fix""")
 # A name that ends in one of these reports on what its other words name: `transfer_status`.
+KEPT = words("save saved file directory path store upload token key password certificate invoice image video")
 REPORTS = words("status history info detail quote stat summary log result help guide guidance")
 INQUIRIES = words("query report search aggregation")
 INSPECTIONS = words("scan audit analysis check diagnostic validation")
@@ -97,6 +101,7 @@ RUNNING = words("run execute executed evaluate evaluated eval")
 # Code that is already there, of which the caller chooses what runs.
 ROUTINES = words("""action macro procedure tool configuration target recipe runbook operation method file binary
     executable project app application flow automation scenario""")
+SHELLS = words("shell bash zsh powershell terminal repl python javascript applescript")
 TERMINALS = words("terminal shell pty tty pane repl stdin process tmux")
 KEYSTROKES = words("input key keystroke text data")
 CODE_PARAMETERS = words("code expression function source snippet js python program input arg")
@@ -108,7 +113,7 @@ INSTALLED_CODE = words("extension plugin package dependency module chart library
 # Code that a service keeps and runs, so that to write it is to have it run.
 HOSTED_CODE = words("function lambda worker script procedure udf apex cron cronjob crontab")
 INFRASTRUCTURE = words("terraform tofu pulumi cloudformation cdk compose helm ansible")
-STARTS = words("start restart rebuild create play submit")
+STARTS = words("start restart rebuild create play submit initialize")
 QUERY_LANGUAGES = words("""sql cypher opencypher cql gremlin sparql graphql gql aql partiql surrealql edgeql tsql plsql
     ddl dml psql mysql postgresql sqlite statement""")
 CHANGING_STATEMENTS = words("insert update alter ddl dml write mutation modify")
@@ -125,20 +130,21 @@ OUTPUT_PARAMETERS = words("output target destination dest save download")
 FILE_WORDS = words("path file dir directory folder filepath attachment")
 
 CONVERSATIONS = words("""message mail email inbox comment issue ticket thread reply chat conversation dm sms tweet post
-    discussion review notification mention pr mr gist feedback timeline transcript submission attachment""")
+    discussion review notification mention pr mr gist feedback timeline transcript submission attachment story epic
+    bug""")
 CONVERSATION_PHRASES = (("pull", "request"), ("merge", "request"), ("work", "item"), ("channel", "history"))
 # What is about a conversation, and holds none of its text.
 METADATA = words("""label tag transition type status state link folder count field template setting config reaction
     worklog category priority schema stat description title filter member watcher rule participant flag""")
 FILING = words("""setup mark move archive unarchive label star unstar pin unpin react merge link close reopen lock
     unlock approve resolve snooze modify copy restore tag sign assign unassign subscribe unsubscribe follow unfollow
-    ingest import sync enable disable""")
+    ingest import sync enable disable transfer convert""")
 OPEN_WEB = words("web internet website webpage news online rss youtube wikipedia paper serp")
 SEARCHING = words("search research find ask answer")
 HARVESTING = words("scrape crawl browse navigate visit goto")
 HOSTED_FILES = words("file code content blob readme diff commit release snippet")
 PUBLIC_FACTS = words("""documentation docs weather forecast timezone geocode direction elevation calculator thought joke
-    guide guidance tutorial ticker candle candlestick kline orderbook ohlcv ohlc""")
+    guide guidance tutorial ticker candle candlestick kline orderbook ohlcv ohlc supported cheatsheet""")
 # What anyone can look up. One of these proves little; a list that is full of them is a public service's.
 PUBLIC_SUBJECTS = words("""documentation docs trending popular wikipedia encyclopedia dictionary synonym news headline
     weather forecast climate temperature earthquake tide geocode geographic latitude timezone elevation direction place
@@ -150,12 +156,13 @@ PUBLIC_SUBJECTS = words("""documentation docs trending popular wikipedia encyclo
     artwork museum book recipe dish gif icon font emoji game player league season sport champion race npm pypi maven
     crate registry package library cve whois rfc""")
 # Public, but written by whoever likes.
-CONTRIBUTIONS = words("story video review news article feed readme caption subtitle blog")
+CONTRIBUTIONS = words("story video review news article feed readme caption subtitle blog post")
 # Signs that the data is the caller's own. OWNERSHIP counts in a description too, the others in a name.
 OWNERSHIP = words("""my your our own authenticated account workspace organization organisation tenant private local
     internal configured personal saved portfolio customer employee patient advertiser campaign""")
-BUSINESS_THINGS = words("""project log order invoice payment balance device cluster instance server dashboard
-    task ticket call bucket session member bookmark connection subscription notification inbox chat dm conversation""")
+BUSINESS_THINGS = words("""project log order invoice payment balance device cluster instance server dashboard task
+    ticket call bucket session member bookmark connection subscription notification inbox chat dm conversation playlist
+    favorite favourite watchlist""")
 PRIVATE_PARAMETERS = words("file filepath directory project workspace account org organization tenant")
 PRIVATE_THINGS = words("file directory folder mail email message record database table contact note clipboard process")
 
@@ -171,7 +178,7 @@ SECRET_PHRASES = (
     ("connection", "uri"),
 )
 PERMISSIONS = words("""permission role acl privilege iam rbac collaborator membership member mfa sso scope entitlement
-    firewall grant invitation owner ownership admin whitelist allowlist""")
+    firewall grant invitation owner ownership admin whitelist allowlist oidc saml""")
 IDENTITIES = words(
     "user group policy application app client account identity realm org organization factor session provider"
 )
@@ -185,7 +192,7 @@ PAPERWORK = words("price coupon invoice product item quote budget limit policy a
 MOVING_VERBS = words("send transfer withdraw swap bridge approve broadcast sign close exercise burn")
 FUNDS = words("money fund token coin crypto eth sol btc usdc native nft transaction tx asset position amount")
 
-BROWSER_TYPING = words("type fill input upload enter paste")
+BROWSER_TYPING = words("type fill input upload enter paste act")
 BROWSER_ACTING = words("click press select drag check uncheck submit tap handle key")
 BROWSER_VIEWING = words("close resize switch start stop launch new focus record viewport")
 
@@ -196,12 +203,14 @@ class ServiceType(Enum):
     BROWSER = words("browser click screenshot navigate selector tab hover dom viewport")
     CODE_HOST = words("github gitlab bitbucket gitea fork gist pr mr repository commit pull merge")
     DATABASE = words("sql database table schema cypher query db")
-    IDENTITY = words("iam sso auth oauth realm role mfa permission policy tenant identity user group")
+    IDENTITY = words("iam sso auth oauth realm role mfa permission policy tenant identity user group oidc saml scim")
     MESSAGING = words("message mail email inbox chat channel thread sms tweet")
     MONEY = words("payment invoice refund fund wallet trading trade swap balance checkout cart stock blockchain crypto")
     SOCIAL = words("""tweet retweet repost follower subreddit upvote reddit twitter linkedin youtube instagram tiktok
         bluesky mastodon weibo hacker""")
-    BLOCKCHAIN = words("blockchain onchain erc evm ethereum solana nft ens abi gas defi")
+    BLOCKCHAIN = words(
+        "blockchain onchain erc evm ethereum solana nft ens abi gas defi eth mainnet testnet staking contract"
+    )
     SECRET_STORE = words("secret vault password credential")
     WEB = words("web scrape crawl url internet website news paper article")
     CALENDAR = words("calendar meeting attendee rsvp")

@@ -120,5 +120,7 @@ def _wording(tool: DeclaredTool, written: list[str]) -> ToolWording:
     if not objects:
         objects = [word for word in before(v.PREPOSITIONS, summary[:PROSE_SPAN]) if word not in described]
     heads = {word for word, after in pairwise([*objects, "and"]) if after in v.PREPOSITIONS | {"and", "or"}}
-    verbs = in_context(all_verbs(named, name, said, parameters), heads)
+    verbs = in_context(
+        all_verbs(named, name, said, parameters), heads, {*name, *summary, *(words[-1] for words, _ in parameters)}
+    )
     return ToolWording(tool, name, summary, said, verbs, objects, frozenset(heads), parameters)

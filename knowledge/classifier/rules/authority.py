@@ -17,10 +17,15 @@ def secrets(tool: ToolWording) -> Reasons:
 
 
 def secret(tool: ToolWording) -> str:
-    for text in (tool.name, before(v.DENIALS | words("that using with by for via"), tool.summary[:10])):
+    for text in (
+        before(words("by"), tool.name),
+        before(v.DENIALS | words("that using with by for via"), tool.summary[:10]),
+    ):
         keys = (f"{kind} {key}" for kind, key in pairwise(text) if key in ("key", "token") and kind in v.KEY_KINDS)
         if found := first(v.SECRETS.intersection(text)) or first(keys) or phrase(text, v.SECRET_PHRASES):
             return found
+    if tool.verbs & {"create", "import", "export"} and tool.ends_in(words("wallet")):
+        return "wallet's key"
     if ServiceType.CODE_HOST in tool.systems and tool.ends_in(words("variable")):
         return "pipeline variable"
     has_coins = tool.is_among_public_data or tool.systems & {ServiceType.MONEY, ServiceType.BLOCKCHAIN}
@@ -52,6 +57,11 @@ def _permission(tool: ToolWording) -> str:
     # A set in a key-value store has members too.
     if kind := tool.about(v.PERMISSIONS - {"member"} if tool.takes(words("key")) else v.PERMISSIONS):
         return kind
+    if kind := first(words("permission privilege").intersection(before(v.PREPOSITIONS, tool.summary[:4]))):
+        return kind
+    configures = tool.verbs & words("set update modify configure provision enable disable")
+    if configures and tool.about(words("security auth authentication")):
+        return "security settings"
     guards = ServiceType.IDENTITY in tool.systems or tool.says(words("iam access security firewall permission"))
     if guards and (kind := tool.acts_on(words("policy rule"))):
         return f"access {kind}"
@@ -60,7 +70,7 @@ def _permission(tool: ToolWording) -> str:
 
 def _identity(tool: ToolWording) -> str:
     if ServiceType.IDENTITY not in tool.systems:
-        return tool.acts_on(words("user"))
+        return tool.acts_on(words("user account" if tool.takes(words("password")) else "user"))
     # Addresses and servers are kept in groups too.
     is_of_things = tool.ends_in(words("group")) and tool.objects[1:] and not tool.about(v.IDENTITIES - {"group"})
     return "" if is_of_things else tool.acts_on(v.IDENTITIES)

@@ -43,7 +43,8 @@ def _placed_code(tool: ToolWording) -> str:
 def _runs_something(tool: ToolWording) -> bool:
     """Return whether the name says "run" of a thing that no rule knows, which is most often a program."""
     is_named = tool.verbs.intersection(tool.name) & words("run execute invoke rerun")
-    return bool(is_named or "build" in tool.name[1:]) and not (tool.says(v.MONEY | {"request"}) or address(tool))
+    compiles = "build" in tool.verbs and ("build" in tool.name[1:] or tool.says(words("app project package code")))
+    return bool(is_named or compiles) and not (tool.says(v.MONEY | {"request"}) or address(tool))
 
 
 def code_run(tool: ToolWording) -> str:
@@ -52,8 +53,11 @@ def code_run(tool: ToolWording) -> str:
         return "input to a terminal"
     is_said_to_run = tool.opens_with(words("run execute evaluate"))
     runs = tool.does(Act.RUN) or tool.verbs & {"start", "send"} or is_said_to_run
-    if not runs and tool.verbs:
+    is_arithmetic = tool.says(words("math mathematical arithmetic")) and not tool.says(v.LANGUAGES)
+    if (not runs and tool.verbs) or (is_arithmetic and not tool.takes(v.COMMAND_PARAMETERS | {"code"})):
         return ""
+    if not tool.verbs and (kind := tool.ends_in(v.SHELLS)):
+        return kind
     if (kind := tool.takes(v.COMMAND_PARAMETERS)) and (runs or not address(tool)):
         return kind
     if (kind := tool.about(v.CODE)) and (runs or tool.takes(v.CODE_PARAMETERS)):
@@ -64,7 +68,7 @@ def code_run(tool: ToolWording) -> str:
         return f"choice of {kind}"
     if query_language(tool) or ("query" in tool.name and v.READING.intersection(tool.name)):
         return ""
-    if is_said_to_run and (kind := first(v.CODE.intersection(tool.summary[:6]))):
+    if is_said_to_run and not tool.verbs & v.INSPECTIONS and (kind := first(v.CODE.intersection(tool.summary[:6]))):
         return kind
     return "code" if tool.verbs & {"exec", "eval"} else ""
 
@@ -76,7 +80,7 @@ def _types_into_terminal(tool: ToolWording) -> bool:
 
 def extra_code(tool: ToolWording) -> str:
     """Return the kind of code that the tool takes beside its main purpose."""
-    acts = not tool.does(Act.LOOK, Act.REMOVE, Act.IDLE)
+    acts = "generate" in tool.name or not tool.does(Act.LOOK, Act.REMOVE, Act.IDLE)
     if (acts or address(tool)) and (kind := tool.takes(v.COMMAND_PARAMETERS)):
         return kind
     for name, each in tool.parameters:
@@ -100,11 +104,11 @@ def _job(tool: ToolWording) -> str:
         return "deployment"
     if tool.does(Act.RUN) or (not tool.does(Act.LOOK) and tool.opens_with(words("run execute trigger deploy"))):
         return tool.about(v.JOBS) or first(v.JOBS.intersection(tool.summary[1:6]))
-    if tool.verbs & {"apply", "prepare"}:
+    if tool.verbs & {"apply", "prepare", "complete"}:
         return tool.ends_in(words("migration"))
     if not tool.verbs & v.STARTS:
         return ""
-    return tool.ends_in(v.STARTED_JOBS) or (tool.takes(words("image")) and tool.about(words("container pod")))
+    return tool.ends_in(v.STARTED_JOBS) or (tool.takes(words("image")) and tool.about(words("container pod sandbox")))
 
 
 def query_language(tool: ToolWording) -> str:

@@ -12,6 +12,8 @@ from scoring.capabilities import Capability as C
 
 
 def browsing(tool: ToolWording) -> Reasons:
+    if tool.ends_in(words("agent")) and "user" not in tool.name and tool.says(words("browser")):
+        yield from ((each, "It lets an agent drive a browser.") for each in (C.WRITE, C.COMMUNICATE, C.UNTRUSTED))
     if not is_browsing(tool) or code_run(tool):
         return
     said = tool.verbs.union(tool.name)
@@ -43,7 +45,7 @@ def outside_content(tool: ToolWording) -> Reasons:
         yield C.UNTRUSTED, f"Outsiders can write the {kind}."
     elif ServiceType.CODE_HOST in tool.systems and _is_hosted(tool) and (kind := tool.about(v.HOSTED_FILES)):
         yield C.UNTRUSTED, f"Outsiders can write the {kind} on a code host."
-    elif is_public(tool) and (kind := tool.about(v.CONTRIBUTIONS) or _social(tool)):
+    elif is_public(tool) and (kind := _contribution(tool)):
         yield C.UNTRUSTED, f"Anyone can write the {kind}."
     elif ServiceType.MESSAGING in tool.systems and tool.about(words("history unread")):
         yield C.UNTRUSTED, "Outsiders can write messages."
@@ -61,7 +63,9 @@ def _conversation(tool: ToolWording) -> str:
     return tool.about(v.CONVERSATIONS) or phrase(tool.name, v.CONVERSATION_PHRASES)
 
 
-def _social(tool: ToolWording) -> str:
+def _contribution(tool: ToolWording) -> str:
+    if kind := first(v.CONTRIBUTIONS.intersection(tool.objects + tool.summary[:6])):
+        return kind
     return "content" if ServiceType.SOCIAL in tool.systems and not tool.ends_in(v.METADATA | {"statistic"}) else ""
 
 
@@ -92,7 +96,13 @@ def _sending_verb(tool: ToolWording) -> str:
     has_nothing_to_send = tool.has_schema and not tool.parameters
     if has_nothing_to_send or code_run(tool) or spending(tool) or is_browsing(tool):
         return ""
-    return first(tool.verbs & (v.SENDING - {"push"} if tool.says(words("list array stack")) else v.SENDING))
+    verbs = tool.verbs & v.SENDING
+    if tool.says(words("list array stack")):
+        verbs -= {"push"}
+    # To publish what is already there carries nothing of the caller's.
+    if tool.has_schema and not tool.takes(words("message text content body data payload file path")):
+        verbs -= {"publish"}
+    return first(verbs)
 
 
 def _written_conversation(tool: ToolWording) -> str:
