@@ -92,7 +92,15 @@ def build_parser() -> argparse.ArgumentParser:
     _add_user_actions(commands.add_parser("user", help="manage people"))
     _add_token_actions(commands.add_parser("token", help="manage tokens"))
     _add_advisory_actions(commands.add_parser("advisory", help="manage advisories"))
+    _add_credential_actions(commands.add_parser("credential", help="look up a credential"))
     return parser
+
+
+def _add_credential_actions(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True)
+    find = actions.add_parser("find", help="read a secret from standard input, and list the laptops that have it")
+    find.add_argument("--org", required=True, metavar="SLUG")
+    find.set_defaults(run="console.commands.credentials:find")
 
 
 def _add_advisory_actions(parser: argparse.ArgumentParser) -> None:

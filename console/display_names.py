@@ -8,6 +8,28 @@ from scanner.finders.models.stores import STORES
 
 _NAMES: dict[str, str] = {each.id: each.name for rows in (STORES, HOSTS, CLIENTS) for each in rows}
 
+# By the names in `scanner.fingerprints.secrets`.
+CREDENTIAL_KINDS = {
+    "anthropic": "Anthropic",
+    "atlassian": "Atlassian",
+    "aws": "AWS",
+    "github": "GitHub",
+    "gitlab": "GitLab",
+    "google": "Google",
+    "huggingface": "Hugging Face",
+    "jwt": "JSON web token",
+    "linear": "Linear",
+    "notion": "Notion",
+    "npm": "npm",
+    "openai": "OpenAI",
+    "perplexity": "Perplexity",
+    "private_key": "Private key",
+    "pypi": "PyPI",
+    "sentry": "Sentry",
+    "slack": "Slack",
+    "stripe": "Stripe",
+}
+
 
 def readable_clients(clients: Iterable[str]) -> str:
     return ", ".join(_NAMES.get(client, client) for client in clients)

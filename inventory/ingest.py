@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 import scanner
-from inventory.credentials import store_credentials
+from inventory.credentials.storage import store_credentials
 from inventory.dependencies import with_last_dependencies
 from inventory.diff import ChangeCounts, LaptopDiff, store_configurations
 from inventory.digests import installation_key, origin_digest
@@ -66,7 +66,7 @@ def ingest(
         diff, gaps = _diff_report(laptop, report, tools, unread, now)
         counts = diff.save()
         news = len(diff.new_configuration_ids) + diff.new_kilobytes + new_origins
-        news += store_tool_lists(laptop, tools, unread)
+        news += store_tool_lists(laptop, tools, unread, now)
         news += store_credentials(laptop, tools, unread, now, fingerprinted=bool(report.fingerprint_key_id))
         in_service.update(
             last_seen_at=now,
@@ -151,6 +151,7 @@ def set_fingerprint_collection(on: bool, *, actor: str) -> None:
     audit.record(actor, action, organisation.slug)
     read_next_reports_anew()
     Credential.objects.all().delete()
+    Laptop.objects.update(sends_fingerprints=False)
 
 
 def read_next_reports_anew() -> None:
@@ -182,6 +183,7 @@ def _laptop_columns(report: Report) -> dict[str, object]:
         "os": report.os,
         "scanner_version": report.scanner_version,
         "facts_revision": report.facts_revision,
+        "sends_fingerprints": bool(report.fingerprint_key_id),
         "user_names": "\n".join(users[:MAX_LIST_LENGTH]),
         "left_out": list(covered.left_out),
     }

@@ -61,6 +61,8 @@ class Laptop(TenantRow):
     scanner_version = models.TextField(blank=True)
     # The revision of the facts in its last report.
     facts_revision = models.PositiveSmallIntegerField(default=1)
+    # Its last report was fingerprinted under the organisation's present key.
+    sends_fingerprints = models.BooleanField(default=False)
     # From the company's own list, never from a report.
     owner_name = models.TextField(blank=True)
     owner_email = models.EmailField(blank=True)
@@ -381,6 +383,20 @@ class ToolListCopy(TenantRow):
         return self.path
 
 
+class CopyChange(TenantRow):
+    """That a client's copy of a server's tool list has changed on a laptop."""
+
+    laptop = models.ForeignKey(Laptop, models.CASCADE, related_name="copy_changes")
+    tool = models.ForeignKey(Tool, models.CASCADE, related_name="copy_changes")
+    client = models.TextField()
+    before = models.ForeignKey(CachedTools, models.PROTECT, related_name="+")
+    after = models.ForeignKey(CachedTools, models.PROTECT, related_name="+")
+    at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"change of the tools of {self.tool_id} on laptop {self.laptop_id}"
+
+
 class Credential(TenantRow):
     """One secret, known only by its fingerprint under the organisation's key."""
 
@@ -423,6 +439,12 @@ class CredentialCopy(TenantRow):
 
     def __str__(self) -> str:
         return f"{self.name} in {self.path}"
+
+    @property
+    def state_label(self) -> str:
+        if self.removed_at:
+            return "Retired with its laptop" if self.stale else "Removed"
+        return "There when last read" if self.stale else "Still there"
 
 
 class ChangeQuerySet(models.QuerySet["Change"]):

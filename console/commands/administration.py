@@ -35,7 +35,7 @@ def create_org(args: Namespace) -> None:
 
 
 def allow_passwords(args: Namespace) -> None:
-    with _enter_organisation(args.slug):
+    with enter_organisation(args.slug):
         change_requirements(requires_sso=False, actor=COMMAND_LINE)
     _say(f"{args.slug} does not require single sign-on. For a password: fleetlens user reset-password")
 
@@ -45,7 +45,7 @@ def recount_org(args: Namespace) -> None:
         if done % _LAPTOPS_PER_LINE == 0:
             _say(f"{done:,} laptops so far")
 
-    with _enter_organisation(args.slug):
+    with enter_organisation(args.slug):
         laptops = recount(actor=COMMAND_LINE, progress=say_how_far)
     _say(f"Recounted {args.slug}. Laptops read: {laptops:,}.")
 
@@ -73,7 +73,7 @@ def _ask_to_confirm(organisation: Organisation) -> str:
 
 
 def create_user(args: Namespace) -> None:
-    with _enter_organisation(args.org):
+    with enter_organisation(args.org):
         password = add_member(args.email, args.role, actor=COMMAND_LINE)
     if password:
         print(password)
@@ -82,12 +82,12 @@ def create_user(args: Namespace) -> None:
 
 
 def set_user_role(args: Namespace) -> None:
-    with _enter_organisation(args.org):
+    with enter_organisation(args.org):
         change_role(args.email, args.role, actor=COMMAND_LINE)
 
 
 def remove_user(args: Namespace) -> None:
-    with _enter_organisation(args.org):
+    with enter_organisation(args.org):
         remove_member(args.email, actor=COMMAND_LINE)
 
 
@@ -104,7 +104,7 @@ def reset_user_totp(args: Namespace) -> None:
 
 def create_token(args: Namespace) -> None:
     expires_at = timezone.now() + timedelta(days=args.expires_in_days) if args.expires_in_days else None
-    with _enter_organisation(args.org), transaction.atomic():
+    with enter_organisation(args.org), transaction.atomic():
         issued = issue_token(
             args.kind,
             actor=COMMAND_LINE,
@@ -128,7 +128,7 @@ def migrate_if_empty() -> None:
             raise ValidationError("The database is of an older Fleetlens. Start `fleetlens serve`, which upgrades it.")
 
 
-def _enter_organisation(slug: str) -> AbstractContextManager[None]:
+def enter_organisation(slug: str) -> AbstractContextManager[None]:
     migrate_if_empty()
     known = dict(Organisation.objects.order_by("slug").values_list("slug", "pk"))
     if slug not in known:

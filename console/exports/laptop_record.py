@@ -10,7 +10,7 @@ from typing import Any, cast
 from console.exports.lazy_json import LazyList
 from governance.access_requests import local_tool_names
 from governance.models import AccessRequest, Decision, EnforcementResult, LaptopMode
-from inventory.models import Change, Installation, Laptop
+from inventory.models import Change, CopyChange, CredentialCopy, Installation, Laptop, ToolListCopy
 from policies.explanations import EvidencedTerm, explain
 from policies.models import Finding
 from reach.models import AgentReach, Setup
@@ -22,6 +22,7 @@ from tenants.models import AuditEvent
 
 PlainData = dict[str, Any]
 
+_LISTS_AT_ONCE = 10
 _LISTED = ("serial_number", "host_name", "owner_name", "owner_email", "group_name")
 # Other details stay out: a change of owner names other people.
 _GROUPS_OF_EVENT: dict[str, tuple[str, ...]] = {
@@ -45,8 +46,12 @@ def present_record(laptop: Laptop) -> PlainData:
             "group": laptop.group.name if laptop.group else None,
             "listed_as": RosterRow.objects.listed().filter(laptop=laptop).values(*_LISTED).first(),
         },
-        "collected": _fields(laptop.organisation, "collects_excerpts repository_owners"),
+        "collected": {
+            **_fields(laptop.organisation, "collects_excerpts repository_owners"),
+            "collects_fingerprints": bool(laptop.organisation.fingerprint_key),
+        },
         "installations": LazyList(selectors.installations().filter(laptop=laptop), _installation),
+        "credentials": LazyList(laptop.credential_copies.select_related("credential").order_by("-pk"), _credential),
         "agents": LazyList(agents, partial(_agent, names)),
         "enforcement": _enforcement(laptop, names),
         "requests": LazyList(requests, _request),
@@ -54,13 +59,19 @@ def present_record(laptop: Laptop) -> PlainData:
 
 
 def whole_record(laptop: Laptop) -> PlainData:
-    """Return the present record with the laptop's history, and every system that its agents reach."""
+    """Return the present record with the laptop's history, its servers' long lists, and all that its agents reach."""
     record = present_record(laptop)
     agents = record["agents"]
     changes = selectors.changes().filter(laptop=laptop).select_related("tool")
     decisions = Decision.objects.filter(laptop=laptop).order_by("-pk")
     events = AuditEvent.objects.filter(action__startswith="laptop.", details__laptop=laptop.pk).order_by("-pk")
+    resolved = laptop.installations.exclude(dependencies_source="").select_related("configuration__dependency_set")
+    copies = ToolListCopy.objects.filter(installation__laptop=laptop).select_related("installation", "cached")
+    copy_changes = laptop.copy_changes.select_related("tool", "before", "after").order_by("-pk")
     return record | {
+        "dependencies": LazyList(resolved.order_by("pk"), _dependencies, batch_size=_LISTS_AT_ONCE),
+        "tool_lists": LazyList(copies.order_by("pk"), _tool_list, batch_size=_LISTS_AT_ONCE),
+        "tool_list_changes": LazyList(copy_changes, _tool_list_change, batch_size=_LISTS_AT_ONCE),
         # One at a time, since each can reach every server on the laptop.
         "agents": LazyList(agents.rows, lambda each: _with_systems(each, agents.as_data(each)), batch_size=1),
         "changes": LazyList(changes, _change),
@@ -77,11 +88,35 @@ def _installation(installation: Installation) -> PlainData:
         **_fields(installation, "name user project path line clients enabled_in enabled stale first_seen_at"),
         **_fields(installation, "evaluated score decision depends_on evidence"),
         "origin": installation.origin_kind or None,
-        **_fields(installation, "origin_name origin_root"),
+        **_fields(installation, "origin_name origin_root dependencies_path"),
         "facts": installation.configuration.facts,
         "findings": [_finding(term.finding) | {"evidence": term.evidence} for term in terms],
         "inconclusive": [_finding(each) for each in explanation.inconclusive],
         "excepted": [_finding(each) for each in explanation.excepted],
+    }
+
+
+def _dependencies(installation: Installation) -> PlainData:
+    stored = installation.configuration.dependency_set
+    return {
+        **_fields(installation, "name user path dependencies_source dependencies_path dependencies_partial"),
+        "packages": stored.items if stored else None,
+    }
+
+
+def _tool_list(copy: ToolListCopy) -> PlainData:
+    return _fields(copy.installation, "name user") | _fields(copy, "client path partial") | {"tools": copy.cached.items}
+
+
+def _tool_list_change(change: CopyChange) -> PlainData:
+    lists = {"tools_before": change.before.items, "tools_after": change.after.items}
+    return _fields(change.tool, "identity") | _fields(change, "at client") | lists
+
+
+def _credential(copy: CredentialCopy) -> PlainData:
+    return {
+        "fingerprint": copy.credential.fingerprint,
+        **_fields(copy, "kind name user path line first_seen_at removed_at state_label"),
     }
 
 

@@ -11,7 +11,7 @@ from django.template.defaultfilters import date, truncatechars
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from console.display_names import readable_clients, readable_identity
+from console.display_names import CREDENTIAL_KINDS, readable_clients, readable_identity
 from inventory.models import Laptop, Tool
 from policies.models import FindingException
 from rollups.models import UNSCORED
@@ -92,6 +92,11 @@ def client_name(client: str) -> str:
 @register.filter
 def client_names(clients: list[str]) -> str:
     return printable(readable_clients(clients))
+
+
+@register.filter
+def credential_kind(kind: str) -> str:
+    return CREDENTIAL_KINDS.get(kind) or visible(kind, 30) or "Other"
 
 
 @register.filter

@@ -35,7 +35,7 @@ from tenants.limits import TooMany
 _PRIVATE = {"Referrer-Policy": "same-origin", "X-Robots-Tag": "noindex, nofollow"}
 _SHORT_PAGE = 10
 # The parameters that page the record, which is folded away unless one is given.
-_RECORD_LISTS = frozenset({"page", "problems", "agents", "proofs", "changes"})
+_RECORD_LISTS = frozenset({"page", "problems", "credentials", "agents", "proofs", "changes"})
 
 
 class RequestForm(forms.Form):
@@ -105,6 +105,7 @@ def employee_page(request: HttpRequest, laptop: Laptop) -> HttpResponse:
         "unchecked": laptop.installations.filter(configuration__evaluation=None).count(),
         "problems": paginate(request, laptop.problems, "problems", _SHORT_PAGE),
         "installations": installations,
+        "credentials": _page(request, record["credentials"], "credentials", _SHORT_PAGE),
         "agents": _page(request, record["agents"], "agents"),
         "enforcement": enforcement,
         "proofs": enforcement and _page(request, enforcement["proofs"], "proofs"),

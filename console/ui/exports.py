@@ -25,6 +25,7 @@ _ELSEWHERE: dict[str, tuple[str, dict[str, str]]] = {
     "reviews": ("tools", {"decision": "findings"}),
     "laptop": ("installations", {"laptop": "{pk}"}),
     "blast_radii": ("blast-radii", {"dormant": "false"}),
+    "credential": ("credentials/<int:pk>/copies", {}),
     "groups": ("risk/groups", {}),
     "events": ("events", {"ordering": "-position"}),
 }

@@ -91,6 +91,7 @@ MENU = [
         [
             Tab("Tools", "tools", ("tool", "capabilities", "tool_list_change", "tool_enforcement")),
             Tab("Repositories and packs", "origins", ("origin",)),
+            Tab("Credentials", "credentials", ("credential",)),
         ],
     ),
     MenuEntry(

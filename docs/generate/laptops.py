@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterable
 from dataclasses import is_dataclass
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import get_args, get_type_hints
@@ -81,7 +82,8 @@ def _fields(record: type, prefix: str = "") -> Iterable[tuple[str, str]]:
     hints, comments = get_type_hints(record), field_comments(record)
     for field in sent_fields(record):
         hint = hints[field.name]
-        if inner := [each for each in (hint, *get_args(hint)) if isinstance(each, type) and is_dataclass(each)]:
+        parts = (hint, *get_args(hint), *chain.from_iterable(map(get_args, get_args(hint))))
+        if inner := [each for each in parts if isinstance(each, type) and is_dataclass(each)]:
             yield from _fields(inner[0], f"{prefix}{field.name}.")
         else:
             yield f"`{prefix}{field.name}`", comments[field.name]

@@ -70,6 +70,8 @@ ROUTES = [
     ("GET", "/risk/history", "viewer", 200),
     ("GET", "/causes", "viewer", 200),
     ("GET", "/causes/{cause}", "viewer", 200),
+    ("GET", "/credentials", "viewer", 200),
+    ("GET", "/credentials/{credential}/copies", "viewer", 200),
     ("GET", "/origins", "viewer", 200),
     ("GET", "/origins/{origin}", "viewer", 200),
     ("PUT", "/origins/{origin}/owner", "admin", 204),

@@ -122,6 +122,19 @@ TABLES = {
     },
     ("members", "invitations"): {"Address": "email created_by", "Role": "role", "Status": "~delivery"},
     ("members", "members"): {"Member": "email", "Role": "role"},
+    ("credential", "credentials/<int:pk>/copies"): {
+        "Laptop": "laptop_name",
+        "Tool": "tool_name",
+        "File": "path line name",
+        "Status": "~removed_at ~stale",
+    },
+    ("credentials", "credentials"): {
+        "Name": "name",
+        "Kind": "kind",
+        "Status": "~status",
+        "First seen": "~first_seen_at",
+        "Laptops": "laptop_count",
+    },
     ("origins", "origins"): {
         "Worst cause": "score",
         "Name": "name",

@@ -16,6 +16,7 @@ from tests.support.filled_company import fill, names_ours, with_query
 
 ROLES = ["viewer", "analyst", "admin"]
 FORM = {"action": "block", "reason": "Unsafe", "role": "viewer", "excerpts": "off", "scope": "all", "days": 7}
+FORM |= {"fingerprints": "off"}
 POLICY_FORM = policy("new-rule", "facts.elevated")
 # Method, page, the least role, and the status that it gets.
 PAGES = [
@@ -24,6 +25,9 @@ PAGES = [
     ("get", "failed-policies", "viewer", 200),
     ("get", "causes", "viewer", 200),
     ("get", "causes/{cause}", "viewer", 200),
+    ("get", "credentials", "viewer", 200),
+    ("get", "credentials/{credential}", "viewer", 200),
+    ("post", "fingerprints", "admin", 302),
     ("get", "origins", "viewer", 200),
     ("get", "origins/{origin}", "viewer", 200),
     ("post", "origins/{origin}/owner", "admin", 302),

@@ -16,6 +16,7 @@ THINGS = {
     "laptops": "laptop",
     "causes": "cause",
     "origins": "origin",
+    "credentials": "credential",
     "groups": "group",
     "blast-radii": "agent",
     "assessments": "assessment",

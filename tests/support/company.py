@@ -67,6 +67,9 @@ class Company:
             self.tokens[name] = call("POST", "/enrol", self.token("enrol"), {"name": name}).json()["token"]
         return self.tokens[name]
 
+    def fingerprint_key(self, laptop):
+        return call("GET", "/laptop/settings", self.laptop_token(laptop)).json()["fingerprint_key"]
+
     def scan(self, files, **options):
         return scan_home(self.new_folder(), files, **options)
 

@@ -55,6 +55,7 @@ def fill(company, numbers=(1,)):
         "policy": FAILED_POLICY,
         "guardrail": "ide_extension",
         "cause": company.rows("/causes?origin=repository")[0]["id"],
+        "credential": company.rows("/credentials")[0]["id"],
         "origin": company.rows("/origins")[0]["id"],
         "configuration": company.rows(f"/installations?tool={ids['tool']}")[0]["configuration"],
         "tool_list_change": company.rows("/audit-events?q=tool_list.supplied")[0]["details"]["tool_list_change"],
@@ -99,7 +100,8 @@ def _report(company, names, **settings):
     files |= {".vscode/extensions/odd.helper-1.0.0/package.json": EXTENSION}
     for name in names:
         files |= clone(f"work/{name}", {"CLAUDE.md": "Be brief."}, remote=f"git@git.example.com:web/{name}.git")
-    report = company.scan(files | desktop(**{each: npx(each, **settings) for each in [*servers, PACKAGE]}))
+    files |= desktop(**{each: npx(each, **settings) for each in [*servers, PACKAGE]})
+    report = company.scan(files, fingerprint_key=company.fingerprint_key(names[0]))
     for name in names:
         company.send(name, report)
     company.settle()

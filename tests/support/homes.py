@@ -52,9 +52,10 @@ def write_home(folder, files):
     return folder
 
 
-def scan_home(folder, files, user="dev"):
-    return json.loads(to_json(scan(ScanTarget(write_home(folder, files), "linux", user))))
+def scan_home(folder, files, user="dev", **options):
+    return json.loads(to_json(scan(ScanTarget(write_home(folder, files), "linux", user, **options))))
 
 
-def sent_from(folder, files, user="dev"):
-    return to_compact_json(fit_to_limits(scan(ScanTarget(write_home(folder, files), "linux", user)))).encode()
+def sent_from(folder, files, user="dev", **options):
+    report = scan(ScanTarget(write_home(folder, files), "linux", user, **options))
+    return to_compact_json(fit_to_limits(report)).encode()

@@ -110,7 +110,10 @@ def load_demo() -> None:
         for token in tokens.values():
             revoke_token(token, actor=_ACTOR)
         for laptop in (each for each in fleet if 0 in each.reports):
-            enforce_decisions(Laptop.objects.get(name=laptop.name), _scan(laptop.name, laptop.reports[0]))
+            enforce_decisions(
+                Laptop.objects.get(name=laptop.name),
+                _scan(laptop.name, laptop.reports[0], organisation.fingerprint_key),
+            )
         for wiki in Tool.objects.filter(name="wiki"):
             supply(wiki, json.dumps(_WIKI_TOOLS).encode(), actor=_ACTOR)
         close_campaigns(_ACTOR)
@@ -159,13 +162,13 @@ def _run_pipeline(organisation: Organisation) -> None:
 
 def _report(laptop: DemoLaptop, habits: Habits, token: Token, then: datetime) -> None:
     enrolled = Laptop.objects.filter(name=laptop.name).first() or enrol(token, laptop.name, now=then)[0]
-    ingest(enrolled.pk, _scan(laptop.name, habits), now=then)
+    ingest(enrolled.pk, _scan(laptop.name, habits, token.organisation.fingerprint_key), now=then)
 
 
 @cache
-def _scan(host_name: str, habits: Habits) -> bytes:
+def _scan(host_name: str, habits: Habits, key: str) -> bytes:
     with tempfile.TemporaryDirectory(prefix="fleetlens-demo-") as home:
         write_files(Path(home), home_files(habits))
-        report = scan(ScanTarget(home=Path(home), os=habits.os, user=habits.user))
+        report = scan(ScanTarget(home=Path(home), os=habits.os, user=habits.user, fingerprint_key=key))
     device = Device(host_name, f"DEMO{habits.seed:06}", _OS_VERSIONS[habits.os])
     return to_json(replace(report, device=device)).encode()

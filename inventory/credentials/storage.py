@@ -1,4 +1,4 @@
-"""Which laptops hold which credentials, known by their fingerprints."""
+"""Stores the fingerprints in a report as copies of credentials, and ends the copies that have gone."""
 
 from collections.abc import Collection, Mapping
 from datetime import datetime

@@ -1,0 +1,1 @@
+"""Which laptops hold which credentials, known by their fingerprints."""
