@@ -178,6 +178,9 @@ def _traits_by_configuration(configurations: dict[int, Configuration]) -> dict[i
 
 def _traits_in_finding(finding: Finding) -> Iterator[Trait]:
     """Yield a finding's policy and each of its advisories: accepting one flaw does not accept the next."""
+    # A flaw in a common library would reopen every allow at once.
+    if finding.is_remark_on_dependencies:
+        return
     yield Trait(TraitKind.POLICY, finding.policy.key, finding.policy.title)
     for advisory in finding.advisories:
         yield Trait(TraitKind.ADVISORY, str(advisory["name"]), str(advisory["summary"]))

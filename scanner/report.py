@@ -110,7 +110,7 @@ class Dependency:
 class Dependencies:
     """The packages that a server resolves to on this laptop."""
 
-    #: What they were read from, such as `npx`, `bunx`, `uv` or `lock_file`.
+    #: What they were read from, such as `npx`, `bunx`, `uv`, `lock_file` or `node_modules`.
     source: str
     #: That copy's folder, or that lock file.
     path: str
@@ -128,7 +128,7 @@ class ListedParameter:
     name: str
     #: What the server says of it, redacted. Empty if excerpts are off.
     description: str = ""
-    #: Its type in JSON Schema, such as `string`.
+    #: Its type in JSON Schema, such as `string`, or `enum` if it has fixed choices, which are not sent.
     type: str = ""
 
 

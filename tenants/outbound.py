@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
-from typing import Any
+from typing import IO, Any
 
 import requests
 from django.conf import settings
@@ -66,6 +66,17 @@ def guard(session: requests.Session) -> None:
         session.mount(scheme, _GuardedAdapter())
 
 
+def download(
+    url: str, file: IO[bytes], headers: dict[str, str], *, max_bytes: int, seconds: float
+) -> requests.Response:
+    """Fetch something large through the guard. If the status is 200, the body is in the file and not in the answer."""
+    adapter = _DownloadAdapter(file, max_bytes, time.monotonic() + seconds)
+    with guarded_session() as session:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, adapter)
+        return session.get(url, headers=headers)
+
+
 def is_allowed(address: IPv4Address | IPv6Address) -> bool:
     """Say whether an address is public, or in a network that the operator allows."""
     if isinstance(address, IPv6Address):
@@ -86,21 +97,47 @@ class _GuardedAdapter(BaseAdapter):
         cert: Any = None,
         proxies: Any = None,
     ) -> requests.Response:
-        seconds = min(timeout, MAX_SECONDS) if isinstance(timeout, int | float) else MAX_SECONDS
+        seconds = self._seconds(timeout)
         deadline = time.monotonic() + seconds
         url = parse_url(request.url or "")
         port = url.port or (443 if url.scheme == "https" else 80)
         with (
-            _connect((url.host or "").strip("[]"), port, deadline) as connected,
+            _connect((url.host or "").strip("[]"), port, min(deadline, time.monotonic() + MAX_SECONDS)) as connected,
             _cut_off(connected, deadline),
             closing(_OverSocket(connected)) as adapter,
             closing(adapter.send(request, stream=True, timeout=seconds, verify=verify, cert=cert)) as response,
         ):
-            response._content = _bounded_body(response)
+            response._content = self._body(response)
             return response
 
     def close(self) -> None:
         """No connection outlives its request."""
+
+    def _seconds(self, timeout: Any) -> float:
+        return min(timeout, MAX_SECONDS) if isinstance(timeout, int | float) else MAX_SECONDS
+
+    def _body(self, response: requests.Response) -> bytes:
+        return _bounded_body(response)
+
+
+class _DownloadAdapter(_GuardedAdapter):
+    """Has one deadline for a request and all its redirects."""
+
+    def __init__(self, file: IO[bytes], max_bytes: int, deadline: float) -> None:
+        super().__init__()
+        self.file, self.max_bytes, self.deadline = file, max_bytes, deadline
+
+    def _seconds(self, timeout: Any) -> float:
+        return _seconds_left(self.deadline)
+
+    def _body(self, response: requests.Response) -> bytes:
+        if response.status_code != requests.codes.ok:
+            return _bounded_body(response)
+        for chunk in response.iter_content(64 * 1024):
+            if self.file.tell() + len(chunk) > self.max_bytes:
+                raise ResponseTooLarge(f"The answer is larger than {self.max_bytes / 2**20:,.0f} MiB.")
+            self.file.write(chunk)
+        return b""
 
 
 class _OverSocket(HTTPAdapter):

@@ -27,7 +27,7 @@ from inventory.models import (
 )
 from jobs.locks import lock_pipeline
 from jobs.models import Job
-from policies.models import Evaluation, Finding, FindingException
+from policies.models import DependencyRelease, Evaluation, Finding, FindingException
 from reach.models import Setup
 from rollups.capabilities.models import CapabilitySet, ConfigurationCapabilities
 from rollups.models import CompanyRisk, ToolWord
@@ -147,7 +147,7 @@ RETENTION_RULES = (
     RetentionRule(Campaign, lambda begins: Q(closed_at__lt=begins), parts=(GroupTally,)),
     RetentionRule(Retirement, lambda begins: Q(finished_at__lt=begins)),
     RetentionRule(Configuration, _configurations, parts=(Evaluation, Finding, ConfigurationCapabilities)),
-    RetentionRule(DependencySet, lambda _: Q()),
+    RetentionRule(DependencySet, lambda _: Q(), parts=(DependencyRelease,)),
     RetentionRule(CachedTools, lambda _: Q()),
     RetentionRule(CredentialCopy, lambda begins: Q(removed_at__lt=begins)),
     RetentionRule(Credential, lambda _: Q()),
