@@ -37,6 +37,8 @@ def named_verbs(name: list[str]) -> set[str]:
     likely = [word for word in found if word not in v.MOSTLY_NOUNS]
     if not likely:
         return set() if name[1:2] == ["request"] else set(found[:1]) & set(name[:1])
+    # An idle verb grants nothing, so it must not hide another: a product may be called Echo.
+    likely = [word for word in likely if v.VERBS[word] is not Act.IDLE or word == likely[-1]]
     plain = [word for word in likely if word not in v.ALSO_NOUNS]
     if name[0] in ("list", "search") and name[-1] not in plain:
         main = name[0]
@@ -90,8 +92,8 @@ def all_verbs(named: set[str], name: list[str], sentences: list[list[str]], para
 
 def in_context(verbs: set[str], heads: set[str], said: set[str]) -> frozenset[str]:
     """Replace each verb whose sense depends on what it acts on: to resolve a name only looks it up."""
-    # What is generated is only returned, unless it is said to be kept. What is converted is kept if it is a file.
-    senses = {} if said & v.KEPT else {"generate": "compute"}
+    # What is generated or converted is only returned, unless it is said to be kept.
+    senses = {} if said & v.KEPT else {"generate": "report" if said & v.WORKPLACE else "compute"}
     if "file" in said:
         senses["convert"] = "transform"
     senses |= {verb: sense for verb, nouns, sense in v.SENSES if nouns & heads}

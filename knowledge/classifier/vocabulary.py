@@ -49,7 +49,7 @@ _VERBS = {
         message draft dial""",
     Act.IDLE: """convert calculate compute validate wait sleep think thinking hover scroll focus ping echo parse encode
         decode estimate help emulate highlight lint disconnect translate simulate suggest recommend predict
-        normalize multiply divide subtract render transcribe""",
+        normalize multiply divide subtract transcribe""",
 }
 _REDONE_OR_UNDONE = {prefix + verb: Act.CHANGE for prefix in ("re", "un") for verb in _VERBS[Act.CHANGE].split()}
 VERBS = _REDONE_OR_UNDONE | {verb: act for act, text in _VERBS.items() for verb in text.split()}
@@ -136,9 +136,9 @@ CONVERSATION_PHRASES = (("pull", "request"), ("merge", "request"), ("work", "ite
 # What is about a conversation, and holds none of its text.
 METADATA = words("""label tag transition type status state link folder count field template setting config reaction
     worklog category priority schema stat description title filter member watcher rule participant flag""")
-FILING = words("""setup mark move archive unarchive label star unstar pin unpin react merge link close reopen lock
-    unlock approve resolve snooze modify copy restore tag sign assign unassign subscribe unsubscribe follow unfollow
-    ingest import sync enable disable transfer convert""")
+FILING = words("""save unsave setup mark move archive unarchive label star unstar pin unpin react merge link close
+    reopen lock unlock approve resolve snooze modify copy restore tag sign assign unassign subscribe unsubscribe follow
+    unfollow ingest import sync enable disable transfer convert""")
 OPEN_WEB = words("web internet website webpage news online rss youtube wikipedia paper serp")
 SEARCHING = words("search research find ask answer")
 HARVESTING = words("scrape crawl browse navigate visit goto")
@@ -156,13 +156,17 @@ PUBLIC_SUBJECTS = words("""documentation docs trending popular wikipedia encyclo
     artwork museum book recipe dish gif icon font emoji game player league season sport champion race npm pypi maven
     crate registry package library cve whois rfc""")
 # Public, but written by whoever likes.
-CONTRIBUTIONS = words("story video review news article feed readme caption subtitle blog post")
+CONTRIBUTIONS = words("headline story video review news article feed readme caption subtitle blog post")
 # Signs that the data is the caller's own. OWNERSHIP counts in a description too, the others in a name.
 OWNERSHIP = words("""my your our own authenticated account workspace organization organisation tenant private local
-    internal configured personal saved portfolio customer employee patient advertiser campaign""")
+    internal configured personal saved portfolio customer employee patient advertiser campaign wallet""")
 BUSINESS_THINGS = words("""project log order invoice payment balance device cluster instance server dashboard task
     ticket call bucket session member bookmark connection subscription notification inbox chat dm conversation playlist
     favorite favourite watchlist""")
+# Too common to mark one tool, but a list that often has them is likely about someone's work.
+WORKPLACE = words("""user team company employee table database db sql schema report metric analytic document file log
+    workbook dataset index alert event error test job pipeline build admin resource config configuration system
+    repository repo note memory screenshot screen cost usage billing spend revenue sale lead meeting calendar""")
 PRIVATE_PARAMETERS = words("file filepath directory project workspace account org organization tenant")
 PRIVATE_THINGS = words("file directory folder mail email message record database table contact note clipboard process")
 

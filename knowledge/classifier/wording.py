@@ -22,6 +22,8 @@ from knowledge.classifier.verbs import (
 from knowledge.classifier.vocabulary import Act, ServiceType
 from scoring.capabilities import Capability
 
+_MAX_PREFIXES = 2
+
 Reasons = Iterator[tuple[Capability, str]]
 
 
@@ -95,17 +97,17 @@ def wordings(tools: list[DeclaredTool]) -> list[ToolWording]:
 
 
 def _without_affixes(names: list[list[str]]) -> list[list[str]]:
-    """Drop the word that a server puts before or after its tools' names, which says nothing of any one of them."""
-    prefix, suffix = _shared([name[0] for name in names if name]), _shared([name[-1] for name in names if name])
-    names = [name[1:] if name[1:] and name[0] == prefix else name for name in names]
+    """Drop the words that a server puts before or after its tools' names, which say nothing of any one of them."""
+    for _ in range(_MAX_PREFIXES):
+        prefix = _shared([name[0] for name in names if name])
+        if prefix not in v.VERBS or prefix in v.MOSTLY_NOUNS:
+            names = [name[1:] if name[1:] and name[0] == prefix else name for name in names]
+    suffix = _shared([name[-1] for name in names if name])
     return [name[:-1] if name[1:] and name[-1] == suffix and suffix in v.SUFFIXES else name for name in names]
 
 
 def _shared(words: list[str]) -> str:
-    for word, count in Counter(words).most_common(1):
-        if count >= max(3, 0.8 * len(words)) and (word not in v.VERBS or word in v.MOSTLY_NOUNS):
-            return word
-    return ""
+    return first(word for word, count in Counter(words).items() if count >= max(3, 0.8 * len(words)))
 
 
 def _wording(tool: DeclaredTool, written: list[str]) -> ToolWording:

@@ -97,6 +97,8 @@ EXAMPLES = [
     (tool("create_invitation", takes="address"), "write communicate admin"),
     (tool("mark_read", "Marks entries."), "read write"),
     (tool("reactivate_locker"), "write"),
+    (tool("echo_update_speaker"), "write"),
+    (tool("sign_text", "Signs it with the wallet."), "write secrets"),
     (tool("open_ticket"), "write communicate"),
     (tool("list_open_orders"), "read"),
     (tool("generate_slogan"), ""),
@@ -159,6 +161,14 @@ def test_data_is_public_only_while_the_whole_list_says_so():
     assert classes(delays, *TIMETABLE, tool("add_train"), tool("delete_train")) == {"read"}
     assert classes(delays, *(tool(each["name"], takes="tenant_id") for each in TIMETABLE)) == {"read"}
     assert classes(delays, tool("get_rotas"), tool("get_wages")) == {"read"}
+
+
+def test_a_long_described_list_with_no_sign_of_an_owner_is_public():
+    birds = [tool(f"get_{each}", f"Gets a bird's {each}.") for each in ("egg", "nest", "wing", "beak", "habitat")]
+    assert classes(*birds) == set()
+    assert classes(*birds[:4]) == {"read"}
+    assert classes(*birds, tool("get_sightings", "Gets your sightings.")) == {"read"}
+    assert classes(*(tool(each["name"]) for each in birds)) == {"read"}
 
 
 @pytest.mark.parametrize("own", [tool("get_trips", "Gets your trips."), tool("list_invoices")])

@@ -19,12 +19,13 @@ def secrets(tool: ToolWording) -> Reasons:
 def secret(tool: ToolWording) -> str:
     for text in (
         before(words("by"), tool.name),
-        before(v.DENIALS | words("that using with by for via"), tool.summary[:10]),
+        before(v.DENIALS | words("that using by for via"), tool.summary[:10]),
     ):
         keys = (f"{kind} {key}" for kind, key in pairwise(text) if key in ("key", "token") and kind in v.KEY_KINDS)
         if found := first(v.SECRETS.intersection(text)) or first(keys) or phrase(text, v.SECRET_PHRASES):
             return found
-    if tool.verbs & {"create", "import", "export"} and tool.ends_in(words("wallet")):
+    makes_wallet = tool.verbs & {"create", "import", "export"} and tool.ends_in(words("wallet"))
+    if makes_wallet or ("sign" in tool.verbs and tool.says(words("wallet"))):
         return "wallet's key"
     if ServiceType.CODE_HOST in tool.systems and tool.ends_in(words("variable")):
         return "pipeline variable"

@@ -19,7 +19,7 @@ def is_raw_request(tool: ToolWording) -> bool:
         name in (["method"], ["http", "method"], ["request", "method"]) and each.is_open
         for name, each in tool.parameters
     )
-    return bool(takes_method and tool.takes(words("path endpoint url")))
+    return bool(takes_method and "list" not in tool.verbs and tool.takes(words("path endpoint url")))
 
 
 def address(tool: ToolWording) -> str:
