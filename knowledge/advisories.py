@@ -68,6 +68,8 @@ class Advisory(Struct, frozen=True, omit_defaults=True, rename={"severity": "gra
     versions: tuple[str, ...] = ()
     # Other databases' ids for the same flaw.
     aliases: tuple[str, ...] = ()
+    # Only once it is found to apply to a server's dependency: the packages that lead there, that one last.
+    path: tuple[str, ...] = ()
 
     @property
     def fixed_in(self) -> list[str]:
@@ -75,7 +77,8 @@ class Advisory(Struct, frozen=True, omit_defaults=True, rename={"severity": "gra
 
     def __str__(self) -> str:
         fixes = " and ".join(self.fixed_in)
-        return f"{self.name}: {self.summary.rstrip('.') or 'No summary'}." + (fixes and f" Fixed in {fixes}.")
+        where = f" in {' > '.join(self.path)}" if self.path else ""
+        return f"{self.name}{where}: {self.summary.rstrip('.') or 'No summary'}." + (fixes and f" Fixed in {fixes}.")
 
     def applies_to(self, release: PackageRelease, marketplace: str = "") -> bool:
         """Return whether a release is affected.
@@ -97,8 +100,14 @@ def applicable_advisories(
     advisories: Iterable[Advisory], releases: list[PackageRelease], marketplace: str
 ) -> list[Advisory]:
     """Return the advisories that apply to any of the releases, the most severe first, and each flaw once."""
-    matches = [advisory for advisory in advisories if any(advisory.applies_to(each, marketplace) for each in releases)]
+    return worst_first(each for each in advisories if any(each.applies_to(one, marketplace) for one in releases))
+
+
+def worst_first(advisories: Iterable[Advisory]) -> list[Advisory]:
+    """Sort advisories, and keep one for each flaw."""
     worst: dict[str, Advisory] = {}
-    for advisory in sorted(matches, key=lambda each: (list(AdvisorySeverity).index(each.severity), each.name, each.id)):
+    for advisory in sorted(
+        advisories, key=lambda each: (list(AdvisorySeverity).index(each.severity), each.name, each.id)
+    ):
         worst.setdefault(advisory.name, advisory)
     return list(worst.values())

@@ -7,6 +7,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import IO, Annotated, Any, NamedTuple
@@ -49,6 +50,7 @@ _READ_ERRORS = (
 )
 
 _Id = Annotated[str, msgspec.Meta(pattern=r"^[\w.:-]{1,100}\Z")]
+_Moment = Annotated[datetime, msgspec.Meta(tz=True)]
 
 
 class InvalidRecord(Exception):
@@ -87,6 +89,7 @@ class OsvRecord(Struct):
     """The fields of an OSV record that Fleetlens reads."""
 
     id: _Id
+    modified: Any = None
     withdrawn: str | None = None
     aliases: list[str] | None = None
     summary: str | None = None
@@ -105,6 +108,7 @@ class ParsedRecord(NamedTuple):
     fault: str = ""
     # About parts of a record that is otherwise sound.
     warnings: tuple[str, ...] = ()
+    modified: datetime | None = None
 
 
 def read_records(source: Path) -> Iterator[ParsedRecord]:
@@ -310,6 +314,15 @@ def _parse_file(place: str, content: bytes) -> Iterator[ParsedRecord]:
     for value in listed if isinstance(listed, list) else [listed]:
         try:
             record = parse_record(value)
-            yield ParsedRecord(place, record.id, tuple(advisories_in(record)), warnings=tuple(ranges_left_out(record)))
+            advisories, warnings = tuple(advisories_in(record)), tuple(ranges_left_out(record))
+            yield ParsedRecord(place, record.id, advisories, warnings=warnings, modified=_modified(record))
         except InvalidRecord as error:
             yield ParsedRecord(place, fault=str(error))
+
+
+def _modified(record: OsvRecord) -> datetime | None:
+    """Return when a record was last changed. One with no such date is still used."""
+    try:
+        return msgspec.convert(record.modified, _Moment)  # type: ignore[no-any-return]
+    except (msgspec.ValidationError, UnicodeError):
+        return None

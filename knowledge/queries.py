@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from knowledge.advisories import Advisory, comparable_version
+from knowledge.dependencies import path_to, releases_in
 from knowledge.known import builtin_advisories
 from knowledge.packages import PackageRelease, marketplace_of, package_key, releases_of
 from scanner.clients import CLIENTS
@@ -17,6 +18,7 @@ from scanner.finders.agent_tools.command_lines import started_by
 from scanner.finders.servers.entry import MAX_COMMAND_LENGTH
 from scanner.launch.packages import purl
 from scanner.normalise.paths import Paths
+from scanner.report import Dependency
 
 _ANY_HOME = Paths(None)
 
@@ -55,6 +57,8 @@ class PackageUse(NamedTuple):
     # Empty when nothing tells. If it is not pinned, the copy that was last seen in the laptop's cache.
     version: str
     pinned: bool
+    # For a dependency, whose version is the one that was read: the packages that lead to it, and then itself.
+    path: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,9 @@ class PackageQuery:
     def uses_in(self, identity: str, facts: Mapping[str, Any]) -> list[PackageUse]:
         """Return a tool's uses of the package. A version that is unknown, or not pinned, may be the one asked for."""
         return [use for use in self._of_any_version(identity, facts) if not use.pinned or self._admits(use)]
+
+    def covers(self, release: PackageRelease) -> bool:
+        return release.package in self.keys and self._admits(PackageUse(*release, pinned=True))
 
     def _of_any_version(self, identity: str, facts: Mapping[str, Any]) -> list[PackageUse]:
         if identity in self.extensions:
@@ -116,8 +123,14 @@ class AdvisoryQuery:
 
     @cached_property
     def packages(self) -> list[PackageQuery]:
-        keys = sorted({each.package for each in self.advisories})
-        return [query for key in keys if (query := read_package_query(f"pkg:{key}"))]
+        return [query for key in sorted(self.keys) if (query := read_package_query(f"pkg:{key}"))]
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset(each.package for each in self.advisories)
+
+    def covers(self, release: PackageRelease) -> bool:
+        return release.package in self.keys and self._admits(PackageUse(*release, pinned=True), "")
 
     def uses_in(self, identity: str, facts: Mapping[str, Any]) -> list[PackageUse]:
         """Return a tool's uses of affected versions. One that is unknown, or not pinned, may be affected."""
@@ -129,6 +142,15 @@ class AdvisoryQuery:
         return comparable_version(*release) is None or any(
             each.applies_to(release, marketplace) for each in self.advisories
         )
+
+
+def dependency_uses(query: PackageQuery | AdvisoryQuery, dependencies: Sequence[Dependency]) -> list[PackageUse]:
+    """Return those of a server's dependencies that a query is about."""
+    return [
+        PackageUse(*release, pinned=True, path=path_to(dependencies, position))
+        for release, position in releases_in(dependencies).items()
+        if query.covers(release)
+    ]
 
 
 def package_uses(identity: str, facts: Mapping[str, Any]) -> list[PackageUse]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import chain, islice
 
 import msgspec
 from django.db import transaction
+from django.utils import timezone
 
 from inventory.models import Configuration
 from jobs.models import Job
@@ -14,7 +16,7 @@ from jobs.wake_up import wake_pipeline
 from knowledge.advisories import Advisory
 from knowledge.osv import ParsedRecord
 from knowledge.packages import releases_of
-from policies.models import ImportedAdvisory
+from policies.models import DependencyRelease, ImportedAdvisory, in_batches
 from tenants import audit
 from tenants.context import tenant
 from tenants.events import EventType
@@ -34,6 +36,7 @@ class AdvisoryImport:
     faults: list[ParsedRecord] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     configurations: int = 0
+    newest_record_at: datetime | None = None
 
 
 def import_advisories(records: Iterator[ParsedRecord], *, actor: str) -> AdvisoryImport:
@@ -50,6 +53,8 @@ def import_advisories(records: Iterator[ParsedRecord], *, actor: str) -> Advisor
             result.warnings += [warning for record in valid for warning in record.warnings]
             result.stored += sum(bool(record.advisories) for record in valid)
             result.passed_over += sum(not record.advisories for record in valid)
+            dates = (min(record.modified, timezone.now()) for record in valid if record.modified)
+            result.newest_record_at = max(filter(None, (result.newest_record_at, *dates)), default=None)
     finally:
         result.configurations = _bring_to_fleets(actor)
     return result
@@ -87,7 +92,13 @@ def _bring_to_fleets(actor: str) -> int:
 
 def _enqueue_configurations(packages: set[str], actor: str) -> int:
     rows = Configuration.objects.values_list("pk", "tool__identity", "facts").iterator()
-    stale = [pk for pk, identity, facts in rows if any(key in packages for key, _ in releases_of(identity, facts))]
+    stale = {pk for pk, identity, facts in rows if any(key in packages for key, _ in releases_of(identity, facts))}
+    # A set is indexed with its first evaluation, which a worker may now be making by the earlier advisories.
+    unindexed = Configuration.objects.filter(evaluation=None, dependency_set__isnull=False)
+    stale.update(unindexed.values_list("pk", flat=True))
+    for batch in in_batches(packages):
+        holding = DependencyRelease.objects.filter(package__in=batch).values("dependency_set")
+        stale.update(Configuration.objects.filter(dependency_set__in=holding).values_list("pk", flat=True))
     if stale:
         with transaction.atomic():
             audit.record(actor, EventType.ADVISORIES_IMPORTED, f"{len(packages):,} packages", configurations=len(stale))

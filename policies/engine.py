@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 from cel_expr_python import cel
 
 from knowledge.advisories import Advisory
-from knowledge.known import ADVISORY_LISTS, Known, PackageKnowledge
+from knowledge.known import Known, PackageKnowledge, list_of
 from policies.conditions import MAX_TURNS, InvalidCondition, compile_condition, environment, start_pattern_clock
 from policies.fact_types import fact_revisions, message_type
 from scanner.facts import FACTS_BY_KIND
@@ -125,7 +125,7 @@ def _with_exceptions(failure: Verdict[PolicyT], policy_input: PolicyInput) -> Ve
     kind, facts, revision, knowledge, exceptions = policy_input
     known = compile_condition(policy.kind, policy.condition).known
     excepted = {advisory for key, advisory in exceptions if key == policy.key}
-    relied_on = tuple(each for each in knowledge.advisories if ADVISORY_LISTS[each.severity] in known)
+    relied_on = tuple(each for each in knowledge.advisories if list_of(each) in known)
     remaining = tuple(each for each in relied_on if each.name not in excepted)
     if knowledge.imitates and "imitates" in known:
         failure = replace(failure, detail=f"Its name is easily taken for {knowledge.imitates}.")

@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import TypeVar
 
-from inventory.models import Configuration
+from inventory.models import Configuration, DependencySet
 from inventory.upgrades import FactsReading, could_be_same_files
-from knowledge.known import knowledge_about
+from knowledge.dependencies import releases_in
+from knowledge.known import DependencyMatcher, knowledge_about
 from knowledge.packages import releases_of
 from policies.engine import INCONCLUSIVE, Outcome, PolicyInput, Verdict
 from policies.models import Evaluation, Finding, FindingException, ImportedAdvisory, Policy
@@ -25,7 +26,11 @@ Outcomes = list[tuple[Policy, Outcome]]
 def policy_inputs_for(configurations: Collection[Configuration]) -> dict[int, PolicyInput]:
     """Load all that policies need of each configuration, so that they can run outside any transaction."""
     packages = {key for each in configurations for key, _ in releases_of(each.identity, each.facts)}
+    sets = DependencySet.objects.in_bulk({each.dependency_set_id for each in configurations} - {None})
+    packages |= {key for each in sets.values() for key, _ in releases_in(each.packages)}
     imported = ImportedAdvisory.objects.by_package(packages)
+    matcher = DependencyMatcher(imported)
+    on_dependencies = {pk: matcher.advisories_on(each.packages) for pk, each in sets.items()}
     exceptions = defaultdict[str | None, list[FindingException]](list)
     digests = {digest for each in configurations for digest in (each.tool.digest, each.reported_digest) if digest}
     for exception in (
@@ -48,7 +53,7 @@ def policy_inputs_for(configurations: Collection[Configuration]) -> dict[int, Po
             each.tool.kind,
             each.facts,
             each.facts_revision,
-            knowledge_about(each.identity, each.facts, imported),
+            knowledge_about(each.identity, each.facts, imported, on_dependencies.get(each.dependency_set_id, ())),
             [
                 (exception.policy.key, exception.advisory)
                 for exception in (*exceptions[each.tool.digest], *exceptions[each.reported_digest])
@@ -121,7 +126,9 @@ def _finding(configuration_id: int, verdict: Verdict[Policy]) -> RowValues:
         "outcome": verdict.outcome.value,
         "detail": verdict.detail,
         "advisories": [
-            {"name": each.name, "summary": each.summary, "fixed_in": each.fixed_in} for each in verdict.advisories
+            {"name": each.name, "summary": each.summary, "fixed_in": each.fixed_in}
+            | ({"path": each.path} if each.path else {})
+            for each in verdict.advisories
         ],
     }
 

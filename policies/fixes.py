@@ -26,7 +26,8 @@ def fix_for(installation: Installation, policy: Policy) -> Fix | None:
 
 def _fixed_in(installation: Installation) -> Iterator[list[str]]:
     for finding in installation.configuration.findings.all():
-        yield from (cast(list[str], advisory["fixed_in"]) for advisory in finding.advisories)
+        # A dependency's versions say nothing of the server's.
+        yield from (cast(list[str], each["fixed_in"]) for each in finding.advisories if "path" not in each)
 
 
 def _as_reported(installation: Installation, kind: str) -> Tool:

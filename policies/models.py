@@ -1,12 +1,13 @@
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 from typing import ClassVar, Self
 
 import msgspec
 from django.db import models
 from django.utils import timezone
 
-from inventory.models import Configuration, Kind, Tool
+from inventory.models import Configuration, DependencySet, Kind, Tool
 from knowledge.advisories import Advisory
 from policies.definitions import POLICY_FIELDS, PolicyAdjustment, PolicyDefinition, PolicySpec
 from policies.engine import Outcome
@@ -14,6 +15,15 @@ from scoring.tool_risk import is_remark
 from tenants.models import TenantManager, TenantRow
 
 MAX_REASON_LENGTH = 2000
+
+_PACKAGES_PER_QUERY = 5000
+
+
+def in_batches(packages: Iterable[str]) -> Iterator[list[str]]:
+    """Split packages into lists that a query can name."""
+    remaining = iter(packages)
+    while batch := list(islice(remaining, _PACKAGES_PER_QUERY)):
+        yield batch
 
 
 class PolicyQuerySet(models.QuerySet["Policy"]):
@@ -122,7 +132,7 @@ class Finding(TenantRow):
     policy = models.ForeignKey(Policy, models.CASCADE, related_name="findings", db_index=False)
     outcome = models.CharField(max_length=10, choices=[(outcome.value, outcome.value) for outcome in Outcome])
     detail = models.TextField(blank=True)
-    # The name, summary and fixed versions of each advisory that it rests on.
+    # The name, summary and fixed versions of each advisory that it rests on, and the `path` to a dependency.
     advisories: models.JSONField[list[dict[str, object]]] = models.JSONField(default=list)
 
     objects: ClassVar[FindingManager["Finding"]] = FindingManager()
@@ -137,6 +147,10 @@ class Finding(TenantRow):
     @property
     def advisory_names(self) -> list[str]:
         return [str(advisory["name"]) for advisory in self.advisories]
+
+    @property
+    def is_remark_on_dependencies(self) -> bool:
+        return bool(self.advisories) and all("path" in each for each in self.advisories) and self.policy.is_remark
 
 
 class FindingExceptionQuerySet(models.QuerySet["FindingException"]):
@@ -190,8 +204,9 @@ class ImportedAdvisoryQuerySet(models.QuerySet["ImportedAdvisory"]):
     def by_package(self, packages: Collection[str]) -> dict[str, list[Advisory]]:
         """Return the advisories on each of these packages that has any."""
         found = defaultdict(list)
-        for advisory in self.filter(package__in=packages).advisories():
-            found[advisory.package].append(advisory)
+        for batch in in_batches(packages):
+            for advisory in self.filter(package__in=batch).advisories():
+                found[advisory.package].append(advisory)
         return found
 
 
@@ -212,3 +227,40 @@ class ImportedAdvisory(models.Model):
 
     def __str__(self) -> str:
         return f"{self.record_id} on {self.package}"
+
+
+class AdvisorySource(models.Model):
+    """Where imported advisories come from, and how that last went: an address to refresh from, or the command line."""
+
+    # The digest of the address, which may hold a password. Empty for the command line.
+    key = models.CharField(max_length=64, unique=True, blank=True)
+    # When all of it was last stored, or found to be unchanged.
+    refreshed_at = models.DateTimeField(null=True, blank=True)
+    # The latest date of a change among its records. A mirror that has stopped shows here, though it still answers.
+    newest_record_at = models.DateTimeField(null=True, blank=True)
+    # What the last attempt could not do.
+    error = models.TextField(blank=True)
+    due_at = models.DateTimeField(default=timezone.now)
+    etag = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.key[:12] or "command line"
+
+
+class DependencyRelease(TenantRow):
+    """One package in a dependency set, by which a search or a new advisory finds the sets that hold it."""
+
+    dependency_set = models.ForeignKey(DependencySet, models.CASCADE, related_name="releases")
+    # As `package_key` writes it.
+    package = models.TextField()
+    version = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["organisation", "package", "version", "dependency_set"], name="one_release_per_set"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.package}@{self.version}"

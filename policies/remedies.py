@@ -11,6 +11,7 @@ from scanner.facts import FACTS_REVISION
 from scanner.fixes.command_line import fix_command
 from scanner.fixes.offers import Offer, offer_for, upgrade_offer
 from scanner.fixes.remedies import PIN, REMEDIES_BY_KIND, SERVER_TOOLS, SWITCH_OFF
+from scanner.launch.runners import CODE_RUNNERS
 from scanner.normalise.versions import recency
 from scanner.report import Tool
 
@@ -193,5 +194,7 @@ def _options(tool: Tool, changes: list[Offer], os: str) -> list[tuple[str, str]]
         # One file can use a name for other servers in other projects, which a package's version must not reach.
         facts = vars(tool.facts)
         is_about_a_package = first.to or (first.remedy is SWITCH_OFF and not SWITCH_OFF.cause_among(facts))
-        options.append(("--mcp-server", (is_about_a_package and facts["package"]) or tool.name))
+        # A runner such as `tsx` also starts servers that have nothing else in common.
+        is_own = is_about_a_package and (first.to or facts["package"] not in CODE_RUNNERS)
+        options.append(("--mcp-server", (is_own and facts["package"]) or tool.name))
     return options + [("--to", first.to)] * bool(first.to)

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
-from inventory.models import Configuration, Laptop, Tool
+from inventory.models import Configuration, DependencySet, Laptop, Tool
+from knowledge.dependencies import releases_in
+from policies.models import DependencyRelease
 from rollups.models import LaptopWord, ToolWord
 from rollups.search_terms import (
     WHOLE,
@@ -70,6 +72,7 @@ def index_configurations(configurations: QuerySet[Configuration]) -> None:
         )
         for pk, kind, name, identity, facts in rows
     )
+    _index_dependencies(DependencySet.objects.filter(pk__in=configurations.values("dependency_set")))
 
 
 def index_labels(labels: Iterable[tuple[int, str]]) -> None:
@@ -93,6 +96,15 @@ def _matching(rows: QuerySet[Any], index: QuerySet[Any], text: str) -> QuerySet[
         # Not `startswith`: under row-level security, LIKE uses no index.
         rows = rows.filter(pk__in=index.filter(word__gte=word, word__lt=word + chr(0x10FFFF)))
     return rows if words or not text.strip() else rows.none()
+
+
+def _index_dependencies(sets: QuerySet[DependencySet]) -> None:
+    rows = (
+        {"dependency_set_id": each.pk, **release._asdict()}
+        for each in sets.filter(~Exists(DependencyRelease.objects.filter(dependency_set=OuterRef("pk"))))
+        for release in releases_in(each.packages)
+    )
+    insert(DependencyRelease, rows, skip_existing=True)
 
 
 def _index_tools(tools: Iterable[tuple[int, Iterable[str]]]) -> None:

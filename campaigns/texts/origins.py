@@ -20,6 +20,7 @@ from scoring.levels import level_of
 MOST_CAUSES = 50
 #: Lines of one cause that such an email explains.
 MOST_LINES = 10
+_MOST_ADVISORIES = 10
 
 _PLURALS = {OriginKind.REPOSITORY: "repositories", OriginKind.PACK: "packs"}
 _ABOUT_COMMANDS = (
@@ -84,13 +85,14 @@ def _heading(origin: Origin, laptop_count: int) -> str:
 
 def _explained(edit: _Edit, *, dated: bool) -> str:
     cause, finding, fix, campaign = edit
-    policy = finding.policy
+    policy, advisories = finding.policy, finding.finding.advisories
     return lines(
         f"{level_of(policy.score).title()} {policy.score}: {short(policy.title, 200)}",
         labelled("File", _place(cause, finding.evidence[0])),
         labelled("Due", due_day(campaign)) if dated else "",
         labelled("Why it matters", policy.why),
-        *(labelled("Advisory", _advisory(each)) for each in finding.finding.advisories),
+        *(labelled("Advisory", _advisory(each)) for each in advisories[:_MOST_ADVISORIES]),
+        _more(len(advisories) - _MOST_ADVISORIES, "advisories"),
         *(_changes(fix) if fix else ()),
         labelled("How to fix it", policy.fix) if not fix or fix.switches_off else "",
         _GRAVE if is_grave(policy) else "",
@@ -126,7 +128,8 @@ def _changes(fix: Fix) -> Iterator[str]:
 
 def _advisory(advisory: Mapping[str, Any]) -> str:
     fixed_in = " and ".join(advisory.get("fixed_in") or ())
-    return f"{advisory['name']}: {advisory['summary']}" + (f" Fixed in {fixed_in}." if fixed_in else "")
+    where = f" in {short(advisory['path'][-1], 100)}" if "path" in advisory else ""
+    return f"{advisory['name']}{where}: {advisory['summary']}" + (f" Fixed in {fixed_in}." if fixed_in else "")
 
 
 def _more(count: int, what: str) -> str:

@@ -27,6 +27,11 @@ class AdvisorySerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     summary = serializers.CharField(allow_blank=True)
     fixed_in = serializers.ListField(child=serializers.CharField())
+    path = serializers.ListField(
+        child=serializers.CharField(),
+        default=list,
+        help_text="If it is on a dependency, each `name@version` from the server to that.",
+    )
 
 
 class EvidencedFindingSerializer(FindingSerializer):

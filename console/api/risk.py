@@ -10,6 +10,7 @@ from console.api.base import TenantView
 from console.api.scores import LevelCountsSerializer, LevelField, ScoreField
 from console.filters.history import HistoryFilter
 from jobs.models import Job
+from policies.advisory_sources import advisory_age
 from rollups.models import CompanyRisk
 from rollups.queries import selectors
 from rollups.queries.selectors import groups_worst_first
@@ -73,9 +74,27 @@ class FreshnessSerializer(serializers.Serializer[Any]):
     failed = serializers.IntegerField(source="backlog.failed", help_text="Pending work that was set aside.")
 
 
+class AdvisorySourceSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(help_text="The end of its address, such as `npm/all.zip`.")
+    refreshed_at = serializers.DateTimeField(allow_null=True, help_text="When it was last stored or found unchanged.")
+    newest_record_at = serializers.DateTimeField(allow_null=True)
+    error = serializers.CharField(allow_blank=True, help_text="What the last attempt could not do.")
+    overdue = serializers.BooleanField(source="is_overdue", help_text="Two refreshes have been missed.")
+
+
+class AdvisoryAgeSerializer(serializers.Serializer[Any]):
+    built_in_at = serializers.DateTimeField(help_text="The date of this release's own advisories.")
+    imported_at = serializers.DateTimeField(allow_null=True, help_text="The last `fleetlens advisory import`.")
+    newest_record_at = serializers.DateTimeField(allow_null=True, help_text="Among those imported or fetched.")
+    sources = AdvisorySourceSerializer(many=True, help_text="Empty unless the operator has named an address.")
+
+
 class CurrentRiskSerializer(CompanyRiskSerializer, FreshnessSerializer):
+    advisories = AdvisoryAgeSerializer(help_text="How old the advisories behind the scores are.")
+
     def to_representation(self, instance: Any) -> dict[str, Any]:
-        return {**CompanyRiskSerializer(instance.risk).data, **FreshnessSerializer(instance).data}
+        advisories = {"advisories": AdvisoryAgeSerializer(advisory_age()).data}
+        return {**CompanyRiskSerializer(instance.risk).data, **FreshnessSerializer(instance).data, **advisories}
 
 
 class GroupRiskSerializer(serializers.Serializer[Any]):

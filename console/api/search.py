@@ -10,11 +10,13 @@ from rest_framework.response import Response
 from console.api.base import TenantView
 from console.api.feed import NamedToolSerializer
 from console.api.origins import OriginSerializer
+from console.api.pagination import UncountedPagination
 from console.api.scores import LevelField, ScoreField
 from console.filters.laptops import ExposureFilter, QueryField
 from inventory.models import Laptop
 from jobs.models import Job
 from rollups.queries import selectors
+from rollups.queries.dependencies import Unsearched, count_unsearched
 from rollups.queries.exposure import ExposurePeriod, ExposureQuery, exposure_of
 from rollups.queries.search import search_everything
 
@@ -93,6 +95,11 @@ class ExposurePeriodSerializer(serializers.Serializer[ExposurePeriod]):
     pinned = serializers.BooleanField(source="use.pinned")
     first_seen_at = serializers.DateTimeField(allow_null=True, help_text="Null if older than the history.")
     ended_at = serializers.DateTimeField(allow_null=True)
+    path = serializers.ListField(
+        source="use.path",
+        child=serializers.CharField(),
+        help_text="For a dependency, each `name@version` from the server to it. Empty if the tool names it itself.",
+    )
 
 
 class ExposureSerializer(serializers.Serializer[Any]):
@@ -123,16 +130,36 @@ class ExposureSerializer(serializers.Serializer[Any]):
         return super().to_representation(exposure_of(instance, self.query))
 
 
+class ExposurePagination(UncountedPagination):
+    """Says on each page what could not be searched, since an empty list would say that nobody has the package."""
+
+    def get_paginated_response(self, data: Any) -> Response:
+        return Response(
+            {**super().get_paginated_response(data).data, "dependencies_unread": count_unsearched()._asdict()}
+        )
+
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        page = super().get_paginated_response_schema(schema)
+        page["properties"]["dependencies_unread"] = {
+            "type": "object",
+            "description": "Local servers with no copy to read, or an old scanner, and the laptops that have one.",
+            "required": list(Unsearched._fields),
+            "properties": {name: {"type": "integer"} for name in Unsearched._fields},
+        }
+        return page
+
+
 class ExposureList(TenantView, generics.ListAPIView[Laptop]):
     """The laptops that have a package, or a version that an advisory may apply to, then those that had it.
 
-    Tools' own dependencies are not searched.
+    MCP servers' dependencies are searched where a laptop had a copy or a lock file to read.
     `/search` counts the laptops that are silent or were not wholly read, and so may be missing here.
     """
 
     queryset = Laptop.objects.none()
     serializer_class = ExposureSerializer
     filterset_class = ExposureFilter
+    pagination_class = ExposurePagination
 
     def get_queryset(self) -> QuerySet[Laptop]:
         return selectors.laptops()

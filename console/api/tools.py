@@ -16,6 +16,7 @@ from inventory.origins import SHARED_KINDS
 from policies.explanations import scores_if_fixed
 from policies.suggestions import Step, Suggestion
 from rollups.queries import selectors
+from rollups.queries.dependencies import dependencies_of
 from rollups.queries.review_queue import (
     dangerous_capabilities_of,
     reasons_of,
@@ -98,13 +99,35 @@ class ToolSerializer(serializers.ModelSerializer[Tool]):
         return reasons_of(tool)
 
 
+class DependencySerializer(serializers.Serializer[Any]):
+    ecosystem = serializers.CharField()
+    name = serializers.CharField()
+    version = serializers.CharField()
+    path = serializers.ListField(child=serializers.CharField(), help_text="Each `name@version` from the server to it.")
+
+
+class ServerDependenciesSerializer(serializers.Serializer[Any]):
+    status = serializers.CharField(help_text="`read`, `partial`, `no_copy` or `old_scanner`.")
+    path = serializers.CharField(allow_blank=True, help_text="The copy or lock file that they were read from.")
+    packages = DependencySerializer(many=True)
+
+
 class ToolDetailSerializer(ToolSerializer):
+    dependencies = serializers.SerializerMethodField(
+        help_text="Of its worst installation. Null unless that is a server which runs on the laptop."
+    )
     arithmetic = serializers.SerializerMethodField(help_text="Of its worst installation.")
     fixes = serializers.SerializerMethodField(help_text="Its score with each policy fixed on every laptop; best first.")
     enforcement = serializers.SerializerMethodField(help_text="Its laptops by state, for a block and for a warning.")
 
     class Meta(ToolSerializer.Meta):
-        fields = [*ToolSerializer.Meta.fields, "arithmetic", "fixes", "enforcement"]
+        fields = [*ToolSerializer.Meta.fields, "arithmetic", "fixes", "enforcement", "dependencies"]
+
+    @extend_schema_field(ServerDependenciesSerializer(allow_null=True))
+    def get_dependencies(self, tool: Tool) -> Any:
+        worst = selectors.worst_installation(tool.installations.select_related("configuration__dependency_set"), tool)
+        found = worst and dependencies_of(worst)
+        return found and ServerDependenciesSerializer(found).data
 
     @extend_schema_field(TotalSerializer(many=True))
     def get_enforcement(self, tool: Tool) -> Any:

@@ -7,6 +7,7 @@ from itertools import chain
 from console.commands.administration import migrate_if_empty
 from knowledge.osv import UnreadableAdvisories, read_records
 from policies.advisories import import_advisories
+from policies.advisory_sources import note_import
 from scanner.terminal import printable
 from tenants.audit import COMMAND_LINE
 
@@ -19,6 +20,8 @@ def import_files(args: Namespace) -> None:
         result = import_advisories(chain.from_iterable(map(read_records, args.sources)), actor=COMMAND_LINE)
     except UnreadableAdvisories as error:
         sys.exit(f"fleetlens: {printable(str(error))} What was read before it may be stored; importing again is safe.")
+    if result.stored or result.passed_over:
+        note_import(result)
     print(
         f"Records stored: {result.stored:,}. Withdrawn, or of other ecosystems: {result.passed_over:,}. "
         f"Configurations to evaluate again: {result.configurations:,}."

@@ -21,6 +21,7 @@ from console.filters.fields import (
 from inventory.models import Laptop
 from knowledge.queries import AdvisoryQuery
 from rollups.models import BLOCK_RANK, CauseFinding, LaptopFailure
+from rollups.queries.dependencies import without_dependencies
 from rollups.queries.exposure import ExposureQuery, laptops_exposed, read_exposure_query
 from rollups.search_index import laptops_matching
 from roster.coverage import outdated
@@ -50,6 +51,7 @@ class LaptopFilter(ListFilter):
         choices=[
             ("block_recommended", "Block recommended"),
             ("incomplete", "Incomplete"),
+            ("dependencies_unread", "Dependencies not read"),
             ("silent", "Silent"),
             ("outdated", "Outdated"),
             ("replaced", "Replaced"),
@@ -86,6 +88,7 @@ class LaptopFilter(ListFilter):
         conditions = {
             "block_recommended": Q(risk__rank__gte=BLOCK_RANK),
             "incomplete": Q(risk__incomplete=True),
+            "dependencies_unread": Q(pk__in=without_dependencies().values("laptop")),
             "silent": Q(is_silent=True),
             "outdated": outdated(),
             "replaced": Q(is_replaced=True),

@@ -24,7 +24,17 @@ def text(name: str, pattern: str, expected: str, default: str = "") -> str:
 
 
 def url(name: str, pattern: str, example: str) -> str:
-    value = text(name, pattern, f"like {example}")
+    return _with_valid_host(name, text(name, pattern, f"like {example}"), example)
+
+
+def urls(name: str, pattern: str, example: str) -> list[str]:
+    listed = list(dict.fromkeys(os.environ.get(name, "").replace(",", " ").split()))
+    if not all(re.fullmatch(pattern, each) for each in listed):
+        raise ImproperlyConfigured(f"{name} must be like {example}.")
+    return [_with_valid_host(name, each, example) for each in listed]
+
+
+def _with_valid_host(name: str, value: str, example: str) -> str:
     try:
         urlsplit(value).port  # noqa: B018 (reading it is the check)
     except ValueError:

@@ -7,7 +7,7 @@ import environ
 
 from console.settings import environment
 from console.settings.base import DATA_FOLDER, SECRET_KEY
-from console.settings.jobs import REDIS_URL
+from console.settings.jobs import OSV_URLS, REDIS_URL
 
 #: `postgresql://user:password@host/name`, to use PostgreSQL in place of SQLite.
 DATABASE_URL = environment.url("DATABASE_URL", r"postgres(ql)?://.*", "postgresql://user:password@host/name")
@@ -61,7 +61,8 @@ EMAIL_TIMEOUT = 10
 #: The sender of email. Default: `fleetlens@localhost`.
 DEFAULT_FROM_EMAIL = environment.text("FLEETLENS_EMAIL_FROM", ".+@.+", "an email address", "fleetlens@localhost")
 
-#: Private networks that webhooks and identity providers may be in, such as `10.1.0.0/16, 127.0.0.1`. Default: none.
+#: Private networks that webhooks, identity providers and OSV mirrors may be in, such as `10.1.0.0/16, 127.0.0.1`.
+#: Default: none.
 ALLOWED_NETWORKS = environment.networks("FLEETLENS_ALLOWED_NETWORKS")
 
 
@@ -72,7 +73,7 @@ LOG_FORMAT = environment.text("FLEETLENS_LOG_FORMAT", "text|json", "text or json
 #: `error`, `warning`, or `info`, which adds a line for each request and task. Default: `warning`.
 _level = environment.text("FLEETLENS_LOG_LEVEL", "(?i)info|warning|error", "info, warning or error", "warning").upper()
 
-_passwords = [unquote(urlsplit(url).password or "") for url in (DATABASE_URL, REDIS_URL, EMAIL_URL)]
+_passwords = [unquote(urlsplit(url).password or "") for url in (DATABASE_URL, REDIS_URL, EMAIL_URL, *OSV_URLS)]
 # Hiding a short password wherever it occurs would garble ordinary words. Inside a URL it is hidden all the same.
 _own_secrets = [secret for secret in (SECRET_KEY, METRICS_TOKEN, *_passwords) if len(secret) >= 12]
 _formatter = {"text": "RedactingTextFormatter", "json": "RedactingJsonFormatter"}[LOG_FORMAT]
@@ -89,4 +90,4 @@ LOGGING = {
         "gunicorn.http.wsgi": {"level": "ERROR"},  # it warns of every HEAD request, whose body Django leaves to it
     },
 }
-CELERY_IMPORTS = ["console.operations.monitoring", "console.operations.tasks"]
+CELERY_IMPORTS = ["console.operations.monitoring", "console.operations.tasks", "policies.tasks"]

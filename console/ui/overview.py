@@ -7,6 +7,7 @@ from console.ui.access import MemberRequest, member_view
 from console.ui.listing import BoundedPaginator
 from governance.enforcement.holds import enforcement_is_on
 from governance.models import EnforcementCount
+from policies.advisory_sources import advisory_age
 from rollups.models import Cause
 from rollups.queries import selectors
 from rollups.queries.review_queue import awaiting_decision
@@ -29,6 +30,7 @@ def overview(request: MemberRequest) -> HttpResponse:
         "silent_laptops": status.silent_laptops,
         "levels": charts.segments(status.risk.laptops_by_level),
         "causes": BoundedPaginator(Cause.objects.worst_first().above_remarks(), CAUSES_SHOWN).get_page(1),
+        "age": advisory_age(),
         "coverage": Coverage.objects.first(),
         "trend": trend,
         "chart": charts.TrendChart(trend),

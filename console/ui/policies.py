@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, render
 from console.filters.policies import PolicyFilter
 from console.ui.access import MemberRequest, member_view
 from console.ui.listing import listing, paginate
+from policies.advisory_sources import advisory_age
 from rollups.models import Cause, CompanyRisk
 from rollups.queries import selectors
 from rollups.queries.guardrails import offers_for_policy
@@ -17,7 +18,8 @@ from tenants.models import Role
 
 @member_view(get=Role.VIEWER)
 def policy_list(request: MemberRequest) -> HttpResponse:
-    return render(request, "policies/list.html", {"listing": listing(request, PolicyFilter, selectors.policies())})
+    context = {"listing": listing(request, PolicyFilter, selectors.policies()), "age": advisory_age()}
+    return render(request, "policies/list.html", context)
 
 
 @member_view(get=Role.VIEWER)

@@ -3,12 +3,15 @@ from typing import Any
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils.functional import SimpleLazyObject
 
 from console.filters.laptops import ExposureFilter
 from console.ui.access import MemberRequest, member_view
 from console.ui.listing import listing
 from knowledge.queries import AdvisoryQuery
+from policies.advisory_sources import advisory_age
 from rollups.queries import selectors
+from rollups.queries.dependencies import count_unsearched
 from rollups.queries.exposure import exposure_of, read_exposure_query
 from rollups.queries.search import search_everything
 from tenants.models import Role
@@ -25,6 +28,7 @@ def search_page(request: MemberRequest) -> HttpResponse:
     if form.is_valid() and (text := form.cleaned_data["q"]):
         status = selectors.company_status(request.backlog)
         context |= {"text": text, "found": search_everything(text), "status": status, **_exposure(request, text)}
+        context |= {"unsearched": SimpleLazyObject(count_unsearched), "age": SimpleLazyObject(advisory_age)}
     return render(request, "search/page.html", context, status=400 if form.errors else 200)
 
 

@@ -24,6 +24,7 @@ from reach.tool_lists import widest_profile
 from rollups.models import CompanyRisk
 from rollups.queries import selectors
 from rollups.queries.copies import copies_of
+from rollups.queries.dependencies import dependencies_of
 from rollups.queries.folds import Fold
 from rollups.queries.review_queue import next_after, suggestion_for, with_narrower_decisions, with_reasons
 from tenants.models import Role
@@ -144,6 +145,7 @@ def _evidence(request: MemberRequest, tool: Any) -> dict[str, Any]:
         "shown": shown,
         "shown_is_worst": shown == worst,
         "explanation": explanation,
+        "dependencies": dependencies_of(shown) if shown else None,
         "copies": copies_of(shown) if shown else None,
         "other_failures": [each for each in tool.failing if each.policy_id not in explained],
         "installations": _page_of(request, installations, in_full),

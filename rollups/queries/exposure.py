@@ -10,16 +10,18 @@ from django.db.models import Prefetch, Q, QuerySet
 
 from inventory.digests import tool_digest
 from inventory.models import Change, Configuration, Installation, Kind, Laptop, Tool
+from knowledge.packages import PackageRelease
 from knowledge.queries import (
     AdvisoryQuery,
     PackageQuery,
     PackageUse,
     advisory_id_in,
     advisory_query,
+    dependency_uses,
     is_public_id,
     read_package_query,
 )
-from policies.models import ImportedAdvisory
+from policies.models import DependencyRelease, ImportedAdvisory
 from rollups.search_index import tools_running
 from scanner.redaction.names import names_a_secret
 
@@ -90,7 +92,7 @@ def read_advisory_query(text: str) -> AdvisoryQuery | None:
 
 
 def tools_exposed(tools: QuerySet[Tool], query: ExposureQuery) -> QuerySet[Tool]:
-    return tools.filter(pk__in=Configuration.objects.filter(pk__in=_configurations_running(query)).values("tool"))
+    return tools.filter(pk__in=_configurations_running(query).values("tool"))
 
 
 def laptops_exposed(laptops: QuerySet[Laptop], query: ExposureQuery) -> QuerySet[Laptop]:
@@ -106,6 +108,8 @@ def laptops_exposed(laptops: QuerySet[Laptop], query: ExposureQuery) -> QuerySet
         .prefetch_related(
             Prefetch("installations", shown.select_related("tool", "configuration"), to_attr="present"),
             Prefetch("changes", history.select_related("tool", "before", "after"), to_attr="history"),
+            "present__configuration__dependency_set",
+            *(f"history__{side}__dependency_set" for side in ("before", "after")),
         )
         .order_by("-has_it", "pk")
     )
@@ -119,7 +123,7 @@ def exposure_of(laptop: Any, query: ExposureQuery) -> Exposure:
     credentials: set[str] = set()
 
     def uses(tool: Tool, configuration: Configuration | None) -> list[tuple[Tool, PackageUse]]:
-        if configuration is None or not (found := query.uses_in(tool.identity, configuration.facts)):
+        if configuration is None or not (found := _uses_in(tool, configuration, query)):
             return []
         credentials.update(_credentials(configuration.facts))
         return [(tool, use) for use in found]
@@ -144,13 +148,31 @@ def exposure_of(laptop: Any, query: ExposureQuery) -> Exposure:
     return Exposure(laptop, periods, sorted(credentials), is_switched_off)
 
 
-def _configurations_running(query: ExposureQuery) -> list[int]:
+def _uses_in(tool: Tool, configuration: Configuration, query: ExposureQuery) -> list[PackageUse]:
+    """Return a configuration's uses. A package that its command names may be among its dependencies too."""
+    named = query.uses_in(tool.identity, configuration.facts)
+    read = dependency_uses(query, configuration.dependency_set.packages) if configuration.dependency_set else []
+    known = {(use.package, use.version) for use in named}
+    return [*named, *(use for use in read if (use.package, use.version) not in known)]
+
+
+def _configurations_running(query: ExposureQuery) -> QuerySet[Configuration]:
     """Find the configurations that run the package. Indexes narrow the tools down, and only theirs are read."""
     found = set()
     for tools in _candidates(query):
         rows = Configuration.objects.filter(tool__in=tools).values_list("pk", "tool__identity", "facts")
         found |= {pk for pk, identity, facts in rows.iterator() if query.uses_in(identity, facts)}
-    return sorted(found)
+    return Configuration.objects.filter(Q(pk__in=sorted(found)) | Q(dependency_set__in=_sets_holding(query)))
+
+
+def _sets_holding(query: ExposureQuery) -> QuerySet[Any]:
+    releases = DependencyRelease.objects.filter(package__in=query.keys)
+    versions = defaultdict(list)
+    for package, version in releases.values_list("package", "version").distinct():
+        if query.covers(PackageRelease(package, version)):
+            versions[package].append(version)
+    covered = (Q(package=package, version__in=listed) for package, listed in versions.items())
+    return releases.filter(Q(Q(pk__in=()), *covered, _connector=Q.OR)).values("dependency_set")
 
 
 def _candidates(query: ExposureQuery) -> Iterator[QuerySet[Tool]]:

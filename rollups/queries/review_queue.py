@@ -48,9 +48,9 @@ def with_reasons(tools: QuerySet[Tool]) -> QuerySet[Tool]:
 
 def dangerous_capabilities_of(tool: Any) -> list[Capability] | None:
     """List the dangerous capabilities that a server has on some laptop, or None if unknown. Needs `with_reasons`."""
-    if not tool.granted:
-        return None
-    return sort_capabilities({name for each in tool.granted for name in each.classes if name in DANGEROUS})
+    dangerous = sort_capabilities({name for each in tool.granted for name in each.classes if name in DANGEROUS})
+    # One laptop's harmless copy of a tool list must not clear a server for the others.
+    return dangerous if dangerous or any(each.is_conclusive for each in tool.granted) else None
 
 
 def suggestion_for(tool: Any) -> Suggestion | None:
@@ -146,8 +146,8 @@ def capable_of(candidates: QuerySet[Tool], *classes: Capability) -> QuerySet[Too
 
 
 def of_unknown_capabilities(candidates: QuerySet[Tool]) -> QuerySet[Tool]:
-    """Keep the servers in use that neither the catalogue nor a tool list describes."""
-    known = CapabilitySet.objects.switched_on().values("tool")
+    """Keep the servers in use that neither the catalogue nor a tool list describes on every laptop."""
+    known = CapabilitySet.objects.switched_on().filter(is_conclusive=True).values("tool")
     return candidates.filter(risk__kind=Kind.MCP_SERVER, risk__laptop_count__gt=0).exclude(pk__in=known)
 
 

@@ -9,8 +9,8 @@ from django.db.models import Q, QuerySet
 from inventory.models import Laptop, Origin, Tool
 from knowledge.advisories import Advisory
 from knowledge.packages import package_key
-from knowledge.queries import AdvisoryQuery
-from policies.models import Policy
+from knowledge.queries import AdvisoryQuery, read_package_query
+from policies.models import DependencyRelease, Policy
 from rollups.queries import selectors
 from rollups.queries.exposure import read_advisory_query, tools_exposed
 from rollups.queries.origins import origins, origins_matching
@@ -68,10 +68,11 @@ def search_everything(text: str) -> SearchResults:
     advisory = read_advisory_query(text)
     tools = _tools(selectors.tools(), text, advisory)
     laptops = list(laptops_matching(selectors.laptops(), text)[:_READ])
+    packages = [*packages_run_by(list(tools.values_list("pk", flat=True)[:_READ])), *_dependencies_named(text)]
     return SearchResults(
         tools=_first(with_narrower_decisions(tools)[: SHOWN + 1]),
         origins=_first(origins_matching(origins(), text)[: SHOWN + 1]),
-        packages=_first(_packages(packages_run_by(list(tools.values_list("pk", flat=True)[:_READ])), text)),
+        packages=_first(_packages(dict.fromkeys(packages), text)),
         advisories=_first(_each_once(advisory.advisories) if advisory else ()),
         laptops=_first(laptops),
         people=_first(_people(laptops, text)),
@@ -104,6 +105,13 @@ def _first(rows: Iterable[_Row]) -> Matches[_Row]:
 def _each_once(advisories: Iterable[Advisory]) -> Iterable[Advisory]:
     """Drop repeats, since several databases may have a record of one flaw."""
     return {(each.name, each.package): each for each in advisories}.values()
+
+
+def _dependencies_named(text: str) -> list[str]:
+    """Dependencies are found by their whole names: a common word begins thousands."""
+    query = read_package_query(text)
+    held = DependencyRelease.objects.filter(package__in=query.keys if query else ())
+    return sorted(held.values_list("package", flat=True).distinct())
 
 
 def _packages(keys: Iterable[str], text: str) -> Iterator[FoundPackage]:

@@ -8,7 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 from scanner.discovery.installed.caches import PackageCaches
+from scanner.discovery.plugins.plugin import Plugin
 from scanner.discovery.result import Discovery
+from scanner.finders.servers.dependencies import DependencyFinder
 from scanner.finders.servers.entry import ServerEntry
 from scanner.finders.servers.listing import ServerReading, readings_by_entry
 from scanner.fixes.changes import Change, Request
@@ -38,6 +40,7 @@ class ServerFixer:
         self._mover = mover
         self._ask_folder = ask_folder
         self._caches = PackageCaches(discovery.disk, discovery.places)
+        self._dependencies = DependencyFinder(discovery, self._caches)
 
     def changes(self) -> Iterator[Change]:
         for readings in readings_by_entry(self._discovery):
@@ -54,7 +57,7 @@ class ServerFixer:
         request, config = self._request, readings[0].config
         clients = sorted({reading.scope.client.id for reading in readings})
         vocabulary = vocabulary_of(clients, config.document.path)
-        if request.wants(SWITCH_OFF) and (reason := self._reason_to_switch_off(draft)):
+        if request.wants(SWITCH_OFF) and (reason := self._reason_to_switch_off(draft, config.plugin)):
             yield replace(_switch_off(draft.entry, vocabulary), reason=reason)
             return
         if request.wants(SERVER_TOOLS):
@@ -72,10 +75,14 @@ class ServerFixer:
     def _calls_for(self, remedy: Remedy, draft: Draft) -> bool:
         return self._request.wants(remedy) and bool(remedy.cause_among(draft.facts))
 
-    def _reason_to_switch_off(self, draft: Draft) -> str:
+    def _reason_to_switch_off(self, draft: Draft, plugin: Plugin | None) -> str:
         facts = draft.facts
         if facts.get("package") and is_malware(facts["ecosystem"], facts["package"], self._running_version(facts)):
             return "it is known malware"
+        dependencies = self._dependencies.of(draft.launch, plugin) if draft.words else None
+        for each in dependencies.items if dependencies else ():
+            if is_malware(each.ecosystem, each.name, each.version):
+                return f"it depends on {each.name} {each.version}, which is known malware"
         if cause := SWITCH_OFF.cause_among(facts):
             return _ATTACKS[cause]
         return "as asked" if self._request.server and self._request.names(SWITCH_OFF) else ""

@@ -75,6 +75,7 @@ def _scored(checked: CheckedTool) -> dict[str, Any]:
         finding |= {
             "detail": failure.detail,
             "advisories": [advisory.name for advisory in failure.advisories],
+            "dependency_paths": {advisory.name: advisory.path for advisory in failure.advisories if advisory.path},
             "evidence": [asdict(place) for place in checked.evidence(failure.policy)],
         }
     suggestion = checked.suggestion

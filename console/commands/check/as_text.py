@@ -69,7 +69,7 @@ def _tool(checked: CheckedTool, explained: set[str], os: str) -> Iterator[str]:
     yield f"{_score(checked.risk)}  {tool.name}" + "".join(f"  [{note}]" for note, holds in notes.items() if holds)
     clients = f" ({readable_clients(tool.clients)})" if tool.clients else ""
     yield f"  {readable_identity(identity_of(tool))}, in {place_of(tool.source.path, tool.source.line)}{clients}"
-    fixed_in = [advisory.fixed_in for failure in checked.failures.values() for advisory in failure.advisories]
+    fixed_in = [each.fixed_in for failure in checked.failures.values() for each in failure.advisories if not each.path]
     for term in checked.risk.terms:
         yield from _finding(checked, term, explained)
         if fix := fix_of(tool, term.policy, os, fixed_in):
@@ -127,9 +127,12 @@ def _remarks_on(graph: AgentGraph) -> Iterator[str]:
     for best in reductions_of(graph)[:1]:
         yield f"Best reduction: {best.title} ({', '.join(best.names)}). That leaves {_radius(best.result)}."
         yield from (f"- {place_of(step.path, step.line)}: {step.text}" for step in best.steps)
+    if copied := ", ".join(dict.fromkeys(system.name for system in graph.known_from_copies)):
+        yield f"Some classes of {copied} are proposed from this laptop's copies of their tool lists."
+    extent = "not all known" if any(each.tools for each in graph.unknown) else "unknown"
     unknown = ", ".join(dict.fromkeys(system.name for system in graph.unknown))
     gaps = {
-        f"the capabilities of {unknown} are unknown": unknown,
+        f"the capabilities of {unknown} are {extent}": unknown,
         "no file shows its servers": graph.servers_unseen,
         "something was not read": graph.partial,
     }

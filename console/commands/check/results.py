@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from knowledge.known import knowledge_about
-from knowledge.servers.profile import ServerProfile, server_profile
+from knowledge.known import DependencyMatcher, knowledge_about
+from knowledge.servers.profile import ServerProfile, scanned_profile
 from policies.definitions import PolicyDefinition
 from policies.engine import INCONCLUSIVE, Outcome, PolicyInput, Verdict, evaluate_policies, evidence_for
 from policies.suggestions import Suggestion, suggest
@@ -77,18 +77,21 @@ class CheckedLaptop:
 
 
 def _profile(tool: Tool) -> ServerProfile:
-    return server_profile(tool.identity, vars(tool.facts)) if tool.kind == "mcp_server" else ServerProfile()
+    return scanned_profile(tool) if tool.kind == "mcp_server" else ServerProfile()
 
 
 def check_report(report: Report, policies: Sequence[PolicyDefinition]) -> CheckedLaptop:
-    return CheckedLaptop(report, [_check_tool(tool, report.facts_revision, policies) for tool in report.tools])
+    matcher = DependencyMatcher({})
+    return CheckedLaptop(report, [_check_tool(tool, report.facts_revision, policies, matcher) for tool in report.tools])
 
 
-def _check_tool(tool: Tool, revision: int, policies: Sequence[PolicyDefinition]) -> CheckedTool:
+def _check_tool(
+    tool: Tool, revision: int, policies: Sequence[PolicyDefinition], matcher: DependencyMatcher
+) -> CheckedTool:
     facts = vars(tool.facts)
-    verdicts = evaluate_policies(
-        PolicyInput(tool.kind, facts, revision, knowledge_about(tool.identity, facts, {})), policies
-    )
+    on_dependencies = matcher.advisories_on(tool.dependencies.items if tool.dependencies else ())
+    knowledge = knowledge_about(tool.identity, facts, {}, on_dependencies)
+    verdicts = evaluate_policies(PolicyInput(tool.kind, facts, revision, knowledge), policies)
     failures = {verdict.policy.key: verdict for verdict in verdicts if verdict.outcome == Outcome.FAILED}
     return CheckedTool(
         tool,

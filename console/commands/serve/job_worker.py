@@ -4,6 +4,7 @@ import faulthandler
 import os
 import signal
 import time
+from threading import Thread
 
 import django
 from celery.signals import task_prerun
@@ -32,13 +33,25 @@ def work() -> None:
     kept_open.introspection.table_names()
     intervals = settings.PERIODIC_TASKS | {"rollups.sweep": 0}
     due_at = dict.fromkeys(intervals, 0.0)
+    beside: dict[str, Thread] = {}
     while os.getppid() == supervisor:
         for task, seconds in intervals.items():
             if due_at[task] <= time.monotonic():
-                app.tasks[task].apply()
+                if task not in settings.LONG_TASKS:
+                    app.tasks[task].apply()
+                elif task not in beside or not beside[task].is_alive():
+                    beside[task] = Thread(target=_run_beside, args=[task], daemon=True)
+                    beside[task].start()
                 due_at[task] = time.monotonic() + seconds
         close_old_connections()
         time.sleep(_SECONDS_BETWEEN_POLLS)
+
+
+def _run_beside(task: str) -> None:
+    try:
+        app.tasks[task].apply()
+    finally:
+        connections.close_all()
 
 
 if __name__ == "__main__":
