@@ -46,6 +46,9 @@ def cause_of(installation: Mapping[str, Any], policy: GroupedPolicy) -> CausePla
     group = policy.group
     places = {fact: {**place, "fact": fact} for fact, place in installation["places"].items()}
     evidence = next(iter(evidence_for(policy, places)), {"path": installation["path"]})
+    if evidence.get("fact") == "poisoned_tools":
+        # Its evidence is a client's copy, and only removing the server's entry ends it.
+        evidence = {"path": installation["path"]}
     own_origin = Origin(installation["origin_kind"], installation["origin__name"] or "", installation["origin_root"])
     origin, path = Origin(**evidence["origin"]) if "origin" in evidence else own_origin, evidence["path"]
     if _is_left_unset(evidence, installation):

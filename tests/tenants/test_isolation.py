@@ -24,7 +24,7 @@ from tests.support.homes import AUTO_APPROVED, desktop, npx
 
 GLOBAL_TABLES = {
     *("tenants_organisation", "tenants_user", "tenants_membership", "tenants_token", "tenants_invitation"),
-    *("tenants_submission", "policies_importedadvisory", "mfa_authenticator"),
+    *("tenants_submission", "policies_importedadvisory", "policies_advisorysource", "mfa_authenticator"),
     *("account_emailaddress", "account_emailconfirmation", "auth_group", "auth_group_permissions", "auth_permission"),
     *("django_cache", "django_content_type", "django_migrations", "django_session"),
 }

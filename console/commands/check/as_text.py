@@ -50,6 +50,8 @@ def _summary(laptop: CheckedLaptop) -> Iterator[str]:
         yield "This result is incomplete, so the real risk may be higher."
     if (covered := laptop.report.covered) and covered.left_out:
         yield f"Not searched: {', '.join(covered.left_out)}."
+    if unread := ", ".join(laptop.without_dependencies):
+        yield from textwrap.wrap(f"No copy or lock file shows the dependencies of: {unread}.", WIDTH)
 
 
 def _problems(laptop: CheckedLaptop) -> Iterator[str]:

@@ -14,6 +14,8 @@ from scanner.report import Evidence, Report, Tool
 from scoring.laptop_risk import laptop_risk
 from scoring.tool_risk import RiskArithmetic, tool_risk
 
+_ADVISORIES_SHOWN = 5
+
 
 @dataclass(frozen=True)
 class CheckedTool:
@@ -40,7 +42,9 @@ class CheckedTool:
     def remarks(self, policy: PolicyDefinition) -> list[str]:
         """Return what is known of the tool that made it fail this policy."""
         failure = self.failures[policy.key]
-        return [*filter(None, [failure.detail]), *map(str, failure.advisories)]
+        shown, left = failure.advisories[:_ADVISORIES_SHOWN], len(failure.advisories) - _ADVISORIES_SHOWN
+        more = [f"And {left:,} more, which --format json names."] if left > 0 else []
+        return [*filter(None, [failure.detail]), *map(str, shown), *more]
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,12 @@ class CheckedLaptop:
     @property
     def incomplete(self) -> bool:
         return bool(self.report.problems) or any(checked.inconclusive for checked in self.tools)
+
+    @property
+    def without_dependencies(self) -> list[str]:
+        """The names of the servers that run on the laptop, and had no copy or lock file to read."""
+        local = (tool for tool in self.report.tools if tool.kind == "mcp_server" and tool.facts.transport == "stdio")
+        return sorted({tool.name for tool in local if tool.dependencies is None})
 
     @cached_property
     def graphs(self) -> list[AgentGraph]:
