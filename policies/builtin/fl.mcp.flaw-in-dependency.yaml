@@ -5,7 +5,7 @@ group: known-flaw
 score: 3.0
 condition: size(known.dependency_flaws) > 0
 why: >-
-  Most servers do, and a server may never use the flawed part. So this counts once, however many flaws there are and
+  That is common, and a server may never use the flawed part. So this counts once, however many flaws there are and
   however they are rated. Read the advisories to see whether one bears on how the server is used here.
 fix: >-
   Delete the launcher's copy, so that the next start fetches the newest versions that the server allows. For a local

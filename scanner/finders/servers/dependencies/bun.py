@@ -6,7 +6,7 @@ import re
 
 from scanner.files.syntax import UnreadableError
 from scanner.finders.servers.dependencies.graph import LockFile, Package, items, table, text
-from scanner.finders.servers.dependencies.npm import required_by
+from scanner.finders.servers.dependencies.npm import required_by, with_short_paths
 from scanner.normalise.versions import as_version
 
 
@@ -15,7 +15,7 @@ class BunLock:
 
     def __init__(self, file: LockFile) -> None:
         lock = file.content
-        self._workspaces, self._packages = table(lock, "workspaces"), table(lock, "packages")
+        self._workspaces, self._packages = table(lock, "workspaces"), with_short_paths(table(lock, "packages").items())
         if "" not in self._workspaces:
             raise UnreadableError("unexpected_shape", "It is not laid out as Bun's lock files are.")
 

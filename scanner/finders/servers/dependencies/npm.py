@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,18 @@ from scanner.files.bounds import real
 from scanner.files.syntax import UnreadableError
 from scanner.finders.servers.dependencies.graph import LockFile, Package, table, text
 from scanner.normalise.versions import as_version
+
+# Each of a package's requirements is looked for in every folder above it.
+_MAX_PATH_LENGTH = 1000
+
+
+def with_short_paths(entries: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    kept = {}
+    for path, entry in entries:
+        if len(path) > _MAX_PATH_LENGTH:
+            raise UnreadableError("too_large", f"A package in it has a path of over {_MAX_PATH_LENGTH:,} characters.")
+        kept[path] = entry
+    return kept
 
 
 def required_by(manifest: Mapping[str, Any]) -> dict[str, str]:
@@ -33,7 +45,7 @@ class NpmLock:
         lock = file.content
         if "packages" not in lock and "lockfileVersion" not in lock:
             raise UnreadableError("unexpected_shape", "It is not laid out as npm's lock files are.")
-        self._entries = dict(table(lock, "packages") or _flattened(lock))
+        self._entries = with_short_paths(table(lock, "packages").items() or _flattened(lock))
         if "" not in self._entries:
             self._entries[""] = file.index.members(file.folder / "package.json")
 
@@ -43,7 +55,7 @@ class NpmLock:
     def package_at(self, node: str) -> Package | None:
         entry = table(self._entries, node)
         if entry.get("link"):
-            return Package("", "", [text(entry.get("resolved"))] if entry.get("resolved") else [])
+            return Package("", "", filter(None, [text(entry.get("resolved"))]))
         _, is_installed, name = node.rpartition("node_modules/")
         is_published = is_installed and not text(entry.get("resolved")).startswith(("git", "file:"))
         nearest = (self._nearest(node, each) for each in required_by(entry))

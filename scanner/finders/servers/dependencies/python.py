@@ -18,6 +18,8 @@ from scanner.normalise.versions import as_version
 
 _FILE_TO_DOWNLOAD = re.compile(r"(?m)^(?: {4}\{ ?(?:url|file) = .*\},|sdist = \{.*\})$")
 
+_MAX_VERSIONS = 50
+
 # An entry's position in the lock file, and an extra.
 _Node = tuple[int, str]
 
@@ -41,6 +43,8 @@ class _PythonLock:
         self._positions: dict[str, list[int]] = {}
         for position, entry in enumerate(self._entries):
             self._positions.setdefault(normalised(text(entry.get("name"))), []).append(position)
+        if any(len(each) > _MAX_VERSIONS for each in self._positions.values()):
+            raise UnreadableError("too_large", f"It locks more than {_MAX_VERSIONS} versions of one package.")
 
     @cached_property
     def _known(self) -> dict[str, str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Union
 
 from scanner.files.syntax import UnreadableError
 from scanner.finders.servers.dependencies.graph import LockFile, Package, items, table, text
@@ -16,9 +16,11 @@ from scanner.normalise.versions import as_version
 _REQUEST = re.compile(r"(@?[^@]+)@(?:npm:)?(.*)")
 _ALIAS = re.compile(r"((?:@[^/@]+/)?[^/@:]+)(?:@.*)")
 
+_Node = Union[Path, str, tuple[str]]
+
 
 class YarnLock:
-    """A node is a workspace's folder, or an entry's key."""
+    """A node is a workspace's folder, an entry's key, or a name alone in a tuple for all its entries."""
 
     ecosystem = "npm"
 
@@ -35,7 +37,9 @@ class YarnLock:
     def node_of(self, member: str) -> Path | None:
         return self._folder / member if self._folder / member in self._manifests else None
 
-    def package_at(self, node: Path | str) -> Package | None:
+    def package_at(self, node: _Node) -> Package | None:
+        if isinstance(node, tuple):
+            return Package("", "", self._keys.get(node[0], {}).values())
         if isinstance(node, Path):
             return Package("", "", self._required_by(self._manifests[node]))
         entry = table(self._lock, node)
@@ -49,15 +53,14 @@ class YarnLock:
         # A peer is not installed for it, and is listed by the package that supplies it.
         return Package(name, version, self._required_by({**entry, "peerDependencies": {}}))
 
-    def _required_by(self, manifest: Mapping[str, Any]) -> Iterator[Path | str]:
+    def _required_by(self, manifest: Mapping[str, Any]) -> Iterator[_Node]:
         for name, asked_for in required_by(manifest).items():
-            locked = self._keys.get(name, {})
-            key = locked.get(asked_for.removeprefix("npm:"))
+            key = self._keys.get(name, {}).get(asked_for.removeprefix("npm:"))
             if name in self._workspaces and (key is None or "@workspace:" in key):
                 yield self._workspaces[name]
             else:
                 # A catalogue or a `resolutions` field may have replaced the range.
-                yield from [key] if key else locked.values()
+                yield key or (name,)
 
     @cached_property
     def _manifests(self) -> dict[Path, dict[str, Any]]:
