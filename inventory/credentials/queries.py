@@ -22,7 +22,8 @@ from django.db.models.functions import Cast, Coalesce, Lower, NullIf
 
 from inventory.models import Credential, CredentialCopy, Laptop, bulky_laptop_fields
 from scanner.fingerprints import fingerprint
-from scanner.fingerprints.secrets import random_secret
+from scanner.fingerprints.secrets import random_secret, written_secrets
+from scanner.redaction.text import secrets_in_text
 from tenants.models import Organisation
 
 
@@ -74,12 +75,14 @@ def find_credential(written: str) -> Credential | None:
     """Return the credential that has this secret. Raise ValidationError if no scanner could have reported it."""
     if not (key := Organisation.objects.current().fingerprint_key):
         raise ValidationError("Credential fingerprints are switched off, under Settings → Enrolment.")
-    if not (secret := random_secret(written)):
-        raise ValidationError(
-            "This cannot be looked up: only a secret that is too random to guess gets a fingerprint. "
-            "Give the secret alone, without its name or address."
-        )
-    return credentials().filter(fingerprint=fingerprint(secret.text, key)).first()
+    # People paste the whole line that leaked.
+    within = [each for each, _ in written_secrets(written, secrets_in_text(written))]
+    if len(within) > 1:
+        raise ValidationError("This holds several secrets. Look up one at a time.")
+    secrets = filter(None, map(random_secret, (written, *within)))
+    if not (fingerprints := {fingerprint(each.text, key) for each in secrets}):
+        raise ValidationError("This cannot be looked up: only a secret that is too random to guess gets a fingerprint.")
+    return credentials().filter(fingerprint__in=fingerprints).first()
 
 
 def _commonest(column: str) -> Subquery:

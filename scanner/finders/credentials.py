@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 from scanner.files.document import Node
 from scanner.fingerprints import fingerprint
-from scanner.fingerprints.secrets import random_secret
+from scanner.fingerprints.secrets import random_secret, written_secrets
 from scanner.redaction.arguments import secrets_in_args
 from scanner.redaction.names import names_a_secret
 from scanner.redaction.text import secrets_in_text
-from scanner.redaction.values import Secret, is_credential
+from scanner.redaction.values import is_credential
 from scanner.report import Credential
-
-# Redaction may know a token by its beginning alone.
-_REST_OF_A_TOKEN = re.compile(r"(?:\.?[\w-]){0,2000}", re.ASCII)
 
 
 class Fingerprinter:
@@ -39,7 +35,7 @@ class Fingerprinter:
         if is_secret and random_secret(text):
             self.add(text, setting.name, setting.document.path, setting.line)
             return
-        for written, name in _written(text, secrets_in_text(text)):
+        for written, name in written_secrets(text, secrets_in_text(text)):
             self.add(written, setting.name if is_secret else name or setting.name, setting.document.path, setting.line)
 
     def add_command(self, words: Sequence[tuple[str, Node]]) -> None:
@@ -47,7 +43,7 @@ class Fingerprinter:
         if not self._key:
             return
         for (word, node), secrets in zip(words, secrets_in_args([word for word, _ in words])):
-            for written, name in _written(word, secrets):
+            for written, name in written_secrets(word, secrets):
                 self.add(written, name or node.name, node.document.path, node.line)
 
     def add(self, written: str, name: str, path: str, line: int | None) -> None:
@@ -55,17 +51,3 @@ class Fingerprinter:
         if self._key and (secret := random_secret(written)):
             made = fingerprint(secret.text, self._key)
             self._found.setdefault((made, path), Credential(made, secret.kind, name, path, line))
-
-
-def _written(text: str, secrets: Iterable[Secret]) -> Iterator[tuple[str, str]]:
-    """Yield each secret as written, with its name. Of stretches that overlap, the widest that is random counts."""
-    certain = sorted(
-        (each for each in secrets if each.certain), key=lambda each: (each.start, -each.end, not each.name)
-    )
-    covered = 0
-    for secret in certain:
-        rest = _REST_OF_A_TOKEN.match(text, secret.end)
-        end = rest.end() if rest else secret.end
-        if secret.start >= covered and random_secret(text[secret.start : end]):
-            covered = end
-            yield text[secret.start : end], secret.name

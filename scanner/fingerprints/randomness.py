@@ -51,8 +51,11 @@ def _is_generated(word: str) -> bool:
     cases = "".join("A" if char.isupper() else "a" for char in word if char.isalpha())
     # People capitalise the start of a word, or all of it. Chance changes case at every second letter.
     changes = cases.count("Aa") + cases.count("aA")
-    is_even = min(cases.count("A"), cases.count("a")) >= len(cases) / 5
-    return len(cases) >= len(word) / 2 and is_even and changes >= len(cases) / 4 and not _reads_as_words(word)
+    rarer_case = min(cases.count("A"), cases.count("a"))
+    if len(cases) < len(word) / 2 or rarer_case < len(cases) / 5 or changes < len(cases) / 4:
+        return False
+    is_like_chance = len(cases) >= 24 and rarer_case >= len(word) * 0.3 and 0.4 <= changes / len(cases) <= 0.7
+    return is_like_chance or not _reads_as_words(word)
 
 
 def _reads_as_words(word: str) -> bool:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import base64
 import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from scanner.fingerprints.randomness import is_too_random_to_guess, is_varied
-from scanner.redaction.values import REFERENCE
+from scanner.redaction.values import REFERENCE, Secret
 
 _MAX_LENGTH = 16_000
 
@@ -40,6 +41,8 @@ _SCHEME = re.compile(r"(?i)^(?:bearer|basic|token|api-?key|bot)(?:\s+|%20)")
 _NO_PASSWORD = re.compile(r"(?i):(?:x|x-oauth-basic|api_token)?$")
 # A wallet's address, and keys that are meant to be published.
 _PUBLIC = re.compile(r"0x\w{40}$|pk[_-]|phc_|sb_publishable_")
+# Redaction may know a token by its beginning alone.
+_REST_OF_A_TOKEN = re.compile(r"(?:\.?[\w-]){0,2000}", re.ASCII)
 
 
 class RandomSecret(NamedTuple):
@@ -64,6 +67,20 @@ def random_secret(written: str) -> RandomSecret | None:
         is_whole = is_too_random_to_guess(text[issued.end() :]) or _has_no_words(text[issued.end() :])
         return RandomSecret(text, issued.lastgroup or "") if is_varied(text) and is_whole else None
     return RandomSecret(text, "") if is_too_random_to_guess(text) else None
+
+
+def written_secrets(text: str, secrets: Iterable[Secret]) -> Iterator[tuple[str, str]]:
+    """Yield each secret as written, with its name. Of stretches that overlap, the widest that is random counts."""
+    certain = sorted(
+        (each for each in secrets if each.certain), key=lambda each: (each.start, -each.end, not each.name)
+    )
+    covered = 0
+    for secret in certain:
+        rest = _REST_OF_A_TOKEN.match(text, secret.end)
+        end = rest.end() if rest else secret.end
+        if secret.start >= covered and random_secret(text[secret.start : end]):
+            covered = end
+            yield text[secret.start : end], secret.name
 
 
 def _has_no_words(body: str) -> bool:

@@ -103,6 +103,7 @@ def test_the_command_finds_who_has_a_secret(acme, monkeypatch, capsys):
     monkeypatch.setattr(administration, "migrate_if_empty", lambda: None)
     report(acme, "ann")
     assert find(f"Bearer {SECRET}\r\n") == f"ann (dev)  ~/{next(iter(desktop()))}:10  FORGE_TOKEN  Still there\n"
+    assert find(f"TOKEN={SECRET}") == find(SECRET)
     assert find(OTHER) == "No laptop has reported this credential.\n"
     with pytest.raises(ValidationError, match="cannot be looked up"):
         find("hunter2")
