@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import QuerySet
@@ -12,8 +13,8 @@ from console.api.bodies import read_body
 from console.api.serializers import StrictSerializer
 from inventory.models import Kind, Tool
 from reach import copies, tool_lists
-from reach.models import ToolList, ToolListChange
-from scoring.capabilities import Capability, sort_capabilities
+from reach.models import ClassifiedTool, ToolList, ToolListChange
+from scoring.capabilities import Capability, OfferedTool, sort_capabilities
 from tenants.models import Role
 
 
@@ -143,10 +144,11 @@ def _capabilities_response(tool: Tool) -> Response:
     profile, stored = tool_lists.widest_profile(tool), ToolList.objects.filter(tool=tool).first()
     copied = profile.copied.tools if profile.copied else ()
     from_copies = {each.name for each in copied}
+    offered: Sequence[ClassifiedTool | OfferedTool] = [*stored.classified_tools, *copied] if stored else profile.tools
     tools = [
         {"name": each.name, "classes": sort_capabilities(set(each.classes)), "free_form": each.free_form}
         | {"proposed": getattr(each, "proposed", None), "from_copy": each.name in from_copies}
-        for each in ((*stored.classified_tools, *copied) if stored else profile.tools)
+        for each in offered
     ]
     classes = sort_capabilities(profile.classes) if profile.source else None
     known = {"known_from": profile.source, "tool_count": profile.tool_count, "data": profile.data}

@@ -23,6 +23,9 @@ class CapabilitySetQuerySet(models.QuerySet["CapabilitySet"]):
         undescribed = elsewhere.filter(~Exists(known.filter(capabilities__tool=OuterRef("tool"))))
         return self.filter(in_use | copied).annotate(is_conclusive=in_use | ~Exists(undescribed))
 
+    def conclusive(self) -> Self:
+        return self.switched_on().filter(Q(is_conclusive=True))
+
     def with_any(self, *classes: Capability) -> Self:
         return self.filter(Q(*(("names__contains", f" {each} ") for each in classes), _connector=Q.OR))
 

@@ -41,6 +41,8 @@ class JsonFile:
         start = value_start = self._skip(0)
         with suppress(RecursionError):  # nested to within a few levels of what the parser took
             for key in keys:
+                if not self._text.startswith(("{", "["), value_start) or key not in self._members_at(value_start):
+                    break
                 start, value_start = self._members_at(value_start)[key]
         return bisect_left(self._line_ends, start) + 1
 

@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from scanner.discovery.result import Discovery
+from scanner.files.document import Node
 from scanner.finders.content.signals import signals_in_description
 from scanner.finders.servers.description import describe
 from scanner.finders.servers.tool_lists.caches import Cache, Copy, CopyPlace, copy_of, modified_at
 from scanner.finders.servers.tool_lists.definitions import listed_tool, poison_in
-from scanner.report import CachedToolList, Evidence, ListedTool, Tool
+from scanner.report import CachedToolList, ListedTool, Tool
 
 if TYPE_CHECKING:
     from scanner.finders.servers.listing import ServerReading
@@ -31,8 +32,8 @@ _CURRENT_FOR_SECONDS = 24 * 60 * 60
 
 class JudgedCopy(NamedTuple):
     listed: CachedToolList
-    # By the tool's name.
-    poisoned: dict[str, Evidence]
+    # The poisoned definitions, by the tool's name.
+    poisoned: dict[str, Node]
 
 
 class ToolListFinder:
@@ -59,11 +60,12 @@ class ToolListFinder:
             if copies:
                 chosen.append(max(copies, key=lambda copy: bool(copy.poisoned)))
             has_gaps |= any(copy.listed.partial for copy in copies) or bool(row.paths and self._cache(row).has_gaps)
-        poisoned = {name: place for copy in chosen for name, place in copy.poisoned.items()}
+        poisoned = {name: node for copy in chosen for name, node in copy.poisoned.items()}
+        evidence = {"poisoned_tools": poison_in(poisoned[min(poisoned)], self._judge)} if poisoned else {}
         return replace(
             server,
             facts=replace(server.facts, poisoned_tools=tuple(sorted(poisoned))),
-            evidence=server.evidence | ({"poisoned_tools": poisoned[min(poisoned)]} if poisoned else {}),
+            evidence=server.evidence | evidence,
             tool_lists=tuple(copy.listed for copy in chosen if copy.listed.items or copy.listed.partial),
             partial=server.partial or has_gaps or len(self._disk.problems) > problems,
         )
@@ -119,10 +121,10 @@ class ToolListFinder:
         for node in copy.tools:
             tool = listed_tool(node, self._judge)
             if tool.signals and tool.name not in poisoned:
-                tools[tool.name], poisoned[tool.name] = tool, poison_in(node, self._judge)
+                tools[tool.name], poisoned[tool.name] = tool, node
             tools.setdefault(tool.name, tool)
         if copy.instructions and self._judge(copy.instructions.text):
-            poisoned[INSTRUCTIONS] = poison_in(copy.instructions, self._judge)
+            poisoned[INSTRUCTIONS] = copy.instructions
         items = tuple(tools[name] for name in sorted(tools))
         return JudgedCopy(CachedToolList(client, copy.path, items, copy.partial), poisoned)
 

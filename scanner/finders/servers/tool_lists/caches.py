@@ -70,7 +70,7 @@ class Cache:
         for folder in filter(may_be_folder, paths):
             if folder.name not in names:
                 about = self._load(folder / self._row.name_file) if self._row.name_file else None
-                names[folder.name] = text_at(about and about.root, self._row.name_key) or folder.name
+                names[folder.name] = text_at(about.root if about else None, self._row.name_key) or folder.name
             yield names[folder.name], CopyPlace(folder)
 
     def _parts_of_files(self, paths: list[Path]) -> Iterator[tuple[str, CopyPlace]]:

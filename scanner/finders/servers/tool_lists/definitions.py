@@ -26,13 +26,15 @@ _SENTENCE_END = re.compile(r"[.!?\u3002]\s+|\n\s*")
 def listed_tool(tool: Node, judge: Judge) -> ListedTool:
     schema = next(filter(None, (_object(tool.value).get(key) for key in _SCHEMA_KEYS)), None)
     annotations = _object(_object(tool.value).get("annotations"))
-    hints: dict[str, Any] = {name: annotations[key] for name, key in _HINTS.items() if key in annotations}
+    hints: dict[str, Any] = {
+        name: annotations[key] for name, key in _HINTS.items() if isinstance(annotations.get(key), bool)
+    }
     return ListedTool(
         text_at(tool, "name"),
         text_at(tool, "description") or text_at(tool, "title"),
         tuple(sorted(_parameters(_object(schema)), key=lambda each: each.name)),
         signals=tuple(sorted(judge("\n\n".join(text for text in _texts(tool.value) if not _KEYWORD.fullmatch(text))))),
-        **{name: hint for name, hint in hints.items() if isinstance(hint, bool)},
+        **hints,
     )
 
 
