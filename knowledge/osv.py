@@ -323,6 +323,6 @@ def _parse_file(place: str, content: bytes) -> Iterator[ParsedRecord]:
 def _modified(record: OsvRecord) -> datetime | None:
     """Return when a record was last changed. One with no such date is still used."""
     try:
-        return msgspec.convert(record.modified, _Moment)  # type: ignore[no-any-return]
+        return msgspec.convert(record.modified, _Moment)
     except (msgspec.ValidationError, UnicodeError):
         return None

@@ -108,8 +108,7 @@ def laptops_exposed(laptops: QuerySet[Laptop], query: ExposureQuery) -> QuerySet
         .prefetch_related(
             Prefetch("installations", shown.select_related("tool", "configuration"), to_attr="present"),
             Prefetch("changes", history.select_related("tool", "before", "after"), to_attr="history"),
-            "present__configuration__dependency_set",
-            *(f"history__{side}__dependency_set" for side in ("before", "after")),
+            *(f"{each}__dependency_set" for each in ("present__configuration", "history__before", "history__after")),
         )
         .order_by("-has_it", "pk")
     )

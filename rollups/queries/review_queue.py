@@ -147,7 +147,7 @@ def capable_of(candidates: QuerySet[Tool], *classes: Capability) -> QuerySet[Too
 
 def of_unknown_capabilities(candidates: QuerySet[Tool]) -> QuerySet[Tool]:
     """Keep the servers in use that neither the catalogue nor a tool list describes on every laptop."""
-    known = CapabilitySet.objects.switched_on().filter(is_conclusive=True).values("tool")
+    known = CapabilitySet.objects.conclusive().values("tool")
     return candidates.filter(risk__kind=Kind.MCP_SERVER, risk__laptop_count__gt=0).exclude(pk__in=known)
 
 

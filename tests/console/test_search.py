@@ -57,7 +57,13 @@ def test_a_package_leads_to_who_has_it_and_who_had_it(acme, rival):
     assert exposures(rival, "@acme/mail") == {}
 
     page = acme.page("search?q=@acme/mail@1.0.16", "viewer")
-    for text in ("Ada &lt;b&gt;", "MAIL_TOKEN", "1 laptop is silent", "1 was not wholly read", "own dependencies"):
+    for text in (
+        "Ada &lt;b&gt;",
+        "MAIL_TOKEN",
+        "1 laptop is silent",
+        "1 was not wholly read",
+        "no copy was there to read",
+    ):
         assert text in page
     assert SECRET not in page
     assert "No laptop has reported it" in acme.page("search?q=@acme/other")

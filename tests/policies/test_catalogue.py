@@ -64,7 +64,7 @@ def test_policies_of_one_name_share_a_group_across_kinds():
 
 def test_little_but_malware_recommends_a_block():
     names = {policy.key.rpartition(".")[2] for policy in builtin_policies() if policy.recommends_block}
-    assert names == {"known-malware", "encoded-command"}
+    assert names == {"known-malware", "malware-in-dependency", "encoded-command", "reverse-shell"}
 
 
 @pytest.mark.parametrize(

@@ -184,6 +184,10 @@ def test_a_lock_file_gives_what_the_server_reaches_in_production(home, name, loc
     assert paths(home, f"docker run image {SERVER}") is None
 
 
+def test_an_empty_yarn_lock_does_not_say_that_nothing_is_needed(home):
+    assert paths(home, SERVER, MANIFESTS | {"shop/yarn.lock": ""}) is None
+
+
 @pytest.mark.parametrize(("name", "lock"), [("uv.lock", UV), ("poetry.lock", POETRY)], ids=["uv", "poetry"])
 def test_a_python_lock_gives_the_extras_asked_for_and_the_versions_for_this_laptop(home, name, lock):
     expected = ["parse@2.0", "sdk@1.2", "sdk@1.2 > tint@3.0"]

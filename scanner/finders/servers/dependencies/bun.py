@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 from scanner.files.syntax import UnreadableError
 from scanner.finders.servers.dependencies.graph import LockFile, Package, items, table, text
@@ -27,7 +28,7 @@ class BunLock:
         entry = self._packages.get(node)
         resolution = re.fullmatch(r"(@?[^@]+)@(.*)", "".join(items(entry, str)[:1]))
         name, source = resolution.groups() if resolution else ("", "")
-        manifest = next(iter(items(entry, dict)), {})
+        manifest: dict[str, Any] = next(iter(items(entry, dict)), {})
         if not node or source.startswith("workspace:"):
             manifest = table(self._workspaces, source.removeprefix("workspace:"))
         optional = dict.fromkeys(items(manifest.get("optionalPeers"), str), True)

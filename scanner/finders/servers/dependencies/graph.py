@@ -24,7 +24,7 @@ class LockFile(NamedTuple):
 
     content: Mapping[str, Any]
     folder: Path
-    index: FolderIndex
+    folders: FolderIndex
     os: str
 
 

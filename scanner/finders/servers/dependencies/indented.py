@@ -31,7 +31,8 @@ class IndentedFile:
             while levels[-1][0] >= depth:
                 levels.pop()
             if content.endswith(":"):
-                levels[-1][1][_unquoted(content[:-1])] = inner = {}
+                inner: dict[str, Any] = {}
+                levels[-1][1][_unquoted(content[:-1])] = inner
                 levels.append((depth, inner))
             elif member := _MEMBER.fullmatch(content):
                 levels[-1][1][_unquoted(member[1])] = _unquoted(member[2] or "")

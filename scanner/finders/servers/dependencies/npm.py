@@ -47,7 +47,7 @@ class NpmLock:
             raise UnreadableError("unexpected_shape", "It is not laid out as npm's lock files are.")
         self._entries = with_short_paths(table(lock, "packages").items() or _flattened(lock))
         if "" not in self._entries:
-            self._entries[""] = file.index.members(file.folder / "package.json")
+            self._entries[""] = file.folders.members(file.folder / "package.json")
 
     def node_of(self, member: str) -> str | None:
         return member if member in self._entries else None

@@ -38,7 +38,7 @@ class _PythonLock:
         lock = file.content
         if not isinstance(lock.get("package"), list):
             raise UnreadableError("unexpected_shape", "It is a lock file without a list of packages.")
-        self._index, self._folder, self._os = file.index, file.folder, file.os
+        self._index, self._folder, self._os = file.folders, file.folder, file.os
         self._entries = items(lock["package"], dict)
         self._positions: dict[str, list[int]] = {}
         for position, entry in enumerate(self._entries):

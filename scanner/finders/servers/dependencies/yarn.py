@@ -26,7 +26,7 @@ class YarnLock:
 
     def __init__(self, file: LockFile) -> None:
         lock = file.content
-        self._lock, self._index, self._folder = lock, file.index, file.folder
+        self._lock, self._index, self._folder = lock, file.folders, file.folder
         self._keys: dict[str, dict[str, str]] = {}
         for key in lock:
             for request in filter(None, map(_REQUEST.fullmatch, key.split(", "))):
@@ -35,7 +35,11 @@ class YarnLock:
             raise UnreadableError("unexpected_shape", "It is not laid out as Yarn's lock files are.")
 
     def node_of(self, member: str) -> Path | None:
-        return self._folder / member if self._folder / member in self._manifests else None
+        if (manifest := self._manifests.get(self._folder / member)) is None:
+            return None
+        # One that lacks a package was not what the project was installed from.
+        is_current = table(manifest, "dependencies").keys() <= self._keys.keys() | self._workspaces.keys()
+        return self._folder / member if is_current else None
 
     def package_at(self, node: _Node) -> Package | None:
         if isinstance(node, tuple):
