@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from scanner.discovery.result import Discovery
 from scanner.files.document import Node
-from scanner.finders.content.signals import signals_in_description
+from scanner.finders.content.descriptions import signals_in_description
 from scanner.finders.servers.description import describe
 from scanner.finders.servers.tool_lists.caches import Cache, Copy, CopyPlace, copy_of, modified_at
 from scanner.finders.servers.tool_lists.definitions import listed_tool, poison_in
