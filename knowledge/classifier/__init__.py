@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from knowledge.classifier.rules import is_free_form, reasons_for
+from knowledge.classifier.services import ServiceType
 from knowledge.classifier.tool_list import MAX_BYTES, DeclaredTool, InvalidToolList, read_tools
-from knowledge.classifier.vocabulary import Act, ServiceType
+from knowledge.classifier.vocabulary import Act
 from knowledge.classifier.wording import ToolWording, wordings
 from scoring.capabilities import Capability, OfferedTool, sort_capabilities
 
@@ -67,8 +68,8 @@ def _hinted(tool: ToolWording, found: set[Capability], blanket: _Hints) -> dict[
     """Return the classes that a server's own hints add. They can only add to what the rules `found`."""
     hints, added = tool.listed.hints - blanket, {}
     # Servers give these hints to whatever moves a browser, even to another page.
-    is_explained = (
-        bool(found & {Capability.WRITE, Capability.DELETE, Capability.EXECUTE}) or ServiceType.BROWSER in tool.systems
+    is_explained = bool(found & {Capability.WRITE, Capability.DELETE, Capability.EXECUTE}) or tool.fronts(
+        ServiceType.BROWSER
     )
     if ("destructiveHint", True) in hints and (not is_explained or "manage" in tool.verbs):
         added[Capability.DELETE] = "The server marks it as destructive."

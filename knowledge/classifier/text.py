@@ -12,6 +12,7 @@ _BRAND_CASE = re.compile(
     r"(?:Java|Type|Apple)Script|PowerShell|Git(?:Hub|Lab)|YouTube|LinkedIn|OAuth|SQLite"
     r"|(?:Graph|MyS|PostgreS|Parti|Surreal|Edge)QL"
 )
+_RUN_TOGETHER = re.compile(r"(?<![A-Za-z])(create|update|delete|remove|execute)(?=[a-z]{3})")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s|\n")
 _TAG = re.compile(r"^(?:\[[^\]]{0,40}\]|<\w{1,20}>)")
 _NOT_PLURAL = v.words("news docs js sms status alias redis dns tls aws ios canvas analysis this species series gas ens")
@@ -21,6 +22,11 @@ _MAX_SENTENCES = 40
 def as_written(name: str) -> list[str]:
     """Return the words of an identifier, in lower case."""
     return [word.lower() for word in _WORD.findall(_BRAND_CASE.sub(lambda match: match[0].capitalize(), name))]
+
+
+def name_words(name: str) -> list[str]:
+    """Return the words of a tool's name, which may run its verb and object together, as in `deletefile`."""
+    return as_written(_RUN_TOGETHER.sub(r"\1_", name))
 
 
 def split(name: str) -> list[str]:
@@ -57,6 +63,6 @@ def first(found: Iterable[str]) -> str:
     return min(found, default="")
 
 
-def phrase(sequence: Sequence[str], phrases: Iterable[tuple[str, str]]) -> str:
+def phrase(sequence: Sequence[str], phrases: Iterable[tuple[str, ...]]) -> str:
     """Return one of the two-word `phrases` that the sequence has, or an empty text."""
     return first(" ".join(pair) for pair in set(pairwise(sequence)).intersection(phrases))

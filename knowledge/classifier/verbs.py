@@ -11,9 +11,19 @@ from knowledge.classifier.vocabulary import Act
 PROSE_SPAN = 14
 _QUOTED = re.compile(r"['\"`]([\w-]+)['\"`]")
 _BETWEEN_CHOICES = re.compile(r"[,:|/()]|\bor\b")
-_JOINS = v.words("and or then")
 _FILLER = v.words("this tool endpoint use used is to will can allow let you it a an the bulk batch perform")
 _REASSURING = v.DENIALS | v.words("safe harmless only readonly")
+
+# With one of these, what is generated is kept, and not only returned.
+_KEPT = v.words("save saved file directory path store upload token key password certificate invoice image video")
+_ACTION_PARAMETERS = v.words("action method operation op subcommand command mode")
+# A name with one of these stands for several actions.
+_UMBRELLAS = v.words("manage management manager operation crud")
+# With one of these, what is generated is made from the caller's own data.
+_WORKPLACE = v.words("""user team company employee table database db sql schema report metric analytic document file log
+    workbook dataset index alert event error test job pipeline build admin resource config configuration system
+    repository repo note memory screenshot screen cost usage billing spend revenue sale lead meeting calendar""")
+
 
 Parameters = list[tuple[list[str], ToolParameter]]
 
@@ -40,18 +50,23 @@ def named_verbs(name: list[str]) -> set[str]:
     # An idle verb grants nothing, so it must not hide another: a product may be called Echo.
     likely = [word for word in likely if v.VERBS[word] is not Act.IDLE or word == likely[-1]]
     plain = [word for word in likely if word not in v.ALSO_NOUNS]
-    if name[0] in ("list", "search") and name[-1] not in plain:
-        main = name[0]
-    elif plain:
-        main = plain[0]
-    elif name[-1] in ("list", "search", "query") and likely[0] in ("post", "build", "deploy", "commit", "backup"):
-        main = name[-1]
-    else:
-        main = likely[0]
-    joined = {word for before, word in pairwise(name) if before in _JOINS and word in v.VERBS}
+    main = _main_verb(name, likely, plain)
+    joined = {word for join, word in pairwise(name) if join in v.JOINS and word in v.VERBS}
     # `get_delete_protection` only looks, but `search_index_delete` removes.
     graver = plain if v.VERBS[main] is not Act.LOOK else [word for word in plain if word == name[-1]]
     return {main} | joined | {word for word in graver if v.VERBS[word] is Act.REMOVE or word in ("exec", "execute")}
+
+
+def _main_verb(name: list[str], likely: list[str], plain: list[str]) -> str:
+    """Choose among a name's `likely` verbs, of which the `plain` ones cannot be nouns."""
+    if name[0] in ("list", "search") and name[-1] not in plain:
+        return name[0]
+    if plain:
+        return plain[0]
+    # `build_list` lists builds.
+    if name[-1] in ("list", "search", "query") and likely[0] in ("post", "build", "deploy", "commit", "backup"):
+        return name[-1]
+    return likely[0]
 
 
 def are_nouns(named: set[str], name: list[str], described: str) -> bool:
@@ -65,9 +80,9 @@ def are_nouns(named: set[str], name: list[str], described: str) -> bool:
 def opening_verbs(summary: list[str]) -> list[str]:
     """Return the verbs that a sentence opens with: two in "Gets or updates a page"."""
     rest = list(dropwhile(lambda word: word in _FILLER or (word.endswith("ly") and word not in v.VERBS), summary))
-    opening = list(takewhile(lambda word: word in v.VERBS or word in _JOINS, rest[:PROSE_SPAN]))
+    opening = list(takewhile(lambda word: word in v.VERBS or word in v.JOINS, rest[:PROSE_SPAN]))
     # The objects may look like verbs too, as in "Lists commit messages".
-    if joins := [place for place, word in enumerate(opening[:-1]) if word in _JOINS]:
+    if joins := [place for place, word in enumerate(opening[:-1]) if word in v.JOINS]:
         return [word for word in opening[: joins[-1] + 2] if word in v.VERBS]
     verbs = [word for word in opening if word in v.VERBS]
     return verbs if len(set(verbs) - v.ALSO_NOUNS) > 2 else verbs[:1]
@@ -87,16 +102,19 @@ def all_verbs(named: set[str], name: list[str], sentences: list[list[str]], para
         verbs |= _removing_switches(parameters) | _further_removals(name, summary)
     if "manage" in verbs or _has_untold_actions(name if verbs else name + summary, verbs, parameters):
         verbs |= _mentioned_actions(sentences)
+    # With no action named, to manage a thing includes showing it.
+    if verbs == {"manage"}:
+        verbs.add("get")
     return verbs or ({"change"} if _is_command(name, summary) else set())
 
 
-def in_context(verbs: set[str], heads: set[str], said: set[str]) -> frozenset[str]:
+def in_context(verbs: set[str], heads: frozenset[str], said: set[str]) -> frozenset[str]:
     """Replace each verb whose sense depends on what it acts on: to resolve a name only looks it up."""
     # What is generated or converted is only returned, unless it is said to be kept.
-    senses = {} if said & v.KEPT else {"generate": "report" if said & v.WORKPLACE else "compute"}
+    senses = {} if said & _KEPT else {"generate": "report" if said & _WORKPLACE else "compute"}
     if "file" in said:
         senses["convert"] = "transform"
-    senses |= {verb: sense for verb, nouns, sense in v.SENSES if nouns & heads}
+    senses |= {verb: sense for alike, nouns, sense in v.SENSES if nouns & heads for verb in alike.split()}
     return frozenset(senses.get(verb, verb) for verb in (verbs - {"drop"} if "drag" in verbs else verbs))
 
 
@@ -115,7 +133,7 @@ def _is_command(name: list[str], summary: list[str]) -> bool:
 
 def _enumerated_verbs(summary: list[str]) -> set[str]:
     """Return the verbs of a list such as "Works on rows (add, move or delete)"."""
-    runs = groupby(before(v.DENIALS, summary), lambda word: word in v.VERBS or word in _JOINS)
+    runs = groupby(before(v.DENIALS, summary), lambda word: word in v.VERBS or word in v.JOINS)
     lists = ({word for word in run if word in v.VERBS} - v.ALSO_NOUNS for _, run in runs)
     return {verb for each in lists if len(each) > 2 for verb in each}
 
@@ -133,7 +151,7 @@ def _offered_verbs(parameters: Parameters) -> set[str]:
 
 
 def _is_action(name: list[str]) -> bool:
-    return name[0] in v.ACTION_PARAMETERS and name[1:] in ([], ["type"], ["name"])
+    return name[0] in _ACTION_PARAMETERS and name[1:] in ([], ["type"], ["name"])
 
 
 def _listed(description: str) -> list[str]:
@@ -147,7 +165,7 @@ def _has_untold_actions(name: list[str], verbs: set[str], parameters: Parameters
     if _only_looks(verbs):
         return False
     is_asked = any(words in (["action"], ["operation"]) and each.is_open for words, each in parameters)
-    return is_asked or bool(v.UMBRELLAS.intersection(name))
+    return is_asked or bool(_UMBRELLAS.intersection(name))
 
 
 def _mentioned_actions(sentences: list[list[str]]) -> set[str]:
@@ -160,9 +178,9 @@ def _further_removals(name: list[str], summary: list[str]) -> set[str]:
     if phrase(name, [("to", "trash")]):
         return {"trash"}
     pairs = pairwise(before(v.DENIALS, summary))
-    return {word for before, word in pairs if before in _JOINS} & v.words("delete remove destroy erase purge")
+    return {word for join, word in pairs if join in v.JOINS} & v.words("delete remove destroy erase purge")
 
 
 def _removing_switches(parameters: Parameters) -> set[str]:
-    switches = [name for name, each in parameters if not each.is_open and not each.is_nested]
+    switches = [name for name, each in parameters if not each.is_nested]
     return {"drop", "delete", "purge", "trash"} & {name[-1] if name[0] == "in" else name[0] for name in switches}

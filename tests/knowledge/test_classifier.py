@@ -125,6 +125,38 @@ EXAMPLES = [
     (tool("create_subscription", takes="plan_id"), "write financial"),
     (tool("attach_policy", "Attaches an IAM policy."), "write admin"),
     (tool("attach_policy", "Attaches a backup policy."), "write"),
+    (tool("call_tool_write", takes="server tool"), "write execute"),
+    (tool("approve_command"), "write execute"),
+    (tool("update_stack", "Updates a CloudFormation stack."), "write execute"),
+    (tool("create_hook", takes="code"), "write execute"),
+    (tool("dispatch_workflow"), "write execute"),
+    (tool("execute_promql", takes="statement"), "read"),
+    (tool("deletefile"), "delete"),
+    (tool("close_account"), "delete"),
+    # Who may do what, and what the agent itself can reach.
+    (tool("select_context"), "write admin"),
+    (tool("add_mcp_server"), "write admin"),
+    (tool("enable_toolset"), "write admin"),
+    (tool("make_board_public"), "write admin"),
+    (tool("set_layer_visibility"), "write"),
+    (tool("add_to_board", takes="email role"), "write admin"),
+    (tool("add_turn", takes="role text"), "write"),
+    (tool("create_service_account"), "write admin"),
+    (tool("reset_password"), "write secrets admin"),
+    (tool("create_datasource", takes="host password"), "write secrets"),
+    (tool("rotate_key"), "write secrets"),
+    # What comes in and goes out.
+    (tool("batch_scrape", takes="urls_to_scrape"), "communicate untrusted"),
+    (tool("ingest_page", takes="url"), "write communicate untrusted"),
+    (tool("create_phone_call", takes="number"), "write communicate"),
+    (tool("add_comment_to_issue"), "write communicate"),
+    (tool("add_issue_to_sprint"), "write"),
+    (tool("get_quotes", "Gets the posts that quote another."), "read untrusted"),
+    (tool("validate_csv", takes="filepath"), "read"),
+    (tool("get_response_time"), "read"),
+    (tool("create_order"), "write financial"),
+    (tool("create_draft_order"), "write"),
+    (tool("renew_domain"), "write financial"),
 ]
 
 
@@ -140,10 +172,14 @@ def test_each_class_is_proposed_with_a_reason(entry, expected):
         ("get_file", "fork_repository list_pull_requests", {"read"}, {"read", "untrusted"}),
         ("put_file", "fork_repository list_pull_requests", {"write"}, {"write", "communicate"}),
         ("create_group", "list_roles reset_mfa", {"write"}, {"write", "admin"}),
-        ("create_order", "get_balance list_trades", {"write"}, {"write", "financial"}),
+        ("update_order", "get_balance list_trades", {"write"}, {"write", "financial"}),
         ("get_token", "list_nfts estimate_gas", {"read", "secrets"}, set()),
         ("get_profile", "list_followers retweet", {"read"}, {"untrusted"}),
         ("get_text", "click navigate", {"read"}, {"untrusted"}),
+        ("take_screenshot", "click hover", {"read"}, {"read"}),
+        ("get_task", "list_sprints", {"read"}, {"read", "untrusted"}),
+        ("get_video", "upload_video", {"read", "untrusted"}, {"read"}),
+        ("delete_subscription", "list_plans", {"delete"}, {"delete", "financial"}),
     ],
 )
 def test_the_rest_of_the_list_tells_what_a_tool_reaches(name, neighbours, alone, among_them):
@@ -163,12 +199,15 @@ def test_data_is_public_only_while_the_whole_list_says_so():
     assert classes(delays, tool("get_rotas"), tool("get_wages")) == {"read"}
 
 
-def test_a_long_described_list_with_no_sign_of_an_owner_is_public():
-    birds = [tool(f"get_{each}", f"Gets a bird's {each}.") for each in ("egg", "nest", "wing", "beak", "habitat")]
-    assert classes(*birds) == set()
-    assert classes(*birds[:4]) == {"read"}
-    assert classes(*birds, tool("get_sightings", "Gets your sightings.")) == {"read"}
-    assert classes(*(tool(each["name"]) for each in birds)) == {"read"}
+def test_look_ups_that_name_no_owner_are_not_thereby_public():
+    store = [tool(f"get_{each}", f"Gets a {each}.") for each in ("hash", "stream", "string", "set", "key", "range")]
+    assert classes(*store) == {"read"}
+
+
+@pytest.mark.parametrize(("name", "writer"), [("search_docs", "create_doc"), ("get_forecast", "update_forecast")])
+def test_what_the_server_can_change_is_not_public(name, writer):
+    assert classes(tool(name)) == set()
+    assert classes(tool(name), tool(writer)) == {"read"}
 
 
 @pytest.mark.parametrize("own", [tool("get_trips", "Gets your trips."), tool("list_invoices")])

@@ -1,10 +1,12 @@
 """The classifier's rules. Each yields classes with its reason, and none takes away what another has found."""
 
 from knowledge.classifier.rules.authority import administration, secrets
+from knowledge.classifier.rules.browser import browsing
 from knowledge.classifier.rules.data import access, local_files
-from knowledge.classifier.rules.execution import code_run, execution, extra_code, query_language
+from knowledge.classifier.rules.execution import code_run, execution, extra_code
 from knowledge.classifier.rules.money import financial
-from knowledge.classifier.rules.outside import browsing, communication, outside_content
+from knowledge.classifier.rules.outside import communication, outside_content
+from knowledge.classifier.rules.queries import query_language
 from knowledge.classifier.rules.web import address, is_raw_request
 from knowledge.classifier.wording import ToolWording
 from scoring.capabilities import Capability as C

@@ -2,16 +2,23 @@
 
 from knowledge.classifier import vocabulary as v
 from knowledge.classifier.rules.authority import secret
+from knowledge.classifier.services import ServiceType
 from knowledge.classifier.text import phrase
-from knowledge.classifier.vocabulary import Act, ServiceType, words
+from knowledge.classifier.vocabulary import Act, words
 from knowledge.classifier.wording import ToolWording
+
+_INSTALLED_CODE = words("extension plugin package dependency module chart library addon")
+_ADDRESS_PARAMETERS = words("url uri href link endpoint website")
+_OPEN_WEB = words("web internet website webpage news online rss youtube wikipedia paper serp")
+_SEARCHING = words("search research find ask answer")
+_HARVESTING = words("scrape crawl browse navigate visit goto")
 
 
 def is_browsing(tool: ToolWording) -> bool:
-    if ServiceType.BROWSER not in tool.systems and "browser" not in tool.name:
+    if not tool.fronts(ServiceType.BROWSER) and "browser" not in tool.name:
         return False
     is_local = tool.about(v.PRIVATE_THINGS - {"message"}) and "upload" not in tool.name
-    return not (is_local or secret(tool) or tool.about(v.SETTINGS | v.INSTALLED_CODE | {"storage", "route"}))
+    return not (is_local or secret(tool) or tool.about(v.SETTINGS | _INSTALLED_CODE | {"storage", "route"}))
 
 
 def is_raw_request(tool: ToolWording) -> bool:
@@ -24,17 +31,19 @@ def is_raw_request(tool: ToolWording) -> bool:
 
 def address(tool: ToolWording) -> str:
     """Return the parameter for an address that the tool requests, as opposed to one that it keeps or parses."""
+    # A switch such as `isUrl` turns a path into an address.
     if any(name == ["is", "url"] for name, _ in tool.parameters):
         return "url"
-    if not tool.has_schema:
+    if not tool.service.has_schema:
         return "url" if _is_said_to_request(tool) else ""
-    kind = tool.takes(v.ADDRESS_PARAMETERS)
+    kind = tool.takes(_ADDRESS_PARAMETERS)
     if not any(name[-1] == kind and len(name) <= 2 and not each.is_nested for name, each in tool.parameters):
         return ""
-    if is_browsing(tool) or tool.says(v.HARVESTING | {"http"}) or is_raw_request(tool):
+    if is_browsing(tool) or tool.says(_HARVESTING | {"http"}) or is_raw_request(tool):
         return kind
     is_whole = any(name == [kind] for name, _ in tool.parameters) and kind != "uri"
-    return kind if is_whole and (ServiceType.WEB in tool.systems or not tool.does(*v.CHANGES)) else ""
+    fetches = tool.verbs & words("import ingest") or tool.fronts(ServiceType.WEB) or not tool.does(*v.CHANGES)
+    return kind if is_whole and fetches else ""
 
 
 def _is_said_to_request(tool: ToolWording) -> bool:
@@ -50,8 +59,8 @@ def _is_said_to_request(tool: ToolWording) -> bool:
 def searches_web(tool: ToolWording) -> bool:
     if not tool.looks:
         return False
-    if tool.says(v.HARVESTING - {"browse", "navigate"}):
+    if tool.says(_HARVESTING - {"browse", "navigate"}):
         return True
-    if ServiceType.WEB in tool.systems:
-        return bool(tool.says(v.OPEN_WEB | v.SEARCHING))
-    return bool(tool.says(v.SEARCHING) and tool.says(v.OPEN_WEB))
+    if tool.fronts(ServiceType.WEB):
+        return bool(tool.says(_OPEN_WEB | _SEARCHING))
+    return bool(tool.says(_SEARCHING) and tool.says(_OPEN_WEB))
