@@ -420,7 +420,7 @@ CredentialCopyManager = TenantManager.from_queryset(CredentialCopyQuerySet)
 class CredentialCopy(TenantRow):
     """One place where a laptop has a credential, or had it. It outlives its installation, to say who had it."""
 
-    credential = models.ForeignKey(Credential, models.CASCADE, related_name="copies")
+    credential = models.ForeignKey(Credential, models.CASCADE, related_name="copies", db_index=False)
     laptop = models.ForeignKey(Laptop, models.CASCADE, related_name="credential_copies")
     installation_key = models.CharField(max_length=64)
     tool = models.ForeignKey(Tool, models.CASCADE, related_name="+")
@@ -436,6 +436,9 @@ class CredentialCopy(TenantRow):
     removed_at = models.DateTimeField(null=True, blank=True)
 
     objects: ClassVar[CredentialCopyManager["CredentialCopy"]] = CredentialCopyManager()
+
+    class Meta:
+        indexes = [models.Index(fields=["credential", "organisation", "name", "kind"], name="credential_copy_names")]
 
     def __str__(self) -> str:
         return f"{self.name} in {self.path}"

@@ -1,6 +1,6 @@
 """The filters of credentials."""
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 from django_filters import rest_framework as filters
 
 from console.display_names import CREDENTIAL_KINDS
@@ -32,4 +32,4 @@ class CredentialFilter(ListFilter):
 
 
 def _with_copy(credentials: Rows, condition: Q) -> Rows:
-    return credentials.filter(Exists(CredentialCopy.objects.filter(condition, credential=OuterRef("pk"))))
+    return credentials.filter(pk__in=CredentialCopy.objects.filter(condition).values("credential"))
