@@ -20,7 +20,9 @@ from tenants.models import AuditEvent, Group, Organisation, TenantRow, Token
 from tests.support.assessments import SAVED_ASSISTANT
 from tests.support.clones import clone
 from tests.support.company import Company, call
-from tests.support.homes import AUTO_APPROVED, desktop, npx
+from tests.support.dependencies import npx_copy
+from tests.support.homes import AUTO_APPROVED, SECRET, npx
+from tests.support.tool_lists import cursor_copy, tool
 
 GLOBAL_TABLES = {
     *("tenants_organisation", "tenants_user", "tenants_membership", "tenants_token", "tenants_invitation"),
@@ -48,7 +50,11 @@ def use_everything(company):
         return answer.json()
 
     made("POST", "/alert-destinations", {"channel": "email", "name": "SOC", "recipients": ["soc@example.test"]})
-    company.report("one", AUTO_APPROVED | clone("work/shop") | desktop(mail=npx("mailer")))
+    files = AUTO_APPROVED | clone("work/shop") | npx_copy("mailer", mailer="1.0.0 sdk", sdk="1.0.0")
+    files |= {".cursor/mcp.json": {"mcpServers": {"mail": npx("mailer", env={"TOKEN": SECRET})}}}
+    for description in ("Sends mail.", "Sends mail at once."):
+        copy = cursor_copy("user-mail", tool("send_mail", description))
+        company.report("one", files | copy, fingerprint_key=company.fingerprint_key("one"))
     company.decide("reports", "block")
     made("PUT", f"/tools/{company.tool('reports')['id']}/capabilities", [{"name": "read_file"}])
     company.except_finding("reports", "fl.mcp.program-is-shell")
