@@ -24,6 +24,8 @@ from scanner.report import (
 MAX_LISTED_ITEMS = 500_000
 
 _Listing = TypeVar("_Listing", Dependencies, CachedToolList)
+# A list's items, its size, and what is wrong with it.
+_Validated = tuple[tuple[Any, ...], int, str]
 
 
 class ListReader:
@@ -33,7 +35,7 @@ class ListReader:
         self._sent = {Dependencies: dependency_sets, CachedToolList: tool_lists}
         self._clean = clean
         self._room = MAX_LISTED_ITEMS
-        self._read = cache(self._validate)
+        self._read: Callable[[type, int | None], _Validated] = cache(self._validate)
         self.problems: dict[str, Problem] = {}
 
     def filled(self, tool: Tool) -> Tool:
@@ -58,8 +60,7 @@ class ListReader:
         self._room -= size
         return replace(record, items=items)
 
-    def _validate(self, kind: type, position: int | None) -> tuple[tuple[Any, ...], int, str]:
-        """Return a list's items, its size, and what is wrong with it."""
+    def _validate(self, kind: type, position: int | None) -> _Validated:
         if position is None or position >= len(self._sent[kind]):
             return (), 0, "the report does not hold the list that it names"
         try:

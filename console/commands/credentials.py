@@ -7,7 +7,6 @@ from argparse import Namespace
 from django.core.exceptions import ValidationError
 
 from console.commands.administration import enter_organisation
-from console.templatetags.text import counted, day
 from inventory.credentials.queries import copies_of, count_laptops_without_fingerprints, find_credential
 from inventory.models import CredentialCopy
 from scanner.terminal import printable
@@ -22,7 +21,7 @@ def find(args: Namespace) -> None:
         unsearched = count_laptops_without_fingerprints()
     print("\n".join(map(printable, lines)) or "No laptop has reported this credential.")
     if unsearched:
-        print(f"Not searched, since they sent no fingerprints: {counted(unsearched, 'laptop')}.", file=sys.stderr)
+        print(f"Laptops that sent no fingerprints, and were not searched: {unsearched:,}.", file=sys.stderr)
 
 
 def _read_secret() -> str:
@@ -38,4 +37,5 @@ def _read_secret() -> str:
 def _line(copy: CredentialCopy) -> str:
     place = f"{copy.path}:{copy.line}" if copy.line else copy.path
     owner = copy.laptop.owner_email or copy.user
-    return f"{copy.laptop.name} ({owner})  {place}  {copy.name}  {copy.state_label} {day(copy.removed_at)}".rstrip()
+    when = f" {copy.removed_at:%Y-%m-%d}" if copy.removed_at else ""
+    return f"{copy.laptop.name} ({owner})  {place}  {copy.name}  {copy.state_label}{when}"

@@ -116,7 +116,7 @@ def _tool_from(plain: dict[str, Any]) -> Tool:
 
 
 def _dependencies_from(plain: dict[str, Any]) -> Dependencies:
-    return Dependencies(**plain | {"items": tuple(Dependency(**each) for each in plain.get("items", ()))})
+    return replace(Dependencies(**plain), items=tuple(Dependency(**each) for each in plain.get("items", ())))
 
 
 def _tool_list_from(plain: dict[str, Any]) -> CachedToolList:
@@ -124,7 +124,7 @@ def _tool_list_from(plain: dict[str, Any]) -> CachedToolList:
         parameters = [ListedParameter(**each) for each in tool.get("parameters", ())]
         return ListedTool(**_fields(tool | {"parameters": parameters}))
 
-    return CachedToolList(**plain | {"items": tuple(map(listed, plain.get("items", ())))})
+    return replace(CachedToolList(**plain), items=tuple(map(listed, plain.get("items", ()))))
 
 
 def _with_origin(plain: dict[str, Any]) -> dict[str, Any]:

@@ -48,7 +48,8 @@ def sanitise_tools(tools: list[Tool], paths: Paths) -> list[Tool]:
 
     def listing(record: _Listing, limit: int) -> _Listing:
         items, is_cut = tuple(map(sanitise_item, record.items[:limit])), len(record.items) > limit
-        return replace(_sanitise_value(replace(record, items=()), _cut), items=items, partial=record.partial or is_cut)
+        place: _Listing = _sanitise_value(replace(record, items=()), _cut)
+        return replace(place, items=items, partial=record.partial or is_cut)
 
     def sanitise(tool: Tool) -> Tool:
         evidence = {
@@ -79,8 +80,8 @@ def sanitise_problem(problem: Problem) -> Problem:
 
 def _listed_tool(tool: ListedTool, paths: Paths) -> ListedTool:
     """Redact and cut a tool's descriptions. Its digest is taken between the two, so that no secret goes into it."""
-    described = (tool, *tool.parameters)
-    texts = [redact_text(storable(paths.without_home(each.description))) for each in described]
+    written = (tool.description, *(each.description for each in tool.parameters))
+    texts = [redact_text(storable(paths.without_home(text))) for text in written]
     digest = hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:16]
     own, *of_parameters = (_cut(text, MAX_DESCRIPTION_LENGTH) for text in texts)
     parameters = tuple(replace(each, description=text) for each, text in zip(tool.parameters, of_parameters))

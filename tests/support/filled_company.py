@@ -43,7 +43,7 @@ def fill(company, numbers=(1,)):
     company.call("PUT", "/sign-in-rules/provider", provider)
     guardrails = {"approved_only": {"ide_extension": "enforce"}, "safe_settings": [], "confirm_empty": True}
     company.call("PUT", "/guardrails", guardrails)
-    _report(company, names, env={"GITHUB_TOKEN": SECRET})
+    _report(company, names, with_secrets=True)
     advance(company.id)
     with company.inside():
         process_next_events()
@@ -94,13 +94,16 @@ def _set_up(company, name):
     }
 
 
-def _report(company, names, **settings):
+def _report(company, names, with_secrets=False):
     servers = [f"{name}-{fate}" for name in names for fate in ("allowed", "blocked")]
     files = AUTO_APPROVED | clone("work/shop", remote=f"git@git.example.com:{company.slug}-web/shop.git")
     files |= {".vscode/extensions/odd.helper-1.0.0/package.json": EXTENSION}
     for name in names:
         files |= clone(f"work/{name}", {"CLAUDE.md": "Be brief."}, remote=f"git@git.example.com:web/{name}.git")
-    files |= desktop(**{each: npx(each, **settings) for each in [*servers, PACKAGE]})
+    entries = {each: npx(each) for each in [*servers, PACKAGE]}
+    for number, entry in enumerate(entries.values() if with_secrets else ()):
+        entry["env"] = {"GITHUB_TOKEN": f"{SECRET}{number}"}
+    files |= desktop(**entries)
     report = company.scan(files, fingerprint_key=company.fingerprint_key(names[0]))
     for name in names:
         company.send(name, report)
