@@ -17,6 +17,8 @@ from scanner.scanning import limits
 from scanner.scanning.sanitise import sanitise_tools
 from scanner.scanning.scan import scan
 from scanner.target import ScanTarget
+from tenants.events import ALERT_RULES
+from tenants.models import Event
 from tests.support.homes import SECRET, desktop, npx, write_home
 
 SDK = (Dependency("npm", "sdk", "1.0.0"), Dependency("npm", "parser", "2.0.0", parent=0))
@@ -85,6 +87,19 @@ def test_an_old_scanner_no_copy_and_no_dependencies_differ_and_an_upgrade_change
     assert (stored(acme), acme.rows("/changes")[0]["changed_facts"]) == (("read", [], []), ["dependencies"])
     send(acme, scanned())
     assert stored(acme) == ("no_copy", None, [])
+
+
+@pytest.mark.sqlite_is_enough
+def test_what_an_upgrade_first_sees_is_scored_but_raises_no_alert_and_reopens_no_allow(acme, scanned):
+    send(acme, replace(scanned(), facts_revision=1))
+    acme.settle()
+    acme.decide("one", "allow")
+    malware = replace(COPY, items=(Dependency("npm", "postmark-mcp", "1.0.16"),))
+    send(acme, scanned(dependencies=malware, tool_lists=(TOOLS,)))
+    acme.settle()
+    assert acme.tool("one")["score"] > 6
+    with acme.inside():
+        assert not Event.objects.filter(kind__in=ALERT_RULES).exists()
 
 
 @pytest.mark.sqlite_is_enough
