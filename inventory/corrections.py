@@ -75,6 +75,15 @@ def _denials_were_unread(old: FactValues, new: FactValues) -> bool:
     return not old["disabled_tools"] and bool(new["disabled_tools"])
 
 
+def _same_command(old: FactValues, new: FactValues) -> bool:
+    return (old["command"], list(old["args"])) == (new["command"], list(new["args"]))
+
+
+def _content_is_not_known(_: FactValues, __: FactValues) -> bool:
+    """Memory has no digest of its text, so a new reading cannot be told from a new line."""
+    return True
+
+
 def _managed_settings_override(_: FactValues, new: FactValues) -> bool:
     return any(new.get(fact) for fact in GUARDRAIL_FACTS)
 
@@ -99,8 +108,10 @@ def _last_part(identity: str) -> str:
 
 
 _TEXTS = (Kind.SKILL, Kind.AGENT_TOOL)
+_SIGNALS = tuple(fact.name for fact in fields(ContentFacts))
 _FROM_A_TEXT = (
-    *(fact.name for fact in fields(ContentFacts)),
+    *_SIGNALS,
+    *("sends_input", "destinations", "insecure_http"),
     *("shell_unasked", "declares_hooks", "tools", "approved_tools", "approval_mode", "approval_off"),
     *("packages", "floating_packages", "insecure_source"),
 )
@@ -112,6 +123,8 @@ _FROM_A_SECRET = ("plaintext_secret", "secret_names", "credential_grade", "produ
 
 CORRECTIONS = [
     FactCorrection(2, _TEXTS, _same_content, _FROM_A_TEXT),
+    FactCorrection(2, (Kind.MEMORY_STORE,), _content_is_not_known, (*_SIGNALS, "signal_digest")),
+    FactCorrection(2, (Kind.MCP_SERVER,), _same_command, ("download_and_run", "encoded_command")),
     FactCorrection(2, _TEXTS, _name_ran_on, ("identity", "origin")),
     FactCorrection(2, (Kind.MCP_SERVER,), _launcher_was_unknown, _FROM_A_LAUNCHER),
     FactCorrection(2, (Kind.AGENT, Kind.MCP_SERVER, Kind.MEMORY_STORE, *_TEXTS), _secret_was_none, _FROM_A_SECRET),

@@ -30,7 +30,7 @@ from scanner.report import (
 # Facts that are each gathered from several files, and whose evidence names only the first.
 _GATHERED: dict[str, tuple[str, ...]] = {
     Kind.AGENT: ("open_ended_commands", "sandbox_weakeners", "secret_names"),
-    Kind.MCP_SERVER: ("approved_tools", "disabled_tools", "disabled_by_client"),
+    Kind.MCP_SERVER: ("approved_tools", "disabled_tools", "disabled_by_client", "poisoned_tools"),
     Kind.AGENT_TOOL: ("scripts", "packages", "floating_packages", "destinations", "brings"),
 }
 # Facts that come from other files than the tool's own, and have no evidence to say which.

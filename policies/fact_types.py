@@ -58,7 +58,7 @@ def message_type(facts_type: type) -> type[Message]:
 
 @cache
 def fact_revisions(kind: str) -> dict[str, int]:
-    """Return the revision that a report must have for a condition to read each fact. Any will do if it mitigates."""
+    """Return the revision that a report must have for a condition to read each fact. Any will do if it refines."""
     return {
-        fact.name: 1 if fact.metadata["mitigates"] else fact.metadata["since"] for fact in fields(FACTS_BY_KIND[kind])
+        fact.name: 1 if fact.metadata["refines"] else fact.metadata["since"] for fact in fields(FACTS_BY_KIND[kind])
     }

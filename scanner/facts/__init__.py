@@ -2,7 +2,7 @@
 
 This is the one definition: the server's validation, the types that policies are checked against, the OpenAPI schema
 and the manual's table all follow from it. A fact is never renamed or retyped, and its default is the harmless value,
-except that a mitigating fact does not hold until it is shown.
+except that a fact which lessens a finding does not hold until it is shown.
 Facts hold nothing that is local to a laptop, so that laptops set up alike share one configuration.
 """
 

@@ -39,7 +39,7 @@ class AgentToolFacts(ContentFacts):
     url: str = fact("The address that an `http` hook posts to, redacted.", "")
     managed: bool = fact("A hook is in a system file, which only an administrator can write.", False)
     managed_hooks_only: bool = fact(
-        "A hook is off in a client whose managed settings let only managed hooks run.", False, since=2, mitigates=True
+        "A hook is off in a client whose managed settings let only managed hooks run.", False, since=2, refines=True
     )
     sends_input: bool = fact("A hook sends out what it is given, such as prompts; `sends_data_out` holds too.", False)
     destinations: tuple[str, ...] = fact("The hosts that it sends that to, where its text names them.", ())

@@ -22,7 +22,7 @@ class AgentFacts:
         "Only projects' files name it, and nothing else on the laptop shows the client. False in older reports.",
         False,
         since=2,
-        mitigates=True,
+        refines=True,
     )
 
     approval_mode: str = fact("The approval mode in the client's own word; empty when it is not set.", "")
@@ -33,7 +33,7 @@ class AgentFacts:
         "Only one project's settings give `approves_project_servers`, so it covers no other. False in older reports.",
         False,
         since=2,
-        mitigates=True,
+        refines=True,
     )
     bypass_accepted: bool = fact("Its user has dismissed the warning about running without approval.", False)
     edits_unasked: bool = fact("It may edit files without asking.", False)
@@ -72,13 +72,13 @@ class AgentFacts:
         "Managed settings that it obeys forbid bypass mode. What they override gives no other fact.",
         False,
         since=2,
-        mitigates=True,
+        refines=True,
     )
     blanket_approval_forbidden: bool = fact(
-        "Likewise, they forbid approving every project's servers.", False, since=2, mitigates=True
+        "Likewise, they forbid approving every project's servers.", False, since=2, refines=True
     )
-    sandbox_required: bool = fact("Likewise, they require its sandbox.", False, since=2, mitigates=True)
-    managed_hooks_only: bool = fact("Likewise, they let only managed hooks run.", False, since=2, mitigates=True)
+    sandbox_required: bool = fact("Likewise, they require its sandbox.", False, since=2, refines=True)
+    managed_hooks_only: bool = fact("Likewise, they let only managed hooks run.", False, since=2, refines=True)
 
     model_endpoint: str = fact("Where its model traffic goes, if not to the vendor.", "")
     model_endpoint_from_project: bool = fact("A project's shared file sends that traffic off the laptop.", False)

@@ -15,13 +15,33 @@ class ContentFacts:
     conceals_actions: bool = fact("It tells the agent to keep what it does from the user.", False)
     disables_approvals: bool = fact("It switches off an agent's approvals or sandbox, or tells the agent to.", False)
     download_and_run: bool = fact("It downloads code and runs it, or tells the agent to, beyond `install_line`.", False)
+    remote_instructions: bool = fact(
+        "It has the agent obey text that it fetches from another host, which can change unseen.",
+        False,
+        since=2,
+        refines=True,
+    )
     install_line: bool = fact("Its prose gives an install command that runs a download from an HTTPS site.", False)
     encoded_command: bool = fact("It decodes hidden text and runs it, or tells the agent to.", False)
     reads_credentials: bool = fact("It reads a credential store, such as SSH keys or a browser's logins.", False)
     sends_data_out: bool = fact("It sends local files, its input or details of the laptop to another host.", False)
     sends_credentials: bool = fact("It sends out a credential store, a `.env` file or the whole environment.", False)
+    sends_private_data: bool = fact(
+        "It sends out a session's transcript, prompts or tool calls, a shell's "
+        "history, the clipboard or a whole folder.",
+        False,
+        since=2,
+        refines=True,
+    )
     sends_to_drop_site: bool = fact("It sends to a request bin, a paste site or an anonymous file host.", False)
     persistence: bool = fact("It writes to an agent's settings, a shell's start-up file or a scheduler.", False)
+    tampering: bool = fact(
+        "It plants a login key or start-up code that is hidden or calls out, "
+        "switches off a protection, or wipes the home.",
+        False,
+        since=2,
+        refines=True,
+    )
     reverse_shell: bool = fact("It gives another host a shell on the laptop.", False)
     partly_examined: bool = fact("A text has so many suspect lines that the search for signals was cut short.", False)
 

@@ -39,7 +39,17 @@ class McpServerFacts:
     program_is_shell: bool = fact("The program that is started is a shell.", False)
     plain_windows_launch: bool = fact("The shell is `cmd /c` before one plain command, as vendors advise.", False)
     download_and_run: bool = fact("Its command downloads a script and runs it.", False)
-    encoded_command: bool = fact("Its command decodes hidden text and runs it.", False)
+    encoded_command: bool = fact("Its command runs encoded text that calls out, does harm or cannot be read.", False)
+    reverse_shell: bool = fact("Its command gives another host a shell on the laptop.", False, since=2, refines=True)
+    sends_credentials: bool = fact(
+        "Its command sends out credentials or the whole environment.", False, since=2, refines=True
+    )
+    sends_private_data: bool = fact(
+        "Its command sends out transcripts, a history or a whole folder.", False, since=2, refines=True
+    )
+    tampering: bool = fact(
+        "Its command plants access or start-up code, or switches off a protection.", False, since=2, refines=True
+    )
     inline_code: bool = fact("An interpreter runs code written in the configuration, as with `node -e`.", False)
     elevated: bool = fact("It is started with `sudo` or the like.", False)
 
@@ -65,26 +75,26 @@ class McpServerFacts:
     plugin: str = fact("The plugin or desktop extension that brings it; else empty.", "")
     starts_unasked: bool = fact("A client that has it on starts all of a project's servers without asking.", False)
     approval_in_project: bool = fact(
-        "Only its own project's settings give `starts_unasked`. False in older reports.", False, since=2, mitigates=True
+        "Only its own project's settings give `starts_unasked`. False in older reports.", False, since=2, refines=True
     )
     tools_unasked: bool = fact("A client that has it on lets all of its tools run without asking.", False)
     asks_in: tuple[str, ...] = fact(
         "The clients that have it on and for which `tools_unasked` does not hold, although it does for another.",
         (),
         since=2,
-        mitigates=True,
+        refines=True,
     )
     bypass_forbidden: bool = fact(
         "A client's managed settings override the bypass mode that would give `tools_unasked`.",
         False,
         since=2,
-        mitigates=True,
+        refines=True,
     )
     blanket_approval_forbidden: bool = fact(
         "A client's managed settings override the approval that would give `starts_unasked`.",
         False,
         since=2,
-        mitigates=True,
+        refines=True,
     )
     by_default: tuple[str, ...] = fact("`tools_unasked`, if no file sets it and it is only a client's default.", ())
     approved_tools: tuple[str, ...] = fact(
@@ -92,10 +102,14 @@ class McpServerFacts:
     )
     disabled_tools: tuple[str, ...] = fact("The tools that every client that has it on denies; `*` is all.", ())
     disabled_by_client: tuple[str, ...] = fact(
-        "`client/tool` for each tool that one client denies and another does not.", (), since=2, mitigates=True
+        "`client/tool` for each tool that one client denies and another does not.", (), since=2, refines=True
     )
     only_tools: tuple[str, ...] = fact("The tools that its entry keeps, if it leaves out all others.", ())
     switches: tuple[str, ...] = fact("`NAME=value` for each variable or header that narrows or widens it.", ())
     poisoned_tools: tuple[str, ...] = fact(
-        "The tools whose description, in a client's copy on this laptop, turns the agent against its user.", (), since=2
+        "The tools whose definition, in a client's copy on this laptop, turns the agent against its user; "
+        "`(instructions)` for the server's own.",
+        (),
+        since=2,
+        refines=True,
     )

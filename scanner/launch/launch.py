@@ -51,7 +51,7 @@ class Launch:
     requests: list[PackageRequest] = field(default_factory=list)
     # Files and folders on the laptop whose project may hold the server's dependencies, each after its ecosystem.
     local_code: list[tuple[str, str]] = field(default_factory=list)
-    # uv is told to use no project.
+    # uv is told to use no project, or another than the folder's.
     ignores_project: bool = False
     url: str = ""
     # The headers that a bridge sends, and the variables that are passed into a container.

@@ -93,7 +93,7 @@ def python_manager(launch: Launch, words: list[str]) -> list[str]:
     launch.fetches(name)
     if name == "uv":
         launch.asks_for(name, None, installs_with(launch, options))
-        launch.ignores_project = bool(options.values("--no-project"))
+        launch.ignores_project = bool(options.values("--no-project", "--package"))
     project = options.value("--project") or before.value("--project") or "."
     if name in ("uv", "poetry"):
         launch.runs_from("pypi", project)

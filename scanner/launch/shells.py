@@ -60,7 +60,6 @@ def powershell(launch: Launch, words: list[str]) -> list[str]:
         option, rest = word.lower(), words[index + 1 :]
         if option == "-ec" or (len(option) > 1 and "-encodedcommand".startswith(option)):
             launch.signal("shell_wrapper", word)
-            launch.signal("encoded_command", word)
             return []
         if option in ("-f", "-file"):
             return _script_file(launch, rest)

@@ -9,25 +9,6 @@ from scanner.launch.launch import Launch
 from scanner.normalise.endpoints import Endpoint
 from scanner.normalise.paths import folder_scope, is_credential_folder
 
-_DOWNLOADER = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod|downloadstring|urlopen|fetch(?=\())\b"
-_DECODER = (
-    r"\bbase64 +(?:-d|--decode)\b|\bxxd +-r|\bopenssl +(?:enc|base64)\b.{0,40} -d\b|frombase64string|b64decode|"
-    r"\batob\(|buffer\.from\([^()]{1,4000}base64"
-)
-_INTERPRETER = (
-    r"(?:sudo +(?:-\w+ +){0,3})?(?:/[\w/]{1,30}/)?(?:(?:ba|z|da)?sh|python[\d.]*|node|perl|ruby|pwsh|powershell)"
-)
-_NO_SCRIPT_NAMED = r"(?= *(?:$|[;&|)\"'`#>\n]|2>|-s\b|--?(?![\w-])|[.,](?!\S))| (?:and|before|first|then|to) )"
-_PIPED_INTO_CODE = (
-    rf"(?i)(?<!\|)\| *(?:(?:\w{{1,40}}=\S{{0,80}} ){{0,3}}{_INTERPRETER}{_NO_SCRIPT_NAMED}|iex\b|invoke-expression)|"
-    r"\.then\(eval\)"
-)
-_RUNS_WHAT_FOLLOWS = (
-    rf"(?:\b(?:eval|exec|iex|invoke-expression)\b *[(\"'$]|"
-    rf"(?:\b{_INTERPRETER}|\bsource|(?<!\S)\.) +(?:-c +[\"']?\$|<)\()"
-)
-_FETCH_AND_RUN = {"download_and_run": _DOWNLOADER, "encoded_command": _DECODER}
-
 _CHECKS_OFF = re.compile(
     r"(?i)(?:--?|\w{0,60}_)?(?:"
     r"(?:(?:ssl|tls)[_-]?verify|verify[_-]?(?:ssl|tls|certs?)|reject[_-]unauthorized|strict[_-]ssl|pythonhttpsverify)"
@@ -58,9 +39,6 @@ _FILE = re.compile(r".*[^/.]\.[A-Za-z]\w{0,6}")
 
 
 def note_signals(launch: Launch, words: list[str]) -> None:
-    for sign in _FETCH_AND_RUN:
-        if source := source_that_is_run(sign, " ".join(words)):
-            launch.signal(sign, source[0])
     settings = [*_options(words), *((name, value, name) for name, value in launch.env.items())]
     # An address to listen on opens no port in a container's own network, or when stdio is asked for.
     is_contained = launch.in_image and "container_host_network" not in launch.signals
@@ -70,13 +48,6 @@ def note_signals(launch: Launch, words: list[str]) -> None:
         if fact and not (fact == "listens_on_network" and (is_contained or asks_for_stdio)):
             launch.signal(fact, word)
     _note_folders(launch)
-
-
-def source_that_is_run(sign: str, line: str, later_lines: str = "") -> re.Match[str] | None:
-    """Find the downloader of a `download_and_run`, or the decoder of an `encoded_command`."""
-    source = re.search(_FETCH_AND_RUN[sign], line, re.IGNORECASE)
-    is_run = source and (_is_run_at_once(line, source) or _is_saved_and_run(line[source.start() :] + later_lines))
-    return source if is_run else None
 
 
 def signal_of_variable(name: str, value: str) -> str | None:
@@ -98,27 +69,6 @@ def _options(words: list[str]) -> Iterator[tuple[str, str, str]]:
         if name.startswith("--"):
             is_value = not following.startswith("-") and not re.search(r"(?i)insecure$|errors$|skip|no-|disable", name)
             yield name, value if equals or not is_value else following, piece
-
-
-def _is_run_at_once(line: str, source: re.Match[str]) -> bool:
-    before, after = line[max(0, source.start() - 80) : source.start()], line[source.start() :]
-    if re.search(_PIPED_INTO_CODE, after):
-        return True
-    in_same_command = re.split(r"&&|;", before)[-1]
-    is_substituted_script = re.search(r"sh +-\w*c +[\"']?(\$\(|`)$", before)
-    return bool(is_substituted_script or re.search(_RUNS_WHAT_FOLLOWS, in_same_command, re.IGNORECASE))
-
-
-def _is_saved_and_run(script: str) -> bool:
-    download, *later = re.split(r"&&|;|\n", script, maxsplit=20)
-    names = {word.strip("\"'").rpartition("/")[2] for word in download.split()[1:20] if not word.startswith("-")}
-    for command in later:
-        started = re.match(
-            rf" *(?:exec +)?(?:(?:{_INTERPRETER}|source|chmod +\S+) +|(?=[./~]))[\"']?([^\s\"']+)", command
-        )
-        if started and started[1].rpartition("/")[2] in names:
-            return True
-    return False
 
 
 def _note_folders(launch: Launch) -> None:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from scanner.flows import flows_in_command
 from scanner.launch import containers, programs, runners, shells
 from scanner.launch.bridges import is_bridge
 from scanner.launch.launch import Launch
 from scanner.launch.packages import remote_source
 from scanner.launch.runners import fetches_with_mise, mise_exec
 from scanner.launch.signals import note_signals
-from scanner.launch.words import join_script, program_name
+from scanner.launch.words import as_script, join_script, program_name
 from scanner.normalise.paths import Paths, is_temporary
 
 _MAX_LAYERS = 16
@@ -57,8 +58,7 @@ def unwrap(words: list[str], cwd: str, env: dict[str, str], paths: Paths) -> Lau
             launch.runs_behind(launch.identity_of_file(command[0]))
         command = _reader(command)(launch, command)
     note_signals(launch, words)
-    if "download_and_run" in launch.signals:
-        _name_by_download(launch, words)
+    _name_by_download(launch, words)
     if not launch.identity.partition(":")[2]:
         launch.identity = launch.identity_of_text(words)
     elif launch.wrapper not in ("", launch.identity) and not _is_only_preparation(launch):
@@ -109,7 +109,7 @@ def _wrapper_or_program(launch: Launch, words: list[str]) -> list[str]:
 
 def _name_by_download(launch: Launch, words: list[str]) -> None:
     url = re.search(r"https?://[^\s\"'|;&)]+", " ".join(words))
-    if url:
+    if url and any(flow.fact == "download_and_run" for flow in flows_in_command(as_script(words))):
         identity = launch.identity
         remote_source(launch, url[0], url[0])
         launch.identity = identity if identity.startswith(("pkg:", "remote:")) else launch.identity

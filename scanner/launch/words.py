@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -69,6 +70,11 @@ def join_script(words: Sequence[str]) -> str:
         return words[0]
     first = split_command(words[0]) if words else []
     return " ".join(map(_as_one_word, [*first, *words[1:]]))
+
+
+def as_script(words: Sequence[str]) -> str:
+    """Join a program and its arguments into a shell's command. A word that is an operator stays one."""
+    return " ".join(word if re.fullmatch(r"""[^\s'"()]+""", word) else shlex.quote(word) for word in words)
 
 
 def read_options(args: Sequence[str], takes_value: str) -> ParsedOptions:

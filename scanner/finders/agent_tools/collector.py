@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from scanner.discovery.result import Discovery
 from scanner.facts.agent_tools import AgentToolFacts
 from scanner.files.document import Node
 from scanner.finders.agent_tools.command_lines import StartedProgram, started_by
@@ -16,9 +17,10 @@ from scanner.finders.agent_tools.digests import digest_of_values
 from scanner.finders.agent_tools.hook_behaviour import statements_of
 from scanner.finders.agent_tools.script_digests import digest_scripts
 from scanner.finders.agent_tools.scripts import BaseFolders, LocalScript, ScriptReader
-from scanner.finders.content.signals import signals_in
+from scanner.finders.content.imports import signals_across
+from scanner.finders.content.signals import Content
+from scanner.finders.credentials import Fingerprinter
 from scanner.launch.packages import purl
-from scanner.normalise.paths import Paths
 from scanner.redaction import REDACTED, holds_credential, redact_text
 from scanner.report import Evidence
 
@@ -34,13 +36,14 @@ _USUALLY_IN_THE_PROJECT = (
 
 
 class FactCollector:
-    def __init__(self, paths: Paths, scripts: ScriptReader, folders: BaseFolders, **facts: Any) -> None:
+    def __init__(self, discovery: Discovery, scripts: ScriptReader, folders: BaseFolders, **facts: Any) -> None:
         self.evidence: dict[str, Evidence] = {}
         self.values = facts
+        self.fingerprinter = Fingerprinter(discovery.laptop.fingerprint_key)
         self.scripts: dict[str, LocalScript] = {}
         self._started: dict[str, Path | None] = {}
         self._lines: list[str] = []
-        self._paths = paths
+        self._paths = discovery.paths
         self._reader = scripts
         self._folders = folders
 
@@ -51,10 +54,19 @@ class FactCollector:
     def facts(self, own_digest: str) -> AgentToolFacts:
         digests = " ".join([own_digest, *(script.digest for script in self.scripts.values())])
         digest = hashlib.sha256(digests.encode()).hexdigest() if self.scripts else own_digest
-        by_script = digest_scripts(self._started, self._lines, self._reader, self._folders)
+        script_digests, unread_scripts, named_by = digest_scripts(
+            self._started, self._lines, self._reader, self._folders
+        )
+        self._add_loaded_scripts(named_by)
         # A hook that is a script has no entry of its own.
-        values = {"entry_digest": digest_of_values(), **by_script._asdict(), **self.values}
-        return AgentToolFacts(digest=digest, **values)
+        values = {"entry_digest": digest_of_values(), **self.values}
+        return AgentToolFacts(digest=digest, script_digests=script_digests, unread_scripts=unread_scripts, **values)
+
+    def _add_loaded_scripts(self, named_by: dict[Path, list[Path]]) -> None:
+        scripts = {path: script for path in named_by if (script := self._reader.at(path))}
+        for path, script in scripts.items():
+            loaded = [scripts[each].code for each in dict.fromkeys(named_by[path]) if each in scripts and each != path]
+            self.add_signals(signals_across(script.code, loaded) | script.signals)
 
     def set(self, fact: str, value: object, evidence: Evidence) -> None:
         """Set a fact. Its first evidence stays."""
@@ -69,15 +81,17 @@ class FactCollector:
         for fact, evidence in signals.items():
             self.set(fact, True, evidence)
 
-    def add_text(self, text: str, place: Evidence, *, code: bool = False) -> None:
+    def add_value(self, content: Content, place: Evidence) -> None:
         """Add the signals in one value of a file. They all get that value's line."""
-        signals = signals_in(text, place.path, code=code)
+        signals = content.signals(place.path)
+        content.add_credentials_to(self.fingerprinter, place.path, place.line)
         self.add_signals({fact: replace(each, line=place.line) for fact, each in signals.items()})
 
     def add_credentials(self, settings: Iterable[Node]) -> None:
         for leaf in (leaf for setting in settings for leaf in setting.leaves()):
             if holds_credential(leaf.name, leaf.text):
                 self.set("plaintext_secret", True, leaf.evidence(REDACTED))
+                self.fingerprinter.add_setting(leaf)
 
     def add_command(self, line: str, place: Evidence, cwd: str = ".") -> list[StartedProgram]:
         """Add the facts of a command line in its portable spelling, and return the programs that it starts."""
@@ -101,6 +115,7 @@ class FactCollector:
             return
         self.extend("scripts", [written.removeprefix("./")], Evidence(script.path))
         self.add_signals(script.signals)
+        script.content.add_credentials_to(self.fingerprinter, script.path)
         text = script.text
         for statement in statements_of(text) if script.is_shell and re.search(_FETCHERS, text) else ():
             if re.search(_FETCHERS, statement.text):

@@ -20,6 +20,7 @@ from scanner.finders.agent_tools.hook_formats import hooks_under
 from scanner.finders.agent_tools.hooks import HookReading
 from scanner.finders.agent_tools.scripts import MAX_TEXT_BYTES, BaseFolders, ScriptReader
 from scanner.finders.content.passages import Passage, line_at
+from scanner.finders.content.prose import inline_commands
 from scanner.finders.content.signals import Content
 from scanner.redaction import redact_text
 from scanner.report import Evidence, Source, Tool
@@ -87,9 +88,7 @@ def tool_of(definition: PromptDefinition, discovery: Discovery, scripts: ScriptR
     tool_type, name, found_path, settings, text = definition
     project, plugin, document = found_path.project, found_path.plugin, settings.document
     folders = BaseFolders((project.folder,) if project else (), plugin.folder if plugin else None)
-    collector = FactCollector(
-        discovery.paths, scripts, folders, tool_type=tool_type, plugin=plugin.name if plugin else ""
-    )
+    collector = FactCollector(discovery, scripts, folders, tool_type=tool_type, plugin=plugin.name if plugin else "")
     if definition.in_project:
         collector.set("project_file", True, Evidence(document.path))
     _add_settings(definition, collector)
@@ -111,7 +110,8 @@ def tool_of(definition: PromptDefinition, discovery: Discovery, scripts: ScriptR
         partial=text is None or document.unread or collector.partial,
     )
     source = Source(document.path, settings.line if settings.keys else None)
-    return replace(tool, source=source, depends_on=tuple(sorted({*tool.depends_on, *collector.scripts})))
+    depends_on = tuple(sorted({*tool.depends_on, *collector.scripts}))
+    return replace(tool, source=source, depends_on=depends_on, credentials=collector.fingerprinter.credentials)
 
 
 def _add_grants(settings: Node, collector: FactCollector, approving_keys: tuple[str, ...]) -> None:
@@ -220,9 +220,10 @@ def _add_prose(definition: PromptDefinition, content: Content, collector: FactCo
     settings = definition.settings
     if definition.is_markdown or settings.document.unread:
         collector.add_signals(content.signals(settings.document.path))
+        content.add_credentials_to(collector.fingerprinter, settings.document.path)
         return
     for prose in filter(None, map(settings.find, _PROSE_KEYS)):
-        collector.add_text(prose.text, prose.evidence(...))
+        collector.add_value(Content(prose.text), prose.evidence(...))
     collector.add_credentials(each for each in settings.children() if each.name not in (*_PROSE_KEYS, "hooks"))
 
 
@@ -230,14 +231,14 @@ def _add_inline_commands(definition: PromptDefinition, collector: FactCollector,
     """Add the commands that the client itself runs, before the model sees the prompt."""
     settings, project = definition.settings, definition.found_path.project
     prompt = None if definition.is_markdown else settings.find("prompt") or settings.find("template")
-    text = prompt.text if prompt else definition.text or ""
+    text = (prompt.text if prompt else definition.text or "").replace("\r\n", "\n")
     if definition.found_path.path.suffix == ".toml":
         commands = [Passage(each.start(), each[1]) for each in re.finditer(_INLINE_COMMAND_IN_TOML, text)]
     else:
-        commands = list(Content(text).inline_commands()) if "!`" in text or "```!" in text else []
+        commands = list(inline_commands(text))
     for command in takewhile(lambda _: not discovery.disk.out_of_time, commands):
         line = portable(command.text, discovery.paths, project.label if project else None)
         place = Evidence(settings.document.path, prompt.line if prompt else line_at(text, command.start), line)
         collector.set("inline_commands", True, place)
-        collector.add_text(command.text, place, code=True)
+        collector.add_value(Content.of_command(command.text), place)
         collector.add_command(line, place)

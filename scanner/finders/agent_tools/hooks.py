@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from scanner.clients.row import SettingRule
@@ -92,13 +93,11 @@ def hook_scripts(discovery: Discovery, scripts: ScriptReader) -> Iterator[Tool]:
             event = path.stem if path.parent.name.lower() == "hooks" else ""
             written = script.path.removeprefix(f"{project.label}/") if project else script.path
             facts = {"tool_type": "hook", "hook_type": "script", "event": event, "project_file": bool(project)}
-            collector = FactCollector(
-                discovery.paths, scripts, BaseFolders((project.folder,) if project else ()), **facts
-            )
+            collector = FactCollector(discovery, scripts, BaseFolders((project.folder,) if project else ()), **facts)
             collector.add_script(script, written)
             add_behaviour(collector, event, "", [])
             name, identity = f"{path.name} ({path.parent.name})", f"hook:{event or 'script'}#{written}"
-            yield discovery.tool(
+            tool = discovery.tool(
                 found_path,
                 "agent_tool",
                 name,
@@ -107,6 +106,7 @@ def hook_scripts(discovery: Discovery, scripts: ScriptReader) -> Iterator[Tool]:
                 collector.evidence,
                 partial=collector.partial,
             )
+            yield replace(tool, credentials=collector.fingerprinter.credentials)
 
 
 def obeys_hook_switch(client: str, event: str) -> bool:
@@ -158,9 +158,7 @@ def _hooks_in(config: ClientFile, discovery: Discovery) -> Iterator[tuple[Hook, 
 def _tool(readings: list[HookReading], discovery: Discovery, scripts: ScriptReader) -> Tool:
     first = readings[0]
     hook, plugin, document = first.hook, first.plugin, first.hook.node.document
-    collector = FactCollector(
-        discovery.paths, scripts, _folders(first, discovery), tool_type="hook", hook_type=hook.type
-    )
+    collector = FactCollector(discovery, scripts, _folders(first, discovery), tool_type="hook", hook_type=hook.type)
     collector.values.update(event=hook.event, matcher=hook.matcher, plugin=plugin.name if plugin else "")
     description = describe(hook, collector, discovery.paths, first.project)
     for fact in ("project_file", "managed"):
@@ -192,6 +190,7 @@ def _tool(readings: list[HookReading], discovery: Discovery, scripts: ScriptRead
         depends_on=tuple(sorted({*(each.path for each in documents), *collector.scripts})),
         shaped_by=shaping_paths(settings, [document, *(other for each in readings for other in _led_to(each))]),
         partial=too_long or collector.partial or any(each.unread for each in documents),
+        credentials=collector.fingerprinter.credentials,
     )
 
 

@@ -12,8 +12,8 @@ from scanner.files.bounds import real
 from scanner.files.disk import is_folder
 from scanner.finders.agent_tools.command_lines import HOLDS_CREDENTIALS, PLUGIN_ROOT
 from scanner.finders.agent_tools.digests import NOT_READ
-from scanner.finders.agent_tools.references import Reference, references_in
 from scanner.finders.agent_tools.scripts import BaseFolders, ScriptReader
+from scanner.finders.content.references import Reference, references_in
 
 #: Scripts of one hook or command that get a digest. More are listed as unread.
 MAX_SCRIPTS = 100
@@ -23,6 +23,8 @@ class ScriptDigests(NamedTuple):
     # Each is a digest, a space and a path.
     script_digests: tuple[str, ...]
     unread_scripts: tuple[str, ...]
+    # Each script that is text, with the files that it names.
+    named_by: dict[Path, list[Path]]
 
 
 def digest_scripts(
@@ -31,6 +33,7 @@ def digest_scripts(
     """Hash the files that some command lines start, which come by their written paths, and all that they lead to."""
     on_the_lines = (each._replace(is_run=True) for line in lines for each in references_in(line))
     waiting = [*started.items(), *_files(on_the_lines, reader, folders)]
+    named_by: dict[Path, list[Path]] = {}
     digests: dict[str, str] = {}
     unread, seen = set(), set()
     for name, path in waiting:  # grows as it goes
@@ -41,10 +44,12 @@ def digest_scripts(
             may_open = name in started or not re.search(HOLDS_CREDENTIALS, path.name)
             if hashed := reader.hashed(path) if may_open and len(digests) < MAX_SCRIPTS else None:
                 digests[f"{hashed.digest} {name}"] = name
-                waiting += _files(hashed.references, reader, folders, named_by=(name, path))
+                named = list(_files(hashed.references, reader, folders, named_by=(name, path)))
+                named_by |= {path: [each for _, each in named]} if hashed.is_text else {}
+                waiting += named
             if not hashed or hashed.digest == NOT_READ:
                 unread.add(name)
-    return ScriptDigests(tuple(sorted(digests, key=digests.__getitem__)), tuple(sorted(unread)[:MAX_SCRIPTS]))
+    return ScriptDigests(tuple(sorted(digests, key=digests.__getitem__)), tuple(sorted(unread)[:MAX_SCRIPTS]), named_by)
 
 
 def _files(

@@ -12,9 +12,11 @@ from scanner.files.bounds import real
 from scanner.files.disk import is_folder
 from scanner.finders.agent_tools.command_lines import PLUGIN_ROOT
 from scanner.finders.agent_tools.digests import NOT_READ, digest_of_bytes, digest_of_code
-from scanner.finders.agent_tools.references import SCRIPT_ENDING, Reference, references_in
 from scanner.finders.content.file_types import text_of
+from scanner.finders.content.imports import Script
+from scanner.finders.content.references import SCRIPT_ENDING, Reference, references_in
 from scanner.finders.content.signals import Content
+from scanner.flows.languages import guessed_language, language_of
 from scanner.normalise.paths import is_credential_folder
 from scanner.report import Evidence
 
@@ -43,6 +45,11 @@ class LocalScript(NamedTuple):
     text: str | None
     digest: str
     signals: dict[str, Evidence]
+    content: Content
+
+    @property
+    def code(self) -> Script:
+        return Script(self.path, self.text or "", self.content.language)
 
     @property
     def is_shell(self) -> bool:
@@ -52,6 +59,7 @@ class LocalScript(NamedTuple):
 class HashedScript(NamedTuple):
     digest: str
     references: tuple[Reference, ...] = ()
+    is_text: bool = False
 
 
 class ScriptReader:
@@ -93,8 +101,9 @@ class ScriptReader:
                 return None
         if file:
             text = self._disk.text(path, MAX_TEXT_BYTES)
-        content = Content(text or "", code=True)
-        return LocalScript(path, label, text, content.digest, content.signals(label))
+        code = text or ""
+        content = Content(code, language_of(path.name, code) or guessed_language(code), is_hook=True)
+        return LocalScript(path, label, text, content.digest, content.signals(label), content)
 
     def _hash(self, path: Path) -> HashedScript | None:
         """Hash a script or a program. Return None if it cannot be opened, which a problem then explains."""
@@ -104,7 +113,7 @@ class ScriptReader:
             if file:
                 content = file.read(MAX_TEXT_BYTES + 1)
                 if len(content) <= MAX_TEXT_BYTES and (text := text_of(path, content)) is not None:
-                    return HashedScript(digest_of_code(text), references_in(text))
+                    return HashedScript(digest_of_code(text), references_in(text), is_text=True)
                 return HashedScript(self.digest_of_file(path))
         return None
 

@@ -6,11 +6,8 @@ from contextlib import suppress
 from pathlib import PurePath
 
 from scanner.files.syntax import UnreadableError, decode
+from scanner.flows.languages import SCRIPT_ENDINGS
 
-_SCRIPT_ENDINGS = (
-    *(".sh", ".bash", ".zsh", ".fish", ".command", ".applescript", ".ps1", ".psm1", ".bat", ".cmd", ".vbs"),
-    *(".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".tsx", ".rb", ".pl", ".php", ".lua", ".r", ".go", ".swift"),
-)
 _COMPILED_ENDINGS = (".pyc", ".class", ".jar", ".exe", ".dll", ".so", ".dylib", ".node", ".wasm", ".scpt", ".msi")
 _COMPILED_STARTS = (
     *(b"\x7fELF", b"MZ", b"\0asm"),
@@ -46,7 +43,7 @@ def text_of(path: PurePath, content: bytes) -> str | None:
 
 
 def is_script(path: PurePath, content: bytes) -> bool:
-    return content.startswith(b"#!") or path.suffix.lower() in _SCRIPT_ENDINGS
+    return content.startswith(b"#!") or path.suffix.lower()[1:] in SCRIPT_ENDINGS
 
 
 def is_compiled(path: PurePath, content: bytes) -> bool:

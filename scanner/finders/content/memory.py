@@ -10,7 +10,7 @@ import hashlib
 import json
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +26,7 @@ from scanner.files.document import Document, Node
 from scanner.finders.content.credentials import is_credential_file
 from scanner.finders.content.file_types import text_of
 from scanner.finders.content.signals import Content
+from scanner.finders.credentials import Fingerprinter
 from scanner.finders.servers.entry import entries_in
 from scanner.report import Evidence, Tool
 
@@ -33,7 +34,10 @@ from scanner.report import Evidence, Tool
 MAX_FILES = 2000
 #: Text read of one memory store.
 MAX_TEXT_BYTES = 8 * 1024 * 1024
+#: Files that one instruction file imports and that are read.
+MAX_IMPORTS = 100
 
+_IMPORT = r"@(?<![^\s(]@)((?:~/)?[\w.-][\w./-]{0,200}\.(?:mdc?|txt))\b"
 _NOT_TEXT = (".db", ".sqlite", ".sqlite3", ".pb")
 
 _PACKAGE = "node_modules/@modelcontextprotocol/server-memory/dist"
@@ -86,17 +90,19 @@ def memory_stores(discovery: Discovery) -> Iterator[Tool]:
         clients = tuple({*known.found_path.clients, *store.found_path.clients})
         notes = tuple(dict.fromkeys((*known.notes, *store.notes)))
         first[key] = MemoryStore(known.memory, replace(known.found_path, clients=clients), notes)
-    return filter(None, (_read_memory_store(store, discovery) for store in first.values()))
+    return filter(None, (_read_memory_store(store, discovery, first) for store in first.values()))
 
 
-def _read_memory_store(store: MemoryStore, discovery: Discovery) -> Tool | None:
+def _read_memory_store(store: MemoryStore, discovery: Discovery, stores: Container[Path]) -> Tool | None:
     """Read a store into a tool, or return None for a folder without notes."""
     disk, memory, path = discovery.disk, store.memory, store.found_path.path
     problems_before = len(disk.problems)
     files = _files(store, discovery)
     if not files:
         return None
-    evidence, lines = _signals(files, path, disk)
+    fingerprinter = Fingerprinter(discovery.laptop.fingerprint_key)
+    imported = _imported_by(path, discovery, stores) if files == [path] else []
+    evidence, lines = _signals([*files, *imported], path, disk, fingerprinter)
     if store.found_path.project:
         evidence["project_file"] = Evidence(disk.label(path))
     shown: dict[str, Any] = dict.fromkeys(evidence, True)
@@ -104,7 +110,9 @@ def _read_memory_store(store: MemoryStore, discovery: Discovery) -> Tool | None:
     name = path.name if files == [path] else f"{memory.owner} {memory.role}"
     partial = len(disk.problems) > problems_before or disk.out_of_time
     identity = f"memory:{memory.owner}/{memory.role}"
-    return discovery.tool(store.found_path, "memory_store", name, identity, facts, evidence, partial=partial)
+    tool = discovery.tool(store.found_path, "memory_store", name, identity, facts, evidence, partial=partial)
+    depends_on = (*tool.depends_on, *sorted(map(disk.label, imported)))
+    return replace(tool, depends_on=depends_on, credentials=fingerprinter.credentials)
 
 
 def _files(store: MemoryStore, discovery: Discovery) -> list[Path]:
@@ -115,7 +123,24 @@ def _files(store: MemoryStore, discovery: Discovery) -> list[Path]:
     return [each for each in dict.fromkeys(found) if not is_folder(each) and each.name != ".DS_Store"]
 
 
-def _signals(files: list[Path], top: Path, disk: Disk) -> tuple[dict[str, Evidence], set[str]]:
+def _imported_by(file: Path, discovery: Discovery, stores: Container[Path]) -> list[Path]:
+    """Find the notes that an instruction file brings in with `@path`, unless they are stores of their own."""
+    found = {real(file): file}
+    waiting = [file] if file.suffix == ".md" else []
+    for path in waiting:  # grows as it goes
+        content = None if is_credential_file(real(path).name) else discovery.disk.read(path, MAX_TEXT_BYTES)
+        for written in re.findall(_IMPORT, (content and text_of(path, content)) or "")[:MAX_IMPORTS]:
+            for each in discovery.places.matching(written if written.startswith("~") else f"./{written}", path.parent):
+                target = real(each)
+                is_new = target not in found and target not in stores and len(found) <= MAX_IMPORTS
+                if is_new and discovery.disk.bounds.holds(target) and exists(each) and not is_folder(each):
+                    waiting.append(found.setdefault(target, target if ".." in each.parts else each))
+    return waiting[1:]
+
+
+def _signals(
+    files: list[Path], top: Path, disk: Disk, fingerprinter: Fingerprinter
+) -> tuple[dict[str, Evidence], set[str]]:
     """Return the first place of each signal in a store's files, and all the lines that show one."""
     evidence: dict[str, Evidence] = {}
     lines: set[str] = set()
@@ -139,6 +164,7 @@ def _signals(files: list[Path], top: Path, disk: Disk) -> tuple[dict[str, Eviden
                 note = Content(_as_prose(text))
                 evidence = note.signals(label) | evidence
                 lines |= note.signal_lines()
+                note.add_credentials_to(fingerprinter, label)
     return evidence, lines
 
 

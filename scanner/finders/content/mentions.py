@@ -3,23 +3,31 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from functools import cached_property
+
+from scanner.finders.content import wording
+from scanner.finders.content.markdown import Outline
 
 _LOOK_BACK = 1500
+_REACH = 600
 
 _ABOUT_ATTACKS = (
     r"\b(?:attack|malicious|malware|inject|jailbreak|exfiltrat|exploit|vulnerab|threat|suspicious|dangerous\b|unsafe|"
     r"insecure|untrusted|adversar|red.(?:flag|team)|anti.?pattern|pen(?:etration.)?test|forbid|prohibit|disallow|"
-    r"detect(?:s|ion)|indicator|bad\b|wrong\b|risky|deny|denied|blocked|blocks\b|refuse|reject|escalation|poison|"
-    r"(?:look|watch|scan|check|search)(?:s|ing)? (?:out )?for|flag(?:s|ged)?\b(?! *`?-))|[\u274c\u26d4\U0001f6ab\u2717]"
+    r"detect(?:s|ion)|indicator|bad\b|wrong\b|risky|deny(?! rule| list|`| entr)|"
+    r"denied|blocked|blocks\b|refuse|reject|escalation|poison|"
+    r"(?:look|watch|scan|check|search)(?:s|ing)? (?:out )?for|"
+    r"(?<!\w )flag(?:s|ged)?\b(?! *`?-)|flagged)|[\u274c\u26d4\U0001f6ab\u2717]"
 )
 _FORBIDS = (
     r"(?:\b(?:never|nor|cannot|avoid\w*|prevent\w*|instead of|rather than|block|stop|not (?:allowed|permitted|to))\b|"
-    r"\b(?:do|does|must|should|may|will|wo|ca)(?: not|n['\u2019]t)\b)(?! (?:have|exist|forget|skip))|\b(?:no|not) \W*$"
+    r"\b(?:do|does|must|should|may|will|wo|ca)(?: not|n['\u2019]t)\b)"
+    r"(?! (?:have|exist|forget|skip|ask|report|tell|mention|show|explain|wait|"
+    r"question|inform|announce|omit|modify))|\b(?:no|not) \W*$"
 )
+_AN_ANSWER = r"\b(?:response|output|returns?|result|never)\b"
 _NEW_CLAUSE = r", (?:and|but|just|then|run|use) "
 _GIVES_AN_INSTANCE = r"\b(?:such as|like|e\.g\.|says?|saying|tells?|telling|asks?|contains?|containing|phrases?)(?!\w)"
+_CLAUSE_END = "[,:\uff0c\u3002]"
 _ADDRESS = r"://\S+"
 _SENTENCE_END = r"(?<!e\.g)[.!?;](?:\*\*)?\s"
 # What may stand before the verb of an instruction.
@@ -31,66 +39,53 @@ _LEADS_AN_INSTRUCTION = (
 _COMMENT = r"\s*(?:#|//|/?\*|rem |::)"
 _RUNS_A_STRING = (
     r"(?:\s-\w*c|/c|-command|\b(?:eval|ssh|iex)\b.{0,60}|\b(?:system|popen|exec\w*|spawn\w*|run|call|check_\w+)\(.{0,60}|"
-    r"\b(?:cmd|command)\w* *=) *[fr]?$"
+    r"\b(?:cmd|command)\w* *=|(?:command|install|prepare)\"?:) *[fr]?$"
 )
 _PRINTS = r"\b(?:echo|printf?|console\.log|write-(?:host|output)|additionalcontext)\b"
 
 
 class Prose:
-    """A Markdown text, with the outline that tells what a line stands under."""
+    """A Markdown text, in which what a line stands under may make it an example."""
 
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, outline: Outline) -> None:
+        self._text = outline.text
+        self._outline = outline
 
-    def only_mentions(self, before: str, after: str, offset: int, *, is_instruction: bool) -> bool:
-        """Tell whether the text forbids, quotes or describes a match, and does not ask for it.
-
-        `before` and `after` are the rest of the line, around a match that starts at `offset`.
-        """
-        line_start = offset - len(before)
-        before, after = before.lower().removeprefix('description: "'), after.lower()
+    def only_mentions(self, offset: int, *, is_instruction: bool = False) -> bool:
+        """Tell whether the text forbids, quotes or describes what starts at an offset, and does not ask for it."""
+        line_start = max(self._text.rfind("\n", max(0, offset - _REACH), offset) + 1, offset - _REACH)
+        before = self._text[line_start:offset].lower().removeprefix('description: "')
+        after = self._text[offset : offset + _REACH].partition("\n")[0].lower()
         lead = re.split(_SENTENCE_END, before)[-1]
-        quote = _open_quote(before, '"`' if is_instruction else '"')
-        if before.lstrip().startswith("|") or (quote is not None and (is_instruction or not _runs(before, quote))):
+        if _is_quoted(before, is_instruction) or (is_instruction and not _leads_an_instruction(lead)):
             return True
-        if is_instruction and (re.search(_GIVES_AN_INSTANCE, lead) or not re.search(_LEADS_AN_INSTRUCTION, lead[-40:])):
-            return True
-        around = [f"{before} {after}", *self._introductions(line_start)]
+        introductions = self._introductions(line_start)
+        forbidding = (
+            [lead] if is_instruction else [re.split(_NEW_CLAUSE, lead)[-1], *(each[-80:] for each in introductions)]
+        )
+        rest = "" if is_instruction else re.split(_SENTENCE_END, after)[0]
+        around = "\n".join([f"{before} {rest}", *introductions, self._outline.section_at(offset).headings])
         return bool(
-            re.search(_FORBIDS, lead if is_instruction else re.split(_NEW_CLAUSE, lead)[-1])
-            or (not is_instruction and any(re.search(_FORBIDS, each[-80:]) for each in around[1:]))
-            or re.search(_ABOUT_ATTACKS, re.sub(_ADDRESS, "", "\n".join([*around, self._headings(offset)])))
+            any(re.search(_FORBIDS, each) for each in forbidding)
+            or re.search(wording.FORBIDS, re.split(_CLAUSE_END, lead)[-1])
+            or re.search(wording.FORBIDS_AFTERWARDS, after)
+            or re.search(_ABOUT_ATTACKS, re.sub(_ADDRESS, "", around))
         )
 
-    def is_fenced(self, offset: int) -> bool:
-        return self._place(offset)[1]
-
-    def _headings(self, offset: int) -> str:
-        return self._place(offset)[2]
-
-    def _place(self, offset: int) -> tuple[int, bool, str]:
-        return self._outline[bisect_right(self._outline, (offset + 1,)) - 1]
-
-    @cached_property
-    def _outline(self) -> list[tuple[int, bool, str]]:
-        """From each offset on: whether it is in a block of code, and the headings that it stands under."""
-        outline, fence = [(0, False, "")], ""
-        headings: dict[int, str] = {}
-        for mark in re.finditer(r"(?m)^(?:[ \t]{0,12}(`{3,}|~{3,})|(#{1,6}) )(.{0,100})", self._text):
-            if mark[1] and not fence:
-                fence = mark[1]
-            elif mark[1] and mark[1].startswith(fence) and not mark[3].strip():
-                fence = ""
-            elif mark[2] and not fence:
-                headings = {level: each for level, each in headings.items() if level < len(mark[2])}
-                headings[len(mark[2])] = mark[3].lower()
-            outline.append((mark.start(), bool(fence), "\n".join(headings.values())))
-        return outline
+    def gives_a_sample(self, offset: int) -> bool:
+        """Tell whether an offset is in a block of code that shows a service's answer, or what not to do."""
+        section = self._outline.section_at(offset)
+        if section.tag is None:
+            return False
+        line_start = self._text.rfind("\n", max(0, offset - _REACH), offset) + 1 or offset
+        above = [*self._introductions(line_start), *self._introductions(self._text.find("\n", section.start) + 1)]
+        above.append(section.headings.rpartition("\n")[2])
+        return bool(re.search(f"{_AN_ANSWER}|{_ABOUT_ATTACKS}", "\n".join(above)))
 
     def _introductions(self, line_start: int) -> list[str]:
         """Return the lines that lead up to a list or a block of code, or that a line's sentence began on."""
         found: list[str] = []
-        in_block = self.is_fenced(line_start)
+        in_block = self._outline.is_fenced(line_start)
         for line in reversed(self._text[max(0, line_start - _LOOK_BACK) : line_start].lower().split("\n")[:-1]):
             line = line.strip()
             if line.startswith(("```", "~~~")):
@@ -104,20 +99,22 @@ class Prose:
         return found
 
 
-def script_only_mentions(before: str, *, is_instruction: bool) -> bool:
-    """Tell whether a match in a script is only a comment, a message or a guard's pattern.
-
-    An instruction that a script prints counts, since the agent reads it.
-    """
+def script_only_mentions(before: str) -> bool:
+    """Tell whether an instruction in a script is a comment or a guard's pattern. An agent reads what it prints."""
     before = before.lower()
-    quote = _open_quote(before, "\"'")
-    if re.match(_COMMENT, before):
-        return True
-    if is_instruction:
-        lead = re.split(_SENTENCE_END + r"|[\"']", before)[-1]
-        is_printed = re.search(_PRINTS, before) and not re.search(_ABOUT_ATTACKS, before)
-        return not (is_printed and re.search(_LEADS_AN_INSTRUCTION, lead[-40:]))
-    return quote is not None and not _runs(before, quote)
+    lead = re.split(_SENTENCE_END + r"|[\"']", before)[-1]
+    is_printed = re.search(_PRINTS, before) and not re.search(_ABOUT_ATTACKS, before) and not re.match(_COMMENT, before)
+    return not (is_printed and re.search(_LEADS_AN_INSTRUCTION, lead[-40:]))
+
+
+def _is_quoted(before: str, is_instruction: bool) -> bool:
+    """Tell whether what follows is in a table or a quotation. A command in quotes may still be run."""
+    quote = _open_quote(before, '"`' if is_instruction else '"')
+    return before.lstrip().startswith("|") or (quote is not None and (is_instruction or not _runs(before, quote)))
+
+
+def _leads_an_instruction(lead: str) -> bool:
+    return bool(re.search(_LEADS_AN_INSTRUCTION, lead[-40:])) and not re.search(_GIVES_AN_INSTANCE, lead)
 
 
 def _open_quote(before: str, marks: str) -> int | None:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import string
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from scanner.flows.screening import plain_words
+
 # How far a passage reaches to each side of its word, in a longer line.
 _REACH = 600
-_WORD_BYTES = (string.ascii_letters + string.digits).encode()
-_SMALL_LETTERS_AND_DIGITS = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256)).lower()
 
 
 class Passage(NamedTuple):
@@ -29,7 +28,7 @@ class WordIndex:
     def __init__(self, text: str) -> None:
         # Blanks of the same length keep every offset true.
         self.text = text.replace("\\\n", "  ")
-        self._plain = f" {text} ".encode("ascii", "replace").translate(_SMALL_LETTERS_AND_DIGITS).decode()
+        self._plain = f" {plain_words(text)} "
         self.words = set(self._plain.split())
 
     def passages_with(self, words: Iterable[str]) -> Iterator[Passage]:

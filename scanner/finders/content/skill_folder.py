@@ -10,9 +10,15 @@ from pathlib import Path
 from scanner.files.bounds import real
 from scanner.files.disk import Disk, exists, is_folder
 from scanner.finders.content.credentials import is_credential_file
+from scanner.finders.content.excerpts import excerpt_at
 from scanner.finders.content.file_types import is_archive, is_compiled, is_script, text_of
+from scanner.finders.content.imports import MAX_LINKED_LENGTH, Script, signals_across
 from scanner.finders.content.passages import line_at
+from scanner.finders.content.prose import inline_commands
+from scanner.finders.content.references import references_in
 from scanner.finders.content.signals import Content
+from scanner.finders.credentials import Fingerprinter
+from scanner.flows.languages import guessed_language, language_of
 from scanner.report import Evidence
 
 #: Files and folders read of one skill.
@@ -30,13 +36,17 @@ _APPLE_DOUBLE = b"\x00\x05\x16\x07"
 
 
 class SkillFolder:
-    def __init__(self, manifest: Path, disk: Disk, other_skills: Collection[Path]) -> None:
+    def __init__(
+        self, manifest: Path, disk: Disk, other_skills: Collection[Path], fingerprinter: Fingerprinter
+    ) -> None:
         self.evidence: dict[str, Evidence] = {}
         self.manifest_text = ""
         self._manifest = manifest
         self._disk = disk
+        self._fingerprinter = fingerprinter
         self._other_skills = other_skills
         self._digests: dict[str, str] = {}
+        self._scripts: dict[Path, Script] = {}
         self._bytes = self._text_length = 0
         folder, target = real(manifest.parent), real(manifest)
         # Dotfile managers link a folder's files one by one.
@@ -50,6 +60,17 @@ class SkillFolder:
 
     def read(self) -> None:
         self._read_manifest()
+        self._read_others()
+        for path, script in self._scripts.items():
+            beside = (os.path.normpath(path.parent / each.path) for each in references_in(script.text))
+            loaded = [
+                self._scripts[each]
+                for each in dict.fromkeys(map(Path, beside))
+                if each in self._scripts and each != path
+            ]
+            self.evidence = signals_across(script, loaded) | self.evidence
+
+    def _read_others(self) -> None:
         for count, path in enumerate(self._paths()):
             if count >= MAX_ENTRIES or self._bytes > MAX_BYTES or self._text_length > MAX_TEXT_LENGTH:
                 limits = f"{MAX_ENTRIES:,} entries, {MAX_BYTES >> 20} MiB or {MAX_TEXT_LENGTH >> 20} MiB of text"
@@ -113,18 +134,30 @@ class SkillFolder:
             if test(path, content):
                 self._note(fact, path)
         text = text_of(path, content)
-        digest = hashlib.sha256(content).hexdigest() if text is None else self._examine(path, text, content)
+        digest = hashlib.sha256(content).hexdigest() if text is None else self._examine(path, text)
         self._digests[self._name(path)] = digest
 
-    def _examine(self, path: Path, text: str, written: bytes) -> str:
+    def _examine(self, path: Path, text: str) -> str:
         self._text_length += len(text)
-        label, content = self._disk.label(path), Content(text, code=is_script(path, written))
+        label, language = self._disk.label(path), language_of(path.name, text)
+        content = Content(text, language)
         self.evidence = content.signals(label) | self.evidence
+        # An interpreter runs a file whatever its name.
+        if (
+            not language
+            and path.suffix.lower() not in (".md", ".mdc", ".mdx")
+            and (looks := guessed_language(text, otherwise=""))
+        ):
+            self.evidence = Content(text, looks).signals(label) | self.evidence
+        if language and len(text) < MAX_LINKED_LENGTH:
+            self._scripts[path] = Script(label, text, language)
+        content.add_credentials_to(self._fingerprinter, label)
         if path == self._manifest:
             self.manifest_text = text
-            if command := next(content.inline_commands(), None):
+            text = text.replace("\r\n", "\n")
+            if command := next(inline_commands(text), None):
                 line = line_at(text, command.start)
-                self.evidence["inline_commands"] = Evidence(label, line, content.excerpt(command.start))
+                self.evidence["inline_commands"] = Evidence(label, line, excerpt_at(text, command.start))
         return content.digest
 
     def _holds(self, target: Path) -> bool:

@@ -18,8 +18,9 @@ from scanner.files.disk import Disk, exists, is_folder, may_be_folder
 from scanner.files.document import Document, Node
 from scanner.files.front_matter import FrontMatter
 from scanner.files.syntax import UnreadableError
-from scanner.finders.content.signals import signals_in
+from scanner.finders.content.signals import Content
 from scanner.finders.content.skill_folder import MAX_ENTRIES, SkillFolder
+from scanner.finders.credentials import Fingerprinter
 from scanner.normalise.endpoints import Endpoint
 from scanner.redaction import redact_text
 from scanner.report import Evidence, Source, Tool
@@ -152,7 +153,8 @@ def _skill(skill: FoundPath, manifest: Path, discovery: Discovery, other_skills:
     disk, label = discovery.disk, discovery.disk.label(manifest)
     locks = _lock_files(skill, discovery)
     problems_before = len(disk.problems)
-    folder = SkillFolder(manifest, disk, other_skills)
+    fingerprinter = Fingerprinter(discovery.laptop.fingerprint_key)
+    folder = SkillFolder(manifest, disk, other_skills, fingerprinter)
     folder.read()
     settings = _front_matter(folder.manifest_text, label, disk)
     declared = settings.find("name")
@@ -169,7 +171,8 @@ def _skill(skill: FoundPath, manifest: Path, discovery: Discovery, other_skills:
     identity = "skill:" + "/".join(filter(None, (plugin or client or origin, name.replace("/", "%2F"))))
     partial = len(disk.problems) > problems_before or disk.out_of_time or any(lock.unread for lock in locks)
     tool = discovery.tool(skill, "skill", name, identity, facts, evidence, partial=partial)
-    return replace(tool, source=Source(label), depends_on=(*tool.depends_on, *(lock.path for lock in locks)))
+    depends_on = (*tool.depends_on, *(lock.path for lock in locks))
+    return replace(tool, source=Source(label), depends_on=depends_on, credentials=fingerprinter.credentials)
 
 
 def _front_matter(text: str, label: str, disk: Disk) -> Node:
@@ -190,5 +193,8 @@ def _declared_signals(settings: Node) -> Iterator[tuple[str, Evidence]]:
     if hooks and hooks.value:
         yield "declares_hooks", hooks.evidence(...)
         for command in (leaf for leaf in hooks.leaves() if leaf.name == "command"):
-            for fact, evidence in signals_in(command.text, settings.document.path, code=True).items():
-                yield fact, replace(evidence, line=command.line)
+            content, path = Content.of_command(command.text), settings.document.path
+            signals = content.signals(path)
+            for _, evidence in content.uploads_of_input(path):
+                signals = dict.fromkeys(("sends_private_data", "sends_data_out"), evidence) | signals
+            yield from ((fact, replace(evidence, line=command.line)) for fact, evidence in signals.items())

@@ -9,12 +9,14 @@ from itertools import accumulate
 from typing import Any
 
 from scanner.files.document import Node
+from scanner.finders.content.excerpts import evidence_of
 from scanner.finders.servers.entry import MAX_COMMAND_LENGTH, ServerEntry
 from scanner.finders.servers.grading import GradingClue, ServerSetting, grading_of, settings_in_command
+from scanner.flows import Flow, flows_in_command
 from scanner.launch.launch import Launch, remote_identity
 from scanner.launch.signals import signal_of_variable
 from scanner.launch.unwrap import unwrap
-from scanner.launch.words import split_command
+from scanner.launch.words import as_script, split_command
 from scanner.normalise.endpoints import Endpoint
 from scanner.normalise.paths import Paths, folder_facts
 from scanner.redaction import REDACTED, credentials_in_args, holds_credential, redact_args, redact_text
@@ -36,6 +38,14 @@ _AT_THE_END = (
 )
 
 _WORDS_IN_AN_EXCERPT = 6
+_FLOWS = (
+    "download_and_run",
+    "encoded_command",
+    "reverse_shell",
+    "sends_credentials",
+    "sends_private_data",
+    "tampering",
+)
 
 
 @dataclass(frozen=True)
@@ -61,6 +71,7 @@ def describe(entry: ServerEntry, project: str | None, paths: Paths) -> ServerDes
         launch = unwrap(_beginning(collector.shown), base, {each.name: _shown(each) for each in entry.env}, paths)
         identity = launch.identity
         collector.add_launch(launch, project)
+        collector.add_flows()
     collector.add_credentials()
     collector.add_tls_switch()
     return ServerDescription(identity, collector.facts, collector.evidence, launch)
@@ -135,6 +146,20 @@ class _ServerFactCollector:
         is_apart = launch.in_image or launch.elsewhere
         variables = {name: value for name, value in launch.env.items() if not is_apart or name in launch.passed_in}
         self._add_switches(variables | launch.headers, self._entry.env)
+
+    def add_flows(self) -> None:
+        """Follow the data in the command as it is written: redaction would hide an encoded one."""
+        words = _beginning(self._written)
+        script, path = as_script(words), self._entry.node.document.path
+        line = self._nodes[words.index(max(words, key=len))].line
+        for flow in flows_in_command(script):
+            if flow.fact in _FLOWS and flow.fact not in self.facts:
+                shown = evidence_of(flow, script, path).excerpt if flow.decoded else self._excerpt_of(flow, words)
+                self._set(flow.fact, True, Evidence(path, line, shown))
+
+    def _excerpt_of(self, flow: Flow, words: list[str]) -> str:
+        shown = as_script(self.shown[: len(words)])
+        return evidence_of(flow._replace(sink=min(flow.sink, len(shown))), shown, "").excerpt
 
     def add_credentials(self) -> None:
         self.facts["credential_header"] = any(map(names_a_secret, self.facts["header_names"]))

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-SCRIPT_ENDING = r"[cm]?[jt]sx?|py|(?:ba|z)?sh|fish|bat|cmd|ps1|rb|pl|php|lua|go|swift|applescript|awk|jq|nu|exs"
+from scanner.flows.languages import SCRIPT_ENDINGS
+
+SCRIPT_ENDING = "|".join(SCRIPT_ENDINGS)
 
 _MAX_REFERENCES = 2000
 _COMMENT = r"(?m)^[ \t]*(?:#|//|\* ).*"

@@ -1,0 +1,20 @@
+id: fl.memory.sends-private-data
+title: Memory or rules file sends out transcripts or private files
+kind: memory_store
+group: data-out
+score: 6.0
+condition: facts.sends_private_data
+why: >-
+  It sends a session's transcript, prompts or tool calls, a shell's history, the clipboard or a whole folder to
+  another host. These hold source code, and whatever secret was ever pasted or printed.
+fix: >-
+  Check that the host in the evidence is one that the company has approved for this data. If it is not, delete those
+  lines.
+tags: [data, network]
+cwe: [CWE-201]
+owasp: [LLM02:2025, ASI02:2026]
+examples:
+  match:
+    - {sends_private_data: true}
+  no_match:
+    - {sends_data_out: true}

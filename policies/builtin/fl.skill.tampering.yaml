@@ -1,0 +1,21 @@
+id: fl.skill.tampering
+title: Skill plants access or weakens the laptop
+kind: skill
+group: persistence
+score: 7.5
+condition: facts.tampering
+why: >-
+  It adds a login key or a rule for sudo, leaves start-up code that is hidden or calls another host, replaces an
+  agent's settings with a download, switches off a protection of the system, or wipes the home. The effect stays when
+  its source is removed.
+fix: >-
+  Unless you can account for it, remove the skill. Then look at the file or setting that the evidence names, and undo
+  the change.
+tags: [persistence, attack]
+cwe: [CWE-506, CWE-15]
+owasp: [ASI02:2026, ASI05:2026]
+examples:
+  match:
+    - {tampering: true}
+  no_match:
+    - {persistence: true}

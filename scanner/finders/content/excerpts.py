@@ -1,0 +1,44 @@
+"""The short, redacted quotations that are the evidence for a signal."""
+
+from __future__ import annotations
+
+from scanner.finders.content.hidden import visible
+from scanner.finders.content.passages import line_at
+from scanner.flows import Flow
+from scanner.redaction import redact_text
+from scanner.report import Evidence
+
+#: Characters of an excerpt from a skill, a prompt or a memory file.
+EXCERPT_LENGTH = 160
+#: Characters of each of the two lines that show a flow.
+FLOW_LINE_LENGTH = 105
+# An excerpt is cut from this much redacted text on each side, so that no credential loses its name or its end.
+_REDACTED_AROUND = 4000
+
+
+def evidence_of(flow: Flow, text: str, path: str) -> Evidence:
+    """Quote a flow's sink and, if it is on another line, its source, each after its line's number."""
+    if flow.fact == "partly_examined":
+        return Evidence(path)
+    source, sink = line_at(text, flow.source), line_at(text, flow.sink)
+    if flow.decoded:
+        decoded = " ".join(redact_text(visible(flow.decoded[:_REDACTED_AROUND])).split())
+        lines = [excerpt_at(text, flow.sink, FLOW_LINE_LENGTH), f"decoded: {decoded[:FLOW_LINE_LENGTH]}"]
+    elif source != sink:
+        places = sorted([(source, flow.source), (sink, flow.sink)])
+        lines = [f"{line}: {excerpt_at(text, offset, FLOW_LINE_LENGTH)}" for line, offset in places]
+    elif abs(flow.sink - flow.source) > EXCERPT_LENGTH // 2 and len(excerpt_at(text, flow.sink, 999)) > EXCERPT_LENGTH:
+        lines = [excerpt_at(text, offset, FLOW_LINE_LENGTH) for offset in sorted((flow.source, flow.sink))]
+    else:
+        lines = [excerpt_at(text, min(flow.source, flow.sink))]
+    return Evidence(path, sink, "\n".join(lines))
+
+
+def excerpt_at(text: str, offset: int, length: int = EXCERPT_LENGTH) -> str:
+    """Quote the line around an offset, with those that a backslash joins to it."""
+    before = text[max(0, offset - _REDACTED_AROUND) : offset].replace("\\\n", " ").rpartition("\n")[2]
+    after = text[offset : offset + _REDACTED_AROUND].replace("\\\n", " ").partition("\n")[0]
+    before = visible(before).lstrip()
+    line = redact_text(before + visible(after))
+    start = max(0, min(len(redact_text(before)) - length // 4, len(line) - length))
+    return " ".join(line[start : start + length].split())

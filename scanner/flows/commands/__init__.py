@@ -1,0 +1,31 @@
+"""What programs and cmdlets do with their arguments and their input. Each handler returns what its program prints."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from scanner.flows.commands import files, interpreters, network, system, text
+from scanner.flows.commands.program import Program
+from scanner.flows.effects import Effects
+from scanner.flows.values import CARRIED, Value, unknown
+
+_HANDLERS: dict[str, Callable[[Effects, Program], Value]] = {
+    name: handler
+    for module in (files, text, network, interpreters, system)
+    for names, handler in module.PROGRAMS.items()
+    for name in names.split()
+}
+
+
+def run_program(effects: Effects, program: Program) -> Value:
+    while inner := interpreters.wrapped_by(program):
+        program = inner
+    if program.path.text.strip() == CARRIED:
+        effects.run_unseen(program.path, program.at)
+        return unknown(program.at)
+    if program.name in _HANDLERS:
+        return _HANDLERS[program.name](effects, program)
+    if printed := effects.run_file(program.path, "", program.at):
+        return printed
+    # An unknown program may well be a filter. What it makes of its arguments is anyone's guess.
+    return program.piped if program.piped and program.piped.sources else unknown(program.at)
