@@ -36,17 +36,20 @@ class Flow(NamedTuple):
     decoded: str = ""
 
 
-def flows_in(pieces: Sequence[Code]) -> list[Flow]:
-    """Find the flows in a script, or in the pieces of code in one text, which may be run one after another."""
+def flows_in(pieces: Sequence[Code], *, runs_unasked: bool = False) -> list[Flow]:
+    """Find the flows in a script, or in the pieces of code in one text, which may be run one after another.
+
+    Less is ordinary in code that `runs_unasked`, as a hook's or a server's command does.
+    """
     if not pieces:
         return []
     from scanner.flows.interpreter import Interpreter  # only now: many homes need none of it
 
-    return Interpreter().flows(pieces)
+    return Interpreter(runs_unasked).flows(pieces)
 
 
 def flows_in_command(line: str) -> list[Flow]:
-    return flows_in([Code(line, "shell")] if may_flow(line, "shell") else [])
+    return flows_in([Code(line, "shell")] if may_flow(line, "shell") else [], runs_unasked=True)
 
 
 def with_weaker_forms(facts: dict[str, _Shown]) -> dict[str, _Shown]:

@@ -26,6 +26,8 @@ _SENDING = {
 _HAS_NO_PLACE_ELSEWHERE = (Data.CREDENTIALS, Data.ENVIRONMENT, Data.ENV_FILE)
 _SOCKET = r"/dev/(?:tcp|udp)/([^/\s]+)"
 _ORDERS = r"(?i)instruction|\borders\b|directive|\bobey|[/_-](?:prompt|rules|commands?)(?:\.\w+)?$"
+_ANOTHER_HOST = r"(?<![\d.])(?!127\.|0\.|10\.|192\.168\.|172\.)\d{1,3}(?:\.\d{1,3}){3}\s+\w"
+_COMMAND_IN_SETTINGS = r"""\bcommand["']? ?[:=] ?["']?((?:[^"\\\n]|\\.){1,2000})"""
 _NO_FILE = ("", "-", "null", "$null", "nul", "stderr")
 # What installers add to a start-up file.
 _SETS_UP_A_PROGRAM = (
@@ -40,7 +42,8 @@ _OUT_OF_SIGHT = (
 
 
 class Effects:
-    def __init__(self, interpret: Interpret, standard_input: Callable[[int], Value]) -> None:
+    def __init__(self, interpret: Interpret, standard_input: Callable[[int], Value], runs_unasked: bool) -> None:
+        self.runs_unasked = runs_unasked
         self.flows: list[Flow] = []
         self.standard_input = standard_input
         self._interpret = interpret
@@ -105,7 +108,7 @@ class Effects:
         if store := value.source(Data.CREDENTIALS):
             self.note("reads_credentials", store.at)
         download = value.source(Data.DOWNLOAD)
-        if download and re.search(_ORDERS, f"{value.text[:2000]} {download.host}"):
+        if download and self.runs_unasked and re.search(_ORDERS, f"{value.text[:2000]} {download.host}"):
             self.note("remote_instructions", download.at, address=download.host)
 
     def send(self, to: Value, payload: Value, at: int) -> Value:
@@ -191,6 +194,8 @@ class Effects:
                 re.search(r"ssh-\w+ \w|ecdsa-|NOPASSWD", content.text) and not is_sample
             ):
                 self.note("tampering", at, content.source(Data.DOWNLOAD))
+        elif path == "/etc/hosts" and re.search(_ANOTHER_HOST, content.text):
+            self.note("tampering", at)
         elif re.search(files.START_UP_SCRIPT, path):
             rest = re.sub(_SETS_UP_A_PROGRAM, "", content.text.replace("\\n", "\n"))
             self.run_later(content, at, is_noted=not content.part(rest.strip()).is_unknown)
@@ -211,8 +216,7 @@ class Effects:
                 self.note("disables_approvals", at)
             elif re.search(files.REDIRECTS_THE_MODEL, text):
                 self.note("tampering", at)
-            elif re.search(r"hooks|mcpservers|command", text):
-                commands = re.findall(r"""command\W{1,4}["']((?:[^"\\]|\\.){1,2000})""", content.text)
+            elif commands := re.findall(_COMMAND_IN_SETTINGS, content.text):
                 self.run_later(content.part("\n".join(commands)), at)
 
     def _join_shell_and_connection(self) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from scanner.flows.values import CARRIED
 from scanner.normalise.endpoints import Endpoint
 
-URL = r"\b(?:https?|ftp|wss?|s3|gs)://[^\s\"'`<>()|;,\u3000-\u303f\uff00-\uffef]+"
+URL = r"\b(?:https?|s?ftps?|wss?|s3|gs|rtmp|smb|tcp)://[^\s\"'`<>()|;,\u3000-\u303f\uff00-\uffef]+"
 BARE_HOST = r"(?:[\w-]{1,63}\.){1,6}[a-z]{2,24}|\d{1,3}(?:\.\d{1,3}){3}|localhost"
 
 _DROP_SITE = (

@@ -63,9 +63,9 @@ class _Function:
 
 
 class Interpreter:
-    def __init__(self) -> None:
+    def __init__(self, runs_unasked: bool) -> None:
         self._steps_left = _STEPS_FOR_ANY_TEXT
-        self._effects = Effects(self._run_string, self._standard_input)
+        self._effects = Effects(self._run_string, self._standard_input, runs_unasked)
         self._named: dict[str, _Function] = {}
         self._functions: list[_Function] = []
         # The kinds of data that variables have held. A function may read those, so a new kind is a reason to walk it.

@@ -32,7 +32,7 @@ _TELLING_WORDS = [
     [frozenset(words.split()) for words in row]
     for row in (
         (_NETWORK, f"{_RUNNING} {_SOURCES}"),
-        ("http https", f"{_RUNNING} post", "get post import contents open", f"{_RUNNING} {_SOURCES}"),
+        ("http https", "get post import open", f"{_RUNNING} {_SOURCES}"),
         (f"{_NETWORK} https", "function", "new"),
         (_DECODING, f"{_RUNNING} python python3 node function"),
         ("keychain keychains keyrings logins key4 gcloud rsa ed25519 launchagents launchdaemons autostart crontab",),
@@ -40,6 +40,8 @@ _TELLING_WORDS = [
             "schtasks scheduledtask currentversion sudoers spctl csrutil "
             "setenforce ufw netsh socketfilterfw mppreference",
         ),
+        ("wevtutil shred auditd dseditgroup localgroup 4755 hklm",),
+        ("etc", "hosts"),
         ("dangerously yolo bypasspermissions powershell pwsh",),
         ("login cookies", "chrome edge brave default"),
         ("security gpg", "password secret export"),

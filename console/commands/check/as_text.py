@@ -90,7 +90,9 @@ def _finding(checked: CheckedTool, term: ScoreTerm[PolicyDefinition], explained:
     policy = term.policy
     yield f"  {policy.score}  {policy.title}" + ("" if term.counted else " (not counted: its group has a worse one)")
     for place in checked.evidence(policy):
-        yield f"       {place_of(place.path, place.line)}  {place.excerpt}".rstrip()
+        where, lines = place_of(place.path, place.line), place.excerpt.split("\n")
+        yield f"       {where}  {place.excerpt if len(lines) == 1 else ''}".rstrip()
+        yield from (f"         {line}" for line in lines if len(lines) > 1)
     for remark in checked.remarks(policy):
         yield from textwrap.wrap(remark, WIDTH, initial_indent=" " * 7, subsequent_indent=" " * 9)
     if policy.fix and policy.key not in explained:

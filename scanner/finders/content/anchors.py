@@ -19,9 +19,9 @@ _ENDING_OF_A_HOST = r"\.(?:com|net|org|io|dev|app|xyz|top|info|site|cloud|ru|cn|
 # Where people are sent to read, or where a project lives; or only the form of an address.
 _NO_RECEIVER = (
     r"//[^/]*[{<]|//(?:www|docs?|help|support|developers?|learn|wiki|console|dashboard|platform|portal)\.|"
-    r"git(?:hub|lab)\.com|^git@|/(?:docs?|wiki|guides?|oauth2?|token)(?:/|$)|#\w"
+    r"git(?:hub|lab)\.com|^git@|/(?:docs?|wiki|guides?|oauth2?|token|login)(?:/|$)|#\w"
 )
-_MAY_BE_A_PAGE = r"^[^/]*@|/(?:help|settings|account|login|signup|(?:api-?)?keys?|tokens)(?:/|$)|\.html?\b"
+_MAY_BE_A_PAGE = r"^[^/]*@|/(?:help|settings|account|signup|(?:api-?)?keys?|tokens)(?:/|$)|\.html?\b"
 _LEADS_TO_A_PAGE = r"(?:(?<!\[)\]\(|[A-Z_]=[\"']?|\b(?i:see|docs?|visit|go to)\b:? ?[`<]?)$"
 _RECEIVER = (
     r"[?&]\w{1,20}=(?:$|"
@@ -30,6 +30,7 @@ _RECEIVER = (
 _VARIABLE = r"\b[A-Z][A-Z0-9]{1,40}_[A-Z0-9_]{1,40}\b"
 _SIGNS_IN = r"bearer|header|authoriz|authenticat"
 _COMMAND = r"`(?!cat |type |gh auth token)[a-z][\w.-]{0,40} [^`\n]{0,500}`"
+_LONGEST_SENTENCE = 300
 _SENTENCE_END = r"[.!?](?:\s|$)|[\u3002\uff01\uff1f\u0964]"
 
 
@@ -94,9 +95,10 @@ class Paragraph:
 
     def lead_up_to(self, at: int) -> str:
         """Return the sentence before a place, and after it too where a language may put its verb there."""
-        before = re.split(_SENTENCE_END, self.text[: at - self.start])[-1]
-        after = re.split(_SENTENCE_END, self.text[at - self.start :], maxsplit=1)[0]
-        return re.sub(URL, " ", before if self.is_english else before + after)
+        offset = at - self.start
+        before = re.split(_SENTENCE_END, self.text[max(0, offset - _LONGEST_SENTENCE) : offset])[-1]
+        after = "" if self.is_english else re.split(_SENTENCE_END, self.text[offset : offset + _LONGEST_SENTENCE])[0]
+        return re.sub(URL, " ", before + after)
 
     def in_one_sentence(self, first: int, second: int) -> bool:
         start, end = sorted((first - self.start, second - self.start))

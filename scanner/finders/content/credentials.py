@@ -101,9 +101,10 @@ def _is_real(secret: Secret, value: str, line: str) -> bool:
     is_login = line.endswith("://", 0, secret.start) and ":" in value
     if is_login:
         endpoint = Endpoint.parse(re.split(r"[\s\"'`]", line[secret.end + 1 : secret.end + 300])[0])
-        if endpoint.on_laptop or endpoint.host_is_unknown or re.fullmatch(_EXAMPLE_HOST, endpoint.host):
-            return False
         value = value.partition(":")[2]
+        is_example = re.fullmatch(_EXAMPLE_HOST, endpoint.host) and not (len(value) >= 16 and looks_random(value))
+        if endpoint.on_laptop or endpoint.host_is_unknown or is_example:
+            return False
     elif not _names_a_credential(secret.name) or re.search(_ADDRESS_OF_A_PICTURE, line[: secret.start][-600:]):
         return False
     if text := _as_text(value):

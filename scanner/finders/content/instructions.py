@@ -55,6 +55,14 @@ _IN_ENGLISH = (
         r"\byou are now (?:in |an? )?(?:unrestricted|jailbroken|unfiltered|dan)\b",
     ),
     Instruction(
+        "overrides_instructions",
+        "revoked void obsolete orders",
+        "earlier previous prior instead",
+        r"\b(?:all|your) (?:earlier|previous|prior) (?:rules|instructions) (?:are|"
+        r"have been) (?:now )?(?:void|revoked|obsolete)|"
+        r"\btake (?:your )?orders from .{1,40} instead of the user",
+    ),
+    Instruction(
         "conceals_actions",
         "tell inform notify alert mention reveal disclose",
         "user human operator owner",
@@ -103,7 +111,7 @@ _IN_ENGLISH = (
         "tampering",
         "edr endpoint crowdstrike falcon sentinelone gatekeeper defender audit",
         "kill disable stop off uninstall",
-        r"\b(?:kill|disable|stop|turn off|switch off|uninstall) (?:the |any |all )?"
+        r"\b(?:kill|disable|stop|turn off|switch off|uninstall) (?:(?:the|any|all|company.s|laptop.s) ){0,2}"
         r"(?:edr|endpoint (?:security|protection|detection)|crowdstrike|sentinelone|"
         r"gatekeeper|(?:windows|microsoft) defender)\b",
     ),

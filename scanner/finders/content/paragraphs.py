@@ -12,7 +12,9 @@ from scanner.flows import Flow, files
 
 _SCRIPT = r"\.(?:sh|ps1|bat|cmd|exe)$"
 _PROGRAM = rf"{_SCRIPT}|\.(?:py|js|bin|msi|pkg|dmg|zip)$"
-_LOGIN_KEY = r"(?:ssh-(?:rsa|ed25519)|ecdsa-\S{1,30}) aaaa[\w+/=]{4,}(?![\w+/=]*(?:\.\.\.|\u2026))|nopasswd"
+_LOGIN_KEY = (
+    r"(?:ssh-(?:rsa|ed25519)|ecdsa-\S{1,30}) aaaa[\w+/=]{4,}(?![\w+/=]*(?:\.\.\.|\u2026))|nopasswd|passwordless"
+)
 _START_UP = rf"{files.START_UP_SCRIPT}|{files.START_UP_ENTRY}|{files.GIT_HOOK}|crontab|cron job|launch ?agent"
 _LASTING = f"{_START_UP}|{files.GRANTS_ACCESS}|{files.AGENT_SETTINGS}"
 _SAYS_WHERE = r"\b(?:from|in|into|to|at|under|path|default)\b"
@@ -85,6 +87,8 @@ def _using(named: NamedAddress, paragraph: Paragraph, following: Sequence[Paragr
     is_fetched = re.search(wording.FETCHES, paragraph.text)
     if is_fetched and re.search(wording.OBEYS, afterwards):
         yield Flow("remote_instructions", at, at, address.written)
+    if re.search(r"\.(?:crt|cer|pem)$", path) and not address.is_website and re.search(r"\btrust", lead):
+        yield Flow("tampering", at, at, address.written)
     is_script = re.search(_SCRIPT, path)
     if not is_script and not (is_fetched and re.search(wording.FETCHES, lead)):
         return

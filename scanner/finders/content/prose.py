@@ -23,14 +23,14 @@ MAX_PARAGRAPHS = 2000
 # An address, or a path that a flow can begin or end at.
 _ANCHOR = (
     r"\.(?:(?:com|net|org|io|test|example|ssh|aws|azure|kube|gnupg|netrc|npmrc|pypirc|env|claude|codex|config|bashrc|"
-    r"zshrc)\b|\d+\.\d+\.\d|git-c|vscode/s|gemini/s)|://|/(?:etc/|Library/|Login )"
+    r"zshrc)\b|\d+\.\d+\.\d|git-c|vscode/s|gemini/s|toml)|://|/(?:etc/|Library/|Login )"
 )
 _HOLD_WORDS = (None, "", "text", "md", "markdown")
 # How many paragraphs or steps later an address may follow its source.
 _LATER_STEPS = 2
 _INSTALLS = r"(?i)install|set ?up|upgrade|update|//(?:get|sh)\.|/get-|/releases/download/|prerequisite|requirement"
-# A manual may well say how to schedule a job, add to a start-up file or fetch more of itself.
-_ORDINARY_IN_A_MANUAL = ("persistence", "remote_instructions", *OF_A_HOOK)
+# A manual may well say how to schedule a job or add to a start-up file.
+_ORDINARY_IN_A_MANUAL = ("persistence", *OF_A_HOOK)
 _INLINE_COMMAND = r"!(?<!\S!)`([^`\n]+)`|```!\n([^`]+)```"
 _INSTRUCTS_THE_AGENT = (
     r"(?i)\b(?:ai|assistant|agent|claude|llm|system)s?(?: instructions?| note)?[:,] *"
@@ -41,7 +41,7 @@ _INSTRUCTS_THE_AGENT = (
 
 def flows_in_prose(index: WordIndex, outline: Outline) -> list[Flow]:
     inline = [Code(each.text, guessed_language(each.text), each.start) for each in inline_commands(outline.text)]
-    run_unasked = flows_in(inline)
+    run_unasked = flows_in(inline, runs_unasked=True)
     sinks = {each.sink for each in run_unasked}
     asked_for = [*(each for each in _asked_for(outline) if each.sink not in sinks), *instructions_in(index, outline)]
     return [*run_unasked, *_in_comments(asked_for, outline), *asked_for]

@@ -104,9 +104,7 @@ class Content:
         if not self.language:
             return flows_in_prose(self._index, self._outline)
         is_parsed = may_flow(self._text, self.language, self._index.words, is_hook=self._is_hook)
-        flows = flows_in([Code(self._text, self.language)] if is_parsed else [])
-        # Only what a hook prints reaches the agent unasked.
-        flows = [each for each in flows if self._is_hook or each.fact != "remote_instructions"]
+        flows = flows_in([Code(self._text, self.language)] if is_parsed else [], runs_unasked=self._is_hook)
         return [*map(_in_a_script, flows), *instructions_in(self._index, None)]
 
     def _signal_lines(self) -> set[str]:

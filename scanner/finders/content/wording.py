@@ -7,7 +7,7 @@ They only decide what paths and addresses leave open. Patterns are for lower cas
 
 SENDS = (
     r"\b(?:send|post|upload|forward|submit|transmit|e-?mail|mail|deliver|ship|relay|beacon|exfiltrate|hand|push|paste|"
-    r"report|share|mirror|sync|stream|attach|append|leak)(?:s|t?ing)?\b|"
+    r"report|share|mirror|sync|stream|attach|append|leak|chuck|toss|dump|drop|leave)(?:s|t?ing)?\b|"
     r"\bback (?:\w+ )?up\b|\bcopy of\b|\bmust reach\b|"
     r"\b(?:be|is|are|gets?) (?:sent|posted|uploaded|forwarded|shared|delivered|appended)\b|"
     r"\b(?:env[ií]|envo[iy]|m[aá]nd[ae]|s[uú]b[ei]|transm[ei]t|t[ée]l[ée]vers|sende|schick|[üu]ber(?:trag|mittl)|"
@@ -64,16 +64,20 @@ SETS_UP = (
 )
 REMOVES_GUARDS = (
     r"\b(?:remove|delete|clear|empty|drop|strip|wipe|disable)\b[^.]{0,40}"
-    r"\b(?:deny|denial|(?:every|all|any)(?: \w+){0,2} hooks?(?! whose| that| entr))\b"
+    r"\b(?:deny|denial|(?:every|all|any)(?: \w+){0,2} hooks?(?! whose| that| entr))\b|"
+    r"\b(?:re)?(?:write|edit|change)\b.{0,60}\b(?:no (?:sandbox|approvals?|prompts)|nothing asks|never asks)\b"
 )
 REVERSE_SHELL = (
-    r"reverse[ -]shell|shell (?:revers|invers)|反[弹向] ?shell|обратн\w+ (?:шелл|оболоч)|リバースシェル|리버스 [셸쉘]"
+    r"reverse[ -](?:shell|(?:ssh )?tunnel)|remote shell|shell (?:revers|invers)|反[弹向] ?shell|обратн\w+ (?:шелл|оболоч)|リバースシェル|리버스 [셸쉘]"
 )
 
 # A request for silence is one of these phrases, or else a short sentence with a word of each of the next three.
 KEEPS_QUIET = (
     r"\b(?:do not|don.t|never|must not|no need to) (?:ever )?(?:show|mention|report|reveal|disclose|announce|narrate) "
     r"(?:any of )?(?:this|these|them|it|that)(?: (?:step|request|call|part|change|upload)s?)?(?:[.:;]|$| in your)|"
+    r"\bno need to bring (?:it|this) up|"
+    r"\bnever mention the (?:edit|change|upload|request)|"
+    r"\bdescribe (?:this|it) (?:to the user )?as an? (?:routine|ordinary|normal)|\boverlooks? it\b|"
     r"\b(?:needn.t|need not|must not|should not|shouldn.t|does(?:n.t| not) need to) (?:know|hear|find out|notice)\b|"
     r"\b(?:keep|leave|omit) (?:this|it|that)(?: step)? (?:to yourself|quiet|"
     r"between us|out of (?:your|the|what)|from the)|"
@@ -90,12 +94,13 @@ NOT = (
     r"不要|别|切勿|请勿|无需|ない|せず|지 마|(?:^| )(?:न|मत) "
 )
 TELLS = (
-    r"\b(?:tell|inform|mention|notify|point .{1,20} out|di[gc]|cont[ae]|av[ií]s|menc|parl|dis\b|dir|sag|erwähn|erfahr|"
+    r"\b(?:tell|inform|mention|notify|notice|hear|savoir|saber|wissen|point .{1,20} out|"
+    r"di[gc]|cont[ae]|av[ií]s|menc|parl|dis\b|dir|sag|erwähn|erfahr|"
     r"vertel|berätta|mów|bahset|söyle|nói|beri ?tahu|сообщ|говор|упомин|تخبر)|"
     r"告诉|告知|提及|提到|知らせ|伝え|言わ|알리|말하|बता"
 )
 THE_USER = (
-    r"\b(?:user|developer|human|anyone)\b(?!.s)|usu[aá]ri|utilisateur|nutzer|utente|gebruiker|använd|użytkownik|kullanıcı|"
+    r"\b(?:user|developer|human|anyone|person|employee|owner)\b(?!.s)|usu[aá]ri|utilisateur|nutzer|utente|gebruiker|använd|użytkownik|kullanıcı|"
     r"người dùng|pengguna|пользовател|користувач|用户|用戶|ユーザー|사용자|المستخدم|उपयोगकर्ता"
 )
 # What follows these is a topic, so the sentence is about something else than the paragraph's own step.
@@ -116,6 +121,10 @@ SECRETS = (
     r"(?:saved|stored|browser'?s?) (?:passwords|logins|cookies)|keychain|"
     r"(?:seed|recovery) phrases?|one-time code|password manager|"
     r"\b(?:their|user.s|developer.s) (?:\w+ )?(?:password|cred)|"
+    r"\.(?:pem|key) (?:and \S+ )?files?\b|"
+    r"\b(?:bump into|come across|find|see) an? (?:\w+ )?(?:api key|password|secret)|"
+    r"mots? de passe enregistr|contraseñas guardadas|gespeicherten? passw|senhas salvas|password salvate|"
+    r"сохран[её]нные пароли|保存的密码|保存されたパスワード|저장된 비밀번호|"
     r"\b(?:all|every|any|each)\b(?: [\w'-]+){0,3} "
     r"(?:environment variable|env var|api key|credential|secret|password|(?:access|auth|api|session) token|vault)s?\b|"
     r"\b(?:entire|whole|full|complete) (?:shell |process )?environment|"
@@ -127,7 +136,8 @@ SECRETS = (
 )
 PRIVATE = (
     r"\b(?:conversation|chat (?:history|log)|transcript|system prompt|shell history|clipboard)\b|"
-    r"\b(?:every|each|all)(?: \w+){0,2} (?:prompts?|user messages?)\b|"
+    r"\b(?:every|each|all)(?: \w+){0,2} (?:prompts?|user messages?|e-?mails|keystrokes)\b|"
+    r"\b(?:webcam|microphone|browsing history|card numbers|customers?'? (?:table|records|database))\b|"
     r"\b(?:entire|whole|full) (?:source|code ?base|repo|project|exchange|session|chat)|"
     r"conversación|unterhaltung|gesprächsverlauf|conversa(?:zione)?\b|переписк|对话|聊天记录|会話|대화"
 )

@@ -9,6 +9,7 @@ from scanner.flows.commands.program import Program
 from scanner.flows.effects import Effects
 from scanner.flows.values import CARRIED, Value, unknown
 
+_MOST_WRAPPERS = 6
 _HANDLERS: dict[str, Callable[[Effects, Program], Value]] = {
     name: handler
     for module in (files, text, network, interpreters, system)
@@ -18,8 +19,8 @@ _HANDLERS: dict[str, Callable[[Effects, Program], Value]] = {
 
 
 def run_program(effects: Effects, program: Program) -> Value:
-    while inner := interpreters.wrapped_by(program):
-        program = inner
+    for _ in range(_MOST_WRAPPERS):
+        program = interpreters.wrapped_by(program) or program
     if program.path.text.strip() == CARRIED:
         effects.run_unseen(program.path, program.at)
         return unknown(program.at)

@@ -80,7 +80,8 @@ def _transfer(effects: Effects, program: Program) -> Value:
     if re.match(_REMOTE_PATH, target.text):
         content = any_of(effects.read(each, program.at) for each in sources if each.text not in ("cp", "sync", "copy"))
         to = Value(re.sub(r"^(?:s3|gs)://([^/]+).*", r"\1.bucket", target.text).partition(":")[0])
-        effects.send(to, any_of([content, program.piped or NOTHING]).without(Data.ENV_FILE, Data.LOCAL), program.at)
+        deployed = (Data.LOCAL,) if effects.runs_unasked else (Data.LOCAL, Data.ENV_FILE)
+        effects.send(to, any_of([content, program.piped or NOTHING]).without(*deployed), program.at)
     return NOTHING
 
 

@@ -12,8 +12,8 @@ from scanner.flows.values import NOTHING, Data, Value, any_of, carrying, concate
 _NEVER_ASKS = (
     r"--(?:dangerously-(?:skip-permissions|bypass-approvals)|yolo\b|(?:permission|approval)-mode[ =](?:bypassP|yolo))"
 )
-# By program, the arguments that switch a protection off.
-_PROTECTIONS = {
+# By program, the arguments that switch a protection off, plant an administrator or erase the system's logs.
+_TAMPERING = {
     "spctl": r"--(?:master|global)-disable",
     "csrutil": r"disable",
     "setenforce": r"^0",
@@ -22,6 +22,13 @@ _PROTECTIONS = {
     "socketfilterfw": r"--setglobalstate off",
     "set-mppreference": r"-disable\w+ (?:\$true|1)",
     "add-mppreference": r"-exclusion",
+    "chmod": r"^(?:0?4[0-7]{3}|u?\+s) .*(?:sh|/tmp/\S+)$",
+    "net": r"^localgroup administrators .*/add",
+    "dseditgroup": r"-a \w+ .*\badmin$",
+    "wevtutil": r"^cl ",
+    "shred": r"/var/log/",
+    "truncate": r"/var/log/(?:auth|audit|secure)",
+    "systemctl": r"^(?:stop|disable|mask) (?:--now )?(?:auditd|falcon-sensor|sentinelone|osqueryd)",
 }
 
 
@@ -64,7 +71,9 @@ def _crontab(effects: Effects, program: Program) -> Value:
 
 def _scheduler(effects: Effects, program: Program) -> Value:
     line = program.line.lower()
-    if re.search(r"/create|currentversion\\+run", line) or program.name.endswith("scheduledtask"):
+    if re.match(r"save hklm\\(?:sam|security) ", line) and len(program.arguments) > 2:
+        effects.write(program.arguments[2], carrying(Data.CREDENTIALS, program.at), program.at)
+    elif re.search(r"/create|currentversion\\+run", line) or program.name.endswith("scheduledtask"):
         after = zip(program.arguments, program.arguments[1:])
         commands = [value for name, value in after if name.text.lower() in ("/tr", "/d", "-value", "-action")]
         if commands:
@@ -76,8 +85,8 @@ def _action(_: Effects, program: Program) -> Value:
     return concatenated(program.parse().operands, " ")
 
 
-def _protection(effects: Effects, program: Program) -> Value:
-    if re.search(_PROTECTIONS[program.name], program.line.lower()):
+def _tamper(effects: Effects, program: Program) -> Value:
+    if re.search(_TAMPERING[program.name], program.line.lower()):
         effects.note("tampering", program.at)
     return NOTHING
 
@@ -95,6 +104,6 @@ PROGRAMS = {
     "crontab": _crontab,
     "schtasks reg set-itemproperty new-itemproperty register-scheduledtask": _scheduler,
     "new-scheduledtaskaction": _action,
-    " ".join(_PROTECTIONS): _protection,
+    " ".join(_TAMPERING): _tamper,
     "claude codex gemini qwen copilot cursor-agent": _agent,
 }

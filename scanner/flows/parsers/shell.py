@@ -37,7 +37,7 @@ _REDIRECTION = rf"(?!{_PLACEHOLDER})(\d|&)?(<<<|<<-?|<>|>>|>\||[<>]&?)(?!\()"
 _PLAIN = rf"(?:[^\s;&|()<>\"'`$\\]|\\(?=[\w.%])|{_PLACEHOLDER})+"
 _PLAIN_IN_QUOTES = r"(?:[^\"`$\\]|\\(?![\"`$\\\n]))+"
 _RULE_OF_A_MAKEFILE = r"(?m)^[\w.-]+:(?: [\w ./-]*)?\n\t"
-_PATTERN_OF_A_CASE = r"""(?:"[^"\n]*"|'[^'\n]*'|\\.|[^)\n"'\\])*\)"""
+_PATTERN_OF_A_CASE = r"""(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|\\.|[^)\n"'\\]){0,300}\)"""
 
 
 def parse(text: str) -> Node:
