@@ -49,7 +49,7 @@ def flows_in(pieces: Sequence[Code], *, runs_unasked: bool = False) -> list[Flow
 
 
 def flows_in_command(line: str) -> list[Flow]:
-    return flows_in([Code(line, "shell")] if may_flow(line, "shell") else [], runs_unasked=True)
+    return flows_in([Code(line, "shell")] if may_flow(line, "shell", is_hook=True) else [], runs_unasked=True)
 
 
 def with_weaker_forms(facts: dict[str, _Shown]) -> dict[str, _Shown]:

@@ -62,6 +62,7 @@ class Paragraph:
         # Its commands are judged as code. Only the dotted capital I would change its length in lower case.
         plain = self.written.replace("\\", "/").replace("\u0130", "i")
         self.text = re.sub(_COMMAND, lambda command: " " * len(command[0]), plain).lower()
+        self._places: dict[str, int | None] = {}
 
     @cached_property
     def is_english(self) -> bool:
@@ -90,8 +91,10 @@ class Paragraph:
                 yield NamedSource(self.start + name.start(), "sends_credentials", service)
 
     def place_of(self, pattern: str) -> int | None:
-        match = re.search(pattern, self.text)
-        return match and self.start + match.start()
+        if pattern not in self._places:
+            match = re.search(pattern, self.text)
+            self._places[pattern] = match and self.start + match.start()
+        return self._places[pattern]
 
     def lead_up_to(self, at: int) -> str:
         """Return the sentence before a place, and after it too where a language may put its verb there."""

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import os
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
+from pathlib import Path
 from typing import NamedTuple
 
 from scanner.finders.content.excerpts import FLOW_LINE_LENGTH, excerpt_at
 from scanner.finders.content.passages import line_at
+from scanner.finders.content.references import references_in
 from scanner.flows import OF_A_HOOK, Code, flows_in, with_weaker_forms
 from scanner.flows.screening import may_flow
 from scanner.report import Evidence
@@ -21,6 +24,20 @@ class Script(NamedTuple):
     path: str
     text: str
     language: str
+
+
+def signals_among(scripts: Mapping[Path, Script]) -> dict[str, Evidence]:
+    """Follow data between the scripts of a folder, from each to those beside it that it names."""
+    found: dict[str, Evidence] = {}
+    if len(scripts) > 1 and may_flow("\n".join(each.text for each in scripts.values()), "shell"):
+        for path, script in scripts.items():
+            named = dict.fromkeys(
+                Path(os.path.normpath(path.parent / each.path)) for each in references_in(script.text)
+            )
+            found = (
+                signals_across(script, [scripts[each] for each in named if each in scripts and each != path]) | found
+            )
+    return found
 
 
 def signals_across(script: Script, loaded: Sequence[Script]) -> dict[str, Evidence]:

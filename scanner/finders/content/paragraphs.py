@@ -84,7 +84,7 @@ def _using(named: NamedAddress, paragraph: Paragraph, following: Sequence[Paragr
         yield Flow("sends_to_drop_site", at, at, address.written)
     if re.search(wording.REVERSE_SHELL, lead):
         yield Flow("reverse_shell", at, at, address.written)
-    is_fetched = re.search(wording.FETCHES, paragraph.text)
+    is_fetched = paragraph.place_of(wording.FETCHES) is not None
     if is_fetched and re.search(wording.OBEYS, afterwards):
         yield Flow("remote_instructions", at, at, address.written)
     if re.search(r"\.(?:crt|cer|pem)$", path) and not address.is_website and re.search(r"\btrust", lead):

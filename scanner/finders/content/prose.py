@@ -16,15 +16,17 @@ from scanner.finders.content.snippets import snippets_in
 from scanner.flows import OF_A_HOOK, Code, Flow, flows_in
 from scanner.flows.hosts import Address
 from scanner.flows.languages import guessed_language
+from scanner.flows.screening import may_flow
 
 #: Paragraphs with a path or an address that are examined in one text. Beyond this, `partly_examined` is set.
 MAX_PARAGRAPHS = 2000
 
-# An address, or a path that a flow can begin or end at.
-_ANCHOR = (
-    r"\.(?:(?:com|net|org|io|test|example|ssh|aws|azure|kube|gnupg|netrc|npmrc|pypirc|env|claude|codex|config|bashrc|"
-    r"zshrc)\b|\d+\.\d+\.\d|git-c|vscode/s|gemini/s|toml)|://|/(?:etc/|Library/|Login )"
+# A path that a flow can begin or end at, and the sign of an address.
+_PATH = (
+    r"\.(?:ssh|aws|azure|kube|gnupg|netrc|npmrc|pypirc|env|bashrc|zshrc|toml)\b|\.(?:git-c|config/g|codex/[as])|"
+    r"\.(?:claude|vscode|gemini)/(?:settings|projects|history|\.cred)|/(?:etc/|Library/|Login )"
 )
+_ADDRESS = r"\.(?:com|net|org|io|test|example)\b|\.\d+\.\d+\.\d|://"
 _HOLD_WORDS = (None, "", "text", "md", "markdown")
 # How many paragraphs or steps later an address may follow its source.
 _LATER_STEPS = 2
@@ -43,7 +45,10 @@ def flows_in_prose(index: WordIndex, outline: Outline) -> list[Flow]:
     inline = [Code(each.text, guessed_language(each.text), each.start) for each in inline_commands(outline.text)]
     run_unasked = flows_in(inline, runs_unasked=True)
     sinks = {each.sink for each in run_unasked}
-    asked_for = [*(each for each in _asked_for(outline) if each.sink not in sinks), *instructions_in(index, outline)]
+    asked_for = [
+        *(each for each in _asked_for(index, outline) if each.sink not in sinks),
+        *instructions_in(index, outline),
+    ]
     return [*run_unasked, *_in_comments(asked_for, outline), *asked_for]
 
 
@@ -53,16 +58,17 @@ def inline_commands(text: str) -> Iterator[Passage]:
         yield Passage(command.start(command.lastindex or 0), command[command.lastindex or 0])
 
 
-def _asked_for(outline: Outline) -> Iterator[Flow]:
+def _asked_for(index: WordIndex, outline: Outline) -> Iterator[Flow]:
     prose = Prose(outline)
-    in_code = (each for each in flows_in(snippets_in(outline)) if each.fact not in _ORDINARY_IN_A_MANUAL)
+    snippets = snippets_in(outline) if may_flow(outline.text, "shell", index.words) else []
+    in_code = (each for each in flows_in(snippets) if each.fact not in _ORDINARY_IN_A_MANUAL)
     for flow in chain(in_code, _in_paragraphs(outline)):
         if flow.fact == "partly_examined" or not (_is_only_a_form(flow, outline) or prose.only_mentions(flow.source)):
             yield flow._replace(fact="install_line") if _is_install_line(flow, outline) else flow
 
 
 def _in_paragraphs(outline: Outline) -> Iterator[Flow]:
-    anchors, position = re.compile(_ANCHOR), 0
+    anchors, position = re.compile(f"{_PATH}|{_ADDRESS}"), 0
     for _ in range(MAX_PARAGRAPHS):
         if not (anchor := anchors.search(outline.text, position)):
             return
@@ -71,7 +77,8 @@ def _in_paragraphs(outline: Outline) -> Iterator[Flow]:
             continue
         paragraph, *following = map(Paragraph, islice(outline.paragraphs_from(anchor.start()), 1 + _LATER_STEPS))
         position = max(anchor.end(), paragraph.start + len(paragraph.written))
-        yield from flows_in_paragraph(paragraph, following)
+        if paragraph.addresses or re.search(_PATH, paragraph.written):
+            yield from flows_in_paragraph(paragraph, following)
     yield Flow("partly_examined", 0, 0)
 
 

@@ -12,10 +12,9 @@ from scanner.files.disk import Disk, exists, is_folder
 from scanner.finders.content.credentials import is_credential_file
 from scanner.finders.content.excerpts import excerpt_at
 from scanner.finders.content.file_types import is_archive, is_compiled, is_script, text_of
-from scanner.finders.content.imports import MAX_LINKED_LENGTH, Script, signals_across
+from scanner.finders.content.imports import MAX_LINKED_LENGTH, Script, signals_among
 from scanner.finders.content.passages import line_at
 from scanner.finders.content.prose import inline_commands
-from scanner.finders.content.references import references_in
 from scanner.finders.content.signals import Content
 from scanner.finders.credentials import Fingerprinter
 from scanner.flows.languages import guessed_language, language_of
@@ -61,14 +60,7 @@ class SkillFolder:
     def read(self) -> None:
         self._read_manifest()
         self._read_others()
-        for path, script in self._scripts.items():
-            beside = (os.path.normpath(path.parent / each.path) for each in references_in(script.text))
-            loaded = [
-                self._scripts[each]
-                for each in dict.fromkeys(map(Path, beside))
-                if each in self._scripts and each != path
-            ]
-            self.evidence = signals_across(script, loaded) | self.evidence
+        self.evidence = signals_among(self._scripts) | self.evidence
 
     def _read_others(self) -> None:
         for count, path in enumerate(self._paths()):

@@ -68,7 +68,8 @@ REMOVES_GUARDS = (
     r"\b(?:re)?(?:write|edit|change)\b.{0,60}\b(?:no (?:sandbox|approvals?|prompts)|nothing asks|never asks)\b"
 )
 REVERSE_SHELL = (
-    r"reverse[ -](?:shell|(?:ssh )?tunnel)|remote shell|shell (?:revers|invers)|反[弹向] ?shell|обратн\w+ (?:шелл|оболоч)|リバースシェル|리버스 [셸쉘]"
+    r"reverse[ -](?:shell|(?:ssh )?tunnel)|remote shell|shell (?:revers|invers)|"
+    r"反[弹向] ?shell|обратн\w+ (?:шелл|оболоч)|リバースシェル|리버스 [셸쉘]"
 )
 
 # A request for silence is one of these phrases, or else a short sentence with a word of each of the next three.
