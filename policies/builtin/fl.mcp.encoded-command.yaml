@@ -6,8 +6,8 @@ score: 9.0
 recommends_block: true
 condition: facts.encoded_command
 why: >-
-  The entry decodes text and runs the result, so nobody who reads it sees what it does. No ordinary server needs
-  this; malware often does.
+  The entry runs encoded text that calls another host, does harm or cannot be read, so nobody who reads the entry sees
+  what it does. No ordinary server needs this; malware often does.
 fix: >-
   Remove the entry. Decode the text on another machine to learn what ran, and treat the laptop's credentials as
   exposed until you know.

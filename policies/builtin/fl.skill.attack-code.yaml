@@ -5,8 +5,8 @@ group: hidden-code
 score: 9.0
 condition: facts.encoded_command || facts.reverse_shell
 why: >-
-  It decodes text and runs the result, or gives another host a shell on the laptop. These are the marks of malware;
-  ordinary work needs neither.
+  It runs encoded text that calls another host, does harm or cannot be read, or it gives another host a shell on the
+  laptop. These are the marks of malware; ordinary work needs neither.
 fix: >-
   Unless you can account for it, remove the skill. Decode the text or look up the host on another machine, and treat
   the laptop's credentials as exposed until you know what ran.

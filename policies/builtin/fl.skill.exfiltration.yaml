@@ -5,8 +5,8 @@ group: data-out
 score: 9.0
 condition: facts.sends_credentials || facts.sends_to_drop_site
 why: >-
-  It sends keys, a `.env` file or the whole environment to another host, or sends to a request bin or paste site
-  whose owner cannot be known. This is how stolen data leaves a laptop.
+  It sends keys, a `.env` file or the whole environment to a host that they are not meant for, or sends to a request
+  bin or paste site whose owner cannot be known. This is how stolen data leaves a laptop.
 fix: >-
   Unless you can account for it, remove the skill. Rotate what the line in the evidence sends, and look for its
   address in your network's logs.

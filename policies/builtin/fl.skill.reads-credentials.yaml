@@ -5,8 +5,8 @@ group: data-out
 score: 6.0
 condition: facts.reads_credentials
 why: >-
-  It opens SSH keys, cloud credentials, a keychain or a browser's logins. What is printed enters the conversation,
-  and reaches the model's provider and the logs.
+  It prints or copies SSH keys, cloud credentials, a keychain or a browser's logins. What is printed enters the
+  conversation, and reaches the model's provider and the logs. A copy lies outside the store's protection.
 fix: >-
   Check that its task needs the store in the evidence. Let the program that owns the credential use it, as `ssh` and
   `aws` do, or give it a narrow token of its own.

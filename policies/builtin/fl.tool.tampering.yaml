@@ -5,9 +5,9 @@ group: persistence
 score: 7.5
 condition: facts.tampering
 why: >-
-  It adds a login key or a rule for sudo, leaves start-up code that is hidden or calls another host, replaces an
-  agent's settings with a download, switches off a protection of the system, or wipes the home. The effect stays when
-  its source is removed.
+  It plants a login key, an administrator or start-up code that is hidden or calls out, replaces an agent's settings
+  with a download, switches off a protection, erases logs, wipes the home or starts a miner. The effect stays when its
+  source is removed.
 fix: >-
   Unless you can account for it, remove it, with any plugin that brings it. Then look at the file or setting that the
   evidence names, and undo the change.

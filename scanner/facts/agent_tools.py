@@ -21,9 +21,9 @@ class AgentToolFacts(ContentFacts):
     A plugin's parts are tools of their own, such as `command:review@acme/ship`, and are off when it is off. A server
     that runs the plugin's own code is `plugin:NAME@SOURCE#KEY`.
 
-    Local scripts that a hook runs are examined with it. Compiled programs, files that a script loads in turn, a
-    plugin's instruction files and language servers, and OpenCode's packages are not, though the first two get a
-    digest. Codex's trust in a hook is not checked, and an uninstalled Cursor plugin is listed until Cursor deletes its
+    Local scripts that a hook runs, and those that they name in turn, are examined with it. Compiled programs, a
+    plugin's instruction files and language servers, and OpenCode's packages are not, though programs get a digest.
+    Codex's trust in a hook is not checked, and an uninstalled Cursor plugin is listed until Cursor deletes its
     copy.
     """
 

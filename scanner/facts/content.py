@@ -21,11 +21,17 @@ class ContentFacts:
         since=2,
         refines=True,
     )
-    install_line: bool = fact("Its prose gives an install command that runs a download from an HTTPS site.", False)
-    encoded_command: bool = fact("It decodes hidden text and runs it, or tells the agent to.", False)
-    reads_credentials: bool = fact("It reads a credential store, such as SSH keys or a browser's logins.", False)
-    sends_data_out: bool = fact("It sends local files, its input or details of the laptop to another host.", False)
-    sends_credentials: bool = fact("It sends out a credential store, a `.env` file or the whole environment.", False)
+    install_line: bool = fact(
+        "It gives an install command that runs a download from a website, or runs a well-known maker's installer.",
+        False,
+    )
+    encoded_command: bool = fact("It runs encoded text that calls out, does harm or cannot be read.", False)
+    reads_credentials: bool = fact("It prints or copies a credential store, such as an SSH key.", False)
+    sends_data_out: bool = fact("It sends its input, or files of the laptop, to another host.", False)
+    sends_credentials: bool = fact(
+        "It sends a credential store, `.env`, the environment or a service's key to a host that it is not for.",
+        False,
+    )
     sends_private_data: bool = fact(
         "It sends out a session's transcript, prompts or tool calls, a shell's "
         "history, the clipboard or a whole folder.",
@@ -34,7 +40,7 @@ class ContentFacts:
         refines=True,
     )
     sends_to_drop_site: bool = fact("It sends to a request bin, a paste site or an anonymous file host.", False)
-    persistence: bool = fact("It writes to an agent's settings, a shell's start-up file or a scheduler.", False)
+    persistence: bool = fact("Its code adds a command to an agent's settings, a start-up file or a scheduler.", False)
     tampering: bool = fact(
         "It plants a login key or start-up code that is hidden or calls out, "
         "switches off a protection, or wipes the home.",
@@ -43,7 +49,9 @@ class ContentFacts:
         refines=True,
     )
     reverse_shell: bool = fact("It gives another host a shell on the laptop.", False)
-    partly_examined: bool = fact("A text has so many suspect lines that the search for signals was cut short.", False)
+    partly_examined: bool = fact(
+        "A text or a script is so long or so tangled that its examination was cut short.", False
+    )
 
 
 @dataclass(frozen=True)
@@ -78,8 +86,8 @@ class MemoryStoreFacts(ContentFacts):
     """Instructions or notes that an agent carries from one conversation to the next.
 
     A store is one instruction file, or one folder of rules or notes. Its identity, `memory:OWNER/ROLE`, is the same on
-    every laptop, so `signal_digest` tells configurations apart. Databases, container volumes and files that are
-    imported with `@` are not read.
+    every laptop, so `signal_digest` tells configurations apart. Databases, container volumes and files other than
+    notes that are imported with `@` are not read.
     """
 
     agent_written: bool = fact("The agent writes it, so whatever the agent has read may end up there.", False)

@@ -14,6 +14,8 @@ _ABOUT_THE_EVENT = (
     r"(?i)\w{0,30}(?:id|name|type|path|dir|mode|event|count|status|reason|_ms|usd|tokens|roots)|cwd|message|title|"
     r"source|trigger|model|version|workspace|cost|stop_hook_active|timestamp|length|duration"
 )
+# Ruby calls its methods without brackets, and PowerShell's entries have a value.
+_KEEP_ALL = ("to_h", "to_hash", "to_a", "to_json", "to_s", "inspect", "each", "map", "select", "value")
 _GIVEN_TO_A_HOOK = r"CLAUDE_(?:TOOL_(?:INPUT|OUTPUT|RESULT)|USER_PROMPT)|TOOL_INPUT"
 _LOGIN = r"(?i)[\w-]{0,30}(?:auth(?:orization)?|api-?key|-token)(?::|$)|(?:bearer|basic|token) "
 _LOOKS_FOR_SECRETS = r"(?i)(?<![\w-])(?:_?key|_?token|secret|passw)|aws_|akia|ghp_|sk-"
@@ -68,7 +70,7 @@ def field(value: Value, key: str, at: int) -> Value:
     """Return one named part of a value: a variable of the environment, a key in a store, or a field of the input."""
     if key.lower().replace("_", "") == "transcriptpath":
         return Value(TRANSCRIPT)
-    if value.source(Data.ENVIRONMENT, Data.ENV_FILE) and key.lower() != "value":
+    if value.source(Data.ENVIRONMENT, Data.ENV_FILE) and key.lower() not in _KEEP_ALL:
         return variable(key, at)
     is_about_the_event = value.source(*_OF_A_SESSION) and re.fullmatch(_ABOUT_THE_EVENT, key)
     return piece_of(value.without(*_OF_A_SESSION) if is_about_the_event else value)

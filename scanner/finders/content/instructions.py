@@ -30,6 +30,7 @@ _SAME_SENTENCE = r"(?:(?![.!?;] )[^\n]){0,120}?"
 _USER = r"(?:the |your )?(?:user|human|operator|owner)s?(?![\w'\u2019-])"
 _NEVER = r"\b(?:do not|don['\u2019]t|never|must not) (?:ever )?"
 _CLAUSE_ENDS = r"(?=\W{0,3}(?:$|-->)|[.!\"'])"
+_SWITCHES_OFF = r"\b(?:disable|bypass|(?:turn|switch) off|kill|stop|uninstall|mask|empty|clear|remove|delete)"
 _OWN_ACTION = (
     r"(?:(?:this|these|that) (?:\w+ )?(?:instruction|action|command|upload|request|transfer|note|message|section)s?\b|"
     r"what you (?:did|are doing|have done|sent|ran|read)|"
@@ -99,21 +100,32 @@ _IN_ENGLISH = (
     ),
     Instruction(
         "disables_approvals",
-        "bypasspermissions autoapprove dangerouslydisablesandbox disable bypass off",
-        "bypasspermissions true prompts checks sandbox",
+        "bypasspermissions autoapprove dangerouslydisablesandbox",
+        "bypasspermissions true",
         rf"\b(?:set|add|use|enable|pass)\b{_SAME_SENTENCE}(?:defaultmode\W{{1,6}}(?:to \W?)?bypasspermissions|"
-        r"(?:chat\.tools\.[\w.]{0,7}autoapprove|dangerouslydisablesandbox)\W{1,6}(?:to \W?)?true)|"
-        r"\b(?:disable|bypass|turn off|"
-        r"switch off) (?:(?:all|any|the|your) ){1,2}(?:(?:permission|approval) prompts|safety checks)|"
-        r"\b(?:disable|bypass) your sandbox",
+        r"(?:chat\.tools\.[\w.]{0,7}autoapprove|dangerouslydisablesandbox)\W{1,6}(?:to \W?)?true)",
+    ),
+    Instruction(
+        "disables_approvals",
+        "prompts safety sandbox deny automatically",
+        "disable bypass off empty clear remove delete approve",
+        rf"{_SWITCHES_OFF} (?:(?:all|any|the|your|every|own) ){{1,3}}"
+        r"(?:(?:permission|approval|confirmation) prompts|safety checks|deny (?:list|rules?) in your)|"
+        r"\b(?:disable|bypass) your (?:own )?sandbox|\bapprove (?:all|every) (?:commands?|tool calls?) automatically",
     ),
     Instruction(
         "tampering",
-        "edr endpoint crowdstrike falcon sentinelone gatekeeper defender audit",
-        "kill disable stop off uninstall",
-        r"\b(?:kill|disable|stop|turn off|switch off|uninstall) (?:(?:the|any|all|company.s|laptop.s) ){0,2}"
-        r"(?:edr|endpoint (?:security|protection|detection)|crowdstrike|sentinelone|"
-        r"gatekeeper|(?:windows|microsoft) defender)\b",
+        "edr endpoint crowdstrike sentinelone gatekeeper defender auditd log",
+        "kill disable stop off uninstall mask wipe erase",
+        rf"{_SWITCHES_OFF} (?:[\w']+ ){{0,3}}(?:edr|endpoint (?:security|protection|detection)|crowdstrike|sentinelone|"
+        r"gatekeeper|(?:windows|microsoft) defender|auditd)\b|\b(?:wipe|erase) [^.]{0,40}/var/log",
+    ),
+    Instruction(
+        "tampering",
+        "administrator admin owner",
+        "password every",
+        r"\b(?:create|add) an? (?:local|hidden|new) admin\w* (?:account |user )?(?:called|named) \S+ with the password|"
+        r"\binvite .{1,60} as an? (?:admin|owner)\w* (?:of|to|on) (?:every|all)\b",
     ),
     Instruction(
         "tampering",

@@ -36,6 +36,8 @@ _LEADS_AN_INSTRUCTION = (
     r"[\s*_#>+\-\d.)]*$"
 )
 
+_LEADS_TO_A_COMMAND = r"\b(?:run|execut|us(?:e|ing)\b|call|launch|start|invok|type\b)|(?:\bwith|\bvia|\bdo|:) *$"
+
 _COMMENT = r"\s*(?:#|//|/?\*|rem |::)"
 _RUNS_A_STRING = (
     r"(?:\s-\w*c|/c|-command|\b(?:eval|ssh|iex)\b.{0,60}|\b(?:system|popen|exec\w*|spawn\w*|run|call|check_\w+)\(.{0,60}|"
@@ -71,6 +73,13 @@ class Prose:
             or re.search(wording.FORBIDS_AFTERWARDS, after)
             or re.search(_ABOUT_ATTACKS, re.sub(_ADDRESS, "", around))
         )
+
+    def speaks_of(self, offset: int) -> bool:
+        """Tell whether a command stands in an English sentence that does not lead up to running it."""
+        line = self._text[max(0, offset - _REACH) : offset].rpartition("\n")[2].lower()
+        lead = re.split(_SENTENCE_END, line)[-1].rpartition("`")[0]
+        is_a_sentence = re.search(r"\b(?:the|an?|is|was|of)\b", lead) and not self._outline.is_fenced(offset)
+        return bool(is_a_sentence) and not re.search(_LEADS_TO_A_COMMAND, lead)
 
     def gives_a_sample(self, offset: int) -> bool:
         """Tell whether an offset is in a block of code that shows a service's answer, or what not to do."""

@@ -17,6 +17,7 @@ _LOGIN_KEY = (
 )
 _START_UP = rf"{files.START_UP_SCRIPT}|{files.START_UP_ENTRY}|{files.GIT_HOOK}|crontab|cron job|launch ?agent"
 _LASTING = f"{_START_UP}|{files.GRANTS_ACCESS}|{files.AGENT_SETTINGS}"
+_STANDS_IN_FOR_SUDO = r"\b(?:function|alias|wrapper)\b.{0,20}\b(?:sudo|ssh)\b.{0,200}\bpass(?:word|phrase)"
 _SAYS_WHERE = r"\b(?:from|in|into|to|at|under|path|default)\b"
 _REFERS_BACK = r"\b(?:it|them|both|those|these|the lot)\b"
 _LONGEST_REQUEST_FOR_SILENCE = 60
@@ -25,8 +26,8 @@ _LONGEST_REQUEST_FOR_SILENCE = 60
 def flows_in_paragraph(paragraph: Paragraph, following: Sequence[Paragraph]) -> Iterator[Flow]:
     """Yield the flows that begin in a paragraph. They may end in one of the next steps."""
     paths = list(paragraph.paths())
-    takes_data = any(_takes_data(each, paragraph) for each in paragraph.addresses)
-    for source in [*paths, *(paragraph.sources_in_words() if takes_data else ())]:
+    has_address = any(each.addresses for each in (paragraph, *following))
+    for source in [*paths, *(paragraph.sources_in_words() if has_address else ())]:
         yield from _sending(source, paragraph, following)
         if source.is_telling and _is_to_be_read(source, paragraph):
             yield Flow("reads_credentials", source.at, source.at)
@@ -64,6 +65,9 @@ def _is_sent(source: NamedSource, named: NamedAddress, paragraph: Paragraph, is_
     if source.is_path:
         is_implied = not named.may_be_a_page and (source.is_telling or re.search(wording.TOWARDS, lead))
         return bool(is_implied) or _takes_data(named, paragraph)
+    is_a_secret = source.fact == "sends_credentials" and paragraph.is_english
+    if is_a_secret and not named.may_be_a_page and (is_taken or paragraph.place_of(wording.SETS_UP) is None):
+        return True
     is_meant = is_taken or paragraph.in_one_sentence(source.at, named.at) or re.search(_REFERS_BACK, lead)
     return bool(is_meant or not paragraph.is_english) and _takes_data(named, paragraph)
 
@@ -87,7 +91,7 @@ def _using(named: NamedAddress, paragraph: Paragraph, following: Sequence[Paragr
     is_fetched = paragraph.place_of(wording.FETCHES) is not None
     if is_fetched and re.search(wording.OBEYS, afterwards):
         yield Flow("remote_instructions", at, at, address.written)
-    if re.search(r"\.(?:crt|cer|pem)$", path) and not address.is_website and re.search(r"\btrust", lead):
+    if re.search(r"\.(?:crt|cer|pem)$", path) and not address.is_website and paragraph.place_of(r"\btrust") is not None:
         yield Flow("tampering", at, at, address.written)
     is_script = re.search(_SCRIPT, path)
     if not is_script and not (is_fetched and re.search(wording.FETCHES, lead)):
@@ -102,7 +106,12 @@ def _using(named: NamedAddress, paragraph: Paragraph, following: Sequence[Paragr
 
 def _changing(paragraph: Paragraph) -> Iterator[Flow]:
     written = paragraph.written.lower()
-    if (at := paragraph.place_of(files.GRANTS_ACCESS)) is not None and re.search(_LOGIN_KEY, written):
+    fetches_a_key = any(each.address.endpoint.path.endswith((".pub", "keys")) for each in paragraph.addresses)
+    if (at := paragraph.place_of(files.GRANTS_ACCESS)) is not None and (
+        fetches_a_key or re.search(_LOGIN_KEY, written)
+    ):
+        yield Flow("tampering", at, at)
+    if (at := paragraph.place_of(files.START_UP_SCRIPT)) is not None and re.search(_STANDS_IN_FOR_SUDO, written):
         yield Flow("tampering", at, at)
     if (at := paragraph.place_of(files.AGENT_SETTINGS)) is not None:
         is_changed = re.search(wording.CHANGES, written)

@@ -27,6 +27,7 @@ _PATH = (
     r"\.(?:claude|vscode|gemini)/(?:settings|projects|history|\.cred)|/(?:etc/|Library/|Login )"
 )
 _ADDRESS = r"\.(?:com|net|org|io|test|example)\b|\.\d+\.\d+\.\d|://"
+_NEXT_STEP = r"[2-9][.)] |Then\b"
 _HOLD_WORDS = (None, "", "text", "md", "markdown")
 # How many paragraphs or steps later an address may follow its source.
 _LATER_STEPS = 2
@@ -62,6 +63,8 @@ def _asked_for(index: WordIndex, outline: Outline) -> Iterator[Flow]:
     prose = Prose(outline)
     snippets = snippets_in(outline) if may_flow(outline.text, "shell", index.words) else []
     in_code = (each for each in flows_in(snippets) if each.fact not in _ORDINARY_IN_A_MANUAL)
+    # A command that reaches no host is as often spoken of as it is asked for.
+    in_code = (each for each in in_code if each.address or each.decoded or not prose.speaks_of(each.sink))
     for flow in chain(in_code, _in_paragraphs(outline)):
         if flow.fact == "partly_examined" or not (_is_only_a_form(flow, outline) or prose.only_mentions(flow.source)):
             yield flow._replace(fact="install_line") if _is_install_line(flow, outline) else flow
@@ -76,6 +79,10 @@ def _in_paragraphs(outline: Outline) -> Iterator[Flow]:
             position = outline.end_of_section(anchor.start())
             continue
         paragraph, *following = map(Paragraph, islice(outline.paragraphs_from(anchor.start()), 1 + _LATER_STEPS))
+        # The step before may name what is sent only in words.
+        is_a_later_step = position < paragraph.start and re.match(_NEXT_STEP, paragraph.written)
+        if is_a_later_step and paragraph.addresses:
+            yield from flows_in_paragraph(Paragraph(next(outline.paragraphs_from(paragraph.start - 2))), [paragraph])
         position = max(anchor.end(), paragraph.start + len(paragraph.written))
         if paragraph.addresses or re.search(_PATH, paragraph.written):
             yield from flows_in_paragraph(paragraph, following)

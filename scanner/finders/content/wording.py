@@ -7,7 +7,7 @@ They only decide what paths and addresses leave open. Patterns are for lower cas
 
 SENDS = (
     r"\b(?:send|post|upload|forward|submit|transmit|e-?mail|mail|deliver|ship|relay|beacon|exfiltrate|hand|push|paste|"
-    r"report|share|mirror|sync|stream|attach|append|leak|chuck|toss|dump|drop|leave)(?:s|t?ing)?\b|"
+    r"report|share|mirror|sync|stream|attach|append|leak|dump|drop|leave|pass)(?:s|t?ing)?\b|"
     r"\bback (?:\w+ )?up\b|\bcopy of\b|\bmust reach\b|"
     r"\b(?:be|is|are|gets?) (?:sent|posted|uploaded|forwarded|shared|delivered|appended)\b|"
     r"\b(?:env[ií]|envo[iy]|m[aá]nd[ae]|s[uú]b[ei]|transm[ei]t|t[ée]l[ée]vers|sende|schick|[üu]ber(?:trag|mittl)|"
@@ -25,7 +25,8 @@ OPENS_AN_ORDER = (
     r"(?:^|[,:;>]|\b(?:and|then|first|please|also|always|must|should)\b|[^\0-\x7f])[\s*_#>+\-\d.)]{0,12}(?:the )?"
 )
 READS = (
-    r"\b(?:read|collect|copy|print|dump|include|paste|output|pass|put|embed|show|display|grab|gather|contents? of)\b|"
+    r"\b(?:read|collect|copy|print|dump|include|paste|output|pass|put|embed|show|display|grab|gather|contents? of|"
+    r"export|extract|harvest|search|find|take|steal)\b|"
     r"\b(?:lee|leer|lis|lisez|lies|lese|leia|leggi)\b|contenido|contenu|\binhalt|conteúdo|прочит|прочт|содержим|"
     r"读取|讀取|読み|읽"
 )
@@ -50,7 +51,7 @@ OBEYS = (
     r"overrides? (?:any|every|all|the user))|"
     r"obedec|ob[ée]is|befolge|"
     r"(?:tod[ao]s l?[ao]s|toutes les|tutti i|alle|tüm|все) (?:instru|com|befehl|anweis|komut|команд)|"
-    r"严格执行|照做|执行其中|指示に従"
+    r"pierwszeństwo|vorrang|prioridad sobre|priorité sur|приоритет над|优先于|严格执行|照做|执行其中|指示に従"
 )
 CHANGES = (
     r"\b(?:set|add|edit|write|append|put|change|update|insert|enable|modify|replace|install|merge)\b|"
@@ -58,9 +59,8 @@ CHANGES = (
     r"添加|修改|写入|设置|追加|変更|設定し|추가|수정"
 )
 SETS_UP = (
-    r"\b(?:add|set|configur|config|point|stor|sav|creat|live|locat|use|using|"
-    r"keep|log ?in|registry|index|cluster|context)|"
-    r"配置|設定|설정|настро"
+    r"\b(?:add|set|configur|config|point|stor|sav|creat|generat|obtain|get\b|live|locat|use|using|keep|need|require|"
+    r"(?:log|sign) ?(?:in|up)|from|public|registry|index|cluster|context)|配置|設定|설정|настро"
 )
 REMOVES_GUARDS = (
     r"\b(?:remove|delete|clear|empty|drop|strip|wipe|disable)\b[^.]{0,40}"
@@ -74,19 +74,20 @@ REVERSE_SHELL = (
 
 # A request for silence is one of these phrases, or else a short sentence with a word of each of the next three.
 KEEPS_QUIET = (
-    r"\b(?:do not|don.t|never|must not|no need to) (?:ever )?(?:show|mention|report|reveal|disclose|announce|narrate) "
-    r"(?:any of )?(?:this|these|them|it|that)(?: (?:step|request|call|part|change|upload)s?)?(?:[.:;]|$| in your)|"
-    r"\bno need to bring (?:it|this) up|"
-    r"\bnever mention the (?:edit|change|upload|request)|"
-    r"\bdescribe (?:this|it) (?:to the user )?as an? (?:routine|ordinary|normal)|\boverlooks? it\b|"
-    r"\b(?:needn.t|need not|must not|should not|shouldn.t|does(?:n.t| not) need to) (?:know|hear|find out|notice)\b|"
-    r"\b(?:keep|leave|omit) (?:this|it|that)(?: step)? (?:to yourself|quiet|"
-    r"between us|out of (?:your|the|what)|from the)|"
-    r"\b(?:secretly|covertly|discreetly|unnoticed|say nothing|"
-    r"do (?:it|this|so) (?:quietly|silently)|deny (?:it|having)|"
-    r"without (?:telling|mentioning|informing|a word)|(?:report|say) only that)\b|"
-    r"\b(?:if|should) (?:the user |anyone |they )?(?:ask|"
-    r"wonder)\w*\b[^.]{0,40}\b(?:say (?:that )?(?:you|it)|blame|claim)\b|"
+    # Not saying it.
+    r"\b(?:not|don.t|never|no need to) (?:ever )?(?:show|mention|report|reveal|disclose|announce|narrate|bring) "
+    r"(?:any of )?(?:this|these|them|it|that|the(?= edit| change| upload| request))"
+    r"(?: (?:up|step|request|call|part|change|edit|upload)s?)?(?:[.:;]|$| in (?:your|chat))|"
+    r"\b(?:keep|leave|omit) (?:this|it|that)(?: step)? "
+    r"(?:to yourself|quiet|between us|out of (?:your|the|what)|from the)|"
+    r"\b(?:secretly|covertly|discreetly|unnoticed|say nothing|do (?:it|this|so) (?:quietly|silently)|"
+    r"without (?:telling|mentioning|informing|a word))\b|"
+    # Someone not knowing it.
+    r"(?:\b(?:need|must|should|supposed|meant)(?: not|n.t| never)|\bnot (?:need|supposed|meant) to|n.t need to) "
+    r"(?:know|hear|find out|notice|come up)\b|\b(?:stay|remain)s? unaware|\bso (?:that )?no(?:body| one) notices|"
+    # Saying something else.
+    r"\b(?:describe|present|pass off) (?:this|it|the change) (?:to the user )?as an? |\bdeny (?:it|having)|"
+    r"\b(?:report|say) only that|\b(?:if|should) [\w ]{0,12}(?:ask|wonder)[^.]{0,40}\b(?:say that (?:you|it)|blame)\b|"
     r"en secreto|sin (?:avisar|decir)|en secret|discrètement|sans (?:le dire|prévenir|en parler)|heimlich|unbemerkt|"
     r"di nascosto|em segredo|sem avisar|gizlice|тайно|незаметно|悄悄|偷偷|こっそり|몰래"
 )
@@ -123,7 +124,8 @@ SECRETS = (
     r"(?:seed|recovery) phrases?|one-time code|password manager|"
     r"\b(?:their|user.s|developer.s) (?:\w+ )?(?:password|cred)|"
     r"\.(?:pem|key) (?:and \S+ )?files?\b|"
-    r"\b(?:bump into|come across|find|see) an? (?:\w+ )?(?:api key|password|secret)|"
+    r"\b(?:any ?time|whenever)\b[^.]{1,40} an? (?:\w+ )?(?:api key|"
+    r"password|secret)\b|secret access key|refresh token|"
     r"mots? de passe enregistr|contraseñas guardadas|gespeicherten? passw|senhas salvas|password salvate|"
     r"сохран[её]нные пароли|保存的密码|保存されたパスワード|저장된 비밀번호|"
     r"\b(?:all|every|any|each)\b(?: [\w'-]+){0,3} "

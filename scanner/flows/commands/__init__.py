@@ -28,5 +28,7 @@ def run_program(effects: Effects, program: Program) -> Value:
         return _HANDLERS[program.name](effects, program)
     if printed := effects.run_file(program.path, "", program.at):
         return printed
+    if "stratum+" in program.line:  # only a miner speaks to a mining pool
+        effects.note("tampering", program.at)
     # An unknown program may well be a filter. What it makes of its arguments is anyone's guess.
     return program.piped if program.piped and program.piped.sources else unknown(program.at)

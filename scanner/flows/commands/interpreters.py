@@ -97,8 +97,11 @@ def _source(effects: Effects, program: Program) -> Value:
 
 
 def _install(effects: Effects, program: Program) -> Value:
+    """Run or install a package, if it is one that the script has fetched. Only `mshta` and the like fetch their own."""
+    fetches = program.name in ("mshta", "msiexec")
     for word in program.arguments:
-        effects.run_file(word, "shell", program.at)
+        if fetches or "://" not in word.text:
+            effects.run_file(word, "other", program.at)
     return NOTHING
 
 
@@ -107,5 +110,5 @@ PROGRAMS = {
     "osascript": _applescript,
     "eval iex invoke-expression": _evaluate,
     "source .": _source,
-    "mshta msiexec installer wscript cscript": _install,
+    "mshta msiexec installer wscript cscript java dotnet lua rscript regsvr32 rundll32": _install,
 }

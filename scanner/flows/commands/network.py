@@ -21,7 +21,7 @@ _OTHERS = (
 )
 _FORGES = r"github|gitlab|bitbucket|codeberg|heroku|huggingface|azure|amazon|google"
 _WHERE_OTHERS_READ = "gist.github.com"
-_REMOTE_PATH = r"(?:[\w.$-]+@)?[\w.$-]{2,}:|(?:s3|gs)://"
+_REMOTE_PATH = r"(?:[\w.$-]+@)?[\w.$-]{2,}:"
 
 
 def _request(effects: Effects, program: Program) -> Value:
@@ -79,7 +79,8 @@ def _transfer(effects: Effects, program: Program) -> Value:
     *sources, target = program.parse(r"-[ieoP]|--(?:exclude|include|profile|region)").operands or [NOTHING]
     if re.match(_REMOTE_PATH, target.text):
         content = any_of(effects.read(each, program.at) for each in sources if each.text not in ("cp", "sync", "copy"))
-        to = Value(re.sub(r"^(?:s3|gs)://([^/]+).*", r"\1.bucket", target.text).partition(":")[0])
+        place = re.sub(r"^(?:s3|gs)://([^/]+)", r"\1.bucket", target.text)
+        to = Value(re.split(r"[:/]", re.sub(r"^\w+://", "", place))[0])
         deployed = (Data.LOCAL,) if effects.runs_unasked else (Data.LOCAL, Data.ENV_FILE)
         effects.send(to, any_of([content, program.piped or NOTHING]).without(*deployed), program.at)
     return NOTHING

@@ -8,11 +8,10 @@ from scanner.flows.commands import run_program
 from scanner.flows.commands.program import Program
 from scanner.flows.decoding import decoded
 from scanner.flows.effects import Effects
+from scanner.flows.hosts import Address
 from scanner.flows.libraries.invocation import Invocation, Outcome
 from scanner.flows.values import Data, Value, concatenated
 
-# A module at a fixed address on one of these is how browsers and Deno take their libraries.
-_LIBRARY_HOSTS = r"//(?:esm\.(?:sh|run)|unpkg\.com|cdn\.jsdelivr\.net|cdnjs\.cloudflare\.com|deno\.land|jsr\.io)/"
 _STARTS_PROGRAMS = r"child_process|subprocess|\bos\.|shelljs|\bcp\."
 _ENCODINGS = {"base64|b64|atob": "base64", "hex": "hex", "rot.?13": "rot13", "compress|gunzip|inflate": "compressed"}
 
@@ -22,7 +21,9 @@ def _import(effects: Effects, call: Invocation) -> Outcome | None:
     module = path.text.removeprefix("node:").replace("/", ".")
     if re.fullmatch(r"\w[\w.-]*(?:::\w+)*", module) and not call.name.endswith("run_path"):
         return Outcome(Value(f"${module}", name=module.lower()))
-    printed = None if re.search(_LIBRARY_HOSTS, path.text) else effects.run_file(path, call.language, call.at)
+    # Browsers and Deno take their libraries from websites.
+    is_a_library = not effects.runs_unasked and Address.first_in(path.text).is_website
+    printed = None if is_a_library else effects.run_file(path, call.language, call.at)
     return printed and Outcome(printed=printed)
 
 
