@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from inventory.models import DependencySet, Laptop
 from inventory.unread import UnreadFiles
+from scanner.finders.servers.dependencies.graph import joined
 from scanner.report import MAX_DEPENDENCIES, Dependencies, Dependency, Tool
 
 Packages = tuple[Dependency, ...]
@@ -24,18 +25,12 @@ def with_last_dependencies(tools: dict[str, Tool], laptop: Laptop, unread: Unrea
                 doubted[key] = read, set_id
     last = {each.pk: each.packages for each in DependencySet.objects.filter(pk__in={pk for _, pk in doubted.values()})}
     return tools | {
-        key: replace(tools[key], dependencies=replace(read, items=_joined(read.items, last[set_id])))
+        key: replace(tools[key], dependencies=replace(read, items=_with_last(read.items, last[set_id])))
         for key, (read, set_id) in doubted.items()
     }
 
 
-def _joined(read: Packages, last: Packages) -> Packages:
+def _with_last(read: Packages, last: Packages) -> Packages:
     """Return the last set, followed by the packages that it lacks. With none, the configuration stays the same."""
-    joined = list(last)
-    positions = {(each.ecosystem, each.name, each.version): at for at, each in enumerate(last)}
-    moved_to: list[int] = []
-    for each in read:
-        moved_to.append(positions.setdefault((each.ecosystem, each.name, each.version), len(joined)))
-        if moved_to[-1] == len(joined):
-            joined.append(replace(each, parent=None if each.parent is None else moved_to[each.parent]))
-    return tuple(joined) if len(joined) <= MAX_DEPENDENCIES else read
+    both = joined(last, read)
+    return both if len(both) <= MAX_DEPENDENCIES else read

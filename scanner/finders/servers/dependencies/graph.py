@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -61,6 +62,19 @@ def reached(graph: Graph, own: Sequence[Hashable], others: Iterable[Hashable] = 
                     found.append(Dependency(graph.ecosystem, package.name, package.version, parent))
                 parent = position
             queue.extend((each, parent) for each in package.requires)
+    return tuple(found)
+
+
+def joined(first: Sequence[Dependency], *others: Sequence[Dependency]) -> tuple[Dependency, ...]:
+    """Return a set of dependencies, followed by the releases that only the others have."""
+    found = list(first)
+    positions = {(each.ecosystem, each.name, each.version): at for at, each in enumerate(first)}
+    for other in others:
+        moved_to: list[int] = []
+        for each in other:
+            moved_to.append(positions.setdefault((each.ecosystem, each.name, each.version), len(found)))
+            if moved_to[-1] == len(found):
+                found.append(replace(each, parent=None if each.parent is None else moved_to[each.parent]))
     return tuple(found)
 
 

@@ -12,6 +12,7 @@ from scanner.discovery.installed.caches import PackageCaches
 from scanner.discovery.plugins.plugin import Plugin
 from scanner.discovery.result import Discovery
 from scanner.finders.servers.dependencies.copies import CopyReader
+from scanner.finders.servers.dependencies.graph import joined
 from scanner.finders.servers.dependencies.projects import ProjectReader
 from scanner.launch.launch import Launch, PackageRequest
 from scanner.launch.packages import purl
@@ -36,12 +37,12 @@ class DependencyReader:
         folder = self._on_disk(launch.cwd, plugin)
         copies = [self._of_request(each, folder) for each in launch.requests]
         if local := next(filter(None, self._of_local_code(launch, plugin)), None):
-            return _joined(local, copies)
+            return _with_others(local, copies)
         if not (copies and (own := copies[-1])) or _only_starts_it(launch.requests[-1], launch):
             return None
         if len(copies) > 1:
             # Behind a bridge, the facts name only the bridge's version. So the server's own stays in the list.
-            return _joined(own, copies[:-1])
+            return _with_others(own, copies[:-1])
         return _beneath_first(own) if launch.requests[0].package and own.items else own
 
     def _of_local_code(self, launch: Launch, plugin: Plugin | None) -> Iterator[Dependencies | None]:
@@ -110,13 +111,6 @@ def _beneath_first(copy: Dependencies) -> Dependencies:
     return replace(copy, items=tuple(items))
 
 
-def _joined(own: Dependencies, others: list[Dependencies | None]) -> Dependencies:
-    joined = list(own.items)
-    positions = {(each.ecosystem, each.name, each.version): place for place, each in enumerate(joined)}
-    for copy in filter(None, others):
-        places: list[int] = []
-        for each in copy.items:
-            places.append(positions.setdefault((each.ecosystem, each.name, each.version), len(joined)))
-            if places[-1] == len(joined):
-                joined.append(replace(each, parent=None if each.parent is None else places[each.parent]))
-    return replace(own, items=tuple(joined), partial=any(copy and copy.partial for copy in (own, *others)))
+def _with_others(own: Dependencies, others: list[Dependencies | None]) -> Dependencies:
+    copies = [own, *filter(None, others)]
+    return replace(own, items=joined(*(each.items for each in copies)), partial=any(each.partial for each in copies))
