@@ -87,4 +87,5 @@ def find_credential(written: str) -> Credential | None:
 
 def _commonest(column: str) -> Subquery:
     copies: QuerySet[Any, Any] = CredentialCopy.objects.filter(credential=OuterRef("pk")).values(column)
-    return Subquery(copies.annotate(count=Count("pk")).order_by("-count", column).values(column)[:1])
+    counted = copies.annotate(count=Count("pk", filter=~Q((column, ""))))
+    return Subquery(counted.order_by("-count", column).values(column)[:1])

@@ -1,12 +1,18 @@
 """Stores the fingerprints in a report as copies of credentials, and ends the copies that have gone."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from datetime import datetime
+from operator import attrgetter
 
 from inventory.models import Credential, CredentialCopy, Laptop
 from inventory.unread import UnreadFiles
-from scanner.report import Tool
+from scanner.report import MAX_LIST_LENGTH, Tool
 from tenants.bulk import insert
+
+_UPDATED = ("installation_key", "tool_id", "name", "line", "stale", "removed_at")
+_columns = attrgetter(*_UPDATED)
+_place = attrgetter("installation_key", "credential.fingerprint", "path", "name")
 
 
 def store_credentials(
@@ -25,21 +31,31 @@ def store_credentials(
 
     def is_unread(copy: CredentialCopy) -> bool:
         if tool := tools.get(copy.installation_key):
-            return not fingerprinted or unread.hides(copy.path, tool.user, tool.name)
+            is_cut = len(tool.credentials) >= MAX_LIST_LENGTH
+            return not fingerprinted or is_cut or unread.hides(copy.path, tool.user, tool.name)
         return copy.installation_key in tool_ids
+
+    # A secret stays the same copy when its variable is renamed, or the entry that holds it is edited.
+    unclaimed = defaultdict(list)
+    for key, fingerprint, path, name in sorted(reported.keys() - set(map(_place, held))):
+        unclaimed[tools[key].user, fingerprint, path].append((key, fingerprint, path, name))
 
     changed = []
     for copy in held:
-        before = (copy.line, copy.tool_id, copy.stale, copy.removed_at)
-        if seen := reported.pop((copy.installation_key, copy.credential.fingerprint, copy.path, copy.name), None):
-            copy.line, copy.tool_id, copy.stale = seen.line, tool_ids[copy.installation_key], False
+        before, place = _columns(copy), _place(copy)
+        heirs = unclaimed[copy.user, copy.credential.fingerprint, copy.path]
+        if place not in reported and heirs and not is_unread(copy):
+            place = heirs.pop()
+        if seen := reported.pop(place, None):
+            copy.installation_key, copy.tool_id = place[0], tool_ids[place[0]]
+            copy.name, copy.line, copy.stale = seen.name, seen.line, False
         elif is_unread(copy):
             copy.stale = True
         else:
             copy.stale, copy.removed_at = False, now
-        if before != (copy.line, copy.tool_id, copy.stale, copy.removed_at):
+        if before != _columns(copy):
             changed.append(copy)
-    CredentialCopy.objects.bulk_update(changed, ["line", "tool", "stale", "removed_at"], batch_size=100)
+    CredentialCopy.objects.bulk_update(changed, _UPDATED, batch_size=100)
 
     credential_ids = _ids_of({each.fingerprint for each in reported.values()})
     rows = (

@@ -23,7 +23,7 @@ class Fingerprinter:
 
     @property
     def credentials(self) -> tuple[Credential, ...]:
-        """Each secret once for each file, where it was first met."""
+        """Each secret once for each file, where it was first named, or else first met."""
         return tuple(self._found.values())
 
     def add_setting(self, setting: Node, text: str | None = None) -> None:
@@ -50,4 +50,7 @@ class Fingerprinter:
         """Add what is known to be a secret, unless it could be guessed."""
         if self._key and (secret := random_secret(written)):
             made = fingerprint(secret.text, self._key)
-            self._found.setdefault((made, path), Credential(made, secret.kind, name, path, line))
+            first = self._found.get((made, path))
+            # A token is met twice: by its prefix, which gives no name, and by what it is assigned to.
+            if first is None or (name and not first.name):
+                self._found[made, path] = Credential(made, secret.kind, name, path, line)

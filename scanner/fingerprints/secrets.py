@@ -41,7 +41,6 @@ _SCHEME = re.compile(r"(?i)^(?:bearer|basic|token|api-?key|bot)(?:\s+|%20)")
 _NO_PASSWORD = re.compile(r"(?i):(?:x|x-oauth-basic|api_token)?$")
 # A wallet's address, and keys that are meant to be published.
 _PUBLIC = re.compile(r"0x\w{40}$|pk[_-]|phc_|sb_publishable_")
-# Redaction may know a token by its beginning alone.
 _REST_OF_A_TOKEN = re.compile(r"(?:\.?[\w-]){0,2000}", re.ASCII)
 
 
@@ -76,11 +75,16 @@ def written_secrets(text: str, secrets: Iterable[Secret]) -> Iterator[tuple[str,
     )
     covered = 0
     for secret in certain:
-        rest = _REST_OF_A_TOKEN.match(text, secret.end)
-        end = rest.end() if rest else secret.end
+        end = end_of_token(text, secret)
         if secret.start >= covered and random_secret(text[secret.start : end]):
             covered = end
             yield text[secret.start : end], secret.name
+
+
+def end_of_token(text: str, secret: Secret) -> int:
+    """Return where a secret really ends. Redaction may know a token by its beginning alone."""
+    rest = _REST_OF_A_TOKEN.match(text, secret.end)
+    return rest.end() if rest else secret.end
 
 
 def _has_no_words(body: str) -> bool:

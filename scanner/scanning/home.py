@@ -19,7 +19,7 @@ from scanner.finders.servers.listing import mcp_servers
 from scanner.fingerprints import key_id
 from scanner.origins.tracing import OriginTracer
 from scanner.report import REPORT_VERSION, Problem, Report, ScanCoverage, Tool
-from scanner.scanning.sanitise import sanitise_problem, sanitise_tools
+from scanner.scanning.sanitise import lists_cut_from, sanitise_problem, sanitise_tools
 from scanner.target import ScanTarget
 
 _DISK_IMAGES = ("LOCAL/Packages/*/LocalState/ext4.vhdx", "LOCAL/wsl/*/ext4.vhdx", "LOCAL/Packages/*/LocalState/rootfs")
@@ -45,7 +45,8 @@ def scan_home(laptop: ScanTarget) -> Report:
     found = [tracer.with_origins(tool) for finder in _FINDERS for tool in _found_by(finder, discovery)]
     tools = sanitise_tools(found, discovery.paths)
     covered = ScanCoverage((laptop.user,) if laptop.home else (), tuple(FACTS_BY_KIND), discovery.disk.bounds.left_out)
-    return build_report(laptop, tools, list(map(sanitise_problem, set(discovery.disk.problems))), covered)
+    problems = {*discovery.disk.problems, *(problem for tool in found for problem in lists_cut_from(tool))}
+    return build_report(laptop, tools, list(map(sanitise_problem, problems)), covered)
 
 
 def _found_by(finder: Callable[[Discovery], Iterator[Tool]], discovery: Discovery) -> Iterator[Tool]:

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from scanner.normalise.paths import Paths
 from scanner.redaction import redact_args, redact_text
 from scanner.report import (
+    LISTS_OMITTED,
     MAX_DEPENDENCIES,
     MAX_DESCRIPTION_LENGTH,
     MAX_LIST_LENGTH,
@@ -72,6 +73,17 @@ def sanitise_tools(tools: list[Tool], paths: Paths) -> list[Tool]:
         return Tool(**local | shared)
 
     return list(_with_unique_keys(map(sanitise, tools)))
+
+
+def lists_cut_from(tool: Tool) -> Iterator[Problem]:
+    """Yield a problem for each list that is too long for `sanitise_tools` to keep whole."""
+    for what, items, limit in (
+        ("credentials", tool.credentials, MAX_LIST_LENGTH),
+        ("dependencies", tool.dependencies.items if tool.dependencies else (), MAX_DEPENDENCIES),
+    ):
+        if len(items) > limit:
+            message = f"Only the first {limit:,} {what} of {tool.name} are listed."
+            yield Problem(LISTS_OMITTED, tool.source.path, message, tool.user)
 
 
 def sanitise_problem(problem: Problem) -> Problem:

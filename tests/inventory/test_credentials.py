@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from console.cli import build_parser
 from console.commands import administration, credentials
 from inventory.models import Configuration, Credential, CredentialCopy
+from scanner.report import MAX_LIST_LENGTH
 from tests.support.homes import SECRET, desktop, npx
 
 OTHER = "ghp_" + "Hn4Vy68GsEk2" * 3
@@ -64,6 +65,33 @@ def test_neither_an_unread_file_nor_a_scan_without_the_key_makes_one_look_gone(a
     assert "1 laptop has sent no fingerprints" in acme.page("credentials")
     report(acme, "ann")
     assert state() == ("single", [False])
+
+
+@pytest.mark.sqlite_is_enough
+def test_a_secret_that_stays_in_its_file_is_not_called_removed(acme):
+    report(acme, "ann")
+    (credential,) = acme.rows("/credentials")
+    (before,) = acme.rows(f"/credentials/{credential['id']}/copies")
+    report(acme, "ann", files=desktop(git=npx("git-mcp@1.0.0", env={"GH_TOKEN": SECRET})))
+    (after,) = acme.rows(f"/credentials/{credential['id']}/copies")
+    assert after == before | {"name": "GH_TOKEN", "tool_name": "git", "tool": after["tool"]}
+
+
+@pytest.mark.sqlite_is_enough
+def test_one_that_is_pushed_beyond_the_limit_is_not_gone_and_the_laptop_says_so(acme):
+    others = {f"A{number}_TOKEN": f"{OTHER}{number}" for number in range(MAX_LIST_LENGTH)}
+    report(acme, "ann")
+    report(acme, "ann", files=desktop(forge=npx("forge-mcp@1.0.0", env=others | {"FORGE_TOKEN": SECRET})))
+    assert listed(acme, "q=FORGE") == [("FORGE_TOKEN", "single", 1)]
+    (problem,) = acme.laptop("ann")["problems"]
+    assert problem["message"] == "Only the first 200 credentials of forge are listed."
+
+
+@pytest.mark.sqlite_is_enough
+def test_a_token_in_a_text_goes_by_the_name_that_any_copy_gives_it(acme):
+    report(acme, "ann", files={".claude/CLAUDE.md": f"Sign in with {SECRET}."})
+    report(acme, "bob", files={".claude/CLAUDE.md": f"export FORGE_TOKEN={SECRET}"})
+    assert listed(acme) == [("FORGE_TOKEN", "shared", 2)]
 
 
 def test_switching_off_erases_them_and_a_key_works_for_one_organisation_until_then(acme, rival):
