@@ -17,7 +17,8 @@ from scanner.host.accounts import Account
 LATE_MODULES = (
     *("tomli", "tomllib", "yaml", "zipfile", "plistlib", "pickletools", "configparser", "unicodedata", "zlib", "shlex"),
     *(f"scanner.finders.extensions.{name}" for name in ("vscode", "jetbrains", "chromium", "firefox")),
-    *("scanner.flows.interpreter", *(f"scanner.flows.parsers.{name}" for name in ("shell", "python", "powershell"))),
+    *("scanner.flows.interpreter", "scanner.flows.parsers"),
+    *(f"scanner.flows.parsers.{name}" for name in ("shell", "python", "powershell", "tokens")),
     *("scanner.finders.servers.dependencies.reader", "encodings.rot_13"),
     *(f"encodings.{name}" for name in ("cp437", "cp1252", "latin_1", "ascii", "utf_8_sig", "idna")),
     *(f"encodings.utf_{bits}{order}" for bits in (16, 32) for order in ("", "_le", "_be")),
