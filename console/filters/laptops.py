@@ -71,6 +71,9 @@ class LaptopFilter(ListFilter):
     grows_with_fleet = True
 
     def rows_with(self, name: str, value: str) -> Rows:
+        if value == "dependencies_unread":
+            # To look for it takes a pass over installations, so the menu leaves it to the search page's link.
+            return Laptop.objects.none()
         return super().rows_with(name, value).filter(_RETIRED if value == "retired" else _IN_SERVICE)
 
     def filter_queryset(self, queryset: QuerySet[Laptop]) -> Rows:

@@ -27,7 +27,8 @@ from inventory.models import Change, Installation, Kind, Laptop, OriginKind, Too
 from policies.engine import Outcome
 from policies.models import Finding
 from policies.suggestions import DANGEROUS
-from rollups.models import UNSCORED, ToolFailure
+from rollups.capabilities.models import CapabilitySet
+from rollups.models import UNSCORED, ToolFailure, ToolRisk
 from rollups.queries import selectors
 from rollups.queries.feed import ChangeFeed
 from rollups.queries.review_queue import (
@@ -103,6 +104,10 @@ class ToolFilter(ThroughInstallations):
 
     def rows_with(self, name: str, value: str) -> Rows:
         """Look for decisions among the decisions: a prefix would have every tool read to find that none matches."""
+        if (name, value) == ("capability", "unknown"):
+            # To find one that only some laptops describe takes a pass over its installations.
+            servers = ToolRisk.objects.filter(kind=Kind.MCP_SERVER, laptop_count__gt=0)
+            return servers.exclude(tool__in=CapabilitySet.objects.switched_on().values("tool"))
         if name != "decision" or value not in ("any", "partial", *Decision.Action.values):
             return super().rows_with(name, value)
         for_company = Q(group=None, laptop=None)
