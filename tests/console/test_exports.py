@@ -24,7 +24,7 @@ from rollups.totals.company import score_company
 from tenants.models import AuditEvent
 from tests.support.assessments import SAVED_ASSISTANT
 from tests.support.company import call
-from tests.support.homes import ENCODED_SERVER, desktop, npx
+from tests.support.homes import ENCODED_SERVER, SECRET, desktop, npx
 
 
 @pytest.fixture(autouse=True)
@@ -67,8 +67,9 @@ def test_every_list_of_the_api_has_an_export_with_the_same_filters():
 
 def test_each_export_holds_its_list_for_those_who_may_read_that(acme, subtests, monkeypatch):
     monkeypatch.setattr(csv_files, "BATCH_SIZE", 40)
+    files = desktop(mail=npx("mailer", env={"GITHUB_TOKEN": SECRET}), odd=ENCODED_SERVER)
     for laptop in ("ann", "bob"):
-        acme.report(laptop, desktop(mail=npx("mailer"), odd=ENCODED_SERVER))
+        acme.report(laptop, files, fingerprint_key=acme.fingerprint_key(laptop))
     acme.decide("mail", "block")
     acme.except_finding("odd", "fl.mcp.encoded-command")
     acme.ask_for("mail", "ann")
@@ -79,6 +80,7 @@ def test_each_export_holds_its_list_for_those_who_may_read_that(acme, subtests, 
     sweep()
     alerts_sweep()
     ids["roster"] = acme.call("POST", "/roster/imports", b"Host name,Email\nann,ann@acme.test\n").json()["id"]
+    ids["credentials"] = acme.rows("/credentials")[0]["id"]
     viewer = acme.token(role="viewer")
     admins_browser, viewers_browser = acme.browser("admin"), acme.browser("viewer")
 

@@ -110,11 +110,14 @@ def test_an_unfit_setting_makes_no_token(acme, form):
     assert ([token["kind"] for token in acme.rows("/tokens")], acme.rows("/groups")) == (["api"], [])
 
 
+def records_in(hint):
+    return [hint] if is_dataclass(hint) else [record for each in get_args(hint) for record in records_in(each)]
+
+
 def leaves(record, prefix=""):
     hints = get_type_hints(record)
     for field in sent_fields(record):
-        hint = hints[field.name]
-        inner = [each for each in (hint, *get_args(hint)) if is_dataclass(each)] if field.name != "facts" else []
+        inner = records_in(hints[field.name]) if field.name != "facts" else []
         yield from leaves(inner[0], f"{prefix}{field.name}.") if inner else [prefix + field.name]
 
 

@@ -73,7 +73,7 @@ def test_the_worst_tool_is_three_clicks_away_the_rest_need_none_and_a_package_is
     expect(page.locator("#exposure tbody tr")).to_have_text(
         [re.compile(f"{user}.*{state}.*MAIL_TOKEN", re.S) for user, state in (("ada", "Has it"), ("bob", "Had it"))]
     )
-    expect(page.locator("#exposure")).to_contain_text("dependencies are not searched")
+    expect(page.locator("#exposure")).to_contain_text("The dependencies of 4 servers on 1 laptop were not searched")
 
 
 def test_typing_while_the_page_loads_never_changes_the_choice(page, server, password):
