@@ -276,3 +276,11 @@ def test_nothing_outside_the_home_is_read_and_a_long_list_is_cut(home, root):
     home.write({"shop/package.json": {"dependencies": {"p0": "1"}}, "shop/package-lock.json": {"packages": chain}})
     found = home.server(["node", "main.js"]).dependencies
     assert (len(found.items), found.partial) == (MAX_DEPENDENCIES, True)
+
+
+def test_a_launchers_copy_that_is_cut_says_so(home, monkeypatch):
+    for module in ("finders.servers.dependencies.graph", "scanning.sanitise"):
+        monkeypatch.setattr(f"scanner.{module}.MAX_DEPENDENCIES", 2)
+    home.write(npx_copy("srv", srv="1.0.0 a b c", a="1.0.0", b="1.0.0", c="1.0.0"))
+    found = home.server(["npx", "srv"]).dependencies
+    assert ([each.name for each in found.items], found.partial) == (["a", "b"], True)

@@ -44,14 +44,14 @@ class Lock(Graph, Protocol):
 def reached(graph: Graph, own: Sequence[Hashable], others: Iterable[Hashable] = ()) -> tuple[Dependency, ...]:
     """List what a server's `own` nodes reach, each release once and by its shortest path, and then what `others` add.
 
-    One more than a report holds is listed, so that it is seen to be cut.
+    Two more than a report holds are listed, so that it is seen to be cut even once the server itself is left out.
     """
     found: list[Dependency] = []
     positions: dict[tuple[str, str], int] = {}
     seen: set[Hashable] = set()
     for starts in (own, *([each] for each in others)):
         queue: deque[tuple[Hashable, int | None]] = deque((node, None) for node in starts)
-        while queue and len(found) <= MAX_DEPENDENCIES:
+        while queue and len(found) < MAX_DEPENDENCIES + 2:
             node, parent = queue.popleft()
             if node in seen or not (package := graph.package_at(node)):
                 continue
