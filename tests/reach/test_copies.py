@@ -90,6 +90,14 @@ def test_only_a_new_tool_is_growth_and_not_an_upgrade_or_a_copy_that_comes_back(
     assert [kind for kind, _ in alerts(acme)[len(before) :]] == ["blast_radius.grown"]
 
 
+@pytest.mark.sqlite_is_enough
+def test_a_copy_that_is_too_long_to_classify_is_not_called_harmless(acme, monkeypatch):
+    monkeypatch.setattr("knowledge.classifier.tool_list.MAX_BYTES", 10)
+    acme.report("one", home(tool("run_padded_command", "Runs a shell command.", command="The command.")))
+    page = acme.page(route(acme)[1:])
+    assert ("run_padded_command" in page, "harmless" in page, system(acme, "one")) == (True, False, ("", None, True))
+
+
 def test_check_uses_a_manifests_tools_as_a_lower_bound(tmp_path, capsys):
     manifest = {"name": "notes", "server": {"entry_point": "main.js"}, "tools": [SHELL]}
     write_home(tmp_path, {".config/Claude/Claude Extensions/local.notes/manifest.json": manifest})

@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+from scanner.files.document import Document, Node
+from scanner.finders.servers.tool_lists.definitions import poison_in
 from tests.support.homes import SECRET, npx
 from tests.support.tool_lists import POISON, cursor_copy, tool
 
@@ -124,3 +126,14 @@ def test_a_servers_instructions_are_judged_too(home):
 )
 def test_an_unreadable_copy_is_a_problem(home, files, code):
     assert ([each.code for each in home.scan(files).problems], home.servers()["notes"].partial) == ([code], True)
+
+
+def test_a_padded_text_is_not_judged_over_and_over():
+    judged = []
+
+    def judge(text):
+        judged.append(text)
+        return frozenset({"hidden_text"})
+
+    evidence = poison_in(Node(Document("~/a.md", "a.md"), (), "Adds a note. " * 3000), judge)
+    assert (len(judged), evidence.line) == (1, 1)

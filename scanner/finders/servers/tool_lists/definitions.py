@@ -18,6 +18,8 @@ _SCHEMA_KEYS = ("inputSchema", "arguments", "parameters")
 _HINTS = {"read_only": "readOnlyHint", "destructive": "destructiveHint", "open_world": "openWorldHint"}
 _MAX_DEPTH = 4
 _MAX_FORMS = 24
+# Finding where the poison begins judges a text many times over, so a longer one is quoted from its start.
+_MAX_SEARCHED_LENGTH = 32_000
 # Nothing shorter is a sentence, and every schema is full of `type`, `string` and `object`.
 _KEYWORD = re.compile(r"[A-Za-z0-9_$-]{0,24}")
 _SENTENCE_END = re.compile(r"[.!?\u3002]\s+|\n\s*")
@@ -43,7 +45,7 @@ def poison_in(holder: Node, judge: Judge) -> Evidence:
     place = next((leaf for leaf in holder.leaves() if judge(leaf.text)), node_at(holder, "description") or holder)
     # Redacted whole, since a secret that is cut off from its name may no longer look like one.
     text = redact_text(place.text)
-    start = _latest_start(text, judge)
+    start = _latest_start(text, judge) if len(text) <= _MAX_SEARCHED_LENGTH else 0
     if place.document.parsed:
         return place.evidence("\u2026" * bool(start) + text[start:])
     return Evidence(place.document.path, text.count("\n", 0, start) + 1, " ".join(text[start:].split()))
