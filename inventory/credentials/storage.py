@@ -1,14 +1,19 @@
 """Stores the fingerprints in a report as copies of credentials, and ends the copies that have gone."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from datetime import datetime
 from operator import attrgetter
 
 from inventory.models import Credential, CredentialCopy, Laptop
 from inventory.unread import UnreadFiles
+from scanner import report
 from scanner.report import MAX_LIST_LENGTH, Tool
 from tenants.bulk import insert
+
+# A name and a kind are indexed together, and PostgreSQL refuses an entry of over 2,700 bytes.
+_MAX_NAME_LENGTH = 200
 
 _UPDATED = ("installation_key", "tool_id", "name", "line", "stale", "removed_at")
 _columns = attrgetter(*_UPDATED)
@@ -23,7 +28,7 @@ def store_credentials(
     `tools` goes by installation key. A report that is not `fingerprinted` ends only the copies of removed tools.
     """
     reported = {
-        (key, each.fingerprint, each.path, each.name): each for key, tool in tools.items() for each in tool.credentials
+        (key, each.fingerprint, each.path, each.name): each for key, tool in tools.items() for each in _shortened(tool)
     }
     held = list(laptop.credential_copies.held().select_related("credential"))
     keys = {key for key, *_ in reported} | {copy.installation_key for copy in held}
@@ -66,6 +71,11 @@ def store_credentials(
     )
     insert(CredentialCopy, rows)
     return len(reported)
+
+
+def _shortened(tool: Tool) -> Iterator[report.Credential]:
+    for each in tool.credentials:
+        yield replace(each, name=each.name[:_MAX_NAME_LENGTH], kind=each.kind[:_MAX_NAME_LENGTH])
 
 
 def _ids_of(fingerprints: Collection[str]) -> dict[str, int]:

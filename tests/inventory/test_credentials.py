@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from console.cli import build_parser
 from console.commands import administration, credentials
 from inventory.models import Configuration, Credential, CredentialCopy
-from scanner.report import MAX_LIST_LENGTH
+from scanner.report import MAX_LIST_LENGTH, MAX_TEXT_LENGTH
 from tests.support.homes import SECRET, desktop, npx
 
 OTHER = "ghp_" + "Hn4Vy68GsEk2" * 3
@@ -119,6 +119,15 @@ def test_what_is_not_a_fingerprint_is_not_stored(acme):
     acme.send("ann", sent)
     (problem,) = acme.laptop("ann")["problems"]
     assert (listed(acme), "32 hexadecimal digits" in problem["message"]) == ([], True)
+
+
+def test_a_name_too_long_for_an_index_does_not_lose_the_report(acme):
+    sent = acme.scan(desktop(forge=npx("a", env={"TOKEN": SECRET})), fingerprint_key=acme.fingerprint_key("ann"))
+    long = "".join(map(chr, range(0x20000, 0x20000 + 7 * MAX_TEXT_LENGTH, 7)))
+    sent["tools"][-1]["credentials"][0] |= {"name": long, "kind": long}
+    assert acme.send("ann", sent).status_code == 200
+    (name,) = acme.names("/credentials")
+    assert long.startswith(name)
 
 
 @pytest.mark.sqlite_is_enough
