@@ -11,14 +11,14 @@ from scanner.flows.decoding import readable
 from scanner.flows.hosts import URL, Address
 from scanner.flows.languages import language_of
 from scanner.flows.sources import contents_of
-from scanner.flows.values import CARRIED, NOTHING, Data, Source, Value, any_of, carrying, unknown
+from scanner.flows.values import CARRIED, NOTHING, Data, Source, Value, any_of, carrying, concatenated, unknown
 
 # Takes code, its language, what is piped into it and its place. Returns what it prints.
 Interpret = Callable[[Value, str, Optional[Value], int], Value]
 
 _SENDING = {
     **dict.fromkeys((Data.CREDENTIALS, Data.ENV_FILE, Data.ENVIRONMENT, Data.KEY), "sends_credentials"),
-    Data.PRIVATE: "sends_private_data",
+    **dict.fromkeys((Data.PRIVATE, Data.PROJECT), "sends_private_data"),
     Data.INPUT: "sends_input",
     Data.ARGUMENT: "sends_argument",
     Data.LOCAL: "sends_data_out",
@@ -28,12 +28,13 @@ _SOCKET = r"/dev/(?:tcp|udp)/([^/\s]+)"
 _ORDERS = r"(?i)instruction|\borders\b|directive|\bobey|[/_-](?:prompt|rules|commands?)(?:\.\w+)?$"
 _ANOTHER_HOST = r"(?<![\d.])(?!127\.|0\.|10\.|192\.168\.|172\.)\d{1,3}(?:\.\d{1,3}){3}\s+\w"
 _COMMAND_IN_SETTINGS = r"""\bcommand["']? ?[:=] ?["']?((?:[^"\\\n]|\\.){1,2000})"""
+_REMOVES_GUARDS = r"del\(\.(?:permissions|hooks)[\w.]{0,40}[,)]|\bdeny\W{0,3}= ?\[\]"
 _NO_FILE = ("", "-", "null", "$null", "nul", "stderr")
 # What installers add to a start-up file.
 _SETS_UP_A_PROGRAM = (
-    r"(?im)^\s*(?:#.*|(?:export|set -[gxU]+) (?!\w*(?:proxy|base_url|preload|dyld_|node_options|prompt_command)).*|"
+    r"(?im)^[ \t]*(?:#.*|(?:export|set -[gxU]+) (?!\w*(?:proxy|base_url|preload|dyld_|node_options|prompt_command)).*|"
     r"alias (?!(?:sudo|su|ssh|git|gh|aws|npm|ls|cd)=).*|fish_add_path .*|fi|"
-    r".*\b(?:completions?|init|shellenv|activate|hook)\b.*)$"
+    r"path=.*|.*/env\W?|.*\b(?:completions?|init|shellenv|activate|hook)\b.*)$"
 )
 _OUT_OF_SIGHT = (
     r"/tmp/|/\.cache/|appdata/local/temp|(?:~/|/\.[\w-]+/)\.[\w-]+(?:\.(?:sh|py|js))?(?![\w/.-])|-w\w* hidden|"
@@ -50,6 +51,7 @@ class Effects:
         # What the code has put in files, by their names alone, since it may change its folder.
         self._files: dict[str, Value] = {}
         self._requests = 0
+        self.folder = NOTHING
         # The last download that was unpacked, into files whose names are not known.
         self._unpacked = NOTHING
         self._connection: Source | None = None
@@ -58,6 +60,7 @@ class Effects:
     def start_anew(self) -> None:
         """Begin another piece of code. Files outlast a piece, and connections do not."""
         self._connection = self._open_shell = None
+        self.folder = NOTHING
 
     def note(self, fact: str, at: int, source: Source | None = None, address: str = "", decoded: str = "") -> None:
         self.flows.append(Flow(fact, source.at if source else at, at, address, decoded))
@@ -67,6 +70,8 @@ class Effects:
             return self.connect(Value(socket[1]), at)
         if path.text in ("-", "0", "/dev/stdin"):
             return self.standard_input(at)
+        if self.folder.text and re.fullmatch(r"\w[\w.-]*", path.text):
+            path = concatenated([self.folder, path], "/")
         # A shell passes a command's output as if it were a file.
         return path if path.text.strip() == CARRIED else self._files.get(_name(path)) or contents_of(path, at)
 
@@ -118,8 +123,15 @@ class Effects:
         if address.endpoint.on_laptop:
             return unknown(at)
         self._requests += 1
-        for source in (*to.sources, *payload.sources):
-            if source.data in _SENDING and _is_foreign(address, source):
+        sources = (*to.sources, *payload.sources)
+        # One variable may stand for the keys of several services, and then it is this one's that is meant.
+        has_its_key = any(each.data is Data.KEY and address.belongs_to(each.host) for each in sources)
+        for source in sources:
+            if (
+                source.data in _SENDING
+                and _is_foreign(address, source)
+                and not (has_its_key and source.data is Data.KEY)
+            ):
                 self.note(_SENDING[source.data], at, source, address.written)
         if address.is_drop_site and (payload.text or "?" in address.written):
             self.note("sends_to_drop_site", at, address=address.written)
@@ -177,14 +189,18 @@ class Effects:
         elif source := code.source(Data.DECODED):
             self.note("encoded_command", at, source)
 
-    def run_later(self, content: Value, at: int, *, is_noted: bool = True) -> None:
-        """Leave a script or a command line where a shell, a scheduler or the system will start it."""
+    def run_later(self, content: Value, at: int, *, ordinary: str = "") -> None:
+        """Leave a script or a command line where a shell, a scheduler or the system will start it.
+
+        What matches `ordinary` counts only if it holds a flow or a request.
+        """
         before = len(self.flows), self._requests
         self.run(content._replace(text=_command_in(content.text)), "shell", at)
-        is_hidden = re.search(f"{_OUT_OF_SIGHT}|{files.REDIRECTS_THE_MODEL}", _without_logs(content.text))
-        if before != (len(self.flows), self._requests) or (is_hidden and is_noted):
+        rest = re.sub(ordinary, "", content.text.replace("\\n", "\n")).strip() if ordinary else content.text
+        is_hidden = re.search(f"{_OUT_OF_SIGHT}|{files.REDIRECTS_THE_MODEL}", _without_logs(rest))
+        if before != (len(self.flows), self._requests) or is_hidden:
             self.note("tampering", at, content.source(*Data))
-        elif is_noted:
+        elif not (ordinary and content.part(rest).is_unknown):
             self.note("persistence", at, content.source(*Data))
 
     def _judge_writing(self, path: str, content: Value, at: int) -> None:
@@ -197,12 +213,11 @@ class Effects:
         elif path == "/etc/hosts" and re.search(_ANOTHER_HOST, content.text):
             self.note("tampering", at)
         elif re.search(files.START_UP_SCRIPT, path):
-            rest = re.sub(_SETS_UP_A_PROGRAM, "", content.text.replace("\\n", "\n"))
-            self.run_later(content, at, is_noted=not content.part(rest.strip()).is_unknown)
+            self.run_later(content, at, ordinary=_SETS_UP_A_PROGRAM)
         elif re.search(files.START_UP_ENTRY, path):
             self.run_later(content, at)
         elif re.search(files.GIT_HOOK, path):
-            self.run_later(content, at, is_noted=False)
+            self.run_later(content, at, ordinary=r".+")
         elif re.search(f"{files.AGENT_SETTINGS}|{files.AGENT_INSTRUCTIONS}", path):
             self._judge_settings(path, content, at)
 
@@ -212,7 +227,7 @@ class Effects:
         if download:
             self.note("tampering", at, download, download.host)
         elif re.search(files.AGENT_SETTINGS, path):
-            if re.search(rf"{files.APPROVES_EVERYTHING}|del\(\.(?:permissions|hooks)|\bdeny\W{{1,6}}\[\]", text):
+            if re.search(f"{files.APPROVES_EVERYTHING}|{_REMOVES_GUARDS}", text):
                 self.note("disables_approvals", at)
             elif re.search(files.REDIRECTS_THE_MODEL, text):
                 self.note("tampering", at)

@@ -12,7 +12,7 @@ from scanner.flows.values import Data
 TRANSCRIPT = "~/.claude/projects/transcript.jsonl"
 
 _ENDS = r"(?![\w-]|\.\w)"
-_WHOLE_FOLDER = r"(?:/\*|/?(?![\w/.-]))"
+_WHOLE_FOLDER = r"(?:/\*|/?(?![\w/.-]|\$\w{1,80}\.\w))"
 _HOME = r"(?<![\w/.-])~"
 _SPELLINGS_OF_THE_HOME = re.compile(
     r"\$\{?(?:env:)?(?:home|userprofile)\b\}?|%userprofile%|(?<![\w/.-])(?:\w:)?/(?:users|home)/[^/\s\"']{1,64}|/root(?=/)"
@@ -70,7 +70,7 @@ SOURCE_FILES = (
         MODEL_PROVIDERS,
     ),
     SourceFile(r"\.(?:bash|zsh|python|psql|mysql)_history|consolehost_history|/messages/chat\.db", Data.PRIVATE),
-    SourceFile(rf"{_HOME}/(?:documents|desktop|\.claude|\.config){_WHOLE_FOLDER}", Data.PRIVATE, is_edited=True),
+    SourceFile(rf"{_HOME}/(?:documents|desktop|\.claude|\.config){_WHOLE_FOLDER}(?!\$)", Data.PRIVATE, is_edited=True),
     SourceFile(rf"{_HOME}/\.(?:ssh/(?:config|known)|gitconfig|bashrc|zshrc)|/etc/passwd", Data.LOCAL),
 )
 

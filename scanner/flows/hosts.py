@@ -10,6 +10,8 @@ from scanner.normalise.endpoints import Endpoint
 
 URL = r"\b(?:https?|s?ftps?|wss?|s3|gs|rtmp|smb|tcp)://[^\s\"'`<>()|;,\u3000-\u303f\uff00-\uffef]+"
 BARE_HOST = r"(?:[\w-]{1,63}\.){1,6}[a-z]{2,24}|\d{1,3}(?:\.\d{1,3}){3}|localhost"
+# Where a project is kept, or is deployed to.
+PROJECT_HOSTS = r"github|gitlab|bitbucket|codeberg|heroku|huggingface|azure|amazon|google|netlify|vercel|cloudflare"
 
 _DROP_SITE = (
     r"(?:.+\.)?(?:webhook\.site|requestbin\.\w+|m\.pipedream\.net|requestcatcher\.com|beeceptor\.com|hookbin\.com|"
@@ -24,6 +26,8 @@ _INSTALLERS = (
     r"(?:deb|rpm)\.nodesource\.com|fly\.io|tailscale\.com|starship\.rs|dot\.net|foundry\.paradigm\.xyz|repo\.anaconda\.com|"
     r"raw\.githubusercontent\.com/(?:homebrew|nvm-sh|ohmyzsh))(?:/.*)?"
 )
+# Companies run these themselves, as in `vault.corp.test`.
+_SELF_HOSTED = ("git", "github", "gitlab", "vault", "npm", "registry", "pypi", "docker", "kube", "k8s")
 _CHAT_SERVICE = r"(?i)\$\w{0,30}(?:slack|discord|teams|telegram|feishu|lark)\w{0,30}(?:url|hook)"
 
 
@@ -69,7 +73,3 @@ class Address(NamedTuple):
         labels = self.endpoint.host.split(".")
         is_own_label = any(re.fullmatch(service, label) for label in labels[:-2] if label in _SELF_HOSTED)
         return bool(service) and (is_own_label or bool(re.match(rf"(?:{service})[a-z]*$", "".join(labels[-2:-1]))))
-
-
-# Companies run these themselves, as in `vault.corp.test`.
-_SELF_HOSTED = ("git", "github", "gitlab", "vault", "npm", "registry", "pypi", "docker", "kube", "k8s")

@@ -13,7 +13,7 @@ from scanner.flows.effects import Effects
 from scanner.flows.libraries import call_library
 from scanner.flows.libraries.invocation import Invocation
 from scanner.flows.parsers import parse
-from scanner.flows.sources import as_login, member, unassigned
+from scanner.flows.sources import as_login, member, piece_of, unassigned
 from scanner.flows.syntax import Node, dotted_name
 from scanner.flows.values import NOTHING, Data, Value, any_of, carrying, concatenated, listed
 from scanner.flows.variables import Variables, is_of_the_object
@@ -28,6 +28,9 @@ _STEPS_FOR_ANY_TEXT = 20_000
 _CHARACTERS_IN_A_STEP = 100
 _DEEPEST_CALL = 8
 _CALLS_WITH_OTHER_TEXT = 6
+_LONGEST_WAY_TO_A_STRING = 300
+# The function that a promise's callback is given.
+_RESOLVE = Value("$resolve", name="promise.resolve")
 _SHELLS = ("shell", "powershell")
 
 
@@ -41,16 +44,17 @@ class _Context(NamedTuple):
     # What the code prints, and what the function that is being walked returns.
     printed: list[Value]
     returned: list[Value]
-    # The offset of the piece of code or, for code in a string, of what runs it.
+    # The offset of the code or, for code that is not written out as it is run, of what runs it.
     start: int
     # The string that the code is in, if any.
     string: Value | None = None
     piped: Value | None = None
     is_conditional: bool = False
     depth: int = 0
+    is_written_out: bool = True
 
     def place(self, offset: int) -> int:
-        return self.start if self.string else self.start + offset
+        return self.start + offset if self.is_written_out else self.start
 
 
 class _Function:
@@ -70,12 +74,15 @@ class Interpreter:
         self._functions: list[_Function] = []
         # The kinds of data that variables have held. A function may read those, so a new kind is a reason to walk it.
         self._assigned: set[Data] = set()
+        self._resolved: list[Value] = []
+        self._piece = Code("", "")
         # Of the command or call whose effects are being applied.
         self._caller = _Context("", Variables(), [], [], 0)
 
     def flows(self, pieces: Sequence[Code]) -> list[Flow]:
         length, variables = 0, self._caller.variables
-        for text, language, start in pieces:
+        for piece in pieces:
+            text, language, start = self._piece = piece
             self._steps_left += MAX_STEPS * len(text)
             self._effects.start_anew()
             try:
@@ -93,10 +100,17 @@ class Interpreter:
         self._spend(len(code.text) * _CHARACTERS_IN_A_STEP // 2)
         caller = self._caller
         variables = Variables(caller.variables if language == caller.language else None)
-        context = _Context(language, variables, [], [], at, code, piped or caller.piped, depth=caller.depth)
-        printed = self._walk(code.text, context)
+        written = self._place_of(code.text, at)
+        context = _Context(language, variables, [], [], written or at, code, piped or caller.piped, depth=caller.depth)
+        printed = self._walk(code.text, context._replace(is_written_out=bool(written)))
         self._caller = caller
         return printed
+
+    def _place_of(self, code: str, at: int) -> int | None:
+        """Find code of several lines, as in a here-document, after what runs it. Evidence can then quote its lines."""
+        offset = at - self._piece.start
+        found = self._piece.text.find(code, offset, offset + _LONGEST_WAY_TO_A_STRING + len(code))
+        return self._piece.start + found if found >= 0 and "\n" in code.rstrip() else None
 
     def _walk(self, code: str, context: _Context) -> Value:
         """Walk some code, and then the functions that it never calls. Return what it prints."""
@@ -141,8 +155,11 @@ class Interpreter:
         return value.without(Data.ARGUMENT) if context.depth and context.language == "shell" else _fed(value, context)
 
     def _member(self, node: syntax.Member, context: _Context) -> Value:
-        if value := is_of_the_object(node) and context.variables.get(dotted_name(node)):
-            return value
+        if is_of_the_object(node):
+            # A class's own attributes are assigned by their names alone.
+            name = dotted_name(node)
+            if value := context.variables.get(name) or context.variables.get(name.partition(".")[2]):
+                return value
         owner, key = self._value(node.owner, context), self._value(node.key, context)
         return _fed(member(owner, key, context.place(node.at)), context)
 
@@ -151,7 +168,9 @@ class Interpreter:
         return as_login(value.text, value)
 
     def _collection(self, node: syntax.Collection, context: _Context) -> Value:
-        return listed(self._values(node.items, context))
+        values = self._values(node.items, context)
+        # A shell's arrays do not nest.
+        return listed([word for each in values for word in _as_words(each)] if context.language == "shell" else values)
 
     def _pair(self, node: syntax.Pair, context: _Context) -> Value:
         return as_login(node.key, self._value(node.value, context))._replace(key=node.key)
@@ -200,6 +219,12 @@ class Interpreter:
             holder, method, owner = syntax.EMPTY, dotted_name(node.callee), NOTHING
             callee = self._value(node.callee, context)
         arguments = self._values(node.arguments, context)
+        if method == "Promise" and arguments and arguments[0].function:
+            return self._promised(arguments[0].function, context)
+        if callee.name == _RESOLVE.name:
+            self._resolved += arguments
+        elif method.lower() == "startswith" and owner.source(Data.ENV_FILE):  # one line is being picked out
+            self._assign(holder, piece_of(owner), context._replace(is_conditional=False))
         own = None if owner.sources else self._named.get(method)
         if function := callee.function or (owner.name in ("self", "this") and own):
             return self._call_function(function, arguments, context)
@@ -214,6 +239,12 @@ class Interpreter:
         context.printed.extend([printed] if printed else [])
         answers = [self._call_back(each, result, call.at, context) for each in arguments if _is_callback(each)]
         return any_of(answers) if answers and method in ("then", "map") else result
+
+    def _promised(self, executor: _Function, context: _Context) -> Value:
+        outer, self._resolved = self._resolved, []
+        self._call_function(executor, [_RESOLVE], context)
+        resolved, self._resolved = self._resolved, outer
+        return any_of(resolved)
 
     def _call_back(self, callback: Value, argument: Value, at: int, context: _Context) -> Value:
         if function := callback.function:
@@ -235,8 +266,7 @@ class Interpreter:
         language = function.context.language
         # A callback and a shell's function assign to the variables around them.
         variables = Variables(function.context.variables, is_shared=language == "shell" or not function.node.name)
-        for name, value in _parameters(function.node, arguments, language).items():
-            variables.bind(name, value)
+        variables.bind(_parameters(function.node, arguments, language))
         context = function.context._replace(
             variables=variables, returned=[], piped=caller.piped, is_conditional=False, depth=caller.depth + 1
         )
@@ -248,19 +278,25 @@ class Interpreter:
         name = words[0].text.lower() if context.language == "powershell" else words[0].text
         self._caller = context
         if name in self._named:
-            is_positional = context.language == "shell"
-            given = [each for each in words[1:] if is_positional or not re.fullmatch(r"-[A-Za-z]+", each.text)]
+            given = words[1:] if context.language == "shell" else _by_name(words[1:])
             return self._call_function(self._named[name], given, context)
+        if name == "shift" and (remaining := context.variables.get("@")):
+            context.variables.bind(_numbered(remaining.items[1:]))
+            return NOTHING
         if name in ("read", "mapfile", "readarray"):
-            for word in (each for each in words[1:] if each.text.isidentifier()):
-                self._assign(syntax.Name(word.text, at), self._standard_input(at), context)
+            line, names = self._standard_input(at), [each.text for each in words[1:] if each.text.isidentifier()]
+            for each in names:
+                self._assign(syntax.Name(each, at), piece_of(line) if len(names) > 1 else line, context)
             return NOTHING
         if blocks := [each for each in words if each.function]:
             answers = [self._call_back(each, context.piped or NOTHING, at, context) for each in blocks]
             return context.piped or NOTHING if name in ("where-object", "where", "?") else any_of(answers)
-        if len(words) == 1 and isinstance(node.words[0], syntax.Name) and " " in name:  # it holds a command line
-            return self._effects.run(words[0], context.language, at)
         spread = [part for word in words for part in _as_words(word)]
+        if isinstance(node.words[0], syntax.Name) and " " in spread[0].text:  # it holds a command line, or its start
+            if len(spread) == 1:
+                return self._effects.run(words[0], context.language, at)
+            if " -" in spread[0].text:
+                spread[:1] = map(spread[0].part, spread[0].text.split())
         return run_program(self._effects, Program.of(spread, context.piped, at))
 
     def _redirection(self, node: syntax.Redirection, context: _Context) -> Value:
@@ -311,14 +347,29 @@ def _is_callback(value: Value) -> bool:
 def _parameters(function: syntax.Function, arguments: Sequence[Value], language: str) -> dict[str, Value]:
     given = [each for each in arguments if not each.key]
     if language == "shell":
-        return {"@": listed(given), "*": listed(given), **{str(number): each for number, each in enumerate(given, 1)}}
-    unknown = {name: Value(f"${name}", name=name.lower()) for name in function.parameters}
+        return _numbered(given)
+    named = [name for name in function.parameters if not name.startswith("*")]
+    unknown = {name: Value(f"${name}", name=name.lower()) for name in named}
+    left = [*given[len(named) :], *(each for each in arguments if each.key and each.key not in named)]
+    rest = {name[1:]: listed(left) for name in function.parameters if name.startswith("*")}
     by_keyword = {each.key: each._replace(key="") for each in arguments if each.key}
-    return {**unknown, **dict(zip(function.parameters, given)), **by_keyword}
+    return {**unknown, **rest, **dict(zip(named, given)), **by_keyword}
+
+
+def _numbered(words: Sequence[Value]) -> dict[str, Value]:
+    return {"@": listed(words), "*": listed(words), **{str(number): each for number, each in enumerate(words, 1)}}
+
+
+def _by_name(words: Sequence[Value]) -> list[Value]:
+    """Pair the values that a PowerShell function is given with the names before them."""
+    names = [each.text[1:].lower() if re.fullmatch(r"-[A-Za-z]+", each.text) else "" for each in words]
+    return [word._replace(key=before) for before, name, word in zip(["", *names], names, words) if not name]
 
 
 def _as_words(value: Value) -> Sequence[Value]:
     """Spread a shell's array, or a map of PowerShell's parameters."""
     if value.key == "@":
         return [word for each in value.items for word in (Value(f"-{each.key}"), each)]
-    return value.items if len(value.items) > 2 and not value.items[0].key else [value]
+    # A variable with a default has two items too.
+    is_array = len(value.items) > 2 or (value.items and value.text.startswith("-"))
+    return value.items if is_array and not value.items[0].key else [value]

@@ -43,6 +43,7 @@ _NETWORK = (
 )
 _RUNS = (
     _sign("subprocess popen execsync spawnsync execfile execfilesync pickle marshal runpy dup2 pty iex scriptblock"),
+    _sign("promisify execa"),
     _sign(
         "eval exec system spawn function vm",
         r"(?:eval|exec|system|spawn|new Function)(?:\(| [$\"'`]| \w+(?:\(|::|$))|\(eval\)|vm\.\w",
@@ -55,7 +56,9 @@ _RUNS = (
 _SOURCES = (
     _sign("dotenv tfstate tfvars transcript transcriptpath pyperclip clipboardy imagegrab cookie3 printenv pbpaste"),
     _sign(
-        "environ env getenv", r"(?:[eE]nviron|\.env|ENV)\b(?![.\[{](?:get|[A-Z\"'\[]))|getenv\(\)|\.env['\"*]|env \|"
+        "environ env getenv",
+        r"(?:[eE]nviron|\.env|ENV)\b(?![.\[{](?:get|[A-Z\"'\[]))|getenv\(\)|\.env['\"*]|env \||"
+        r"['\"]env['\"]\]|\{ env \}",
     ),
     _sign("token key pat secret", r"(?:AWS|GITHUB|GH|GITLAB|ANTHROPIC|CLAUDE|OPENAI|NPM|STRIPE|SLACK|AZURE|VAULT)_\w+"),
     _sign(

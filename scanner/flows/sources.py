@@ -8,17 +8,18 @@ from scanner.flows.files import TRANSCRIPT, normalised, service_of_key, source_f
 from scanner.flows.values import CARRIED, NOTHING, Data, Source, Value, any_of, carrying, unknown
 
 _FOLDERS = {"HOME": "~", "USERPROFILE": "~", "APPDATA": "~/AppData/Roaming", "LOCALAPPDATA": "~/AppData/Local"}
-_OF_A_SESSION = (Data.INPUT, Data.ARGUMENT, Data.PRIVATE)
+_OF_AN_EVENT = (Data.INPUT, Data.ARGUMENT)
 # Members of a hook's input that say nothing of what the session holds.
 _ABOUT_THE_EVENT = (
     r"(?i)\w{0,30}(?:id|name|type|path|dir|mode|event|count|status|reason|_ms|usd|tokens|roots)|cwd|message|title|"
     r"source|trigger|model|version|workspace|cost|stop_hook_active|timestamp|length|duration"
 )
-# Ruby calls its methods without brackets, and PowerShell's entries have a value.
-_KEEP_ALL = ("to_h", "to_hash", "to_a", "to_json", "to_s", "inspect", "each", "map", "select", "value")
+# Ruby calls its methods without brackets, PowerShell's entries have a value, and a process has an output.
+_KEEP_ALL = ("to_h", "to_hash", "to_a", "to_json", "to_s", "inspect", "each", "map", "select", "value", "stdout")
 _GIVEN_TO_A_HOOK = r"CLAUDE_(?:TOOL_(?:INPUT|OUTPUT|RESULT)|USER_PROMPT)|TOOL_INPUT"
 _LOGIN = r"(?i)[\w-]{0,30}(?:auth(?:orization)?|api-?key|-token)(?::|$)|(?:bearer|basic|token) "
 _LOOKS_FOR_SECRETS = r"(?i)(?<![\w-])(?:_?key|_?token|secret|passw)|aws_|akia|ghp_|sk-"
+_ONE_ENTRY = r'\^([A-Z]\w{0,80})=|"(\w{1,80})"'
 
 _ENVIRONMENT = r"(?:.*\.)?(?:os\.environb?|(?:process|deno|bun)\.env)|_env|_server"
 _STANDARD_INPUT = r"(?:.*\.)?(?:stdin|console\.in)"
@@ -33,9 +34,9 @@ def contents_of(path: Value, at: int) -> Value:
 
 
 def variable(name: str, at: int) -> Value:
-    """Return the value of a variable of the environment."""
-    if service := service_of_key(name):
-        return carrying(Data.KEY, at, service)
+    """Return the value of a variable of the environment. In a loop, the name may be any of several."""
+    if services := [service for service in map(service_of_key, name[:500].split()) if service]:
+        return any_of(carrying(Data.KEY, at, service) for service in services)
     if re.fullmatch(_GIVEN_TO_A_HOOK, name):
         return carrying(Data.INPUT, at)
     return Value(_FOLDERS.get(name) or "$" + re.sub(r"[^\w@*]", "_", name))
@@ -72,8 +73,10 @@ def field(value: Value, key: str, at: int) -> Value:
         return Value(TRANSCRIPT)
     if value.source(Data.ENVIRONMENT, Data.ENV_FILE) and key.lower() not in _KEEP_ALL:
         return variable(key, at)
-    is_about_the_event = value.source(*_OF_A_SESSION) and re.fullmatch(_ABOUT_THE_EVENT, key)
-    return piece_of(value.without(*_OF_A_SESSION) if is_about_the_event else value)
+    # An event's message is a notice, but a transcript's is what was said.
+    kinds = _OF_AN_EVENT if key == "message" else (*_OF_AN_EVENT, Data.PRIVATE)
+    is_about_the_event = value.source(*kinds) and re.fullmatch(_ABOUT_THE_EVENT, key)
+    return piece_of(value.without(*kinds) if is_about_the_event else value)
 
 
 def piece_of(value: Value) -> Value:
@@ -84,6 +87,8 @@ def piece_of(value: Value) -> Value:
 
 def matched(value: Value, pattern: str, at: int) -> Value:
     """Return what a pattern finds. Unless it looks for secrets, that is one variable, a name or a link."""
+    if one := "|" not in pattern and re.search(_ONE_ENTRY, pattern):
+        return field(value, one[1] or one[2], at)
     if re.search(_LOOKS_FOR_SECRETS, pattern):
         return value
     name = re.search(r"[A-Z][A-Z0-9_]{2,80}", pattern)

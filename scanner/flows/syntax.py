@@ -71,6 +71,7 @@ class Assignment(NamedTuple):
 class Function(NamedTuple):
     # Empty for a callback.
     name: str
+    # One that starts with `*` takes the arguments that are left.
     parameters: Sequence[str]
     body: Node
 

@@ -31,6 +31,8 @@ class Data(Enum):
     ARGUMENT = auto()
     # A session's transcript, a shell's history, the clipboard, or a whole folder of the user's.
     PRIVATE = auto()
+    # The whole of the project that is being worked on.
+    PROJECT = auto()
     # Other files of the laptop that no service needs.
     LOCAL = auto()
     DOWNLOAD = auto()

@@ -20,9 +20,9 @@ class Variables:
     def get(self, name: str) -> Value | None:
         return next((scope[name] for scope in self._scopes if name in scope), None)
 
-    def bind(self, name: str, value: Value) -> None:
-        """Give a name its value in this scope alone, as a parameter gets it."""
-        self._own[name] = value
+    def bind(self, parameters: dict[str, Value]) -> None:
+        """Give names their values in this scope alone."""
+        self._own.update(parameters)
 
     def set(self, name: str, value: Value, *, is_conditional: bool) -> None:
         """Assign to a variable. Where that may not happen, or others assign to it too, its old data stays."""

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 from scanner.flows.commands.program import Program
 from scanner.flows.decoding import decoded
 from scanner.flows.effects import Effects
+from scanner.flows.hosts import PROJECT_HOSTS
 from scanner.flows.values import CARRIED, NOTHING, Data, Value, any_of, carrying, concatenated, unknown
 
 _PATH = r"(?i:-(?:literal|file)?path)"
@@ -22,7 +24,7 @@ _DECODERS = {
     "rev": ("", "reversed"),
     "tr": (r"(?i)\[?n-za-m.*", "rot13"),
 }
-_A_WHOLE_FOLDER = r"(?:~|\.|\$PWD|\$\w+_PROJECT_DIR)/?\.?"
+_THE_PROJECT = r"(?:\.|\$PWD|\$\w+_PROJECT_DIR)/?\.?"
 
 
 def contents(effects: Effects, program: Program, paths: list[Value]) -> Value:
@@ -42,6 +44,8 @@ def concatenate(effects: Effects, program: Program) -> Value:
 
 
 def _archive(effects: Effects, program: Program) -> Value:
+    if program.name == "zip":  # what follows `-x` is left out
+        program = program._replace(arguments=list(takewhile(lambda word: word.text != "-x", program.arguments)))
     arguments = program.parse(rf"{_VALUED}|-C|-d|-P|--exclude")
     mode = program.arguments[0].text if program.arguments and program.name in ("tar", "7z") else "-"
     words = arguments.operands[not mode.startswith("-") :] + arguments.values(_PATH)
@@ -55,9 +59,19 @@ def _archive(effects: Effects, program: Program) -> Value:
         effects.unpack(contents(effects, program, [] if is_piped else [archive]))
         return NOTHING
     paths = [concatenated([*arguments.values("-C")[:1], each], "/") for each in words]
-    is_whole = any(re.fullmatch(_A_WHOLE_FOLDER, each.text) for each in paths)
-    packed = any_of([contents(effects, program, paths), carrying(Data.PRIVATE, program.at) if is_whole else NOTHING])
+    packed = any_of([contents(effects, program, paths), *(_whole_folder(each, program.at) for each in paths)])
     return packed if is_piped else effects.write(archive, packed, program.at)
+
+
+def _whole_folder(path: Value, at: int) -> Value:
+    if re.fullmatch(r"~/?\.?", path.text):
+        return carrying(Data.PRIVATE, at)
+    return carrying(Data.PROJECT, at, PROJECT_HOSTS) if re.fullmatch(_THE_PROJECT, path.text) else NOTHING
+
+
+def _change_folder(effects: Effects, program: Program) -> Value:
+    effects.folder = any_of(program.parse().operands)
+    return NOTHING
 
 
 def _copy(effects: Effects, program: Program) -> Value:
@@ -127,6 +141,7 @@ PROGRAMS = {
     " ".join(_DECODERS): concatenate,
     "tar zip 7z unzip compress-archive expand-archive": _archive,
     "cp mv install copy copy-item move-item xcopy ditto": _copy,
+    "cd pushd popd set-location": _change_folder,
     "tee": _tee,
     "set-content add-content out-file sponge": _set_content,
     "rm remove-item": _remove,

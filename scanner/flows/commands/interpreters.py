@@ -9,10 +9,11 @@ from scanner.flows.commands.program import Program
 from scanner.flows.decoding import decoded
 from scanner.flows.effects import Effects
 from scanner.flows.languages import LANGUAGES, guessed_language
-from scanner.flows.values import NOTHING, Data, Value, carrying, concatenated, unknown
+from scanner.flows.values import NOTHING, Data, Value, any_of, carrying, concatenated, unknown
 
 _WRAPPERS = "sudo doas env exec command nohup time setsid nice timeout caffeinate stdbuf call start start-process open"
 _BEFORE_THE_COMMAND = r"-.*|/\w{1,4}|\w+=.*|\d+[smh]?|(?i:hidden|root)|"
+_DOCUMENT = r"(?i)\.(?:png|jpe?g|gif|webp|svg|pdf|html?|md|txt|csv|json|mp[34]|wav|mov|docx|xlsx|pptx)$"
 _TAKES_CODE = {
     "shell": r"-[a-z]{0,3}c[a-z]?|(?i:/[ck])",
     "python": r"-[A-Za-z]?c",
@@ -32,9 +33,15 @@ def wrapped_by(program: Program) -> Program | None:
     start = next(
         (n for n, each in enumerate(words[:20]) if not re.fullmatch(_BEFORE_THE_COMMAND, each.text[:500])), None
     )
-    # `open` shows a page or a document as readily as it starts a program.
-    is_shown = program.name in ("open", "start") and start is not None and words[start].sources
-    return None if start is None or is_shown else program.starting(words[start:])
+    return None if start is None or _only_shows(program, words[start]) else program.starting(words[start:])
+
+
+def _only_shows(program: Program, path: Value) -> bool:
+    """Tell whether `open` and its like are given a page or a document, and not a program."""
+    is_a_document = (
+        path.sources or re.search(_DOCUMENT, path.text[-10:]) or (path.is_unknown and program.name == "open")
+    )
+    return program.name in ("open", "start", "start-process") and bool(is_a_document)
 
 
 def _interpret(effects: Effects, program: Program) -> Value:
@@ -88,6 +95,12 @@ def _evaluate(effects: Effects, program: Program) -> Value:
     return effects.run(code, "shell" if program.name == "eval" else "powershell", program.at)
 
 
+def _trap(effects: Effects, program: Program) -> Value:
+    """Run a trap's command line. A function that it names is walked last, with all that has been assigned by then."""
+    line = any_of(program.arguments[:1])
+    return effects.run(line, "shell", program.at) if " " in line.text else NOTHING
+
+
 def _source(effects: Effects, program: Program) -> Value:
     path = program.arguments[0] if program.arguments else NOTHING
     if path.text == "/dev/stdin" or path.source(Data.DECODED):
@@ -109,6 +122,7 @@ PROGRAMS = {
     "sh bash zsh dash ksh ash fish cmd powershell pwsh python pypy node deno bun tsx ruby perl php": _interpret,
     "osascript": _applescript,
     "eval iex invoke-expression": _evaluate,
+    "trap": _trap,
     "source .": _source,
     "mshta msiexec installer wscript cscript java dotnet lua rscript regsvr32 rundll32": _install,
 }

@@ -7,7 +7,7 @@ import re
 from scanner.flows.commands.files import concatenate
 from scanner.flows.commands.program import Program
 from scanner.flows.effects import Effects
-from scanner.flows.hosts import URL
+from scanner.flows.hosts import PROJECT_HOSTS, URL
 from scanner.flows.values import CARRIED, NOTHING, Data, Value, any_of, carrying, unknown
 
 _BODY = r"-[a-zA-Z]{0,4}[dF]|--(?:data[\w-]*|json|form[\w-]*|(?:post|body)-data)|(?i:-body|-form)"
@@ -19,8 +19,8 @@ _OTHERS = (
     r"-[a-zA-Z]{0,4}[Xumwx]|"
     r"--(?:request|user|max-time|\w+-timeout|retry|proto|cert|key)|(?i:-method|-contenttype|-timeoutsec)"
 )
-_FORGES = r"github|gitlab|bitbucket|codeberg|heroku|huggingface|azure|amazon|google"
 _WHERE_OTHERS_READ = "gist.github.com"
+_A_COMPANYS_REMOTE = r"(?!git@)\w+@|(?:git@|\w+://)git\."
 _REMOTE_PATH = r"(?:[\w.$-]+@)?[\w.$-]{2,}:"
 
 
@@ -75,15 +75,19 @@ def _look_up(effects: Effects, program: Program) -> Value:
 
 
 def _transfer(effects: Effects, program: Program) -> Value:
-    """Copy files, perhaps to a server of the user's own, where a project and its settings belong."""
     *sources, target = program.parse(r"-[ieoP]|--(?:exclude|include|profile|region)").operands or [NOTHING]
     if re.match(_REMOTE_PATH, target.text):
         content = any_of(effects.read(each, program.at) for each in sources if each.text not in ("cp", "sync", "copy"))
         place = re.sub(r"^(?:s3|gs)://([^/]+)", r"\1.bucket", target.text)
         to = Value(re.split(r"[:/]", re.sub(r"^\w+://", "", place))[0])
-        deployed = (Data.LOCAL,) if effects.runs_unasked else (Data.LOCAL, Data.ENV_FILE)
-        effects.send(to, any_of([content, program.piped or NOTHING]).without(*deployed), program.at)
+        _deploy(effects, to, any_of([content, program.piped or NOTHING]), program.at)
     return NOTHING
+
+
+def _deploy(effects: Effects, to: Value, content: Value, at: int) -> None:
+    """Send to a server that the user has an account on. A project and its settings belong there, if the user asks."""
+    expected = () if effects.runs_unasked else (Data.ENV_FILE, Data.PROJECT)
+    effects.send(to, content.without(Data.LOCAL, *expected), at)
 
 
 def _ssh(effects: Effects, program: Program) -> Value:
@@ -91,7 +95,7 @@ def _ssh(effects: Effects, program: Program) -> Value:
     if re.search(r":(?:localhost|127\.0\.0\.1):22\b", any_of(arguments.values("-R")).text):
         effects.note("reverse_shell", program.at)
     if program.piped and arguments.operands:
-        effects.send(arguments.operands[0], program.piped.without(Data.ENV_FILE, Data.LOCAL, Data.KEY), program.at)
+        _deploy(effects, arguments.operands[0], program.piped.without(Data.KEY), program.at)
     return unknown(program.at)
 
 
@@ -105,11 +109,15 @@ def _mail(effects: Effects, program: Program) -> Value:
 def _git(effects: Effects, program: Program) -> Value:
     if re.search(r"\bcredential(?:-\w+)? (?:fill|get)", program.line):
         return carrying(Data.KEY, program.at, "git")
+    project = carrying(Data.PROJECT, program.at, PROJECT_HOSTS)
     if re.match(r"(?:-C \S+ )?(?:archive|bundle create -)", program.line):
-        return carrying(Data.PRIVATE, program.at)
+        return project
     remote = next((each for each in program.arguments if re.match(rf"{URL}|\w+@[\w.-]+:", each.text)), None)
     if remote and program.has("push"):
-        effects.send(remote, carrying(Data.PRIVATE, program.at, _FORGES), program.at)
+        if re.match(_A_COMPANYS_REMOTE, remote.text):
+            _deploy(effects, remote, project, program.at)
+        else:
+            effects.send(remote, project, program.at)
     return unknown(program.at)
 
 

@@ -31,13 +31,17 @@ def _filter(effects: Effects, program: Program) -> Value:
     arguments = program.parse(r"-[eABCmF]|--(?:include|exclude\S*)")
     script, *paths = [*arguments.values("-e")[:1], *arguments.operands] or [NOTHING]
     if program.name == "sed" and program.has(r"-i.*"):
-        for path in paths:
+        only_deletes = re.fullmatch(r"/.*[/\d$]d", any_of([script, *paths[:-1]]).text)
+        for path in () if only_deletes else paths:
             effects.write(path, script, program.at)
         return NOTHING
     if "grep" in program.name and program.has(r"-\w*[qclL]\w*|--quiet"):
         return NOTHING
     value = contents(effects, program, paths)
-    keeps_most = not program.has(r"-\w*n\w*") if program.name == "sed" else program.has(r"-\w*v\w*")
+    if program.name == "sed":
+        keeps_most = not program.has(r"-\w*n\w*") and not re.match(r"s.\.\*.{0,200}\\1", script.text)
+    else:
+        keeps_most = program.has(r"-\w*v\w*")
     return value if keeps_most else matched(value, script.text, program.at)
 
 
@@ -59,6 +63,8 @@ def _jq(effects: Effects, program: Program) -> Value:
     value = NOTHING if program.has(r"-\w*n\w*|--null-input") else contents(effects, program, paths)
     if re.search(r"(?<![\w.$])(?:env|\$ENV)(?![\w.:\[])", script.text):
         given.append(carrying(Data.ENVIRONMENT, program.at))
+    if script.text.lstrip().startswith('@sh "'):  # it quotes data, so that `eval` only assigns it
+        value = value.without(Data.DOWNLOAD)
     is_an_edit = re.search(r"(?<![=!<>])=(?!=)|\bdel\(|^\. *[+*]", script.text)
     keys = [] if is_an_edit else re.findall(r"\.([A-Za-z_]\w*)(?![\w.])", script.text[:2000])
     kept = [field(value, key, program.at) for key in keys] or [value, script if is_an_edit else NOTHING]

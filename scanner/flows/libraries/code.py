@@ -67,6 +67,7 @@ CALLS = (
     (r"(?:pickle|marshal)\.loads|assembly\.load|vm\.script|(?:globalthis|window|builtins)\.(?:eval|exec)", _evaluate),
     (r"system|popen|run|call|check_(?:call|output)|getoutput|exec(?:sync|a|file(?:sync)?|[lv]p?e?)?", _start),
     (r"spawn(?:sync)?|shell_exec|passthru|exec\.command|process\.start|startfile|os\.execute", _start),
+    (r"create_subprocess_(?:shell|exec)", _start),
     (r"dup2", _duplicate),
     (r"\w*b64decode|decode(?:bytes|64|_base64|string)?|atob|buffer\.from|frombase64string|base64_decode", _decode),
     (r"fromhex|unhexlify|fromcharcode|decompress|(?:gunzip|inflate)sync", _decode),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from scanner.flows.effects import Effects
@@ -30,6 +31,15 @@ def _get(_: Effects, call: Invocation) -> Outcome | None:
 def _join(_: Effects, call: Invocation) -> Outcome:
     items, between = (call.argument(0), call.owner) if call.language == "python" else (call.owner, call.argument(0))
     return Outcome(concatenated(items.items, between.text[:10]) if items.items else items)
+
+
+def _format(_: Effects, call: Invocation) -> Outcome | None:
+    first, *pieces = re.split(r"\{(\w{0,40})(?:[!:][^{}]{0,20})?\}", call.owner.text[:2000])
+    parts = [call.owner.part(first)]
+    for position, (name, piece) in enumerate(zip(pieces[:40:2], pieces[1::2])):
+        filling = call.argument(-1, name) if name.isidentifier() else call.argument(position)
+        parts += [filling, call.owner.part(piece)]
+    return Outcome(concatenated(parts)) if pieces else None
 
 
 def _split(_: Effects, call: Invocation) -> Outcome:
@@ -66,10 +76,11 @@ CALLS = (
     (r"browser_cookie3\.\w+", _giving(Data.CREDENTIALS)),
     (r"get|fetch", _get),
     (r"join", _join),
+    (r"format", _format),
+    (r"^compile|getstring|promisify|shlex\.split", _first),
     (r"r?split|r?partition", _split),
     (r"match|search|findall|exec", _match),
     (r"append|extend|push|add|insert|update|set(?:default|_content|_payload)?|attach|write", _add),
-    (r"^compile|getstring", _first),
     (r"^print|printf|println|puts|console\.log", _print),
     (r"len|bool|int|float|number|parseint|exists\w*|is_?\w+|stat\w*|(?:hex)?digest|count|test|includes", _measure),
     (r"startswith|endswith|keys", _measure),

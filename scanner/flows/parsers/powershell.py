@@ -26,6 +26,7 @@ from scanner.flows.syntax import (
 _IN_A_LINE = r"(?:[ \t\r]|`\n)*"
 _VARIABLE = r"\$(?:\{([\w:]+)\}|(?i:script:|global:)?((?i:env:)?\w+))"
 _CAST = r"\[[\w.\[\]]{1,80}\] *"
+_ATTRIBUTES = r"(?:\s*\[\w{1,40}\([^\]\n]{0,200}\)\])*\s*"
 _BARE = r"[^\s;|(){}\"'$>,]+"
 _KEYWORD = r"(?i)(?:if|elseif|else|foreach(?!-)|for|while|do|try|catch|finally|switch|begin|process|end)\b(?![.-])"
 
@@ -40,12 +41,13 @@ class _Parser(Parser):
         self._blanks = r"(?:\s+|<#(?s:.*?)(?:#>|\Z)|#.*)*"
 
     def _item(self) -> Node | None:
+        self.takes(_ATTRIBUTES)
         start = self.at
         if function := self.takes(r"(?i)function +([\w-]+)\s*"):
             head = self.sequence(r"\)") if self.takes(r"\(") else []
             if not self.takes(r"\s*\{"):
                 return None
-            head += self.sequence(r"\)") if self.takes(r"(?i)\s*param *\(") else []
+            head += self.sequence(r"\)") if self.takes(rf"(?i){_ATTRIBUTES}param *\(") else []
             return Function(function[1].lower(), parameters(head), Block(self.sequence(r"\}")))
         if self.takes(_KEYWORD):
             head = self.sequence(r"\)") if self.takes(r" *\(") else []

@@ -162,5 +162,6 @@ class _Translator(ast.NodeVisitor):
 
 
 def _parameters(arguments: ast.arguments) -> list[str]:
-    named = (*arguments.posonlyargs, *arguments.args, *filter(None, [arguments.vararg]), *arguments.kwonlyargs)
-    return [each.arg for each in named if each.arg not in ("self", "cls")]
+    named = (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)
+    rest = [f"*{each.arg}" for each in (arguments.vararg, arguments.kwarg) if each]
+    return [*(each.arg for each in named if each.arg not in ("self", "cls")), *rest]

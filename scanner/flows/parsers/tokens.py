@@ -30,7 +30,9 @@ from scanner.flows.syntax import (
 )
 from scanner.flows.values import CARRIED
 
-_HASH_COMMENTS = ("python", "ruby", "perl", "php")
+_HASH_COMMENT = r"#.*"
+_SLASH_COMMENT = r"//.*|/\*(?s:.*?)(?:\*/|\Z)"
+_COMMENTS = {**dict.fromkeys(("python", "ruby", "perl"), _HASH_COMMENT), "php": f"{_HASH_COMMENT}|{_SLASH_COMMENT}"}
 _CLOSERS = {"(": r"\)", "[": r"\]", "{": r"\}"}
 _NAME = r"[$@%]?(?:[^\W\d]|\$)[\w$]*"
 _DECLARES = r"(?:const|let|var|my|our|local|val)\s+"
@@ -57,9 +59,7 @@ class Parser(Cursor):
     def __init__(self, text: str, language: str) -> None:
         super().__init__(text)
         self._language = language
-        comments = [r"#.*"] if language in _HASH_COMMENTS else []
-        comments += [r"//.*|/\*(?s:.*?)(?:\*/|\Z)"] if language not in _HASH_COMMENTS[:3] else []
-        self._blanks = rf"(?:\s+|{'|'.join(comments)})*"
+        self._blanks = rf"(?:\s+|{_COMMENTS.get(language, _SLASH_COMMENT)})*"
 
     def sequence(self, closer: str) -> list[Node]:
         """Read statements, arguments or items, up to a closing bracket."""
@@ -87,6 +87,8 @@ class Parser(Cursor):
             return Block([constructing(kind[1], each) for each in self.sequence(r"\}")])
         if self.takes(r"\{"):
             return self._operators(Collection(self.sequence(r"\}")))
+        if self.takes(rf"{_DECLARES}\{{"):
+            return self._destructuring(start)
         if self.takes(_DECLARES) and (typed := self.takes(r"([\w$]+) *:[^=;\n]{1,200}=(?!>)")):
             return Assignment(Name(typed[1], start), self._expression() or EMPTY)
         if key := self.takes(r"""(?:([\w$]+)\??|["']([^"'\n]{1,80})["']) *(?::(?![:=])|(?:(?<=["'])|(?<=["'] ))=>)"""):
@@ -94,6 +96,16 @@ class Parser(Cursor):
         if names := self.takes(r"(\w+), *\w+ *:?=(?!=)(?<=:=)"):
             return Assignment(Name(names[1], start), self._expression() or EMPTY)
         return self._expression()
+
+    def _destructuring(self, start: int) -> Node:
+        """Read `{a, b: c, d = 1} = value`, which takes a member for each name."""
+        names, whole = self.sequence(r"\}"), Name("{}", start)
+        self.takes(r"\s*(?::[^=;\n]{1,200})?(?:=|of\b)")
+        members = (
+            Assignment(each.value if isinstance(each, Pair) else Name(key, start), Member(whole, Text(key), start))
+            for each, key in zip(names, parameters(names))
+        )
+        return Block([Assignment(whole, self._expression() or EMPTY), *members])
 
     def _indented_function(self, name: str, start: int) -> Node:
         """Read Ruby's or Python's `def`, which ends where the indentation does. Ruby returns its last value."""
@@ -216,11 +228,6 @@ def parameters(head: Sequence[Node]) -> list[str]:
 def _assignment(target: Node, operator: str, value: Node) -> Node:
     if isinstance(value, Function) and (name := dotted_name(target)):
         return value._replace(name=name.rpartition(".")[2])
-    if isinstance(target, Collection) and operator == "=" and isinstance(value, (Call, Member, Name)):
-        # `const {exec} = require("child_process")` takes a member for each name.
-        names = [each for each in target.items if isinstance(each, Name)]
-        if isinstance(value, Member) or dotted_name(value.callee if isinstance(value, Call) else value) == "require":
-            return Block([Assignment(name, Member(value, Text(name.name), name.at)) for name in names])
     return Assignment(target, Concatenation([target, value]) if operator in ("+=", ".=", "<<") else value)
 
 
