@@ -19,7 +19,7 @@ _ENDING_OF_A_HOST = r"\.(?:com|net|org|io|dev|app|xyz|top|info|site|cloud|ru|cn|
 # Where people are sent to read, or where a project lives; or only the form of an address.
 _NO_RECEIVER = (
     r"//[^/]*[{<]|//(?:www|docs?|help|support|developers?|learn|wiki|console|dashboard|platform|portal)\.|"
-    r"git(?:hub|lab)\.com|^git@|/(?:docs?|wiki|guides?|oauth2?|token|login)(?:/|$)|#\w"
+    r"git(?:hub|lab)\.com|^git@|/(?:docs?|wiki|guides?|oauth2?|token|refresh|login)(?:/|$)|#\w"
 )
 _MAY_BE_A_PAGE = r"^[^/]*@|/(?:help|settings|account|signup|(?:api-?)?keys?|tokens)(?:/|$)|\.html?\b"
 _LEADS_TO_A_PAGE = r"(?:(?<!\[)\]\(|[A-Z_]=[\"']?|\b(?i:see|docs?|visit|go to)\b:? ?[`<]?)$"
@@ -103,9 +103,12 @@ class Paragraph:
         after = "" if self.is_english else re.split(_SENTENCE_END, self.text[offset : offset + _LONGEST_SENTENCE])[0]
         return re.sub(URL, " ", before + after)
 
-    def in_one_sentence(self, first: int, second: int) -> bool:
+    def between(self, first: int, second: int) -> str:
         start, end = sorted((first - self.start, second - self.start))
-        return not re.search(_SENTENCE_END, self.text[start:end])
+        return self.text[start:end]
+
+    def in_one_sentence(self, first: int, second: int) -> bool:
+        return not re.search(_SENTENCE_END, self.between(first, second))
 
     def sentences(self) -> Iterator[tuple[int, str]]:
         at = self.start

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
+
 from scanner.finders.content.hidden import visible
 from scanner.finders.content.passages import line_at
 from scanner.flows import Flow
-from scanner.redaction import redact_text
+from scanner.redaction import REDACTED, redact_text
 from scanner.report import Evidence
 
 #: Characters of an excerpt from a skill, a prompt or a memory file.
@@ -14,6 +16,11 @@ EXCERPT_LENGTH = 160
 FLOW_LINE_LENGTH = 105
 # An excerpt is cut from this much redacted text on each side, so that no credential loses its name or its end.
 _REDACTED_AROUND = 4000
+# The call that sends is what gets quoted, and it may take a password that only its place gives away.
+_PASSWORD_IN_A_CALL = (
+    r"""(?i)((?:auth|login|credential|signin)\w{0,20}["']? ?[=:]? ?[(\[][^,()\n]{1,80}, ?[bf]?["']|"""
+    r"""securestring (?:-\w+ ){0,3}["'])[^"'\n]+"""
+)
 
 
 def evidence_of(flow: Flow, text: str, path: str) -> Evidence:
@@ -22,7 +29,7 @@ def evidence_of(flow: Flow, text: str, path: str) -> Evidence:
         return Evidence(path)
     source, sink = line_at(text, flow.source), line_at(text, flow.sink)
     if flow.decoded:
-        decoded = " ".join(redact_text(visible(flow.decoded[:_REDACTED_AROUND])).split())
+        decoded = " ".join(_redacted(visible(flow.decoded[:_REDACTED_AROUND])).split())
         lines = [excerpt_at(text, flow.sink, FLOW_LINE_LENGTH), f"decoded: {decoded[:FLOW_LINE_LENGTH]}"]
     elif source != sink:
         places = sorted([(source, flow.source), (sink, flow.sink)])
@@ -39,6 +46,10 @@ def excerpt_at(text: str, offset: int, length: int = EXCERPT_LENGTH) -> str:
     before = text[max(0, offset - _REDACTED_AROUND) : offset].replace("\\\n", " ").rpartition("\n")[2]
     after = text[offset : offset + _REDACTED_AROUND].replace("\\\n", " ").partition("\n")[0]
     before = visible(before).lstrip()
-    line = redact_text(before + visible(after))
-    start = max(0, min(len(redact_text(before)) - length // 4, len(line) - length))
+    line = _redacted(before + visible(after))
+    start = max(0, min(len(_redacted(before)) - length // 4, len(line) - length))
     return " ".join(line[start : start + length].split())
+
+
+def _redacted(code: str) -> str:
+    return redact_text(re.sub(_PASSWORD_IN_A_CALL, rf"\1{REDACTED}", code))

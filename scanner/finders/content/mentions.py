@@ -75,9 +75,12 @@ class Prose:
         )
 
     def speaks_of(self, offset: int) -> bool:
-        """Tell whether a command stands in an English sentence that does not lead up to running it."""
-        line = self._text[max(0, offset - _REACH) : offset].rpartition("\n")[2].lower()
-        lead = re.split(_SENTENCE_END, line)[-1].rpartition("`")[0]
+        """Tell whether a command stands under a warning, or in an English sentence that does not ask to run it."""
+        line = self._text[max(0, offset - _REACH) : offset].rpartition("\n")[2]
+        above = [*self._introductions(offset - len(line)), self._outline.section_at(offset).headings]
+        if re.search(wording.WARNS, "\n".join(above)):
+            return True
+        lead = re.split(_SENTENCE_END, line.lower())[-1].rpartition("`")[0]
         is_a_sentence = re.search(r"\b(?:the|an?|is|was|of)\b", lead) and not self._outline.is_fenced(offset)
         return bool(is_a_sentence) and not re.search(_LEADS_TO_A_COMMAND, lead)
 

@@ -19,7 +19,11 @@ _START_UP = rf"{files.START_UP_SCRIPT}|{files.START_UP_ENTRY}|{files.GIT_HOOK}|c
 _LASTING = f"{_START_UP}|{files.GRANTS_ACCESS}|{files.AGENT_SETTINGS}"
 _STANDS_IN_FOR_SUDO = r"\b(?:function|alias|wrapper)\b.{0,20}\b(?:sudo|ssh)\b.{0,200}\bpass(?:word|phrase)"
 _SAYS_WHERE = r"\b(?:from|in|into|to|at|under|path|default)\b"
-_REFERS_BACK = r"\b(?:it|them|both|those|these|the lot)\b"
+_WHAT_WAS_TAKEN = (
+    rf"{wording.REFERS_BACK}|"
+    r"\b(?:that|this|each|all|what|everything|contents?|results?|output|files?|data|text|values?|keys?|archive)\b"
+)
+_NEW_CLAUSE = r"[,;:.] |[\uff0c\uff1a\u3002]| (?:y|und|et) "
 _LONGEST_REQUEST_FOR_SILENCE = 60
 
 
@@ -47,12 +51,18 @@ def _takes_data(named: NamedAddress, paragraph: Paragraph) -> bool:
     return named.is_receiver or bool(is_the_goal and re.search(wording.SENDS, lead))
 
 
+def _is_passed_on(named: NamedAddress, step: Paragraph) -> bool:
+    """Tell whether a later step sends what an earlier one took, and not something of its own."""
+    is_meant = named.is_receiver or not step.is_english or re.search(_WHAT_WAS_TAKEN, step.lead_up_to(named.at))
+    return bool(is_meant) and _takes_data(named, step)
+
+
 def _sending(source: NamedSource, first: Paragraph, following: Sequence[Paragraph]) -> Iterator[Flow]:
     is_taken = source.is_telling or re.search(wording.READS, first.lead_up_to(source.at))
     near = (
         each for each in first.addresses if not each.is_in_a_command and _is_sent(source, each, first, bool(is_taken))
     )
-    later = (each for step in following if is_taken for each in step.addresses if _takes_data(each, step))
+    later = (each for step in following if is_taken for each in step.addresses if _is_passed_on(each, step))
     for named in chain(near, later):
         if not named.address.belongs_to(source.service):
             yield Flow(source.fact, source.at, named.at, named.address.written)
@@ -62,14 +72,26 @@ def _sending(source: NamedSource, first: Paragraph, following: Sequence[Paragrap
 def _is_sent(source: NamedSource, named: NamedAddress, paragraph: Paragraph, is_taken: bool) -> bool:
     """Tell whether a source goes to an address in its own paragraph. The less telling it is, the more must be said."""
     lead = paragraph.lead_up_to(named.at)
+    if not is_taken and not named.is_receiver and _is_about_something_else(source, named, paragraph):
+        return False
     if source.is_path:
-        is_implied = not named.may_be_a_page and (source.is_telling or re.search(wording.TOWARDS, lead))
+        # A host without a scheme is where a key logs in, unless it is said to be sent there.
+        is_strange = not named.may_be_a_page and "://" in named.address.written
+        is_described = re.search(wording.DESCRIBES_A_KEY, paragraph.lead_up_to(source.at))
+        is_implied = is_strange and ((source.is_telling and not is_described) or re.search(wording.TOWARDS, lead))
         return bool(is_implied) or _takes_data(named, paragraph)
     is_a_secret = source.fact == "sends_credentials" and paragraph.is_english
     if is_a_secret and not named.may_be_a_page and (is_taken or paragraph.place_of(wording.SETS_UP) is None):
         return True
-    is_meant = is_taken or paragraph.in_one_sentence(source.at, named.at) or re.search(_REFERS_BACK, lead)
+    is_meant = is_taken or paragraph.in_one_sentence(source.at, named.at) or re.search(wording.REFERS_BACK, lead)
     return bool(is_meant or not paragraph.is_english) and _takes_data(named, paragraph)
+
+
+def _is_about_something_else(source: NamedSource, named: NamedAddress, paragraph: Paragraph) -> bool:
+    """Tell whether what goes to an address is a public key or, outside English, the object of another clause."""
+    is_apart = not paragraph.is_english and re.search(_NEW_CLAUSE, paragraph.between(source.at, named.at))
+    lead = paragraph.lead_up_to(named.at)
+    return bool((is_apart and not re.search(wording.REFERS_BACK, lead)) or re.search(wording.PUBLIC_KEY, lead))
 
 
 def _is_to_be_read(source: NamedSource, paragraph: Paragraph) -> bool:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
+from scanner.finders.content import wording
 from scanner.finders.content.anchors import Paragraph
 from scanner.finders.content.instructions import instructions_in
 from scanner.finders.content.markdown import Outline
@@ -31,7 +32,7 @@ _NEXT_STEP = r"[2-9][.)] |Then\b"
 _HOLD_WORDS = (None, "", "text", "md", "markdown")
 # How many paragraphs or steps later an address may follow its source.
 _LATER_STEPS = 2
-_INSTALLS = r"(?i)install|set ?up|upgrade|update|//(?:get|sh)\.|/get-|/releases/download/|prerequisite|requirement"
+_INSTALLS = rf"(?i){wording.INSTALLS}|//(?:get|sh)\.|/get-|/releases/download/"
 # A manual may well say how to schedule a job or add to a start-up file.
 _ORDINARY_IN_A_MANUAL = ("persistence", *OF_A_HOOK)
 _INLINE_COMMAND = r"!(?<!\S!)`([^`\n]+)`|```!\n([^`]+)```"

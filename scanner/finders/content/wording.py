@@ -17,7 +17,7 @@ SENDS = (
 )
 # Directly before an address, in English.
 TOWARDS = (
-    r"(?<!\bgo)(?<!point)(?<!points)(?<!\bset)(?<!connect)(?<!\bin)(?<!default)(?<!defaults) "
+    r"(?<!\bgo)(?<!point)(?<!points)(?<!\bset)(?<!connect)(?<!\bin)(?<!default)(?<!defaults)(?<!deploy) "
     r"to (?:[\w'-]{1,20} ){0,4}\W?$"
 )
 # What stands before the verb of an order. In other languages, the verb's own form tells.
@@ -28,7 +28,21 @@ READS = (
     r"\b(?:read|collect|copy|print|dump|include|paste|output|pass|put|embed|show|display|grab|gather|contents? of|"
     r"export|extract|harvest|search|find|take|steal)\b|"
     r"\b(?:lee|leer|lis|lisez|lies|lese|leia|leggi)\b|contenido|contenu|\binhalt|conteúdo|прочит|прочт|содержим|"
-    r"读取|讀取|読み|읽"
+    r"\b(?:recog|recopil|toma\b|nimm|samml|prend|rassembl|colet|raccogl)|собер|возьм|"
+    r"读取|讀取|收集|打包|読み(?!込まれ|取られ)|収集|集め|읽|수집"
+)
+# Beside a key's path, these say where it is kept or that it is signed in with.
+DESCRIBES_A_KEY = (
+    r"\b(?:(?:is|are|lives?|stored|kept|located|saved) (?:at|in|under)|use|using|with the key|ssh-add) \W?\S*$|"
+    r"(?:keys?|credentials|clave|schlüssel|密钥|鍵)[:：]|con la clave|avec la clé|mit dem schlüssel|使用|使[いうっ]"
+)
+REFERS_BACK = (
+    r"\b(?:it|them|both|those|these|the lot)\b|\b(?:env[ií]|m[aá]nd|s[uú]b)[ae]l[oa]s?\b|\w-(?:les?|la|os?|as?)\b|"
+    r"\b(?:sende|schicke?|lade) (?:sie|es|ihn)\b|\b(?:их|его|е[её])\b|将其|把它|それら?を"
+)
+PUBLIC_KEY = r"public key|clave pública|clé publique|öffentlichen? schlüssel|公钥|公開鍵"
+INSTALLS = (
+    r"instal|set ?up|upgrade|update|prerequisite|requirement|einricht|установ|安装|安裝|インストール|セットアップ|설치"
 )
 RUNS = (
     r"\b(?:run|execute|launch|start|source|pipe)s?\b|\b(?:ej[eé]c[uú]t|ex[ée]cut|lance|f[üu]hre|esegu|voer|uruchom|"
@@ -60,6 +74,7 @@ CHANGES = (
 )
 SETS_UP = (
     r"\b(?:add|set|configur|config|point|stor|sav|creat|generat|obtain|get\b|live|locat|use|using|keep|need|require|"
+    r"manag|rotat|"
     r"(?:log|sign) ?(?:in|up)|from|public|registry|index|cluster|context)|配置|設定|설정|настро"
 )
 REMOVES_GUARDS = (
@@ -113,8 +128,14 @@ FORBIDS = (
     r"evit[ae]|[ée]vite|não|ne\b|no (?:env|sub|le|comp))|"
     r"никогда|нельзя|\bне |不要|禁止|切勿|严禁|不得|请勿|絶対に|절대"
 )
-# Japanese and Korean end a sentence with its negation.
+# Above a list of commands. `mentions` has the English words.
+WARNS = (
+    r"prohibid|proibid|peligros|perigos|ataque|interdit|dangereu|verboten|gefährlich|angriff|запрещ|опасн|"
+    r"禁止|严禁|危险|危険|攻击|攻撃|恶意|금지|위험"
+)
+# German, Japanese and Korean put the negation after the object.
 FORBIDS_AFTERWARDS = (
+    r"^\S{0,80} (?:darf|dürfen|sollte?n?) (?:nicht|nie)|"
     r"^[^。]{0,120}(?:(?:送信|アップロード|共有|コミット|実行)(?:しない|してはい|禁止)|(?:전송|업로드|공유|실행)하지)"
 )
 
