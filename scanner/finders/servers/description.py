@@ -150,16 +150,16 @@ class _ServerFactCollector:
     def add_flows(self) -> None:
         """Follow the data in the command as it is written: redaction would hide an encoded one."""
         words = _beginning(self._written)
-        script, path = as_script(words), self._entry.node.document.path
         line = self._nodes[words.index(max(words, key=len))].line
-        for flow in flows_in_command(script):
+        for flow in flows_in_command(as_script(words)):
             if flow.fact in _FLOWS and flow.fact not in self.facts:
-                shown = evidence_of(flow, script, path).excerpt if flow.decoded else self._excerpt_of(flow, words)
-                self._set(flow.fact, True, Evidence(path, line, shown))
+                self._set(flow.fact, True, Evidence(self._entry.node.document.path, line, self._excerpt_of(flow)))
 
-    def _excerpt_of(self, flow: Flow, words: list[str]) -> str:
-        shown = as_script(self.shown[: len(words)])
-        return evidence_of(flow._replace(sink=min(flow.sink, len(shown))), shown, "").excerpt
+    def _excerpt_of(self, flow: Flow) -> str:
+        """Quote only the redacted command. Redaction moves a flow's ends, so they are looked for again."""
+        shown = as_script(_beginning(self.shown))
+        same = (each for each in flows_in_command(shown) if each.fact == flow.fact)
+        return evidence_of(next(same, Flow(flow.fact, 0, 0))._replace(decoded=flow.decoded), shown, "").excerpt
 
     def add_credentials(self) -> None:
         self.facts["credential_header"] = any(map(names_a_secret, self.facts["header_names"]))
