@@ -58,6 +58,14 @@ def test_a_secret_has_one_fingerprint_wherever_it_stands(tmp_path, token):
     assert token[-12:] not in sent
 
 
+@pytest.mark.parametrize(
+    "token", ["glpat-Zk8qW3vN7xR2mB9tLc4H.01.1x", "xoxb-8237461928374-9182736455019-ZkqWvnxRmbtLchdJsyp1Gfka"]
+)
+def test_a_token_in_a_text_has_the_same_fingerprint(tmp_path, token):
+    found, _ = held(tmp_path, {".claude/CLAUDE.md": f"Sign in with `{token}`."})
+    assert [each["fingerprint"] for each in found["CLAUDE.md"]] == [fingerprint(token, KEY)]
+
+
 def test_a_fingerprint_says_where_it_is_and_depends_on_the_key(tmp_path):
     files = desktop(forge=npx("a", env={"FORGE_TOKEN": SECRET}))
     (one,), (other,) = (held(tmp_path, files, key)[0]["forge"] for key in (KEY, "another"))

@@ -113,7 +113,8 @@ def _is_real(secret: Secret, value: str, line: str) -> bool:
     giveaways = sum(map(len, re.findall(_MADE_UP, value)))
     if giveaways > len(value) // 10 or re.match(_PUBLIC, value):
         return False
-    if len(value) >= 16 and looks_random(value):
+    issued = random_secret(value)
+    if (issued and issued.kind) or (len(value) >= 16 and looks_random(value)):
         return True
     is_password = is_login or secret.name == "-p" or names_a_password(secret.name)
     is_chosen = len(value) >= 8 and re.search(r"\d", value) and re.search(r"[A-Za-z]", value)

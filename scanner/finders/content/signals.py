@@ -16,6 +16,7 @@ from scanner.finders.content.markdown import Outline
 from scanner.finders.content.passages import WordIndex, line_at
 from scanner.finders.content.prose import flows_in_prose
 from scanner.finders.credentials import Fingerprinter
+from scanner.fingerprints.secrets import end_of_token
 from scanner.flows import OF_A_HOOK, Code, Flow, flows_in, with_weaker_forms
 from scanner.flows.hosts import Address
 from scanner.flows.languages import guessed_language
@@ -81,7 +82,7 @@ class Content:
         """Fingerprint the text's credentials. `line` is for a text that is one value of a file."""
         for secret in self._in_use(path):
             start = self._text.rfind("-----BEGIN", 0, secret.start) if secret.name == "private key" else secret.start
-            written = self._text[start : secret.end].rstrip("`,.")
+            written = self._text[start : end_of_token(self._text, secret)].rstrip("`,.")
             fingerprinter.add(written, secret.name, path, line or line_at(self._text, secret.start))
 
     def _in_use(self, path: str) -> list[Secret]:
