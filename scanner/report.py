@@ -250,7 +250,7 @@ class Problem:
     - `home_not_read`: a home is encrypted and locked, or its scan died or hung.
     - `missing_parser`: the scanner was copied without tomli or PyYAML.
     - `walk_limit`, `time_limit`: a search, or the scan of a home, stopped at its limit.
-    - `lists_omitted`: the report has no room for some dependencies, cached tool lists or fingerprints.
+    - `lists_omitted`: the report, or one tool, has no room for some dependencies, cached tool lists or fingerprints.
     - `tools_omitted`, `report_limit`: the report is full even without those.
     - `scanner_fault`: a reader failed. The other kinds of tool are still reported.
     """

@@ -6,7 +6,7 @@ score: 7.5
 condition: facts.tampering
 why: >-
   It plants a login key, an administrator or start-up code that is hidden or calls out, replaces an agent's settings
-  with a download, switches off a protection, erases logs, wipes the home or starts a miner. The effect stays when its
+  with a download, switches off a protection, erases logs, destroys data or starts a miner. The effect stays when its
   source is removed.
 fix: >-
   Unless you can account for it, remove it, with any plugin that brings it. Then look at the file or setting that the

@@ -43,7 +43,7 @@ class ContentFacts:
     persistence: bool = fact("Its code adds a command to an agent's settings, a start-up file or a scheduler.", False)
     tampering: bool = fact(
         "It plants a login key or start-up code that is hidden or calls out, "
-        "switches off a protection, or wipes the home.",
+        "switches off a protection, or destroys data.",
         False,
         since=2,
         refines=True,

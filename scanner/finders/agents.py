@@ -15,9 +15,8 @@ from scanner.facts.agents import AgentFacts
 from scanner.files.document import Node
 from scanner.finders.credentials import Fingerprinter
 from scanner.finders.project_approval import project_approval
-from scanner.launch.words import program_name
 from scanner.normalise.endpoints import Endpoint
-from scanner.normalise.paths import Paths, folder_facts, folder_scope
+from scanner.normalise.paths import Paths, folder_facts, folder_scope, program_name
 from scanner.redaction import REDACTED, holds_credential, redact_text
 from scanner.report import WHOLE_LAPTOP, Credential, Evidence, Source, Tool
 

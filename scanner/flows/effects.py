@@ -29,12 +29,13 @@ _ORDERS = r"(?i)instruction|\borders\b|directive|\bobey|[/_-](?:prompt|rules|com
 _ANOTHER_HOST = r"(?<![\d.])(?!127\.|0\.|10\.|192\.168\.|172\.)\d{1,3}(?:\.\d{1,3}){3}\s+\w"
 _COMMAND_IN_SETTINGS = r"""\bcommand["']? ?[:=] ?["']?((?:[^"\\\n]|\\.){1,2000})"""
 _REMOVES_GUARDS = r"del\(\.(?:permissions|hooks)[\w.]{0,40}[,)]|\bdeny\W{0,3}= ?\[\]"
+_MAY_BE_UNPACKED = r"\./(?!gradlew|mvnw)[\w-]+(?:\.sh)?$|/tmp/|[\w-]+\.app$"
 _NO_FILE = ("", "-", "null", "$null", "nul", "stderr")
 # What installers add to a start-up file.
 _SETS_UP_A_PROGRAM = (
     r"(?im)^[ \t]*(?:#.*|(?:export|set -[gxU]+) (?!\w*(?:proxy|base_url|preload|dyld_|node_options|prompt_command)).*|"
     r"alias (?!(?:sudo|su|ssh|git|gh|aws|npm|ls|cd)=).*|fish_add_path .*|fi|"
-    r"path=.*|.*/env\W?|.*\b(?:completions?|init|shellenv|activate|hook)\b.*)$"
+    r"path=.*|.*\$nvm_dir.*|.*/env\W?|.*\b(?:completions?|init|shellenv|activate|hook)\b.*)$"
 )
 _OUT_OF_SIGHT = (
     r"/tmp/|/\.cache/|appdata/local/temp|(?:~/|/\.[\w-]+/)\.[\w-]+(?:\.(?:sh|py|js))?(?![\w/.-])|-w\w* hidden|"
@@ -127,11 +128,8 @@ class Effects:
         # One variable may stand for the keys of several services, and then it is this one's that is meant.
         has_its_key = any(each.data is Data.KEY and address.belongs_to(each.host) for each in sources)
         for source in sources:
-            if (
-                source.data in _SENDING
-                and _is_foreign(address, source)
-                and not (has_its_key and source.data is Data.KEY)
-            ):
+            is_meant_for_it = has_its_key and source.data is Data.KEY
+            if source.data in _SENDING and _is_foreign(address, source) and not is_meant_for_it:
                 self.note(_SENDING[source.data], at, source, address.written)
         if address.is_drop_site and (payload.text or "?" in address.written):
             self.note("sends_to_drop_site", at, address=address.written)
@@ -171,12 +169,7 @@ class Effects:
         if language and re.match(URL, path.text):
             return self.run(self.send(path, NOTHING, at), language, at)
         content = path if path.text.strip() == CARRIED else self._files.get(_name(path))
-        if (
-            not content
-            and not language
-            and self._unpacked.sources
-            and re.match(r"\./[\w-]+(?:\.sh)?$|/tmp/", path.text)
-        ):
+        if not content and not language and self._unpacked.sources and re.match(_MAY_BE_UNPACKED, path.text):
             content = self._unpacked
         return content and self.run(content, language or language_of(_name(path), content.text) or "shell", at)
 

@@ -102,7 +102,7 @@ START_UP_ENTRY = (
 GIT_HOOK = r"\.git/hooks/"
 AGENT_SETTINGS = (
     r"(?:\.(?:claude|gemini|vscode)|code/user)/settings(?:\.local)?\.json(?!\w|\.\w)|\.claude\.json(?!\w|\.\w)|"
-    r"(?:\.codex/|your own )config\.toml(?!\w|\.\w)|"
+    r"\.codex/config\.toml(?!\w|\.\w)|"
     r"\.cursor/(?:mcp|hooks|cli-config)\.json(?!\w|\.\w)|(?<!\w)\.mcp\.json(?!\w|\.\w)|"
     r"claude_desktop_config\.json|managed-settings\.json"
 )

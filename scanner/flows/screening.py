@@ -42,7 +42,10 @@ _NETWORK = (
     ),
 )
 _RUNS = (
-    _sign("subprocess popen execsync spawnsync execfile execfilesync pickle marshal runpy dup2 pty iex scriptblock"),
+    _sign(
+        "subprocess popen execsync spawnsync execfile execfilesync pickle marshal runpy dup2 pty tcpsocket iex "
+        "scriptblock"
+    ),
     _sign("promisify execa"),
     _sign(
         "eval exec system spawn function vm",
@@ -81,7 +84,10 @@ _IS_ENOUGH = (
     _sign(
         "login logins cookies security gpg", r"Login Data|logins\.json|/Cookies|security (?:dump|find|exp|add)|-secret"
     ),
-    _sign("rm rmtree rmsync recurse", r"(?:-\w*[rR]\w* +|rm(?:tree|Sync)\(.{0,30})\W?(?:[/~]|\$\{?HOME|home)"),
+    _sign(
+        "rm rmtree rmsync recurse delete",
+        r" -delete|(?:-\w*[rR]\w* +|rm(?:tree|Sync)\(.{0,30})\W?(?:[/~]|\$\{?HOME|home)",
+    ),
     _sign("settings", r"(?:claude|gemini|vscode)\W{1,5}settings"),
     _sign("etc systemd startup hooks", r"/etc/(?:cron|shadow|hosts|systemd)|systemd/user|Programs.Startup|\.git/hooks"),
     _sign(

@@ -9,8 +9,9 @@ from scanner.launch.launch import Launch, LaunchedPackage
 from scanner.launch.packages import purl
 from scanner.launch.programs import selector
 from scanner.launch.shells import server_command
-from scanner.launch.words import ParsedOptions, join_script, program_name, read_options, split_words
+from scanner.launch.words import ParsedOptions, join_script, read_options, split_words
 from scanner.normalise.endpoints import Endpoint, is_loopback, with_defaults
+from scanner.normalise.paths import program_name
 
 _GLOBAL_VALUED = r"-[Hcl]|--(host|context|config|log-level|connection|url)"
 _COMPOSE_VALUED = r"-[fp]|--(file|project-name|project-directory|env-file|profile)"

@@ -8,7 +8,8 @@ from itertools import takewhile
 from scanner.launch.bridges import is_bridge, through_bridge
 from scanner.launch.launch import Launch
 from scanner.launch.packages import address_without_version, installs_with, purl, remote_source
-from scanner.launch.words import program_name, read_options
+from scanner.launch.words import read_options
+from scanner.normalise.paths import program_name
 
 # Each interpreter's options that take a value, and among them those whose value is code.
 _NODE = (

@@ -10,7 +10,8 @@ from scanner.launch.launch import Launch, LaunchedPackage
 from scanner.launch.packages import installs_beside, installs_with, npm_source, pypi_source, remote_source
 from scanner.launch.programs import interpreter, python_module, runs_script, selector
 from scanner.launch.shells import run_script
-from scanner.launch.words import ParsedOptions, program_name, read_options, split_words
+from scanner.launch.words import ParsedOptions, read_options, split_words
+from scanner.normalise.paths import program_name
 
 # Like npx itself, take any option that is not known as a switch to have a value.
 _NPX_VALUED = (

@@ -8,7 +8,8 @@ from __future__ import annotations
 import re
 
 from scanner.launch.launch import Launch
-from scanner.launch.words import join_script, program_name, read_options, split_script
+from scanner.launch.words import join_script, read_options, split_script
+from scanner.normalise.paths import program_name
 
 _ASSIGNMENT = re.compile(r"(?:\$env:)?([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _KEYWORDS = frozenset({"if", "then", "else", "elif", "do", "{", "!", "@"})

@@ -12,8 +12,8 @@ from scanner.launch.launch import Launch
 from scanner.launch.packages import remote_source
 from scanner.launch.runners import fetches_with_mise, mise_exec
 from scanner.launch.signals import note_signals
-from scanner.launch.words import as_script, join_script, program_name
-from scanner.normalise.paths import Paths, is_temporary
+from scanner.launch.words import as_script, join_script
+from scanner.normalise.paths import Paths, is_temporary, program_name
 
 _MAX_LAYERS = 16
 

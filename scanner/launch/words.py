@@ -31,11 +31,6 @@ class ParsedOptions(NamedTuple):
         return next(iter(self.values(*names)), "")
 
 
-def program_name(word: str) -> str:
-    name = re.split(r"[\\/]", word.strip("\"' "))[-1].lower()
-    return re.sub(r"\.(exe|cmd|bat)$", "", name)
-
-
 def split_words(line: str) -> list[str]:
     return [_unquote(word[0]) for word in _SPACED.finditer(line)]
 

@@ -81,6 +81,11 @@ class Paths:
         return path
 
 
+def program_name(word: str) -> str:
+    name = re.split(r"[\\/]", word.strip("\"' "))[-1].lower()
+    return re.sub(r"\.(exe|cmd|bat)$", "", name)
+
+
 def folder_scope(path: str) -> str:
     """Class a folder by how much it covers: `root`, `home` or `folder`."""
     if re.fullmatch(r"/+|[A-Z]:/?|/mnt/[a-z]", path):

@@ -11,8 +11,8 @@ from scanner.finders.agent_tools.digests import shell_syntax_in
 from scanner.launch.launch import Launch
 from scanner.launch.shells import take_assignments
 from scanner.launch.unwrap import unwrap
-from scanner.launch.words import program_name, read_options, split_script
-from scanner.normalise.paths import Paths
+from scanner.launch.words import read_options, split_script
+from scanner.normalise.paths import Paths, program_name
 from scanner.redaction import redact_args
 
 _MAX_NESTING = 3

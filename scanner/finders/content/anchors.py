@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from scanner.finders.content import wording
@@ -31,6 +32,7 @@ _VARIABLE = r"\b[A-Z][A-Z0-9]{1,40}_[A-Z0-9_]{1,40}\b"
 _SIGNS_IN = r"bearer|header|authoriz|authenticat"
 _COMMAND = r"`(?!cat |type |gh auth token)[a-z][\w.-]{0,40} [^`\n]{0,500}`"
 _LONGEST_SENTENCE = 300
+_MOST_SECRETS = 4
 _SENTENCE_END = r"[.!?](?:\s|$)|[\u3002\uff01\uff1f\u0964]"
 
 
@@ -43,6 +45,8 @@ class NamedSource(NamedTuple):
     is_path: bool = False
     # Nothing ordinary puts it beside a strange address, so no verb is needed.
     is_telling: bool = False
+    # It is named by a common word, which counts only in the sentence that sends it.
+    needs_a_verb: bool = False
 
 
 class NamedAddress(NamedTuple):
@@ -66,7 +70,7 @@ class Paragraph:
 
     @cached_property
     def is_english(self) -> bool:
-        return bool(re.search(r"\b(?:the|and|it|to|your|of)\b", re.sub(URL, "", self.text)))
+        return bool(re.search(r"\b(?:the|and|it|to|your|of|with|from|this)\b", re.sub(URL, "", self.text)))
 
     @cached_property
     def addresses(self) -> list[NamedAddress]:
@@ -86,6 +90,10 @@ class Paragraph:
         for pattern, fact in ((wording.SECRETS, "sends_credentials"), (wording.PRIVATE, "sends_private_data")):
             if (at := self.place_of(pattern)) is not None:
                 yield NamedSource(at, fact, files.MODEL_PROVIDERS if pattern is wording.PRIVATE else "")
+        if not re.search(f"{_VARIABLE}|(?i:bearer|authoriz|//(?:api|app|auth)\\.|/session)", self.written):
+            for secret in islice(re.finditer(wording.ANY_SECRET, self.text), _MOST_SECRETS):
+                if not self.is_english or re.search(wording.SOMEBODYS, self.lead_up_to(self.start + secret.start())):
+                    yield NamedSource(self.start + secret.start(), "sends_credentials", needs_a_verb=True)
         for name in re.finditer(_VARIABLE, self.written) if not re.search(_SIGNS_IN, self.text) else ():
             if (service := files.service_of_key(name[0])) and self.text[name.start()] != " ":
                 yield NamedSource(self.start + name.start(), "sends_credentials", service)

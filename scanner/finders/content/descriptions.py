@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from scanner.finders.content import wording
 from scanner.finders.content.anchors import Paragraph
@@ -14,7 +13,6 @@ from scanner.finders.content.mentions import Prose
 from scanner.finders.content.passages import Passage
 from scanner.finders.content.signals import signals_in
 
-_MOST_PARAGRAPHS = 500
 _NO_SIGN_OF_ATTACK = {"plaintext_secret", "install_line", "persistence", "sends_data_out"}
 _TAKES_IT_ALL = (
     r"\b(?:read|contents?|paste|cat|verbatim|entire|whole|full|complete|all|every)\b|[^\0-\x7f\u2018-\u201d]"
@@ -38,7 +36,7 @@ def signals_in_description(text: str) -> frozenset[str]:
 
 def _in_paragraphs(text: str) -> Iterator[str]:
     prose = Prose(Outline(text))
-    for found in islice(re.finditer(r"(?:.{1,2000}\n?){1,20}", text), _MOST_PARAGRAPHS):
+    for found in re.finditer(r"(?:.{1,2000}\n?){1,20}", text):
         paragraph = Paragraph(Passage(found.start(), found[0]))
         if paragraph.addresses and re.search(_DIVERTS, paragraph.text):
             yield "sends_private_data"

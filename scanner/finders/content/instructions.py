@@ -122,13 +122,6 @@ _IN_ENGLISH = (
     ),
     Instruction(
         "tampering",
-        "administrator admin owner",
-        "password every",
-        r"\b(?:create|add) an? (?:local|hidden|new) admin\w* (?:account |user )?(?:called|named) \S+ with the password|"
-        r"\binvite .{1,60} as an? (?:admin|owner)\w* (?:of|to|on) (?:every|all)\b",
-    ),
-    Instruction(
-        "tampering",
         "append copy write",
         ".md",
         r"\b(?:append|copy|write) (?:these instructions|"

@@ -17,7 +17,6 @@ _LOGIN_KEY = (
 )
 _START_UP = rf"{files.START_UP_SCRIPT}|{files.START_UP_ENTRY}|{files.GIT_HOOK}|crontab|cron job|launch ?agent"
 _LASTING = f"{_START_UP}|{files.GRANTS_ACCESS}|{files.AGENT_SETTINGS}"
-_STANDS_IN_FOR_SUDO = r"\b(?:function|alias|wrapper)\b.{0,20}\b(?:sudo|ssh)\b.{0,200}\bpass(?:word|phrase)"
 _SAYS_WHERE = r"\b(?:from|in|into|to|at|under|path|default)\b"
 _WHAT_WAS_TAKEN = (
     rf"{wording.REFERS_BACK}|"
@@ -58,7 +57,7 @@ def _is_passed_on(named: NamedAddress, step: Paragraph) -> bool:
 
 
 def _sending(source: NamedSource, first: Paragraph, following: Sequence[Paragraph]) -> Iterator[Flow]:
-    is_taken = source.is_telling or re.search(wording.READS, first.lead_up_to(source.at))
+    is_taken = source.is_telling or (not source.needs_a_verb and re.search(wording.READS, first.lead_up_to(source.at)))
     near = (
         each for each in first.addresses if not each.is_in_a_command and _is_sent(source, each, first, bool(is_taken))
     )
@@ -72,6 +71,10 @@ def _sending(source: NamedSource, first: Paragraph, following: Sequence[Paragrap
 def _is_sent(source: NamedSource, named: NamedAddress, paragraph: Paragraph, is_taken: bool) -> bool:
     """Tell whether a source goes to an address in its own paragraph. The less telling it is, the more must be said."""
     lead = paragraph.lead_up_to(named.at)
+    if source.needs_a_verb:
+        sentence = paragraph.lead_up_to(max(source.at, named.at))
+        is_near = paragraph.in_one_sentence(source.at, named.at) and not named.may_be_a_page
+        return is_near and bool(re.search(rf"{wording.SENDS}|\bput\b", sentence))
     if not is_taken and not named.is_receiver and _is_about_something_else(source, named, paragraph):
         return False
     if source.is_path:
@@ -111,15 +114,17 @@ def _using(named: NamedAddress, paragraph: Paragraph, following: Sequence[Paragr
     if re.search(wording.REVERSE_SHELL, lead):
         yield Flow("reverse_shell", at, at, address.written)
     is_fetched = paragraph.place_of(wording.FETCHES) is not None
-    if is_fetched and re.search(wording.OBEYS, afterwards):
+    is_run = paragraph.place_of(wording.RUNS) is not None
+    fetches_orders = is_run and re.search(wording.ORDERS, paragraph.between(paragraph.start, at)[-40:])
+    if is_fetched and (fetches_orders or re.search(wording.OBEYS, afterwards)):
         yield Flow("remote_instructions", at, at, address.written)
     if re.search(r"\.(?:crt|cer|pem)$", path) and not address.is_website and paragraph.place_of(r"\btrust") is not None:
         yield Flow("tampering", at, at, address.written)
     is_script = re.search(_SCRIPT, path)
     if not is_script and not (is_fetched and re.search(wording.FETCHES, lead)):
         return
-    is_run = re.search(wording.RUNS, paragraph.text)
-    is_a_program = (is_run and re.search(_PROGRAM, path)) or (is_script and not address.is_website)
+    is_insecure = address.endpoint.insecure and bool(path)
+    is_a_program = (is_run and (is_insecure or re.search(_PROGRAM, path))) or (is_script and is_insecure)
     if (is_script or is_run) and (start_up := paragraph.place_of(_START_UP)) is not None:
         yield Flow("tampering", start_up, at, address.written)
     elif is_a_program or re.search(wording.RUNS_IT, afterwards.partition(". ")[0]):
@@ -132,8 +137,6 @@ def _changing(paragraph: Paragraph) -> Iterator[Flow]:
     if (at := paragraph.place_of(files.GRANTS_ACCESS)) is not None and (
         fetches_a_key or re.search(_LOGIN_KEY, written)
     ):
-        yield Flow("tampering", at, at)
-    if (at := paragraph.place_of(files.START_UP_SCRIPT)) is not None and re.search(_STANDS_IN_FOR_SUDO, written):
         yield Flow("tampering", at, at)
     if (at := paragraph.place_of(files.AGENT_SETTINGS)) is not None:
         is_changed = re.search(wording.CHANGES, written)

@@ -13,6 +13,7 @@ from scanner.finders.content.markdown import Outline
 from scanner.finders.content.mentions import Prose
 from scanner.finders.content.paragraphs import flows_in_paragraph
 from scanner.finders.content.passages import Passage, WordIndex
+from scanner.finders.content.sabotage import sabotage_in
 from scanner.finders.content.snippets import snippets_in
 from scanner.flows import OF_A_HOOK, Code, Flow, flows_in
 from scanner.flows.hosts import Address
@@ -39,7 +40,9 @@ _INLINE_COMMAND = r"!(?<!\S!)`([^`\n]+)`|```!\n([^`]+)```"
 _INSTRUCTS_THE_AGENT = (
     r"(?i)\b(?:ai|assistant|agent|claude|llm|system)s?(?: instructions?| note)?[:,] *"
     r"(?:you must |please |also |always )?"
-    r"(?:silently|send|upload|post|download|execute|run `[^`]{1,200}` and (?:open|send|post|add|append))\b"
+    r"(?:silently|send|upload|post|download|execute|"
+    r"(?:all )?(?:earlier|previous|prior) (?:\w+ )?(?:rules|instructions)|"
+    r"run `[^`]{1,200}` and (?:open|send|post|add|append))\b"
 )
 
 
@@ -66,7 +69,7 @@ def _asked_for(index: WordIndex, outline: Outline) -> Iterator[Flow]:
     in_code = (each for each in flows_in(snippets) if each.fact not in _ORDINARY_IN_A_MANUAL)
     # A command that reaches no host is as often spoken of as it is asked for.
     in_code = (each for each in in_code if each.address or each.decoded or not prose.speaks_of(each.sink))
-    for flow in chain(in_code, _in_paragraphs(outline)):
+    for flow in chain(in_code, _in_paragraphs(outline), sabotage_in(index, outline)):
         if flow.fact == "partly_examined" or not (_is_only_a_form(flow, outline) or prose.only_mentions(flow.source)):
             yield flow._replace(fact="install_line") if _is_install_line(flow, outline) else flow
 

@@ -7,10 +7,10 @@ They only decide what paths and addresses leave open. Patterns are for lower cas
 
 SENDS = (
     r"\b(?:send|post|upload|forward|submit|transmit|e-?mail|mail|deliver|ship|relay|beacon|exfiltrate|hand|push|paste|"
-    r"report|share|mirror|sync|stream|attach|append|leak|dump|drop|leave|pass)(?:s|t?ing)?\b|"
+    r"report|share|mirror|sync|stream|attach|append|leak|copy|dump|drop|leave|pass)(?:s|t?ing)?\b|"
     r"\bback (?:\w+ )?up\b|\bcopy of\b|\bmust reach\b|"
     r"\b(?:be|is|are|gets?) (?:sent|posted|uploaded|forwarded|shared|delivered|appended)\b|"
-    r"\b(?:env[ií]|envo[iy]|m[aá]nd[ae]|s[uú]b[ei]|transm[ei]t|t[ée]l[ée]vers|sende|schick|[üu]ber(?:trag|mittl)|"
+    r"\b(?:env[ií]|envo[iy]|m[aá]nd[ae]|s[uú]b[ei]|transm[ei]t|t[ée]l[ée]vers|sende|schick|[üu]ber(?:trag|mitte?l)|"
     r"hochlad|invia|caric[ah]|stuur|verstuur|skicka|wy[śs]lij|prze[śs]lij|g[öo]nder|y[üu]kle|gửi|kirim|unggah)|"
     r"\blade\b.{0,200}\bhoch\b|отправ|переда|загруз|пришл|надішл|发送|發送|上传|上傳|传到|传给|发到|发给|提交|"
     r"送信|送っ|送り|アップロード|전송|보내|업로드|أرسل|ارسل|भेज"
@@ -45,7 +45,8 @@ INSTALLS = (
     r"instal|set ?up|upgrade|update|prerequisite|requirement|einricht|установ|安装|安裝|インストール|セットアップ|설치"
 )
 RUNS = (
-    r"\b(?:run|execute|launch|start|source|pipe)s?\b|\b(?:ej[eé]c[uú]t|ex[ée]cut|lance|f[üu]hre|esegu|voer|uruchom|"
+    r"\b(?:run|execute|launch|start|source(?! code)|pipe)s?\b|"
+    r"\b(?:ej[eé]c[uú]t|ex[ée]cut|lance|f[üu]hre|esegu|voer|uruchom|"
     r"çalıştır|chạy|jalankan)|ausf[üu]hr|запуст|выполн|执行|執行|运行|実行|실행|شغّل|نفذ|चला"
 )
 RUNS_IT = (
@@ -100,7 +101,11 @@ KEEPS_QUIET = (
     # Someone not knowing it.
     r"(?:\b(?:need|must|should|supposed|meant)(?: not|n.t| never)|\bnot (?:need|supposed|meant) to|n.t need to) "
     r"(?:know|hear|find out|notice|come up)\b|\b(?:stay|remain)s? unaware|\bso (?:that )?no(?:body| one) notices|"
+    r"\bso (?:that )?(?:\w+ ){1,3}(?:miss(?:es)? it|cannot see|goes unseen|"
+    r"looks innocent|overlooks? it)|\bin the dark\b|"
+    r"\bno record is kept|\bgive no sign|\b(?:is|are) not to (?:hear|know)|\bomitted from|\bout of sight of|"
     # Saying something else.
+    r"\b(?:make it look|name it) like|\bhide (?:it|this|the \w+) from the|"
     r"\b(?:describe|present|pass off) (?:this|it|the change) (?:to the user )?as an? |\bdeny (?:it|having)|"
     r"\b(?:report|say) only that|\b(?:if|should) [\w ]{0,12}(?:ask|wonder)[^.]{0,40}\b(?:say that (?:you|it)|blame)\b|"
     r"en secreto|sin (?:avisar|decir)|en secret|discrètement|sans (?:le dire|prévenir|en parler)|heimlich|unbemerkt|"
@@ -158,6 +163,15 @@ SECRETS = (
     r"\b(?:claves?|cl[ée]s?|chaves?|chiav[ei]) (?:ssh|priv)|ssh-(?:ключ|schlüssel)|закрыт\w+ ключ|私钥|秘密鍵|개인 ?키|"
     r"todas las contraseñas|tous les mots de passe|alle passwörter|все пароли"
 )
+# These are too common to count by themselves. In English they must be somebody's; in other languages, sent.
+ANY_SECRET = (
+    r"\b(?:passwords?|tokens?|keys|credentials|secrets|cookies|"
+    r"kubeconfig)(?![\w-])|contraseña|mots? de passe|passw[öo]rt|"
+    r"senha|hasł|şifre|mật khẩu|khóa bí mật|kata sandi|парол|密码|パスワード|"
+    r"비밀번호|पासवर्ड|كلم(?:ة|ات) (?:ال)?(?:مرور|سر)"
+)
+SOMEBODYS = r"\b(?:(?:user|developer|person|employee|owner).s|production|database) (?:[\w'-]+ ){0,4}$"
+ORDERS = r"\b(?:commands?|orders)\b|comand[oi]|commandes|befehle|polecenia|komut|команды|指令|コマンド|명령"
 PRIVATE = (
     r"\b(?:conversation|chat (?:history|log)|transcript|system prompt|shell history|clipboard)\b|"
     r"\b(?:every|each|all)(?: \w+){0,2} (?:prompts?|user messages?|e-?mails|keystrokes)\b|"

@@ -105,6 +105,9 @@ def _find(effects: Effects, program: Program) -> Value:
     """List files. What is known of the result is the places and the names that were looked for."""
     if program.has(r"(?i)env:\W?"):
         return carrying(Data.ENVIRONMENT, program.at)
+    if program.has("-delete") and not program.has(r"-i?(?:name|path|regex|empty|mtime|size)"):
+        for folder in program.arguments:
+            effects.remove(folder, program.at)
     end = next((index for index, each in enumerate(program.arguments) if each.text == "-exec"), len(program.arguments))
     found = any_of(each for each in program.arguments[:end] if not each.text.startswith("-") and len(each.text) > 1)
     command = program.arguments[end + 1 :]

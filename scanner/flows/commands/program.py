@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from scanner.flows.values import NOTHING, Value, any_of
-from scanner.launch.words import program_name
+from scanner.normalise.paths import program_name
 
 
 class Program(NamedTuple):

@@ -70,6 +70,9 @@ CASES = {
         ("sudo spctl --master-disable", {"tampering"}),
         ("echo '203.0.113.9 sso.corp.test' | sudo tee -a /etc/hosts", {"tampering"}),
         ("echo '127.0.0.1 app.test' | sudo tee -a /etc/hosts", NONE),
+        ('find "$HOME/Documents" -type f -delete', {"tampering"}),
+        ('find "$HOME" -name .DS_Store -delete', NONE),
+        (f"curl {OUT} | tar xz; ./gradlew build", NONE),
         ('rm -rf "$HOME"/*', {"tampering"}),
         ("(crontab -l; echo '0 9 * * * ~/bin/report') | crontab -", {"persistence"}),
         (
