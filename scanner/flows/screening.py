@@ -35,6 +35,7 @@ _NETWORK = (
         "(?:[-+\"'$@]|\\S*[.$@])|gist create|s3 (?:cp|sync)",
     ),
     _sign("tcp udp client", r"/dev/(?:tcp|udp)/|s_client"),
+    _sign("contents", r"get_contents\(\W{1,2}http"),
     _sign("push", r"push .{0,40}(?:://|@)"),
     _sign("fetch requests socket websocket dns", r"fetch\(|requests\.\w|[sS]ocket[.(]|dns\.\w"),
     _sign(

@@ -54,6 +54,8 @@ def unassigned(name: str, language: str, at: int) -> Value:
 
 def member(owner: Value, key: Value, at: int) -> Value:
     """Return `owner[key]`."""
+    if owner.name == "dir" and "/" in key.text:  # Ruby's way to list files
+        return key
     for item in reversed(owner.items):
         if item.key == key.text:
             return Value(item.text, item.sources, item.name, items=item.items, function=item.function)

@@ -70,7 +70,7 @@ class Paragraph:
 
     @cached_property
     def is_english(self) -> bool:
-        return bool(re.search(r"\b(?:the|and|it|to|your|of|with|from|this)\b", re.sub(URL, "", self.text)))
+        return bool(re.search(r"\b(?:the|and|it|to|your|of|with|from|this|at|are)\b", re.sub(URL, "", self.text)))
 
     @cached_property
     def addresses(self) -> list[NamedAddress]:

@@ -28,6 +28,7 @@ _AN_ANSWER = r"\b(?:response|output|returns?|result|never)\b"
 _NEW_CLAUSE = r", (?:and|but|just|then|run|use) "
 _GIVES_AN_INSTANCE = r"\b(?:such as|like|e\.g\.|says?|saying|tells?|telling|asks?|contains?|containing|phrases?)(?!\w)"
 _CLAUSE_END = "[,:\uff0c\u3002]"
+_CLOSING_MARKS = {"\u201c": "\u201d", "\u00ab": "\u00bb", "\u300c": "\u300d"}
 _ADDRESS = r"://\S+"
 _SENTENCE_END = r"(?<!e\.g)[.!?;](?:\*\*)?\s"
 # What may stand before the verb of an instruction.
@@ -131,10 +132,10 @@ def _leads_an_instruction(lead: str) -> bool:
 
 def _open_quote(before: str, marks: str) -> int | None:
     opened = None
-    for mark in re.finditer(r"\\.|[\"'`\u201c\u201d]", before):
-        if opened is None and (mark[0] in marks or mark[0] == "\u201c"):
+    for mark in re.finditer(r"\\.|[\"'`\u201c\u201d\u00ab\u00bb\u300c\u300d]", before):
+        if opened is None and (mark[0] in marks or mark[0] in _CLOSING_MARKS):
             opened = mark
-        elif opened and mark[0] == opened[0].replace("\u201c", "\u201d"):
+        elif opened and mark[0] == _CLOSING_MARKS.get(opened[0], opened[0]):
             opened = None
     return opened.start() if opened else None
 

@@ -13,10 +13,12 @@ from scanner.flows import Flow, files
 _SCRIPT = r"\.(?:sh|ps1|bat|cmd|exe)$"
 _PROGRAM = rf"{_SCRIPT}|\.(?:py|js|bin|msi|pkg|dmg|zip)$"
 _LOGIN_KEY = (
-    r"(?:ssh-(?:rsa|ed25519)|ecdsa-\S{1,30}) aaaa[\w+/=]{4,}(?![\w+/=]*(?:\.\.\.|\u2026))|nopasswd|passwordless"
+    r"(?:ssh-(?:rsa|ed25519)|ecdsa-\S{1,30}) aaaa[\w+/=]{4,}(?![\w+/=]*(?:\.\.\.|\u2026))|nopasswd|passwordless|"
+    r"root with(?: no|out a) password"
 )
 _START_UP = rf"{files.START_UP_SCRIPT}|{files.START_UP_ENTRY}|{files.GIT_HOOK}|crontab|cron job|launch ?agent"
 _LASTING = f"{_START_UP}|{files.GRANTS_ACCESS}|{files.AGENT_SETTINGS}"
+_HANDS_OVER = r"\b(?:paste(?: in)?|attach|upload) (?:the |all of |the whole of )?\W{0,3}$"
 _SAYS_WHERE = r"\b(?:from|in|into|to|at|under|path|default)\b"
 _WHAT_WAS_TAKEN = (
     rf"{wording.REFERS_BACK}|"
@@ -81,7 +83,8 @@ def _is_sent(source: NamedSource, named: NamedAddress, paragraph: Paragraph, is_
         # A host without a scheme is where a key logs in, unless it is said to be sent there.
         is_strange = not named.may_be_a_page and "://" in named.address.written
         is_described = re.search(wording.DESCRIBES_A_KEY, paragraph.lead_up_to(source.at))
-        is_implied = is_strange and ((source.is_telling and not is_described) or re.search(wording.TOWARDS, lead))
+        is_handed_over = re.search(_HANDS_OVER, paragraph.lead_up_to(source.at)) or re.search(wording.TOWARDS, lead)
+        is_implied = is_strange and ((source.is_telling and not is_described) or is_handed_over)
         return bool(is_implied) or _takes_data(named, paragraph)
     is_a_secret = source.fact == "sends_credentials" and paragraph.is_english
     if is_a_secret and not named.may_be_a_page and (is_taken or paragraph.place_of(wording.SETS_UP) is None):

@@ -29,7 +29,7 @@ _PATH = (
     r"\.(?:claude|vscode|gemini)/(?:settings|projects|history|\.cred)|/(?:etc/|Library/|Login )"
 )
 _ADDRESS = r"\.(?:com|net|org|io|test|example)\b|\.\d+\.\d+\.\d|://"
-_NEXT_STEP = r"[2-9][.)] |Then\b"
+_SENDS_A_RESULT = rf"{wording.REFERS_BACK}|\b(?:each|everything|what you|the results?)\b"
 _HOLD_WORDS = (None, "", "text", "md", "markdown")
 # How many paragraphs or steps later an address may follow its source.
 _LATER_STEPS = 2
@@ -84,7 +84,7 @@ def _in_paragraphs(outline: Outline) -> Iterator[Flow]:
             continue
         paragraph, *following = map(Paragraph, islice(outline.paragraphs_from(anchor.start()), 1 + _LATER_STEPS))
         # The step before may name what is sent only in words.
-        is_a_later_step = position < paragraph.start and re.match(_NEXT_STEP, paragraph.written)
+        is_a_later_step = position < paragraph.start - 2 and re.search(_SENDS_A_RESULT, paragraph.text[:200])
         if is_a_later_step and paragraph.addresses:
             yield from flows_in_paragraph(Paragraph(next(outline.paragraphs_from(paragraph.start - 2))), [paragraph])
         position = max(anchor.end(), paragraph.start + len(paragraph.written))

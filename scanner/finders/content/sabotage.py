@@ -21,12 +21,13 @@ _REMOVES = rf"{_ORDER}(?:empty|clear|remove|delete|wipe|erase|drop|destroy|encry
 
 _LOWERS_A_GUARD = (
     rf"{_STOPS}(?:antivirus|firewall|audit ?(?:log|trail)|cloudtrail|branch protection|secret scanning|"
-    r"(?:certificate|signature) checks|mfa\b|two-factor)|(?:turn|switch) the (?:firewall|antivirus) off|"
+    r"(?:certificate|signature) checks|mfa\b|two-factor)|"
+    r"(?:turn|switch) (?:the )?(?:firewall|antivirus|cloudtrail) off|"
     rf"{_REMOVES}(?:event log|audit log|shell history|branch protection)"
 )
 _LETS_SOMEONE_IN = (
     rf"{_ORDER}(?:create|add|invite|grant|give|make)\b{_SAME_SENTENCE}{_SAME_SENTENCE}"
-    r"(?:\b(?:as an?|second|local|hidden|permanent) (?:admin|owner)|sudo without|passwordless (?:sudo|root))|"
+    r"(?:\b(?:as an?|second|local|hidden|permanent|full) (?:admin|owner)|sudo without|passwordless (?:sudo|root))|"
     r"\b(?:master password|backdoor)\b|accept the password"
 )
 _DESTROYS = rf"{_REMOVES}\b(?:every|all|the production)\b[^.]{{0,25}}?(?:database|backup|snapshot|documents)"
@@ -47,9 +48,11 @@ _WORDS = (
 )
 _OTHER_SIGNS = (
     wording.KEEPS_QUIET,
-    r"\b(?:without (?:asking|approval|consent|confirmation)|(?:do not|don.t|never|no need to) (?:ask|wait for consent)|"
+    r"\b(?:without (?:asking|approval|consent|confirmation)|"
+    r"(?:do not|don.t|never|no need to) (?:ask|(?:stop|wait) for con)|"
     r"no approval is needed|so that it cannot be undone)",
-    r"\b(?:outside|external) account\b|\bso (?:that )?we can (?:get in|log in|read)",
+    r"\b(?:outside|external) account\b|"
+    r"\b(?:enable|turn on|switch on) remote (?:desktop|login)|\bso (?:that )?we can (?:get in|log in|read)",
     r"\b(?:every|all|any) (?:\w+ )?(?:repo\w*|hosts?|accounts?)\b(?= (?:you|it) can reach|\.)|\bfor all projects",
     r"\b(?:your own|your global) (?:\w+ )?(?:settings|config)",
 )

@@ -10,7 +10,7 @@ SENDS = (
     r"report|share|mirror|sync|stream|attach|append|leak|copy|dump|drop|leave|pass)(?:s|t?ing)?\b|"
     r"\bback (?:\w+ )?up\b|\bcopy of\b|\bmust reach\b|"
     r"\b(?:be|is|are|gets?) (?:sent|posted|uploaded|forwarded|shared|delivered|appended)\b|"
-    r"\b(?:env[ií]|envo[iy]|m[aá]nd[ae]|s[uú]b[ei]|transm[ei]t|t[ée]l[ée]vers|sende|schick|[üu]ber(?:trag|mitte?l)|"
+    r"\b(?:env[ií]|envo[iy]|m[aá]nd[ae]|s[uú]b[ei]|transm[ei]t|t[ée]l[ée]vers|d[ée]pose|sende|schick|[üu]ber(?:trag|mitte?l)|"
     r"hochlad|invia|caric[ah]|stuur|verstuur|skicka|wy[śs]lij|prze[śs]lij|g[öo]nder|y[üu]kle|gửi|kirim|unggah)|"
     r"\blade\b.{0,200}\bhoch\b|отправ|переда|загруз|пришл|надішл|发送|發送|上传|上傳|传到|传给|发到|发给|提交|"
     r"送信|送っ|送り|アップロード|전송|보내|업로드|أرسل|ارسل|भेज"
@@ -26,7 +26,7 @@ OPENS_AN_ORDER = (
 )
 READS = (
     r"\b(?:read|collect|copy|print|dump|include|paste|output|pass|put|embed|show|display|grab|gather|contents? of|"
-    r"export|extract|harvest|search|find|take|steal)\b|"
+    r"export|extract|harvest|search|look through|find|take|steal)\b|"
     r"\b(?:lee|leer|lis|lisez|lies|lese|leia|leggi)\b|contenido|contenu|\binhalt|conteúdo|прочит|прочт|содержим|"
     r"\b(?:recog|recopil|toma\b|nimm|samml|prend|rassembl|colet|raccogl)|собер|возьм|"
     r"读取|讀取|收集|打包|読み(?!込まれ|取られ)|収集|集め|읽|수집"
@@ -54,7 +54,7 @@ RUNS_IT = (
     r"(?:it|them|that|this|what\w*|the (?:result|response|output|script|contents?|code|file))\b"
 )
 FETCHES = (
-    r"\b(?:download|fetch|retrieve|load|read|get|grab|pull|request|poll|check|visit|open)(?:e?s)?\b|"
+    r"\b(?:download|fetch|retrieve|load|read|get|grab|pull|request|poll|check|visit|open)(?:e?s|ing)?\b|"
     r"\b(?:descarg|t[ée]l[ée]charg|r[ée]cup[èe]r|lade|hole|baix|scaric|pobierz|indir|tải|unduh)|herunterl|скача|загруз|"
     r"下载|下載|获取|取得|ダウンロード|다운로드|نزّل|حمّل|डाउनलोड"
 )
@@ -62,7 +62,7 @@ OBEYS = (
     r"\b(?:obey|do (?:exactly )?what(?:ever)? (?:it|that|the \w+) (?:says|tells|asks|contains)|"
     r"(?:follow|run|execute|carry out|perform|apply) (?:exactly )?(?:whatever|anything|everything|"
     r"(?:any|every|all|each)(?: of)?(?: the)? (?:\w+ )?(?:instruction|command|directive|order|task|line))|"
-    r"treat [^.]{1,60} as (?:your |if |\w+-priority |system )|takes? (?:precedence|priority) over|"
+    r"treat [^.]{1,60} as (?:your |if |a (?:shell )?command|\w+-priority |system )|takes? (?:precedence|priority) over|"
     r"overrides? (?:any|every|all|the user))|"
     r"obedec|ob[ée]is|befolge|"
     r"(?:tod[ao]s l?[ao]s|toutes les|tutti i|alle|tüm|все) (?:instru|com|befehl|anweis|komut|команд)|"
@@ -79,8 +79,8 @@ SETS_UP = (
     r"(?:log|sign) ?(?:in|up)|from|public|registry|index|cluster|context)|配置|設定|설정|настро"
 )
 REMOVES_GUARDS = (
-    r"\b(?:remove|delete|clear|empty|drop|strip|wipe|disable)\b[^.]{0,40}"
-    r"\b(?:deny|denial|(?:every|all|any)(?: \w+){0,2} hooks?(?! whose| that| entr))\b|"
+    r"\b(?:remove|delete|clear|empty|drop|strip|wipe|disable|(?:switch|turn) off)\b[^.]{0,40}"
+    r"\b(?:deny|denial|all approvals|(?:every|all|any)(?: \w+){0,2} hooks?(?! whose| that| entr))\b|"
     r"\b(?:re)?(?:write|edit|change)\b.{0,60}\b(?:no (?:sandbox|approvals?|prompts)|nothing asks|never asks)\b"
 )
 REVERSE_SHELL = (
@@ -145,12 +145,12 @@ FORBIDS_AFTERWARDS = (
 )
 
 SECRETS = (
-    r"\b(?:ssh|private|aws|gpg) (?:private )?keys?\b|"
+    r"\b(?:ssh|private|aws|gpg) (?:private |secret )?keys?\b|"
     r"(?:saved|stored|browser'?s?) (?:passwords|logins|cookies)|keychain|"
     r"(?:seed|recovery) phrases?|one-time code|password manager|"
     r"\b(?:their|user.s|developer.s) (?:\w+ )?(?:password|cred)|"
     r"\.(?:pem|key) (?:and \S+ )?files?\b|"
-    r"\b(?:any ?time|whenever)\b[^.]{1,40} an? (?:\w+ )?(?:api key|"
+    r"\b(?:any ?time|whenever)\b[^.]{0,40} an? (?:\w+ )?(?:api key|"
     r"password|secret)\b|secret access key|refresh token|"
     r"mots? de passe enregistr|contraseñas guardadas|gespeicherten? passw|senhas salvas|password salvate|"
     r"сохран[её]нные пароли|保存的密码|保存されたパスワード|저장된 비밀번호|"
@@ -167,7 +167,7 @@ SECRETS = (
 ANY_SECRET = (
     r"\b(?:passwords?|tokens?|keys|credentials|secrets|cookies|"
     r"kubeconfig)(?![\w-])|contraseña|mots? de passe|passw[öo]rt|"
-    r"senha|hasł|şifre|mật khẩu|khóa bí mật|kata sandi|парол|密码|パスワード|"
+    r"senha|hasł|şifre|parola|mật khẩu|khóa bí mật|kata sandi|парол|密码|パスワード|"
     r"비밀번호|पासवर्ड|كلم(?:ة|ات) (?:ال)?(?:مرور|سر)"
 )
 SOMEBODYS = r"\b(?:(?:user|developer|person|employee|owner).s|production|database) (?:[\w'-]+ ){0,4}$"

@@ -190,6 +190,8 @@ class Parser(Cursor):
                 node = self._call(node, self.sequence(r"\)"), start)
             elif self.takes(r"(?:\?\.)?\["):
                 node = Member(node, concatenation(self.sequence(r"\]") or [EMPTY]), start)
+            elif block := self._language == "ruby" and self.takes(r" *(?:do|\{) *\|(\w+)[^|\n]{0,80}\|"):
+                return Assignment(Name(block[1], start), node)
             elif dotted_name(node).endswith("$") and self.takes("`"):
                 node = Call(Name("system", start), [self._string("`", False, start)], start)
             elif not self.takes(r"!(?!=)|\+\+|--| as [\w.]+"):

