@@ -80,7 +80,7 @@ _DECODES = (
 _IS_ENOUGH = (
     _sign("keychain keychains keyrings key4 rsa ed25519 launchagents launchdaemons autostart crontab sudoers hklm"),
     _sign("schtasks scheduledtask currentversion spctl csrutil setenforce ufw netsh socketfilterfw mppreference"),
-    _sign("wevtutil shred auditd dseditgroup localgroup 4755 stratum yolo bypasspermissions"),
+    _sign("wevtutil shred auditd dseditgroup localgroup 4755 stratum cookie3 yolo bypasspermissions"),
     _sign("dangerously powershell pwsh profile", r"--dangerously|(?i:(?:powershell|pwsh)(?:\.exe)?\W{1,4}-|\$profile)"),
     _sign(
         "login logins cookies security gpg", r"Login Data|logins\.json|/Cookies|security (?:dump|find|exp|add)|-secret"

@@ -28,8 +28,9 @@ _PRIVATE_KEY = r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,9}-----((?:[\w\s+/=:
 _MOST_WORDS = 200
 
 _MADE_UP = r"(?i)example|sample|dummy|fake|test|demo|abc|xyz|123|456|xxx"
-# A wallet's address, keys that are meant to be published, and a web token that is cut short or a sample.
-_PUBLIC = r"0x\w{40}$|pk_|phc_|eyJ[\w-]*(?:$|\.[\w-]*$|\.(?!eyJ)|\.eyJzdWIiOiIxMjM0NTY3ODkw)"
+# A wallet's address, keys that are meant to be published, a terminal's colour, and a web token that is cut short or
+# a sample.
+_PUBLIC = r"\\(?:033|x1b|e)\[|0x\w{40}$|pk_|phc_|eyJ[\w-]*(?:$|\.[\w-]*$|\.(?!eyJ)|\.eyJzdWIiOiIxMjM0NTY3ODkw)"
 _MADE_UP_PASSWORD = (
     r"(?i)p[a4@][s5$]{2}|s[e3]cr[e3]t|pwd|admin|root|secure|strong|hunter2|change|user|\.[a-z_]|^(?-i:[a-z]+)20\d\d$"
 )

