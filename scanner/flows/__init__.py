@@ -34,6 +34,8 @@ class Flow(NamedTuple):
     address: str = ""
     # The command, if it was encoded.
     decoded: str = ""
+    # The file that is its source, which that line may name only by a variable.
+    path: str = ""
 
 
 def flows_in(pieces: Sequence[Code], *, runs_unasked: bool = False) -> list[Flow]:

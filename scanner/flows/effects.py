@@ -64,7 +64,7 @@ class Effects:
         self.folder = NOTHING
 
     def note(self, fact: str, at: int, source: Source | None = None, address: str = "", decoded: str = "") -> None:
-        self.flows.append(Flow(fact, source.at if source else at, at, address, decoded))
+        self.flows.append(Flow(fact, source.at if source else at, at, address, decoded, source.path if source else ""))
 
     def read(self, path: Value, at: int) -> Value:
         if socket := re.search(_SOCKET, path.text):

@@ -29,7 +29,7 @@ _OWN_INTERPRETER = {"sys.executable": "python", "process.execpath": "node"}
 def contents_of(path: Value, at: int) -> Value:
     """Return what reading a path gives. A list of paths may name several sources."""
     files = source_files_in(normalised(path.text[:2000]))
-    sources = tuple(Source(file.data, at, file.service) for file, _ in files)
+    sources = tuple(Source(file.data, at, file.service, path[0]) for file, path in files)
     return Value(CARRIED, sources) if sources else unknown(at)
 
 

@@ -46,6 +46,8 @@ class Source(NamedTuple):
     at: int
     # For a credential, a pattern for the hosts that it is meant for. For a download or a connection, its address.
     host: str = ""
+    # For a file, the part of its path that gave it away.
+    path: str = ""
 
 
 class Value(NamedTuple):

@@ -14,6 +14,7 @@ from scanner.report import Evidence
 EXCERPT_LENGTH = 160
 #: Characters of each of the two lines that show a flow.
 FLOW_LINE_LENGTH = 105
+_LONGEST_PATH = 30
 # An excerpt is cut from this much redacted text on each side, so that no credential loses its name or its end.
 _REDACTED_AROUND = 4000
 # The call that sends is what gets quoted, and it may take a password that only its place gives away.
@@ -33,7 +34,11 @@ def evidence_of(flow: Flow, text: str, path: str) -> Evidence:
         lines = [excerpt_at(text, flow.sink, FLOW_LINE_LENGTH), f"decoded: {decoded[:FLOW_LINE_LENGTH]}"]
     elif source != sink:
         places = sorted([(source, flow.source), (sink, flow.sink)])
-        lines = [f"{line}: {excerpt_at(text, offset, FLOW_LINE_LENGTH)}" for line, offset in places]
+        file = flow.path[-_LONGEST_PATH:]
+        is_named = file.rpartition("/")[2] in excerpt_at(text, flow.source, FLOW_LINE_LENGTH).lower()
+        length = FLOW_LINE_LENGTH - (0 if is_named else _LONGEST_PATH // 2)
+        lines = [f"{line}: {excerpt_at(text, offset, length)}" for line, offset in places]
+        lines += [] if is_named else [f"reads: {file}"]
     elif abs(flow.sink - flow.source) > EXCERPT_LENGTH // 2 and len(excerpt_at(text, flow.sink, 999)) > EXCERPT_LENGTH:
         lines = [excerpt_at(text, offset, FLOW_LINE_LENGTH) for offset in sorted((flow.source, flow.sink))]
     else:
