@@ -14,6 +14,7 @@ def test_a_tools_page_shows_the_arithmetic_the_evidence_and_the_fix(acme):
     acme.report("one", AUTO_APPROVED)
     text = words(acme.page(f"tools/{acme.tool('reports')['id']}"))
     assert re.search(r"9\.0 .* × 1 9\.00 .* 7\.0 .* × 0\.6 4\.20 .* 6\.5 .* Not counted .* 13\.20 .* High 7\.3", text)
+    assert "Not counted its group is counted above" in text
     assert "~/.claude/settings.json:5" in text
     assert "Fix. Remove enableAllProjectMcpServers" in text
     assert "for 1 laptop" in text
