@@ -154,5 +154,6 @@ def _evidence(request: MemberRequest, tool: Any) -> dict[str, Any]:
 
 def _page_of(request: MemberRequest, ranked: QuerySet[Installation], in_full: QuerySet[Installation]) -> Page[Any]:
     page = paginate(request, ranked.values("pk"), size=INSTALLATIONS_SHOWN)
-    page.object_list = in_full.filter(pk__in=page.object_list)
+    # The table shows no findings.
+    page.object_list = in_full.filter(pk__in=page.object_list).prefetch_related(None)
     return page
