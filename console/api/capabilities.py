@@ -142,7 +142,7 @@ class CapabilitiesView(TenantView, generics.GenericAPIView[Tool]):
 
 def _capabilities_response(tool: Tool) -> Response:
     profile, stored = tool_lists.widest_profile(tool), ToolList.objects.filter(tool=tool).first()
-    copied = profile.copied.tools if profile.copied else ()
+    copied = profile.copied_tools
     from_copies = {each.name for each in copied}
     offered: Sequence[ClassifiedTool | OfferedTool] = [*stored.classified_tools, *copied] if stored else profile.tools
     tools = [

@@ -38,11 +38,10 @@ def capabilities_page(request: MemberRequest, pk: int) -> HttpResponse:
             error = " ".join(refusal.messages)
     stored = ToolList.objects.filter(tool=tool).first()
     profile = tool_lists.widest_profile(tool)
-    copied = profile.copied.tools if profile.copied else ()
     context = {
         "tool": tool,
         "profile": profile,
-        "catalogue_tools": [each for each in profile.tools if each not in copied],
+        "catalogue_tools": [each for each in profile.tools if each not in profile.copied_tools],
         **_copies_context(tool),
         "tool_list": stored,
         "listed": paginate(request, stored.classified_tools if stored else [], size=TOOLS_SHOWN),

@@ -43,13 +43,17 @@ class ServerProfile:
     copied_classes: frozenset[Capability] = frozenset()
 
     @property
+    def copied_tools(self) -> tuple[OfferedTool, ...]:
+        return self.copied.tools if self.copied else ()
+
+    @property
     def is_known(self) -> bool:
         """Whether `classes` is taken for all that it grants."""
         return self.source in ("catalogue", "analyst") or bool(self.copied and self.copied.is_whole)
 
     def under(self, identity: str, facts: Mapping[str, Any]) -> "ServerProfile":
         """Return the profile that the same tool lists give with other settings."""
-        copied = {tool.name for tool in self.copied.tools} if self.copied else ()
+        copied = {tool.name for tool in self.copied_tools}
         supplied = [tool for tool in self.tools if tool.name not in copied] if self.source == "analyst" else None
         narrowed = with_copies(server_profile(identity, facts, supplied), identity, facts, self.copied)
         return replace(narrowed, switched_off=narrowed.switched_off | self.switched_off)
